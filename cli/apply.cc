@@ -1,0 +1,48 @@
+#include "tamis/recipe/apply.h"
+
+#include "tamis/io/write.h"
+#include "written.h"
+
+namespace tamis::cli {
+namespace {
+
+struct Flags {
+  std::string recipe;
+  Input input;
+  TableOutput output;
+};
+
+void run(const Flags& flags, Session& session) {
+  const TypingOptions typing = flags.input.typing();
+  session.outputs().protect(flags.recipe);
+  const Destination destination = flags.output.stage(flags.input, session);
+  const Recipe recipe = Recipe::load(flags.recipe);
+  const auto summary = flags.input.blame([&] {
+    const auto source = flags.input.open(session);
+    const Applier applier(recipe, source->names(),
+                          {.decimal = typing.decimal, .date_order = typing.date_order, .missing = typing.missing});
+    AppliedSource rows(applier, *source);
+    const std::size_t count = write_table(rows, destination, session.job());
+    return TableOutput::Summary{count, rows.names().size(), rows.findings()};
+  });
+  flags.output.finish(flags.input, summary, session);
+}
+
+}  // namespace
+
+Command apply_command() {
+  const auto flags = std::make_shared<Flags>();
+  return {
+      .name = "apply",
+      .summary = "Prepare new rows as a recipe's training rows were.",
+      .example = "tamis apply prepared/recipe.json new_houses.csv -o ready.csv",
+      .groups = {{"OUTPUT",
+                  {{"RECIPE", "", &flags->recipe, "The recipe.json that prep wrote.", true},
+                   flags->input.file(),
+                   flags->output.flag()}},
+                 flags->input.flags(/*with_kinds=*/false)},
+      .run = [flags](Session& session) { run(*flags, session); },
+  };
+}
+
+}  // namespace tamis::cli

@@ -1,0 +1,60 @@
+#include "command.h"
+
+#include <CLI/CLI.hpp>
+
+#include "tamis/base/error.h"
+#include "tamis/base/words.h"
+#include "tamis/table/column.h"
+
+namespace tamis::cli {
+namespace {
+
+void add_group(CLI::App& app, const ArgumentGroup& group) {
+  for (const Argument& argument : group.arguments) {
+    CLI::Option* option =
+        std::visit(Overload{[&](bool* place) { return app.add_flag(argument.names, *place, argument.help); },
+                            [&](std::vector<std::string>* place) {
+                              return app.add_option(argument.names, *place, argument.help)->allow_extra_args(false);
+                            },
+                            [&](auto* place) { return app.add_option(argument.names, *place, argument.help); }},
+                   argument.place);
+    option->required(argument.required)->option_text(argument.value.empty() ? " " : argument.value);
+    if (argument.names.starts_with('-')) option->group(group.title);
+  }
+}
+
+}  // namespace
+
+const Command* parse(std::span<char*> words, std::span<const Command> commands, CommonFlags& common) {
+  CLI::App app("Tamis turns a raw table into a model-ready one, and shows why each column stayed or went.", "tamis");
+  app.set_version_flag("--version", "tamis " TAMIS_VERSION);
+  app.require_subcommand(0, 1);
+  app.get_formatter()->enable_footer_formatting(false);
+  std::vector<std::string> names;
+  for (const Command& command : commands) {
+    CLI::App& part = *app.add_subcommand(command.name, command.summary)->footer("Example:\n  " + command.example);
+    for (const ArgumentGroup& group : command.groups) add_group(part, group);
+    add_group(part, {"GENERAL",
+                     {{"--threads", "N", &common.threads, "Use at most N cores. Results are the same."},
+                      {"--json", "", &common.json, "Print JSON in place of the summary."},
+                      {"-q,--quiet", "", &common.quiet, "Print nothing but errors."}}});
+    names.push_back(command.name);
+  }
+  if (words.size() > 1 && words[1][0] != '-' && std::ranges::find(names, words[1]) == names.end()) {
+    misuse("there is no command {}.{}", in_quotes(words[1]), suggestion(words[1], names, "The commands are"));
+  }
+  try {
+    app.parse(static_cast<int>(words.size()), words.data());
+  } catch (const CLI::Success& success) {
+    app.exit(success);
+    return nullptr;
+  } catch (const CLI::ParseError& error) {
+    const auto chosen = app.get_subcommands();
+    misuse("{}. See tamis {}--help", printable(error.what()), chosen.empty() ? "" : chosen[0]->get_name() + ' ');
+  }
+  if (app.get_subcommands().empty()) misuse("a command is needed.\n\n{}", app.help());
+  if (common.threads < 0) misuse("--threads cannot be negative");
+  return &*std::ranges::find(commands, app.get_subcommands()[0]->get_name(), &Command::name);
+}
+
+}  // namespace tamis::cli

@@ -1,0 +1,50 @@
+// How a command declares its arguments. Only command.cc includes the parser, whose headers are slow to compile.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "session.h"
+
+namespace tamis::cli {
+
+struct Argument {
+  std::string names;  // "-o,--output", or "FILE" for one that is given by position.
+  std::string value;  // What its value is called in the help; empty for a switch.
+  std::variant<bool*, int*, double*, std::uint64_t*, std::string*, std::optional<std::string>*,
+               std::vector<std::string>*>
+      place;
+  std::string help;
+  bool required = false;
+};
+
+struct ArgumentGroup {
+  std::string title;
+  std::vector<Argument> arguments;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string example;
+  std::vector<ArgumentGroup> groups;
+  std::function<void(Session&)> run;  // Keeps the arguments' places alive.
+};
+
+// Parses the call, and fills `common` and the arguments of the command that it names. Returns null after showing help.
+const Command* parse(std::span<char*> words, std::span<const Command> commands, CommonFlags& common);
+
+// One file each.
+Command apply_command();
+Command convert_command();
+Command prep_command();
+Command profile_command();
+
+}  // namespace tamis::cli

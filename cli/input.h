@@ -1,0 +1,46 @@
+// The file that a command reads, and the flags that say how. Every command shares them.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "command.h"
+#include "tamis/base/error.h"
+#include "tamis/infer/table.h"
+#include "tamis/io/read.h"
+
+namespace tamis::cli {
+
+class Input {
+ public:
+  Argument file() {
+    return {"FILE", "", &path_, "CSV, TSV, JSON Lines, Parquet, Arrow or .xlsx; - for standard input.", true};
+  }
+  // A recipe already knows the kinds of the columns, and which of them it needs.
+  ArgumentGroup flags(bool with_kinds = true);
+
+  const std::string& path() const { return path_; }
+  std::string name() const { return display_name(path_); }
+
+  TypingOptions typing() const;
+  std::unique_ptr<Source> open(Session& session) const;
+
+  // Runs `work`, and names this file in any complaint about the data.
+  template <class Work>
+  decltype(auto) blame(const Work& work) const {
+    return within(name(), work);
+  }
+
+ private:
+  std::string path_;
+  std::string encoding_;
+  std::string sheet_;
+  std::optional<std::string> separator_;
+  std::optional<std::string> header_row_;
+  std::optional<std::string> first_row_;
+  std::optional<std::string> last_row_;
+  bool no_header_ = false;
+  TypingWords words_;
+};
+
+}  // namespace tamis::cli

@@ -1,0 +1,92 @@
+#include "session.h"
+
+#include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <csignal>
+#include <cstdlib>
+#include <indicators/progress_bar.hpp>
+#include <iostream>
+
+#include "tamis/base/error.h"
+#include "tamis/io/write.h"
+#include "tamis/report/screen.h"
+
+namespace tamis::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::string_view kEraseLine = "\r\033[K";
+
+// A handler can reach nothing but a global.
+std::atomic<int> caught_signal = 0;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+
+void catch_signals() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    // A signal that the caller ignores, as nohup does, stays ignored.
+    if (std::signal(number, [](int caught) { caught_signal = caught; }) == SIG_IGN)
+      std::ignore = std::signal(number, SIG_IGN);
+  }
+}
+
+void draw(const Progress& progress) {
+  namespace option = indicators::option;
+  indicators::ProgressBar bar(option::BarWidth(24), option::Start(""), option::Fill("█"), option::Lead("█"),
+                              option::Remainder("░"), option::End(""), option::ShowPercentage(progress.total > 0),
+                              option::PostfixText(fitted(progress.stage, 44)), option::Stream(std::cerr));
+  std::cerr << kEraseLine;
+  bar.set_progress(progress.total == 0 ? 0 : std::min<std::size_t>(99, 100 * progress.done / progress.total));
+}
+
+}  // namespace
+
+Session::Session(const CommonFlags& flags)
+    : flags_(flags), job_(flags.threads), shows_progress_(!flags.quiet && isatty(STDERR_FILENO) != 0) {
+  limit_io_threads(flags.threads);
+  catch_signals();
+  watcher_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
+}
+
+// On a signal the process ends from here, wherever the work is, once the unfinished outputs are gone.
+void Session::watch(const std::stop_token& stop) {
+  std::condition_variable_any never;
+  std::unique_lock lock(screen_);
+  for (int tick = 1; !never.wait_for(lock, stop, 25ms, [&] { return stop.stop_requested(); }); ++tick) {
+    if (const int number = caught_signal) {
+      outputs_.abandon();
+      if (has_drawn_) std::cerr << kEraseLine;
+      std::ignore = std::signal(number, SIG_DFL);
+      std::ignore = std::raise(number);
+    }
+    if (!shows_progress_ || tick < 16 || tick % 4 != 0) continue;
+    draw(job_.progress());
+    has_drawn_ = true;
+  }
+}
+
+void Session::stop_progress() {
+  const std::scoped_lock lock(screen_);
+  shows_progress_ = false;
+  if (std::exchange(has_drawn_, false)) std::cerr << kEraseLine;
+}
+
+std::size_t Session::width() {
+  winsize size{};
+  const bool known =
+      ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;  // NOLINT(cppcoreguidelines-pro-type-vararg)
+  return known ? std::clamp<std::size_t>(size.ws_col - 1U, 50, 120) : 110;
+}
+
+void Session::print(std::string_view text, bool beside_table) {
+  stop_progress();
+  if (flags_.quiet && !flags_.json) return;
+  if (!((beside_table ? std::cerr : std::cout) << text << std::flush)) fail("standard output cannot be written");
+}
+
+}  // namespace tamis::cli

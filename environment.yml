@@ -1,0 +1,46 @@
+name: tamis
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Toolchain
+  - gxx=15
+  - cmake=4.4
+  - ninja=1.13
+  - ccache=4.14
+  # C++ libraries
+  - cli11=2.7
+  - eigen=5.0
+  - expat=2
+  - fast_float=8.1
+  - fmt=12
+  - icu=78
+  - indicators=2.3
+  - libarrow=25
+  - libhwy=1.4
+  - libparquet=25
+  - minizip=4
+  - nlohmann_json=3.12
+  - tbb-devel=2023
+  # Python package
+  - python=3.11
+  - nanobind=2.12
+  - narwhals=2
+  - numpy=2
+  - scikit-build-core=1.1
+  - scikit-learn=1.9
+  # Tests and lint
+  - clang-format=22
+  - clang-tools=22
+  - gtest=1.18
+  - mypy=2.3
+  - pandas=3.0
+  - polars=1.44
+  - pyarrow=25
+  - pytest=9
+  - ruff=0.16
+  # Peers in comparisons
+  - lightgbm=4.7=cpu*
+  - openpyxl=3.1
+  - shap=0.51=cpu*
+  - xgboost=3=cpu*

@@ -1,0 +1,44 @@
+// What the files of the module tamis._core share. Its interface is private: the Python package is the public one.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/shared_ptr.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <cstddef>
+#include <functional>
+
+#include "tamis/base/job.h"
+#include "tamis/table/matrix.h"
+#include "tamis/table/source.h"
+
+namespace tamis::python {
+
+namespace nb = nanobind;
+
+using Vector = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using Grid = nb::ndarray<const double, nb::ndim<2>, nb::device::cpu>;
+
+// Runs `work` without the GIL, and stops it on Ctrl-C. Work on few `cells` runs at once on this thread.
+void run(int threads, std::size_t cells, const std::function<void(const Job&)>& work);
+
+// A view of an array whose strides are not negative.
+Matrix to_matrix(const Grid& grid);
+
+// `columns` is a two-dimensional array, or a list whose items are arrays of float64, int64 or bool, objects that speak
+// the Arrow PyCapsule interface, lists of objects, or tuples for times and levels. None stands for a column that is
+// not needed. Memory is shared where its layout allows.
+Batch to_batch(nb::handle columns, std::size_t rows, int threads);
+
+// The block of reals as a matrix, and a list of (position, column) for the others.
+nb::tuple to_python(const Collected& collected);
+nb::object to_python(Dense dense);
+
+void bind_forest(nb::module_& module);
+void bind_recipe(nb::module_& module);
+
+}  // namespace tamis::python

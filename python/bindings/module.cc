@@ -1,0 +1,40 @@
+#include <chrono>
+#include <future>
+
+#include "bindings.h"
+#include "tamis/base/error.h"
+
+namespace tamis::python {
+
+void run(int threads, std::size_t cells, const std::function<void(const Job&)>& work) {
+  using namespace std::chrono_literals;
+  if (cells < 2000) {
+    work(Job(1));
+    return;
+  }
+  const Job job(threads);
+  bool interrupted = false;
+  std::future<void> done;
+  {
+    // Python runs its signal handlers only on the main thread, so this one stays free to look.
+    const nb::gil_scoped_release released;
+    done = std::async(std::launch::async, [&] { work(job); });
+    while (!interrupted && done.wait_for(30ms) != std::future_status::ready) {
+      const nb::gil_scoped_acquire acquired;
+      interrupted = PyErr_CheckSignals() != 0;
+    }
+    if (interrupted) job.cancel();
+    done.wait();
+  }
+  if (interrupted) throw nb::python_error();
+  done.get();
+}
+
+}  // namespace tamis::python
+
+NB_MODULE(_core, module) {  // NOLINT
+  const nanobind::exception<tamis::Error> error(module, "Error", PyExc_ValueError);
+  module.attr("version") = TAMIS_VERSION;
+  tamis::python::bind_forest(module);
+  tamis::python::bind_recipe(module);
+}

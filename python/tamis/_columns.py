@@ -1,0 +1,76 @@
+"""One column of any library, in a form that the core takes. Memory is shared where its layout allows."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+_TICKS = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+_INTEGER_GAP = np.iinfo(np.int64).min
+
+
+def _times(values: NDArray[Any], *, is_utc: bool) -> object:
+    unit, count = np.datetime_data(values.dtype)
+    if unit not in _TICKS or count != 1:
+        unit = "us"
+    return np.ascontiguousarray(values, f"datetime64[{unit}]").view(np.int64), _TICKS[unit], is_utc
+
+
+def _from_numpy(values: NDArray[Any]) -> object:
+    if isinstance(values, np.ma.MaskedArray):
+        return values.tolist()
+    kind = values.dtype.kind
+    if kind == "f":
+        return np.ascontiguousarray(values, np.float64)
+    if kind == "b":
+        return np.ascontiguousarray(values)
+    if kind == "i" or (kind == "u" and values.max(initial=0) < 2**63):
+        return np.ascontiguousarray(values, np.int64)
+    if kind == "M":
+        return _times(values, is_utc=False)
+    if kind == "m":
+        return np.ascontiguousarray(values / np.timedelta64(1, "s"))
+    if kind == "c":
+        raise ValueError("Complex data not supported")
+    return values.tolist()
+
+
+def _from_pandas(values: Any) -> object:
+    """Takes the extension array behind a pandas column."""
+    dtype = values.dtype
+    if getattr(dtype, "storage", None) == "pyarrow":
+        return values.__arrow_array__()
+    if hasattr(values, "categories"):
+        return np.ascontiguousarray(values.codes, np.int32), values.categories.tolist()
+    if getattr(dtype, "tz", None) is not None:
+        return _times(values.tz_convert(None).to_numpy(), is_utc=True)
+    if dtype.kind == "f":
+        return _from_numpy(values.to_numpy(np.float64, na_value=np.nan))
+    if dtype.kind == "i" and hasattr(values, "_mask"):
+        return _from_numpy(values.to_numpy(np.int64, na_value=_INTEGER_GAP))
+    return _from_numpy(np.asarray(values) if dtype.kind in "Mm" else np.asarray(values, dtype=object))
+
+
+def to_column(values: Any) -> object:
+    if isinstance(values, np.ndarray):
+        return _from_numpy(values)
+    if pandas := sys.modules.get("pandas"):
+        if isinstance(values, pandas.Series | pandas.Index):
+            return to_column(values.to_numpy() if isinstance(values.dtype, np.dtype) else values.array)
+        if isinstance(values, pandas.api.extensions.ExtensionArray):
+            return _from_pandas(values)
+    if hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
+        return values
+    return list(values)
+
+
+def from_column(column: Any) -> Any:
+    """What the core returned, as an array or a list."""
+    if not isinstance(column, tuple):
+        return column
+    ticks, per_second = column
+    unit = next(unit for unit, count in _TICKS.items() if count == per_second)
+    return ticks.view(f"datetime64[{unit}]")

@@ -1,0 +1,45 @@
+from __future__ import annotations
+
+import html
+import json
+from pathlib import Path
+from typing import Any
+
+from tamis._conventions import FilePath, in_python_terms, write_whole
+
+
+class Report:
+    """What `prepare` found. Print it for a summary; a notebook shows its page.
+
+    Attributes
+    ----------
+    columns : list of dict
+        For each source column but the target: `name`, `kind`, `kept`, `reason`, `gaps`, `outliers`, `importance` and
+        `outputs`.
+    score : dict or None
+        `metric` ("r2" or "auc"), the held-out scores `all` and `selected`, their spreads, and each model's own.
+        None without a target, or with too few rows.
+    findings : list of dict
+        Every fact noted on the way, with its `topic`, `column`, `count` and `text`.
+    """
+
+    def __init__(self, data: str, page: str, summary: str) -> None:
+        self._json, self._page, self._summary = data, page, summary
+        parsed = self.to_dict()
+        self.columns: list[dict[str, Any]] = parsed["columns"]
+        self.score: dict[str, Any] | None = parsed["score"]
+        self.findings: list[dict[str, Any]] = parsed["findings"]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything, as report.json has it."""
+        return dict(json.loads(self._json))
+
+    def save(self, path: FilePath) -> None:
+        """Writes the page, or the data if `path` ends in .json."""
+        write_whole(path, self._json if Path(path).suffix.lower() == ".json" else self._page)
+
+    def __repr__(self) -> str:
+        return in_python_terms(self._summary).rstrip()
+
+    def _repr_html_(self) -> str:
+        return f'<iframe sandbox srcdoc="{html.escape(self._page)}" style="width:100%;height:40rem;border:0"></iframe>'

@@ -1,0 +1,38 @@
+find_package(Eigen3 5 REQUIRED)
+find_package(FastFloat REQUIRED)
+find_package(fmt REQUIRED)
+find_package(hwy 1.4 REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
+find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED)
+
+# In their order of dependence: each folder uses only those before it.
+set(folders base table text stats infer models explain select steps recipe report)
+list(TRANSFORM folders APPEND /*.cc)
+file(GLOB sources CONFIGURE_DEPENDS ${folders})
+add_library(tamis_core STATIC ${sources})
+add_library(tamis::core ALIAS tamis_core)
+target_include_directories(tamis_core PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(tamis_core
+  PUBLIC TAMIS_VERSION="${PROJECT_VERSION}"
+  # Kernels keep vectors in arrays, which vectors of run-time length do not allow. The x86 targets that are left out
+  # add nothing to the ones below them for these loops.
+  PRIVATE "HWY_DISABLED_TARGETS=(HWY_ALL_SVE|HWY_RVV|HWY_SSSE3|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
+target_link_libraries(tamis_core
+  PUBLIC fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE Eigen3::Eigen FastFloat::fast_float hwy::hwy hwy::hwy_contrib ICU::uc TBB::tbb)
+tamis_embed(tamis_core page_css report/page.css)
+
+if(TAMIS_CLI)
+  find_package(Arrow REQUIRED)
+  find_package(EXPAT REQUIRED)
+  find_package(Parquet REQUIRED)
+  # Its own CMake package asks for the headers of every compressor that it can use.
+  find_library(MINIZIP_LIBRARY minizip REQUIRED)
+  file(GLOB sources CONFIGURE_DEPENDS io/*.cc)
+  add_library(tamis_io STATIC ${sources})
+  add_library(tamis::io ALIAS tamis_io)
+  target_link_libraries(tamis_io
+    PUBLIC tamis_core Arrow::arrow_shared
+    PRIVATE EXPAT::EXPAT ICU::uc ${MINIZIP_LIBRARY} Parquet::parquet_shared)
+endif()

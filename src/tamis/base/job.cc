@@ -1,0 +1,134 @@
+#include "tamis/base/job.h"
+
+#include <tbb/info.h>
+#include <tbb/parallel_for.h>
+#include <tbb/parallel_pipeline.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <mutex>
+
+#include "tamis/base/error.h"
+
+namespace tamis {
+
+struct Job::Shared {
+  explicit Shared(int threads)
+      : arena(threads > 0 ? std::min(threads, tbb::info::default_concurrency()) : int{tbb::task_arena::automatic}) {}
+
+  tbb::task_arena arena;
+  std::atomic<bool> cancelled = false;
+  std::atomic<std::size_t> done = 0;
+  std::mutex mutex;
+  Progress progress;
+};
+
+Job::Job(int threads) : shared_(std::make_shared<Shared>(threads)), serial_(threads == 1) {}
+
+void Job::for_each(std::size_t count, const std::function<void(std::size_t)>& body) const {
+  if (serial_ || count <= 1) {
+    for (std::size_t i = 0; i < count; ++i) {
+      check();
+      body(i);
+    }
+    return;
+  }
+  std::atomic<std::size_t> first_failure = count;
+  std::exception_ptr failure;
+  std::mutex mutex;
+  const auto guarded = [&](std::size_t i) {
+    if (i > first_failure) return;
+    try {
+      check();
+      body(i);
+    } catch (...) {
+      const std::scoped_lock lock(mutex);
+      if (i > first_failure) return;
+      first_failure = i;
+      failure = std::current_exception();
+    }
+  };
+  shared_->arena.execute([&] { tbb::parallel_for(std::size_t{0}, count, guarded); });
+  if (failure) std::rethrow_exception(failure);
+}
+
+void Job::stream(const std::function<Task()>& next) const {
+  using Ending = std::function<void()>;
+  if (serial_) {
+    while (const Task task = next()) {
+      check();
+      task()();
+    }
+    return;
+  }
+  // An exception travels down the pipeline as an ending that throws, so that it surfaces in order.
+  const auto rethrowing = [] {
+    return Ending([failure = std::current_exception()] { std::rethrow_exception(failure); });
+  };
+  bool failed = false;
+  const auto take = [&](tbb::flow_control& control) -> Task {
+    try {
+      check();
+      Task task = failed ? Task() : next();
+      if (!task) control.stop();
+      return task;
+    } catch (...) {
+      failed = true;
+      return [ending = rethrowing()] { return ending; };
+    }
+  };
+  const auto work = [&](const Task& task) {
+    try {
+      return task();
+    } catch (...) {
+      return rethrowing();
+    }
+  };
+  shared_->arena.execute([&] {
+    tbb::parallel_pipeline(
+        2 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()),
+        tbb::make_filter<void, Task>(tbb::filter_mode::serial_in_order, take) &
+            tbb::make_filter<Task, Ending>(tbb::filter_mode::parallel, work) &
+            tbb::make_filter<Ending, void>(tbb::filter_mode::serial_in_order, [](const Ending& end) { end(); }));
+  });
+}
+
+Job Job::sized_for(std::size_t cells) const {
+  Job job = *this;
+  job.serial_ |= cells < 20'000;
+  return job;
+}
+
+void Job::cancel() const { shared_->cancelled = true; }
+
+void Job::check() const {
+  if (shared_->cancelled.load(std::memory_order_relaxed)) throw Error(Fault::cancelled, "cancelled");
+}
+
+void Job::begin(std::string stage, std::size_t total) const {
+  if (!seen_) return;
+  const std::scoped_lock lock(shared_->mutex);
+  shared_->progress = {.stage = std::move(stage), .total = total};
+  shared_->done = 0;
+}
+
+void Job::advance(std::size_t amount) const {
+  if (seen_) shared_->done += amount;
+}
+
+Progress Job::progress() const {
+  const std::scoped_lock lock(shared_->mutex);
+  Progress now = shared_->progress;
+  now.done = shared_->done;
+  return now;
+}
+
+Job Job::unseen() const {
+  Job job = *this;
+  job.seen_ = false;
+  return job;
+}
+
+}  // namespace tamis

@@ -1,0 +1,218 @@
+#include "tamis/infer/dates.h"
+
+#include <algorithm>
+#include <chrono>
+#include <string>
+
+#include "tamis/infer/numbers.h"
+
+namespace tamis {
+namespace {
+
+constexpr std::int64_t kBillion = 1'000'000'000;
+
+struct Digits {
+  int value = 0;
+  std::size_t count = 0;
+};
+
+class Cursor {
+ public:
+  explicit Cursor(std::string_view text) : text_(text) {}
+
+  bool done() const { return text_.empty(); }
+  char peek() const { return done() ? '\0' : text_[0]; }
+
+  // `word` is in lower case, and matches any.
+  bool eat(std::string_view word) {
+    if (!std::ranges::equal(text_.substr(0, word.size()), word, {}, to_lower)) return false;
+    text_.remove_prefix(word.size());
+    return true;
+  }
+
+  // Any one of some characters, or zero.
+  char eat_one_of(std::string_view characters) {
+    const char c = peek();
+    if (done() || characters.find(c) == std::string_view::npos) return '\0';
+    text_.remove_prefix(1);
+    return c;
+  }
+
+  void skip(std::string_view characters) {
+    while (eat_one_of(characters) != '\0') continue;
+  }
+
+  Digits digits(std::size_t most) {
+    Digits read;
+    for (; read.count < most && is_digit(peek()); ++read.count, text_.remove_prefix(1)) {
+      read.value = read.value * 10 + (peek() - '0');
+    }
+    return read;
+  }
+
+  // The number, from 1, of a name or its first three letters; 0 if none is here.
+  template <std::size_t Count>
+  int name(const std::array<std::string_view, Count>& names) {
+    if (is_digit(peek())) return 0;
+    for (std::size_t i = 0; i < Count; ++i) {
+      if (eat(names[i]) || (names[i] == "september" && eat("sept")) || eat(names[i].substr(0, 3))) {
+        return static_cast<int>(i + 1);
+      }
+    }
+    return 0;
+  }
+
+ private:
+  std::string_view text_;
+};
+
+constexpr auto kMonths =
+    std::to_array<std::string_view>({"january", "february", "march", "april", "may", "june", "july", "august",
+                                     "september", "october", "november", "december"});
+constexpr auto kWeekdays =
+    std::to_array<std::string_view>({"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"});
+
+std::optional<std::int32_t> day_number(Digits year, int month, int day) {
+  if (year.count == 2) year = {year.value + (year.value < 69 ? 2000 : 1900), 4};
+  if (year.count != 4 || year.value == 0 || month > 12 || day > 31) return std::nullopt;
+  const auto date = std::chrono::year(year.value) / month / day;
+  if (!date.ok()) return std::nullopt;
+  return static_cast<std::int32_t>(std::chrono::sys_days(date).time_since_epoch().count());
+}
+
+bool set_day(DateText& date, std::optional<std::int32_t> day) {
+  date.days.fill(day);
+  return day.has_value();
+}
+
+bool read_year_first(Cursor& in, Digits year, DateText& date) {
+  if (in.eat("年")) {
+    const Digits month = in.digits(2);
+    if (!in.eat("月")) return false;
+    const Digits day = in.digits(2);
+    if (day.count > 0 && !in.eat("日")) in.eat("号");
+    return set_day(date, day_number(year, month.value, day.count == 0 ? 1 : day.value));
+  }
+  const char separator = in.eat_one_of("-/.");
+  Digits month{in.name(kMonths), 2};
+  if (month.value == 0) month = in.digits(2);
+  if (in.done() && month.count == 2 && (separator == '-' || separator == '/')) {
+    return set_day(date, day_number(year, month.value, 1));
+  }
+  if (in.eat_one_of("-/.") != separator) return false;
+  const Digits day = in.digits(2);
+  const bool compact_fits = day.count == 2 && year.value >= 1900 && year.value < 2100;
+  return (separator != '\0' || compact_fits) && set_day(date, day_number(year, month.value, day.value));
+}
+
+void skip_ordinal(Cursor& in) {
+  for (const std::string_view suffix : {"st", "nd", "rd", "th"}) {
+    if (in.eat(suffix)) return;
+  }
+}
+
+bool read_month_first(Cursor& in, int month, DateText& date) {
+  in.skip(" .-/");
+  const Digits day = in.digits(4);
+  if (day.count == 4) return set_day(date, day_number(day, month, 1));
+  skip_ordinal(in);
+  in.skip(" ,-/");
+  return set_day(date, day_number(in.digits(4), month, day.value));
+}
+
+bool read_day(Cursor& in, DateText& date) {
+  if (in.name(kWeekdays) != 0) in.skip(" ,.");
+  if (const int month = in.name(kMonths)) return read_month_first(in, month, date);
+  const Digits first = in.digits(4);
+  if (first.count == 4) return read_year_first(in, first, date);
+  if (first.count == 0 || first.count == 3) return false;
+  skip_ordinal(in);
+  const char separator = in.eat_one_of("-/. ");
+  in.skip(" ");
+  if (const int month = in.name(kMonths)) {
+    in.skip(" ,.-/");
+    return set_day(date, day_number(in.digits(4), month, first.value));
+  }
+  const Digits second = in.digits(2);
+  if (separator == '\0' || separator == ' ' || in.eat_one_of("-/.") != separator) return false;
+  const Digits third = in.digits(4);
+  // 1.2.10 is a version.
+  if (separator == '.' && third.count != 4 && first.count + second.count + third.count != 6) return false;
+  const auto dmy = day_number(third, second.value, first.value);
+  const auto mdy = day_number(third, first.value, second.value);
+  const auto ymd = third.count <= 2 ? day_number(first, second.value, third.value) : std::nullopt;
+  if (dmy && dmy == mdy && third.count == 4) return set_day(date, dmy);
+  date.days = {std::nullopt, dmy, mdy, ymd};
+  return dmy || mdy || ymd;
+}
+
+bool read_zone(Cursor& in, DateText& date) {
+  if (in.eat("z") || in.eat("utc") || in.eat("gmt")) date.clock = Clock::utc;
+  const char sign = in.eat_one_of("+-");
+  if (sign == '\0') return true;
+  const Digits hours = in.digits(2);
+  in.eat(":");
+  const Digits minutes = in.digits(2);
+  date.clock = Clock::utc;
+  date.nanoseconds += (sign == '+' ? -1 : 1) * kBillion * (hours.value * 3600 + minutes.value * 60);
+  return hours.count > 0 && hours.value <= 14 && minutes.count != 1 && minutes.value < 60;
+}
+
+bool read_time(Cursor& in, bool may_be_compact, DateText& date) {
+  bool morning = in.eat("上午");
+  bool afternoon = in.eat("下午");
+  in.skip(" ");
+  Digits hour = in.digits(2);
+  const bool chinese = in.eat("时") || in.eat("点");
+  const bool compact = !chinese && !in.eat(":");
+  const Digits minute = in.digits(2);
+  if (hour.count == 0 || (compact && !may_be_compact) || (!chinese && minute.count != 2)) return false;
+  const bool has_seconds = compact || in.eat(chinese ? "分" : ":");
+  const Digits second = has_seconds ? in.digits(2) : Digits{};
+  Digits fraction = second.count > 0 && in.eat_one_of(".,") != '\0' ? in.digits(9) : Digits{0, 9};
+  for (; fraction.count < 9; ++fraction.count) fraction.value *= 10;
+  in.eat("秒");
+  in.skip(" ");
+  morning |= in.eat("am");
+  afternoon |= in.eat("pm");
+  in.skip(" ");
+  if (morning || afternoon) {
+    if (hour.value > 12) return false;
+    hour.value = hour.value % 12 + (afternoon ? 12 : 0);
+  }
+  const int seconds = hour.value * 3600 + minute.value * 60 + second.value;
+  date.nanoseconds = seconds * kBillion + fraction.value;
+  return minute.value < 60 && second.value < 60 && date.nanoseconds <= 86'400 * kBillion;
+}
+
+}  // namespace
+
+std::optional<std::int64_t> DateText::ticks(DateOrder order, std::int64_t ticks_per_second) const {
+  const std::optional<std::int32_t> day = days[static_cast<std::size_t>(order)];
+  if (!day ||
+      (std::abs(*day) + std::int64_t{2}) * 86'400 > std::numeric_limits<std::int64_t>::max() / ticks_per_second) {
+    return std::nullopt;
+  }
+  return *day * std::int64_t{86'400} * ticks_per_second + nanoseconds / (kBillion / ticks_per_second);
+}
+
+std::optional<DateText> scan_date(std::string_view text) {
+  if (text.size() < 4 || text.size() > 80) return std::nullopt;
+  std::string storage;
+  text = narrow(text, storage);
+  DateText date;
+  if (Cursor in(text); read_day(in, date)) {
+    if (in.done()) return date;
+    const bool may_be_compact = in.eat("t") || is_digit(in.peek());
+    in.skip(" ,");
+    date.clock = Clock::local;
+    if (read_time(in, may_be_compact, date) && read_zone(in, date) && in.done()) return date;
+    return std::nullopt;
+  }
+  date.clock = Clock::time_of_day;
+  set_day(date, 0);
+  if (Cursor in(text); read_time(in, false, date) && in.done() && date.nanoseconds < 86'400 * kBillion) return date;
+  return std::nullopt;
+}
+
+}  // namespace tamis

@@ -1,0 +1,29 @@
+// One cell as a date or a time. Nothing here depends on the locale or the machine's time zone.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "tamis/table/schema.h"
+
+namespace tamis {
+
+struct DateText {
+  Clock clock = Clock::date;
+  // The day, counted from 1970, under each order in which the cell is a real date. The entry for an unknown order is
+  // present if the order does not matter.
+  std::array<std::optional<std::int32_t>, kDateOrderNames.size()> days;
+  std::int64_t nanoseconds = 0;  // From that day's midnight, in UTC if the cell has a zone.
+
+  bool fixed() const { return days[0].has_value(); }
+  // Empty if the cell is no date in that order, or the ticks would not fit in 64 bits.
+  std::optional<std::int64_t> ticks(DateOrder order, std::int64_t ticks_per_second) const;
+};
+
+// Reads trimmed text: ISO 8601, with dots, slashes or English month names, 2024年1月5日, or 20240105; a year and month;
+// any of those with a time and a zone; or a time alone. A year of two digits lies from 1969 to 2068.
+std::optional<DateText> scan_date(std::string_view text);
+
+}  // namespace tamis

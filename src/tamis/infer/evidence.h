@@ -1,0 +1,75 @@
+// What the cells of a text column say about its type. Evidence is gathered batch by batch and merged, so a column's
+// format is decided from all its values.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "tamis/infer/dates.h"
+#include "tamis/infer/gaps.h"
+#include "tamis/infer/numbers.h"
+#include "tamis/infer/options.h"
+#include "tamis/table/batch.h"
+#include "tamis/table/schema.h"
+
+namespace tamis {
+
+// Cells of one sort, and the first of them.
+struct Sighting {
+  std::size_t count = 0;
+  std::string example;  // `"1,234" on line 7`
+
+  explicit operator bool() const { return count > 0; }
+  void merge(const Sighting& later);
+};
+
+struct Evidence {
+  static constexpr std::size_t kMostUnits = 16;
+  static constexpr std::size_t kMostWords = 4;
+
+  std::size_t cells = 0;        // Not counting gaps.
+  std::size_t most_values = 0;  // A floor for the number of distinct cells.
+  std::set<std::string> words;  // A few of the cells that are no number or date.
+
+  std::size_t numbers = 0;
+  std::map<std::string, std::size_t> units;  // Bare numbers count under the empty unit.
+  std::size_t codes = 0;
+  bool has_fractions = false;
+  bool has_hundreds = false;
+  Sighting sure_point, sure_comma;          // Numbers that have one reading.
+  Sighting doubtful_point, doubtful_comma;  // 1.234 and 1,234.
+
+  std::size_t dates = 0;
+  std::array<Sighting, kClockNames.size()> clocks;
+  Sighting unordered;                                    // Dates that need an order.
+  std::array<Sighting, kDateOrderNames.size()> against;  // Those that are no date in each order.
+  bool nanoseconds = false;
+
+  // Looks at a batch's cells, and returns them in a form that no longer needs the batch: as numbers or times if they
+  // are all plain, and otherwise as tidy levels.
+  Column add(const Texts& texts, const Batch& batch, const OwnGaps& own_gaps);
+  void merge(const Evidence& later);
+};
+
+// Levels whose names are tidy, and whose blank cells are gaps.
+Levels tidy_levels(const Levels& levels);
+
+// The decimal mark that a column of numbers shows beyond doubt, if it does.
+std::optional<char> sure_decimal(const Evidence& evidence);
+
+// What the rest of the table says of a column.
+struct Surroundings {
+  std::optional<char> decimal;  // The mark of the columns that show one, if they agree.
+  bool semicolons = false;
+  std::optional<Kind> asked;
+};
+
+// A number, date or category field. Where the cells could be read in two ways, the error names the flag that settles
+// it.
+Field decide(std::string name, const Evidence& evidence, const Surroundings& around, const TypingOptions& options);
+
+}  // namespace tamis

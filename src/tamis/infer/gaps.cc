@@ -1,0 +1,75 @@
+#include "tamis/infer/gaps.h"
+
+#include <algorithm>
+#include <array>
+
+#include "tamis/infer/dates.h"
+#include "tamis/infer/numbers.h"
+#include "tamis/text/unicode.h"
+
+namespace tamis {
+
+namespace {
+
+template <std::size_t Count>
+bool is_one_of(std::string_view text, const std::array<std::string_view, Count>& words) {
+  return std::ranges::any_of(words,
+                             [&](std::string_view word) { return std::ranges::equal(text, word, {}, to_lower); });
+}
+
+}  // namespace
+
+bool is_null_word(std::string_view text) {
+  static constexpr auto kWords = std::to_array<std::string_view>(
+      {"",      "na",    "n/a",    "nan",     "null",   "?",       "<na>",   "nat",
+       "-nan",  "n.a.",  "(null)", "\\n",     "？",     "#n/a",    "#na",    "#div/0!",
+       "#ref!", "#num!", "#name?", "#value!", "#null!", "#spill!", "#calc!", "暂无数据"});
+  return is_one_of(text, kWords);
+}
+
+bool is_gap_word(std::string_view text) {
+  static constexpr auto kWords = std::to_array<std::string_view>(
+      {"none", "nil", "missing", "unknown", "-",    "--",   "---", ".",  "..",   "...", "/",
+       "–",    "—",   "——",      "－",      "暂无", "未知", "无",  "空", "不详", "缺失"});
+  return text.size() <= 12 && (is_null_word(text) || is_one_of(text, kWords));
+}
+
+OwnGaps::OwnGaps(std::span<const std::string> spellings) {
+  for (const std::string& spelling : spellings) {
+    std::string storage;
+    const std::string& text = texts_.emplace_back(tidy(spelling, storage));
+    if (const auto number = scan_number(text)) {
+      if (const auto value = number->point ? number->point : number->comma) numbers_.push_back(value->real);
+    } else if (const auto date = scan_date(text); date && date->fixed()) {
+      seconds_.push_back(*date->ticks(DateOrder::unknown, 1));
+    }
+  }
+}
+
+bool OwnGaps::matches(std::string_view trimmed) const { return std::ranges::find(texts_, trimmed) != texts_.end(); }
+
+Column OwnGaps::blank(Column column) const {
+  if (texts_.empty()) return column;
+  const auto without = []<class T>(const Buffer<T>& cells, T gap, const auto& matching) {
+    return Buffer<T>::generate(cells.size(), [&](std::size_t row) { return matching(cells[row]) ? gap : cells[row]; });
+  };
+  const auto is_listed = [&](auto value) { return std::ranges::count(numbers_, static_cast<double>(value)) > 0; };
+  std::visit(Overload{[&](Reals& reals) { reals = without(reals, kGap, is_listed); },
+                      [&](Integers& integers) { integers = without(integers, kIntegerGap, is_listed); },
+                      [&](Times& times) {
+                        times.ticks = without(times.ticks, kIntegerGap, [&](std::int64_t ticks) {
+                          return ticks % times.ticks_per_second == 0 &&
+                                 std::ranges::count(seconds_, ticks / times.ticks_per_second) > 0;
+                        });
+                      },
+                      [&](Levels& levels) {
+                        levels.codes = without(levels.codes, kLevelGap, [&](std::int32_t code) {
+                          return code == kLevelGap || matches(levels.names[static_cast<std::size_t>(code)]);
+                        });
+                      },
+                      [](auto&) {}},
+             column);
+  return column;
+}
+
+}  // namespace tamis

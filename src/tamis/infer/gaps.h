@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tamis/table/column.h"
+
+namespace tamis {
+
+// Whether trimmed text is how programs say "no value": NA, n/a, null, ?, a spreadsheet's error, 暂无数据 and so on.
+bool is_null_word(std::string_view text);
+
+// The same, or a word that can also be an answer: None, unknown, -, 无, 未知. All are gaps among numbers and dates, and
+// levels of their own in a category.
+bool is_gap_word(std::string_view text);
+
+// The user's own spellings of a gap. One that is a number or a date also matches by value: -200 matches -200,0.
+class OwnGaps {
+ public:
+  explicit OwnGaps(std::span<const std::string> spellings);
+
+  bool matches(std::string_view trimmed) const;
+  // `column` with a gap in place of each cell that matches.
+  Column blank(Column column) const;
+
+ private:
+  std::vector<std::string> texts_;
+  std::vector<double> numbers_;
+  std::vector<std::int64_t> seconds_;
+};
+
+}  // namespace tamis

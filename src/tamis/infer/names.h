@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+namespace tamis {
+
+// Finds a name exactly, or else ignoring case, width and outer spaces, provided that only one name then matches.
+class NameIndex {
+ public:
+  NameIndex() = default;
+  explicit NameIndex(std::span<const std::string> names);
+
+  std::optional<std::size_t> find_exactly(std::string_view name) const;
+  std::optional<std::size_t> find(std::string_view name) const;
+
+ private:
+  struct Hash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+  using Map = std::unordered_map<std::string, std::optional<std::size_t>, Hash, std::equal_to<>>;
+
+  Map exact_;
+  Map folded_;
+};
+
+// The position of a column that the user named. If there is none, the error suggests the nearest.
+std::size_t find_column(std::string_view name, std::span<const std::string> names);
+
+// The positions of all the columns but those that the user named. Leaving none is an error.
+std::vector<std::size_t> columns_except(std::span<const std::string> unwanted, std::span<const std::string> names);
+
+// Hands out names that differ from all before them, by adding _2, _3 and so on where it must.
+class UniqueNames {
+ public:
+  // Returns false if it was taken already.
+  bool reserve(const std::string& name) { return taken_.insert(name).second; }
+  std::string claim(const std::string& wanted);
+
+ private:
+  std::unordered_set<std::string> taken_;
+  std::unordered_map<std::string, std::size_t> repeats_;
+};
+
+}  // namespace tamis

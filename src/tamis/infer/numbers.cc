@@ -1,0 +1,175 @@
+#include "tamis/infer/numbers.h"
+
+#include <fast_float/fast_float.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <limits>
+
+#include "tamis/table/column.h"
+#include "tamis/text/unicode.h"
+
+namespace tamis {
+namespace {
+
+constexpr std::size_t kLongestNumber = 400;  // The largest double, written out in full, has 309 digits.
+constexpr std::size_t kLongestUnit = 18;
+
+bool eat(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+std::string_view eat_currency(std::string_view& text) {
+  static constexpr auto kSigns = std::to_array<std::string_view>(
+      {"$", "€", "£", "¥", "₹", "₩", "₽", "R$", "US$", "HK$", "NT$", "USD", "EUR", "GBP", "CNY", "RMB", "JPY", "CHF"});
+  if (text.empty() || is_digit(text[0])) return {};
+  const auto* sign = std::ranges::find_if(kSigns, [&](std::string_view known) { return eat(text, known); });
+  if (sign == kSigns.end()) return {};
+  eat(text, " ");
+  return *sign;
+}
+
+// Digits, and the marks between them.
+std::string_view eat_body(std::string_view& text) {
+  std::size_t end = 0;
+  for (; end < text.size(); ++end) {
+    const bool before_digit = end + 1 < text.size() && is_digit(text[end + 1]);
+    const bool separates = text[end] == ',' || (end > 0 && (text[end] == ' ' || text[end] == '\''));
+    if (!is_digit(text[end]) && text[end] != '.' && !(separates && before_digit)) break;
+  }
+  const std::string_view body = text.substr(0, end);
+  text.remove_prefix(end);
+  return body;
+}
+
+std::optional<int> eat_exponent(std::string_view& text) {
+  std::string_view rest = text;
+  if (!eat(rest, "e") && !eat(rest, "E")) return std::nullopt;
+  const bool negative = eat(rest, "-");
+  if (!negative) eat(rest, "+");
+  int exponent = 0;
+  std::size_t digits = 0;
+  for (; digits < std::min<std::size_t>(rest.size(), 3) && is_digit(rest[digits]); ++digits) {
+    exponent = exponent * 10 + (rest[digits] - '0');
+  }
+  if (digits == 0) return std::nullopt;
+  text = rest.substr(digits);
+  return negative ? -exponent : exponent;
+}
+
+bool is_unit(std::string_view text) {
+  if (text.empty()) return true;
+  const char first = to_lower(text[0]);
+  const bool starts_well =
+      (first >= 'a' && first <= 'z') || first == '%' || first == '$' || !is_ascii(text.substr(0, 1));
+  if (text.ends_with("m2") || text.ends_with("m3")) text.remove_suffix(1);
+  return starts_well && text.size() <= kLongestUnit && std::ranges::none_of(text, is_digit);
+}
+
+// Whether the digits before the decimal mark are plain, or grouped by one separator in threes. Commas may also group in
+// twos before the last three, as in India.
+bool is_well_grouped(std::string_view whole) {
+  const std::size_t first = whole.find_first_not_of("0123456789");
+  if (first == std::string_view::npos) return true;
+  if (first == 0 || first > 3 || whole[0] == '0') return false;
+  const char separator = whole[first];
+  const auto fits = [&](std::size_t period) {
+    for (std::size_t i = 0; i < whole.size(); ++i) {
+      const std::size_t from_end = whole.size() - 1 - i;
+      if (from_end >= 3 && (from_end - 3) % period == 0 ? whole[i] != separator : !is_digit(whole[i])) return false;
+    }
+    return true;
+  };
+  return fits(4) || (separator == ',' && fits(3));
+}
+
+std::optional<Number> value_of(std::string_view body, char decimal, bool negative, std::optional<int> exponent) {
+  const std::size_t mark = body.find(decimal);
+  const std::string_view whole = body.substr(0, mark);
+  const std::string_view fraction = mark == std::string_view::npos ? "" : body.substr(mark + 1);
+  if (!is_well_grouped(whole) || !std::ranges::all_of(fraction, is_digit) || whole.size() + fraction.size() == 0) {
+    return std::nullopt;
+  }
+  std::array<char, kLongestNumber + 16> plain;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  char* end = plain.data();
+  if (negative) *end++ = '-';
+  end = std::ranges::copy_if(whole, end, is_digit).out;
+  Number number;
+  if (std::int64_t value = 0; mark == std::string_view::npos && !exponent &&
+                              std::from_chars(plain.data(), end, value).ec == std::errc() && value != kIntegerGap) {
+    number.whole = value;
+  }
+  *end++ = '.';
+  end = std::ranges::copy(fraction, end).out;
+  *end++ = 'e';
+  end = std::to_chars(end, end + 8, exponent.value_or(0)).ptr;
+  fast_float::from_chars(plain.data(), end, number.real);
+  return number;
+}
+
+bool is_infinity(std::string_view text) {
+  const auto is = [&](std::string_view word) { return std::ranges::equal(text, word, {}, to_lower); };
+  return is("inf") || is("infinity") || is("∞");
+}
+
+}  // namespace
+
+std::string_view narrow(std::string_view text, std::string& storage) {
+  if (is_ascii(text)) return text;
+  storage.clear();
+  for (std::size_t offset = 0; offset < text.size();) {
+    const std::size_t start = offset;
+    const char32_t character = next_character(text, offset);
+    if (character >= U'！' && character <= U'～') {
+      storage += static_cast<char>(character - U'！' + U'!');
+    } else if (std::u32string_view(U"\u00a0\u2009\u202f\u3000").find(character) != std::u32string_view::npos) {
+      storage += ' ';
+    } else if (character == U'\u2212' || character == U'\u2013') {
+      storage += '-';
+    } else if (character == U'\u2019') {
+      storage += '\'';
+    } else {
+      storage += character == U'￥' ? "¥" : text.substr(start, offset - start);
+    }
+  }
+  return storage;
+}
+
+std::optional<NumberText> scan_number(std::string_view text) {
+  if (text.empty() || text.size() > kLongestNumber) return std::nullopt;
+  std::string storage;
+  text = narrow(text, storage);
+  // Accountants put a loss in brackets, with the currency sign inside or before them.
+  std::string_view currency = eat_currency(text);
+  const bool bracketed = text.size() > 2 && text.back() == ')' && eat(text, "(");
+  if (bracketed) text.remove_suffix(1);
+  bool negative = bracketed || eat(text, "-");
+  const bool plus = !negative && eat(text, "+");
+  if (currency.empty()) currency = eat_currency(text);
+  if (is_infinity(text)) {
+    const Number infinite{(negative ? -1 : 1) * std::numeric_limits<double>::infinity()};
+    return NumberText{infinite, infinite};
+  }
+  const std::string_view body = eat_body(text);
+  if (body.empty()) return std::nullopt;
+  const bool only_digits = std::ranges::all_of(body, is_digit);
+  std::optional<int> exponent = eat_exponent(text);
+  if (!negative && !only_digits && text == "-") negative = eat(text, "-");
+  eat(text, " ");
+  if (!is_unit(text)) return std::nullopt;
+  if (text == "%") exponent = exponent.value_or(0) - 2;
+
+  NumberText number{value_of(body, '.', negative, exponent), value_of(body, ',', negative, exponent)};
+  if (!number.point && !number.comma) return std::nullopt;
+  number.unit.append(currency).append(text);
+  if (only_digits && !exponent && number.point) {
+    const bool telephone = plus && body.size() > 9;
+    number.code = (body.size() > 1 && body[0] == '0' && number.unit.empty()) || !number.point->whole || telephone;
+  }
+  return number;
+}
+
+}  // namespace tamis

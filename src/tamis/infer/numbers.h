@@ -1,0 +1,37 @@
+// One cell as a number, however people write it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace tamis {
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
+// Full-width digits, letters and signs as ASCII, and every kind of space, minus or apostrophe as the plain one. The
+// result is `text` or `storage`.
+std::string_view narrow(std::string_view text, std::string& storage);
+
+struct Number {
+  double real = 0;                    // Correctly rounded.
+  std::optional<std::int64_t> whole;  // If it is written without a fraction, and fits.
+};
+
+// A cell's value if the decimal mark is a point, and if it is a comma. At least one is present. The other mark, a space
+// or an apostrophe may group thousands. A percentage is divided by 100.
+struct NumberText {
+  std::optional<Number> point;
+  std::optional<Number> comma;
+  std::string unit;   // A currency sign, "%", or a short suffix without digits.
+  bool code = false;  // Reading it as a number would lose something: leading zeros, or digits beyond 64 bits.
+
+  const std::optional<Number>& with(char decimal) const { return decimal == ',' ? comma : point; }
+};
+
+// `text` is trimmed.
+std::optional<NumberText> scan_number(std::string_view text);
+
+}  // namespace tamis

@@ -1,0 +1,35 @@
+// The user's word on how to read cells.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tamis/table/schema.h"
+
+namespace tamis {
+
+struct TypingOptions {
+  std::optional<char> decimal;
+  DateOrder date_order = DateOrder::unknown;
+  std::vector<std::string> missing;
+  std::vector<std::pair<std::string, Kind>> kinds;
+  bool as_text = false;
+  std::vector<std::string> unread;  // Columns to leave out. They come as opaque, so nothing in them can be an error.
+};
+
+// The same as people write it, on a command line or in Python.
+struct TypingWords {
+  std::optional<std::string> decimal;
+  std::optional<std::string> date_order;
+  std::vector<std::string> missing;
+  std::vector<std::string> types;  // "column=kind"
+  bool as_text = false;
+  std::vector<std::string> drop;
+};
+
+// A word that it does not know is a wrong call.
+TypingOptions parse_typing(const TypingWords& words);
+
+}  // namespace tamis

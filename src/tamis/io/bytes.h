@@ -1,0 +1,49 @@
+// From a path to UTF-8 text.
+#pragma once
+
+#include <arrow/io/type_fwd.h>
+#include <arrow/util/type_fwd.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace tamis {
+
+// In lower case, with its dot.
+std::string extension_of(const std::filesystem::path& path);
+
+arrow::Compression::type compression_of(const std::filesystem::path& path);
+
+// Standard input and pipes are first copied to an unnamed temporary file, since a source must be able to rewind.
+std::shared_ptr<arrow::io::RandomAccessFile> open_file(const std::filesystem::path& path);
+
+// A file's text from its start, unpacked and in UTF-8. Text that is said to be UTF-8 already is not checked here.
+class TextFile {
+ public:
+  TextFile(std::shared_ptr<arrow::io::RandomAccessFile> file, arrow::Compression::type compression,
+           std::string encoding);
+
+  void rewind();
+  // Fewer than `size` bytes only at the end.
+  std::size_t read(char* out, std::size_t size);
+  double share_read() const;
+
+ private:
+  std::shared_ptr<arrow::io::RandomAccessFile> file_;
+  arrow::Compression::type compression_;
+  std::string encoding_;
+  std::shared_ptr<arrow::io::InputStream> raw_;
+  std::shared_ptr<arrow::io::InputStream> text_;
+};
+
+// The line ends in `text`, of any style.
+std::size_t count_line_ends(std::string_view text);
+
+// Fails, with the line and the flag, unless `text` is UTF-8.
+void check_utf8(std::string_view text, std::size_t first_line);
+
+}  // namespace tamis

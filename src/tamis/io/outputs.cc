@@ -1,0 +1,98 @@
+#include "tamis/io/outputs.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <ranges>
+
+#include "tamis/base/error.h"
+
+namespace tamis {
+namespace fs = std::filesystem;
+namespace {
+
+[[noreturn]] void cannot_write(const fs::path& path, std::error_code cause) {
+  fail("{} cannot be written: {}", path.string(), cause.message());
+}
+
+std::error_code last_error() { return {errno, std::generic_category()}; }
+
+}  // namespace
+
+bool Outputs::is_protected(const fs::path& path) const {
+  std::error_code absent;
+  return std::ranges::any_of(inputs_, [&](const fs::path& input) {
+    return fs::equivalent(input == "-" ? "/dev/stdin" : input, path, absent);
+  });
+}
+
+Destination Outputs::stage(const fs::path& path) {
+  const std::scoped_lock lock(mutex_);
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (path != "-" && (fs::is_directory(status) || !path.has_filename()))
+    fail("{} is a folder, and a file is needed", path.string());
+  if (path == "-" || fs::is_other(status)) return {path, path};
+  if (is_protected(path)) fail("{} is an input, and is never replaced. Give another place with -o", path.string());
+  const fs::path place = fs::weakly_canonical(fs::absolute(path), error);
+  if (error) cannot_write(path, error);
+  const std::size_t known = folders_.size();
+  for (fs::path folder = place.parent_path(); !fs::exists(folder, error); folder = folder.parent_path()) {
+    folders_.insert(folders_.begin() + static_cast<std::ptrdiff_t>(known), folder);
+  }
+  if (fs::create_directories(place.parent_path(), error); error) cannot_write(path, error);
+
+  std::string staging = place.parent_path() / ".tamis-XXXXXX";
+  const int file = mkstemp(staging.data());
+  if (file < 0) cannot_write(path, last_error());
+  close(file);
+  staged_.push_back({place, staging});
+  // A replaced file keeps its permissions, and a new one gets the usual ones.
+  const mode_t mask = umask(0);
+  umask(mask);
+  fs::permissions(
+      staging,
+      fs::exists(status) ? status.permissions() | fs::perms::owner_write : static_cast<fs::perms>(0666U & ~mask),
+      error);
+  return {path, staging};
+}
+
+void Outputs::retire(const fs::path& path) {
+  if (!is_protected(path)) retired_.push_back(path);
+}
+
+void Outputs::commit() {
+  const std::scoped_lock lock(mutex_);
+  std::error_code error;
+  if (staged_.size() > 1) fs::remove(staged_.back().path, error);
+  for (const fs::path& path : retired_) fs::remove(path, error);
+  for (const Destination& file : staged_) {
+    if (fs::rename(file.staging, file.path, error); error) cannot_write(file.path, error);
+  }
+  staged_.clear();
+  folders_.clear();
+}
+
+void Outputs::abandon() {
+  mutex_.lock();
+  discard();
+}
+
+void Outputs::discard() {
+  std::error_code ignored;
+  for (const Destination& file : staged_) fs::remove(file.staging, ignored);
+  for (const fs::path& folder : std::views::reverse(folders_)) fs::remove(folder, ignored);
+}
+
+void write_text(const Destination& destination, std::string_view text) {
+  std::ofstream file(destination.staging == "-" ? "/dev/stdout" : destination.staging,
+                     std::ios::binary | std::ios::app);
+  file.write(text.data(), static_cast<std::streamsize>(text.size()));
+  file.close();
+  if (!file) cannot_write(destination.path, last_error());
+}
+
+}  // namespace tamis

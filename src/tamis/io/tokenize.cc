@@ -1,0 +1,191 @@
+#include "tamis/io/tokenize.h"
+
+#include <arrow/csv/parser.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "tamis/base/error.h"
+#include "tamis/base/words.h"
+#include "tamis/infer/dates.h"
+#include "tamis/infer/gaps.h"
+#include "tamis/infer/numbers.h"
+#include "tamis/infer/totals.h"
+#include "tamis/io/formulas.h"
+#include "tamis/table/levels.h"
+#include "tamis/text/unicode.h"
+
+namespace tamis {
+namespace {
+
+constexpr std::size_t kNone = std::string_view::npos;
+
+// Arrow's tokenizer takes any quote as it comes. It is trusted only with quotes that enclose whole cells.
+bool has_regular_quotes(std::string_view text, char separator) {
+  const auto is_edge = [&](std::size_t at) {
+    return at >= text.size() || text[at] == separator || text[at] == '\n' || text[at] == '\r';
+  };
+  for (std::size_t quote = text.find('"'); quote != kNone; quote = text.find('"', quote + 1)) {
+    if (!opens_cell(text, quote, separator)) continue;
+    if (!is_edge(quote - 1)) return false;
+    quote = closing_quote(text, quote);
+    if (quote == kNone || !is_edge(quote + 1)) return false;
+  }
+  return true;
+}
+
+// Empty unless each line is one record with a cell for each column.
+std::optional<Batch> tokenize_regular(const Block& block, const TextLayout& layout) {
+  const std::string_view text = block.text();
+  const std::size_t width = layout.names.size();
+  if (layout.separator == ' ' || layout.usual_cells != width || text.size() > kLongestCell ||
+      !has_regular_quotes(text, layout.separator)) {
+    return std::nullopt;
+  }
+  arrow::csv::ParseOptions options;
+  options.delimiter = layout.separator;
+  options.ignore_empty_lines = false;
+  const auto parser = std::make_shared<arrow::csv::BlockParser>(options, static_cast<std::int32_t>(width), -1,
+                                                                static_cast<std::int32_t>(block.line_ends + 1));
+  std::uint32_t parsed = 0;
+  if (!parser->ParseFinal(text, &parsed).ok() || parsed != text.size()) return std::nullopt;
+  Batch batch{.rows = static_cast<std::size_t>(parser->num_rows())};
+  if (batch.rows != block.line_ends + (text.back() == '\n' || text.back() == '\r' ? 0 : 1)) return std::nullopt;
+  Texts cells = Texts(batch.rows * width).holding(parser);
+  std::string_view* out = cells.writable();
+  for (std::size_t j = 0; j < width; ++j) {
+    std::ignore =
+        parser->VisitColumn(static_cast<std::int32_t>(j), [&](const std::uint8_t* data, std::uint32_t size, bool) {
+          *out++ = {static_cast<const char*>(static_cast<const void*>(data)), size};
+          return arrow::Status::OK();
+        });
+    batch.columns.emplace_back(cells.slice(j * batch.rows, batch.rows));
+  }
+  batch.lines = Integers::generate(batch.rows,
+                                   [&](std::size_t row) { return static_cast<std::int64_t>(block.first_line + row); });
+  return batch;
+}
+
+void check_record(const Record& record, const TextLayout& layout, bool is_last) {
+  if (!record.fault.empty()) fail("{}", record.fault);
+  if (std::ranges::any_of(record.cells, [](std::string_view cell) { return cell.size() > kLongestCell; })) {
+    fail("line {} has a cell longer than the limit of {} MB", record.line, kLongestCell >> 20U);
+  }
+  const std::size_t count = record.cells.size();
+  // A surplus empty cell is harmless unless it shows that the others have moved along.
+  const bool overflows = count > layout.names.size() && record.used() > layout.names.size();
+  if (!overflows && count >= layout.fewest_cells) return;
+  std::string advice = overflows ? "A cell that holds the separator needs quotes" : "Add the separators that it lacks";
+  if (is_last && !overflows)
+    advice = fmt::format("The file may have been cut off. To stop before it, give --last-row {}", record.line - 1);
+  fail("line {} has {}, but the table has {}. {}", record.line, counted(count, "field"),
+       counted(layout.fewest_cells, "column"), advice);
+}
+
+// Lines after the table that hold one cell, which is set off by an empty line or is no value of the first column.
+std::size_t count_closing_notes(std::span<const Record> records, std::size_t width) {
+  const auto is_lone_word = [](const Record& record) {
+    const std::string_view cell = trim(record.cells[0]);
+    return record.fault.empty() && record.used() == 1 && !scan_number(cell) && !scan_date(cell);
+  };
+  std::size_t first = records.size();
+  while (width > 1 && first > 0 && is_lone_word(records[first - 1])) --first;
+  if (first == 0) return 0;
+  const ColumnShapes shapes(records.first(first).last(std::min<std::size_t>(first, 20)));
+  for (; first < records.size(); ++first) {
+    const Record& record = records[first];
+    const bool is_set_off = record.line > records[first - 1].line + 1 && (width > 2 || record.cells.size() < width);
+    if (is_set_off || shapes.fit(record).words > 0 || record.cells[0].starts_with("```")) break;
+  }
+  return records.size() - first;
+}
+
+// A last row that has a label such as Total, which no row above has, and otherwise only numbers.
+bool ends_in_totals(std::span<const Record> records) {
+  if (records.size() < 3) return false;
+  const auto& cells = records.back().cells;
+  const auto label = std::ranges::find_if(cells, is_total_label);
+  if (label == cells.end() || records.back().filled() < 2) return false;
+  const auto column = static_cast<std::size_t>(label - cells.begin());
+  const auto is_sum = [&](std::string_view cell) {
+    return cell == *label || is_gap_word(trim(cell)) || scan_number(trim(cell));
+  };
+  return std::ranges::all_of(cells, is_sum) &&
+         std::ranges::none_of(records.first(records.size() - 1), [&](const Record& row) {
+           return column < row.cells.size() && row.cells[column] == *label;
+         });
+}
+
+bool repeats_header(const Record& record, const TextLayout& layout) {
+  return layout.header.size() > 1 && std::ranges::equal(record.cells, layout.header, {}, trim, trim);
+}
+
+Batch tokenize_irregular(const Block& block, const TextRules& rules, Findings& findings) {
+  const TextLayout& layout = rules.layout;
+  const auto reader = std::make_shared<RecordReader>(block.text(), layout.separator, block.first_line, rules.is_sheet);
+  const auto note = [&](const Record& record, std::string_view what, std::string flag) {
+    findings.push_back(
+        {Topic::layout, "", 1, fmt::format("line {} was skipped as {}", record.line, what), std::move(flag)});
+  };
+  std::vector<Record> records;
+  for (Record record; reader->next(record) && record.line <= rules.last_line.value_or(record.line);) {
+    if (record.filled() == 0 && record.fault.empty()) continue;
+    if (repeats_header(record, layout)) {
+      note(record, "a repeat of the header", "");
+    } else {
+      records.push_back(record);
+    }
+  }
+  if (block.is_last && !rules.last_line && !records.empty()) {
+    const std::string undo = fmt::format("--last-row {}", records.back().line);
+    for (std::size_t notes = count_closing_notes(records, layout.names.size()); notes > 0;
+         --notes, records.pop_back()) {
+      note(records.back(), "a note below the table", undo);
+    }
+    for (; ends_in_totals(records); records.pop_back()) note(records.back(), "a row of totals", undo);
+  }
+  for (const Record& record : records) check_record(record, layout, block.is_last && &record == &records.back());
+
+  Batch batch{.rows = records.size()};
+  const Texts cells = Texts(batch.rows * layout.names.size()).holding(reader).holding(block.bytes.owner());
+  for (std::size_t j = 0; j < layout.names.size(); ++j) {
+    Texts column = cells.slice(j * batch.rows, batch.rows);
+    for (std::size_t row = 0; row < batch.rows; ++row)
+      column.writable()[row] = j < records[row].cells.size() ? records[row].cells[j] : "";
+    batch.columns.emplace_back(std::move(column));
+  }
+  batch.lines =
+      Integers::generate(batch.rows, [&](std::size_t row) { return static_cast<std::int64_t>(records[row].line); });
+  return batch;
+}
+
+bool has_rows_to_skip(const Batch& batch, const TextLayout& layout) {
+  const auto& first = std::get<Texts>(batch.columns[0]);
+  const std::string_view name = layout.header.empty() ? "" : trim(layout.header[0]);
+  for (std::size_t row = 0; row < batch.rows; ++row) {
+    const std::string_view cell = trim(first[row]);
+    if (!cell.empty() && cell != name) continue;
+    Record record;
+    for (const Column& column : batch.columns) record.cells.push_back(std::get<Texts>(column)[row]);
+    if (record.used() == 0 || repeats_header(record, layout)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Batch tokenize(const Block& block, const TextRules& rules, Findings& findings) {
+  check_utf8(block.text(), block.first_line);
+  const bool holds_end = block.is_last || block.first_line + block.line_ends >
+                                              rules.last_line.value_or(std::numeric_limits<std::size_t>::max());
+  std::optional<Batch> batch = holds_end ? std::nullopt : tokenize_regular(block, rules.layout);
+  if (!batch || has_rows_to_skip(*batch, rules.layout)) batch = tokenize_irregular(block, rules, findings);
+  if (rules.is_sheet || block.text().find('\'') == kNone) return std::move(*batch);
+  for (Column& column : batch->columns) {
+    auto& cells = std::get<Texts>(column);
+    std::ranges::transform(cells, cells.writable(), without_guard);
+  }
+  return std::move(*batch);
+}
+
+}  // namespace tamis

@@ -1,0 +1,216 @@
+#include "tamis/io/write.h"
+
+#include <arrow/array.h>
+#include <arrow/c/bridge.h>
+#include <arrow/compute/cast.h>
+#include <arrow/io/compressed.h>
+#include <arrow/io/file.h>
+#include <arrow/ipc/writer.h>
+#include <arrow/record_batch.h>
+#include <arrow/util/compression.h>
+#include <arrow/util/thread_pool.h>
+#include <parquet/arrow/writer.h>
+#include <unistd.h>
+
+#include "tamis/infer/names.h"
+#include "tamis/io/arrow_status.h"
+#include "tamis/io/bytes.h"
+#include "tamis/io/columnar.h"
+#include "tamis/io/csv_writer.h"
+#include "tamis/table/arrow_c.h"
+
+namespace tamis {
+namespace {
+
+using RecordBatch = std::shared_ptr<arrow::RecordBatch>;
+
+bool is_text(const std::filesystem::path& path) {
+  return format_of(path) == Format::csv || format_of(path) == Format::tsv;
+}
+
+// A file that takes text or record batches.
+class Sink {
+ public:
+  explicit Sink(const Destination& destination) : path_(destination.path) {
+    writing([&] {
+      stream_ = checked(destination.staging == "-" ? arrow::io::FileOutputStream::Open(dup(STDOUT_FILENO))
+                                                   : arrow::io::FileOutputStream::Open(destination.staging.string()));
+      if (compression_of(path_) == arrow::Compression::UNCOMPRESSED) return;
+      codec_ = checked(arrow::util::Codec::Create(compression_of(path_), 3));
+      stream_ = checked(arrow::io::CompressedOutputStream::Make(codec_.get(), stream_));
+    });
+  }
+
+  void write(std::string_view text) {
+    writing([&] { check(stream_->Write(text)); });
+  }
+
+  void write(const arrow::RecordBatch& batch) {
+    writing([&] {
+      if (!schema_) start(batch.schema());
+      // Batches can differ in whether a column's numbers came as integers.
+      arrow::ArrayVector columns = batch.columns();
+      for (int j = 0; j < batch.num_columns(); ++j) {
+        auto& column = columns[static_cast<std::size_t>(j)];
+        if (!column->type()->Equals(schema_->field(j)->type()))
+          column = checked(arrow::compute::Cast(*column, schema_->field(j)->type()));
+      }
+      const RecordBatch cast = arrow::RecordBatch::Make(schema_, batch.num_rows(), columns);
+      check(parquet_ ? parquet_->WriteRecordBatch(*cast) : ipc_->WriteRecordBatch(*cast));
+    });
+  }
+
+  void close() {
+    writing([&] {
+      if (parquet_) check(parquet_->Close());
+      if (ipc_) check(ipc_->Close());
+      check(stream_->Close());
+    });
+  }
+
+ private:
+  template <class Work>
+  void writing(const Work& work) const {
+    try {
+      work();
+    } catch (const Error& error) {
+      throw WriteFailure(fmt::format("{} cannot be written: {}", path_.string(), error.what()));
+    }
+  }
+
+  void start(const std::shared_ptr<arrow::Schema>& schema) {
+    schema_ = schema;
+    if (format_of(path_) == Format::arrow) {
+      ipc_ = checked(extension_of(path_) == ".arrows" ? arrow::ipc::MakeStreamWriter(stream_, schema)
+                                                      : arrow::ipc::MakeFileWriter(stream_, schema));
+      return;
+    }
+    parquet::WriterProperties::Builder properties;
+    // A row group is held in memory until it is whole.
+    properties.compression(arrow::Compression::SNAPPY)
+        ->max_row_group_length(std::clamp(8'000'000 / schema->num_fields(), 1024, 262'144));
+    for (const auto& field : schema->fields()) {
+      if (arrow::is_floating(field->type()->id()))
+        properties.disable_dictionary(field->name());  // Slow, and seldom smaller.
+    }
+    parquet_ = checked(parquet::arrow::FileWriter::Open(
+        *schema, arrow::default_memory_pool(), stream_, properties.build(),
+        parquet::ArrowWriterProperties::Builder().store_schema()->set_use_threads(true)->build()));
+  }
+
+  std::filesystem::path path_;
+  std::unique_ptr<arrow::util::Codec> codec_;
+  std::shared_ptr<arrow::io::OutputStream> stream_;
+  std::shared_ptr<arrow::Schema> schema_;
+  std::unique_ptr<parquet::arrow::FileWriter> parquet_;
+  std::shared_ptr<arrow::ipc::RecordBatchWriter> ipc_;
+};
+
+void refuse_opaque(const Batch& batch, std::span<const std::string> names) {
+  for (std::size_t j = 0; j < names.size(); ++j) {
+    if (const auto* opaque = std::get_if<Opaque>(&batch.columns[j])) {
+      fail("column {} is of type {}, which can only be copied as it is to Parquet or Arrow. Give --drop for it",
+           in_quotes(names[j]), opaque->type);
+    }
+  }
+}
+
+RecordBatch to_record_batch(const Batch& batch, std::span<const std::string> names) {
+  arrow::FieldVector fields;
+  arrow::ArrayVector arrays;
+  for (std::size_t j = 0; j < names.size(); ++j) {
+    ArrowSchema schema{};
+    ArrowArray array{};
+    export_column(batch.columns[j], schema, array);
+    arrays.push_back(checked(arrow::ImportArray(&array, &schema)));
+    fields.push_back(arrow::field(names[j], arrays.back()->type()));
+  }
+  return arrow::RecordBatch::Make(arrow::schema(fields), static_cast<std::int64_t>(batch.rows), arrays);
+}
+
+// For a text file, decimals and single precision keep their own digits, and binary that is text stays text.
+RecordBatch with_own_digits(RecordBatch batch) {
+  for (int j = 0; j < batch->num_columns(); ++j) {
+    const arrow::Type::type type = batch->column(j)->type_id();
+    if (!arrow::is_decimal(type) && type != arrow::Type::FLOAT && !arrow::is_binary(type)) continue;
+    const auto text = arrow::compute::Cast(*batch->column(j), arrow::utf8());
+    if (text.ok()) batch = checked(batch->SetColumn(j, arrow::field(batch->column_name(j), arrow::utf8()), *text));
+  }
+  return batch;
+}
+
+}  // namespace
+
+void check_writable(const std::filesystem::path& path) {
+  const Format format = format_of(path);
+  const bool is_packed = compression_of(path) != arrow::Compression::UNCOMPRESSED;
+  if (format == Format::workbook || format == Format::json_lines || (is_packed && !is_text(path))) {
+    misuse("{} cannot be written: an output ends in .csv, .tsv, .csv.gz, .csv.zst, .parquet or .arrow", path.string());
+  }
+}
+
+std::size_t write_table(Source& source, const Destination& destination, const Job& job) {
+  struct Encoded {
+    std::size_t rows;
+    std::string text;
+    RecordBatch batch;
+  };
+  const bool as_text = is_text(destination.path);
+  const char separator = format_of(destination.path) == Format::tsv ? '\t' : ',';
+  Sink sink(destination);
+  std::size_t rows = 0;
+  job.begin("Writing " + destination.path.filename().string(), kScanProgress);
+  const auto encode = [&](const Batch& batch) {
+    refuse_opaque(batch, source.names());
+    return as_text ? Encoded{batch.rows, csv_rows(batch, separator)}
+                   : Encoded{batch.rows, "", to_record_batch(batch, source.names())};
+  };
+  scan(source, job, encode, [&](const Encoded& encoded) {
+    if (encoded.rows == 0) return;
+    if (as_text && rows == 0) sink.write(csv_header(source.names(), separator));
+    as_text ? sink.write(encoded.text) : sink.write(*encoded.batch);
+    rows += encoded.rows;
+  });
+  if (rows == 0) fail("the table has no rows");
+  sink.close();
+  return rows;
+}
+
+Copied copy_columnar(const std::filesystem::path& path, std::span<const std::string> drop,
+                     const Destination& destination, const Job& job) {
+  ColumnarFile file = open_columnar(path, format_of(path));
+  const std::vector<std::string> names = file.schema->field_names();
+  std::vector<int> kept;
+  for (const std::size_t j : columns_except(drop, names)) kept.push_back(static_cast<int>(j));
+  const bool as_text = is_text(destination.path);
+  const auto narrowed = [kept, as_text](const RecordBatch& batch) {
+    const RecordBatch chosen = checked(batch->SelectColumns(kept));
+    return as_text ? with_own_digits(chosen) : chosen;
+  };
+  const RecordBatch empty = narrowed(checked(arrow::RecordBatch::MakeEmpty(file.schema)));
+  file.schema = empty->schema();
+  file.start = [narrowed, start = std::move(file.start)] {
+    return [narrowed, next = start()] {
+      const RecordBatch batch = next();
+      return batch ? narrowed(batch) : nullptr;
+    };
+  };
+  if (as_text) return {write_table(*as_source(std::move(file)), destination, job), kept.size()};
+  Sink sink(destination);
+  Copied copied{.columns = kept.size()};
+  job.begin("Writing " + destination.path.filename().string(), static_cast<std::size_t>(file.rows));
+  for (const auto next = file.start(); const RecordBatch batch = next();) {
+    sink.write(*batch);
+    copied.rows += static_cast<std::size_t>(batch->num_rows());
+    job.advance(static_cast<std::size_t>(batch->num_rows()));
+  }
+  if (copied.rows == 0) sink.write(*empty);
+  sink.close();
+  return copied;
+}
+
+void limit_io_threads(int threads) {
+  if (threads > 0) check(arrow::SetCpuThreadPoolCapacity(threads));
+}
+
+}  // namespace tamis

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "tamis/base/job.h"
+#include "tamis/models/labels.h"
+#include "tamis/table/matrix.h"
+
+namespace tamis {
+
+struct LinearModel {
+  Dense coefficients;  // A row for each feature. One column for numbers or two classes, else one for each class.
+  std::vector<double> intercepts;
+  double penalty = 0;
+};
+
+// Xβ + b.
+Dense decision_values(const LinearModel& model, const Matrix& x, const Job& job);
+
+// Ridge regression, with scikit-learn's objective ‖y − Xβ − b‖² + α‖β‖², at the α among `penalties` with the least
+// leave-one-out error. It takes time in the cube of the rows or the columns, whichever are fewer.
+LinearModel fit_ridge(const Matrix& x, std::span<const double> y, std::span<const double> penalties, const Job& job);
+
+struct LogisticOptions {
+  double penalty = 1;       // scikit-learn's 1 / C.
+  double tolerance = 1e-8;  // On the gradient of the mean loss.
+  const LinearModel* start = nullptr;
+};
+
+// Logistic regression, multinomial beyond two classes, that minimises the summed log loss + penalty · ‖β‖² / 2.
+// Failing to converge is an error.
+LinearModel fit_logistic(const Matrix& x, const Labels& labels, const LogisticOptions& options, const Job& job);
+
+// A column of probabilities for each class.
+Dense class_probabilities(const LinearModel& model, const Matrix& x, const Job& job);
+
+}  // namespace tamis

@@ -1,0 +1,34 @@
+// Trees compare values only by order, so each column is sorted once and replaced by its ranks.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "tamis/base/buffer.h"
+#include "tamis/base/job.h"
+#include "tamis/table/matrix.h"
+
+namespace tamis {
+
+inline constexpr std::uint32_t kGapRank = 0xffffffff;
+
+struct RankedColumn {
+  Buffer<std::uint32_t> ranks;  // For each row, the index of its value in `values`, or kGapRank.
+  Buffer<double> values;        // The distinct values, rising.
+  bool has_gaps = false;
+};
+
+// An infinite value is an error.
+std::vector<RankedColumn> rank_columns(const Matrix& matrix, const Job& job);
+
+// Ranked columns, with a second copy by rows: the scattered rows of a small node then take one cache line each.
+struct RankedTable {
+  RankedTable(std::vector<RankedColumn> ranked, const Job& job);
+
+  std::vector<RankedColumn> columns;
+  std::size_t rows;
+  Buffer<std::uint32_t> by_row;
+};
+
+}  // namespace tamis

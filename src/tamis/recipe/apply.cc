@@ -1,0 +1,140 @@
+#include "tamis/recipe/apply.h"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_set>
+
+#include "tamis/base/error.h"
+#include "tamis/base/words.h"
+#include "tamis/stats/kernels.h"
+
+namespace tamis {
+namespace {
+
+std::vector<std::string> joined(std::vector<std::string> first, const std::vector<std::string>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+[[noreturn]] void fail_for_absent(const std::vector<std::string>& absent, const Schema& schema,
+                                  std::span<const std::string> names) {
+  std::vector<std::string> shown;
+  shown.reserve(absent.size());
+  for (const std::string& name : absent) shown.push_back(in_quotes(name));
+  const NameIndex known(schema.names());
+  std::vector<std::string> strangers;
+  std::ranges::copy_if(names, std::back_inserter(strangers),
+                       [&](const std::string& name) { return !known.find(name); });
+  fail("the recipe needs {} {}, which {} not here.{}", absent.size() == 1 ? "the column" : "the columns",
+       listed(shown, 8), absent.size() == 1 ? "is" : "are",
+       suggestion(absent[0], strangers, "Columns that it does not know:"));
+}
+
+}  // namespace
+
+void refuse_infinities(const Column& column, const Field& field, const Batch& rows) {
+  const auto* values = std::get_if<Reals>(&column);
+  if (values == nullptr) return;
+  if (const Extent extent = extent_of(*values);
+      extent.count == 0 || (std::isfinite(extent.min) && std::isfinite(extent.max)))
+    return;
+  const auto* first = std::ranges::find_if(*values, [](double value) { return std::isinf(value); });
+  fail("column {} is infinite on {}. To take such cells for gaps, give --missing={}", in_quotes(field.name),
+       rows.place(static_cast<std::size_t>(first - values->begin())), *first);
+}
+
+void Tally::merge(const Tally& later) {
+  rows += later.rows;
+  counts.resize(std::max(counts.size(), later.counts.size()));
+  for (std::size_t i = 0; i < later.counts.size(); ++i) counts[i].merge(later.counts[i]);
+}
+
+Applier::Applier(const Recipe& recipe, std::span<const std::string> names, const ApplyOptions& options)
+    : recipe_(&recipe),
+      own_gaps_(joined(recipe.schema.missing, options.missing)),
+      output_names_(names_of(recipe.chain.output())) {
+  const NameIndex index(names);
+  std::unordered_set<std::string> known;
+  for (const Field& field : recipe.schema.fields) known.insert(field.name);
+  if (recipe.target) known.insert(recipe.target->field.name);
+  const auto use = [&](const Field& field) {
+    const auto position = index.find(field.name);
+    // "area" cannot stand in for "Area" if the training table had both.
+    if (!position || (names[*position] != field.name && known.contains(names[*position]))) return false;
+    positions_.push_back(*position);
+    Field& added = fields_.emplace_back(field);
+    added.decimal = options.decimal.value_or(field.decimal);
+    if (options.date_order != DateOrder::unknown) added.date_order = options.date_order;
+    return true;
+  };
+  std::vector<std::string> absent;
+  auto needed = recipe.chain.input().begin();
+  for (const Field& field : recipe.schema.fields) {
+    if (needed == recipe.chain.input().end() || needed->name != field.name) continue;
+    ++needed;
+    if (!use(field)) absent.push_back(field.name);
+  }
+  if (!absent.empty()) fail_for_absent(absent, recipe.schema, names);
+  if (options.with_target && recipe.target && use(recipe.target->field))
+    output_names_.push_back(recipe.target->field.name);
+}
+
+Batch Applier::apply(const Batch& rows, Tally& tally) const {
+  const Chain& chain = recipe_->chain;
+  tally.rows += rows.rows;
+  tally.counts.resize(fields_.size() + chain.counters());
+  Batch batch{
+      .rows = rows.rows, .first_row = rows.first_row, .lines = rows.lines, .lines_are_rows = rows.lines_are_rows};
+  batch.columns.reserve(fields_.size());
+  std::optional<Column> target;
+  for (std::size_t i = 0; i < fields_.size(); ++i) {
+    Column column = convert(rows.columns[positions_[i]], fields_[i], own_gaps_, rows, tally.counts[i]);
+    refuse_infinities(column, fields_[i], rows);
+    if (i == chain.input().size()) {
+      const Reals labels = to_labels(recipe_->target.value_or(Target{}), column, rows);
+      target = recipe_->target && recipe_->target->classes.empty() ? labels : column;
+    } else {
+      batch.columns.push_back(fields_[i].kind == Kind::number ? to_reals(column) : column);
+    }
+  }
+  chain.apply(batch, std::span(tally.counts).subspan(fields_.size()));
+  if (target) batch.columns.push_back(std::move(*target));
+  return batch;
+}
+
+Findings Applier::describe(const Tally& tally) const {
+  if (tally.rows == 0) return {};
+  Findings findings = recipe_->chain.describe(std::span(tally.counts).subspan(fields_.size()), tally.rows);
+  for (std::size_t i = 0; i < fields_.size(); ++i) {
+    if (tally.counts[i].count > 0) findings.push_back(stray_finding(fields_[i], tally.counts[i]));
+  }
+  return findings;
+}
+
+void AppliedSource::rewind() {
+  source_->rewind();
+  fetched_ = merged_ = 0;
+  waiting_.clear();
+  tally_ = {};
+}
+
+Source::Piece AppliedSource::next() {
+  Piece piece = source_->next();
+  if (!piece) return {};
+  return [this, piece = std::move(piece), number = fetched_++] {
+    Tally tally;
+    Batch batch = applier_->apply(piece(), tally);
+    const std::scoped_lock lock(mutex_);
+    waiting_[number] = std::move(tally);
+    for (; waiting_.contains(merged_); ++merged_) tally_.merge(waiting_.extract(merged_).mapped());
+    return batch;
+  };
+}
+
+Findings AppliedSource::findings() const {
+  Findings findings = source_->findings();
+  std::ranges::move(applier_->describe(tally_), std::back_inserter(findings));
+  return findings;
+}
+
+}  // namespace tamis

@@ -1,0 +1,78 @@
+// Applies a recipe to new rows. It never drops or reorders them, never learns, and needs no target.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tamis/recipe/recipe.h"
+
+namespace tamis {
+
+struct ApplyOptions {
+  bool with_target = true;  // Whether the target follows the prepared columns, if the rows have it.
+  // For rows that are spelt otherwise than the training rows were.
+  std::optional<char> decimal;
+  DateOrder date_order = DateOrder::unknown;
+  std::vector<std::string> missing;
+};
+
+// What was odd about some rows.
+struct Tally {
+  std::size_t rows = 0;
+  std::vector<Oddities> counts;
+
+  void merge(const Tally& later);
+};
+
+// A recipe matched to the columns of some rows: exactly by name, or else ignoring case and outer spaces. Other columns
+// are ignored, and a needed one that is absent is an error. The recipe must outlive it.
+class Applier {
+ public:
+  Applier(const Recipe& recipe, std::span<const std::string> names, const ApplyOptions& options = {});
+
+  const std::vector<std::string>& output_names() const { return output_names_; }
+  // The positions of the columns that it reads.
+  const std::vector<std::size_t>& positions() const { return positions_; }
+
+  // The cells may be text, or typed already.
+  Batch apply(const Batch& rows, Tally& tally) const;
+  Findings describe(const Tally& tally) const;
+
+ private:
+  const Recipe* recipe_;
+  OwnGaps own_gaps_;
+  std::vector<Field> fields_;  // The needed ones, and then the target if it is to be given.
+  std::vector<std::size_t> positions_;
+  std::vector<std::string> output_names_;
+};
+
+// Another source's rows, prepared. Its memory does not grow with their number.
+class AppliedSource final : public Source {
+ public:
+  AppliedSource(const Applier& applier, Source& source) : source_(&source), applier_(&applier) {}
+
+  const std::vector<std::string>& names() const override { return applier_->output_names(); }
+  void rewind() override;
+  Piece next() override;
+  double share_fetched() const override { return source_->share_fetched(); }
+  Findings findings() const override;
+
+ private:
+  Source* source_;
+  const Applier* applier_;
+  std::size_t fetched_ = 0;
+  // Tallies are merged in the order of their batches, so that the examples are always the same.
+  std::mutex mutex_;
+  std::map<std::size_t, Tally> waiting_;
+  std::size_t merged_ = 0;
+  Tally tally_;
+};
+
+// An infinite value is an error that names its place.
+void refuse_infinities(const Column& column, const Field& field, const Batch& rows);
+
+}  // namespace tamis

@@ -1,0 +1,48 @@
+// Fitted steps in order.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "tamis/recipe/plan.h"
+#include "tamis/steps/step.h"
+#include "tamis/table/source.h"
+
+namespace tamis {
+
+struct FittedStep {
+  PlanStep planned;
+  std::unique_ptr<Step> step;
+};
+
+class Chain {
+ public:
+  Chain() = default;
+  explicit Chain(Layout input) : input_(std::move(input)), output_(input_) {}
+
+  const Layout& input() const { return input_; }
+  const Layout& output() const { return output_; }
+  const std::vector<FittedStep>& steps() const { return steps_; }
+
+  void append(FittedStep fitted);
+  // Forgets the input columns from which no output comes, and all that was learned about them.
+  void prune();
+
+  // `changes` has `counters()` entries.
+  void apply(Batch& batch, std::span<Oddities> changes) const;
+  void apply(Batch& batch) const;
+  std::size_t counters() const;
+  Findings describe(std::span<const Oddities> changes, std::size_t rows) const;
+
+ private:
+  Layout input_;
+  Layout output_;
+  std::vector<FittedStep> steps_;
+};
+
+// Fits more steps, each in as many passes as it needs. The source gives training rows in the chain's input layout.
+void fit_steps(Chain& chain, std::span<const PlanStep> plan, Source& source, const Training& training,
+               Findings& findings, const Job& job);
+
+}  // namespace tamis

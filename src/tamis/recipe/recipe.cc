@@ -1,0 +1,128 @@
+#include "tamis/recipe/recipe.h"
+
+#include <nlohmann/json.hpp>
+#include <unordered_set>
+
+#include "tamis/base/error.h"
+#include "tamis/base/files.h"
+#include "tamis/base/words.h"
+
+namespace tamis {
+namespace {
+
+constexpr std::array<std::string_view, 2> kDecimals = {".", ","};
+
+Json save_field(const Field& field) {
+  Json json{{"name", field.name}, {"kind", name_of(field.kind)}};
+  if (field.decimal != '.') json["decimal"] = ",";
+  if (!field.unit.empty()) json["unit"] = field.unit;
+  if (field.kind == Kind::date) {
+    json["clock"] = kClockNames[static_cast<std::size_t>(field.clock)];
+    if (field.date_order != DateOrder::unknown)
+      json["date_order"] = kDateOrderNames[static_cast<std::size_t>(field.date_order)];
+    if (field.nanoseconds) json["nanoseconds"] = true;
+  }
+  if (!field.stray_forms.empty()) json["stray_forms"] = field.stray_forms;
+  return json;
+}
+
+Field load_field(JsonReader& json) {
+  Field field{.name = json.text("name"), .kind = static_cast<Kind>(json.choice("kind", kKindNames))};
+  if (json.has("decimal")) field.decimal = kDecimals[json.choice("decimal", kDecimals)][0];
+  if (json.has("unit")) field.unit = json.text("unit");
+  if (field.kind == Kind::date) field.clock = static_cast<Clock>(json.choice("clock", kClockNames));
+  if (json.has("date_order")) field.date_order = static_cast<DateOrder>(json.choice("date_order", kDateOrderNames));
+  if (json.has("nanoseconds")) field.nanoseconds = json.flag("nanoseconds");
+  if (json.has("stray_forms")) field.stray_forms = json.texts("stray_forms");
+  return field;
+}
+
+void load_columns(JsonReader& json, Recipe& recipe) {
+  Layout needed;
+  std::unordered_set<std::string> names;
+  for (const Json& entry : json.list("columns")) {
+    within(fmt::format("column {}", names.size() + 1), [&] {
+      JsonReader column(entry);
+      const Field& field = recipe.schema.fields.emplace_back(load_field(column));
+      if (column.flag("needed")) needed.push_back(slot_of(field));
+      column.finish();
+      if (!names.insert(field.name).second) fail("{} is listed twice", in_quotes(field.name));
+    });
+  }
+  recipe.chain = Chain(std::move(needed));
+}
+
+Target load_target(const Json& entry) {
+  JsonReader json(entry);
+  Target target{.field = load_field(json)};
+  if (json.has("classes")) target.classes = json.texts("classes");
+  json.finish();
+  if (target.field.kind > (target.classes.empty() ? Kind::number : Kind::identifier)) fail("it has the wrong kind");
+  return target;
+}
+
+void load_step(const Json& entry, Chain& chain) {
+  JsonReader json(entry);
+  const StepType& type = step_type(json.text("step"));
+  PlanStep planned{type.name, values_from_json(json.any("options"))};
+  std::unique_ptr<Step> step = type.load(Options(type.options, planned.options), json);
+  json.finish();
+  chain.append({std::move(planned), std::move(step)});
+}
+
+}  // namespace
+
+Slot slot_of(const Field& field) { return {field.name, field.kind, field.name, Role::measure, field.clock}; }
+
+std::string Recipe::to_json() const {
+  std::unordered_set<std::string> needed;
+  for (const Slot& slot : chain.input()) needed.insert(slot.name);
+  Json json{{"format_version", kRecipeFormat}, {"target", nullptr}, {"missing", schema.missing}};
+  if (target) {
+    json["target"] = save_field(target->field);
+    if (!target->classes.empty()) json["target"]["classes"] = target->classes;
+  }
+  Json columns = Json::array();
+  for (const Field& field : schema.fields)
+    columns.emplace_back(save_field(field))["needed"] = needed.contains(field.name);
+  Json steps = Json::array();
+  for (const FittedStep& fitted : chain.steps()) {
+    fitted.step->save(
+        steps.emplace_back(Json{{"step", fitted.planned.name}, {"options", tamis::to_json(fitted.planned.options)}}));
+  }
+  json["columns"] = std::move(columns);
+  json["steps"] = std::move(steps);
+  json["outputs"] = names_of(chain.output());
+  return pretty_json(json);
+}
+
+Recipe Recipe::from_json(std::string_view text) {
+  constexpr std::string_view kDamaged = "this is not a recipe that Tamis can read";
+  const Json document = within(kDamaged, [&] { return parse_json(text); });
+  if (document.is_object() && document.value("format_version", Json()).is_number_integer() &&
+      document["format_version"] != kRecipeFormat) {
+    fail("the recipe has format version {}, and Tamis {} reads version {}. Use the Tamis that wrote it, or a later one",
+         document["format_version"].dump(), TAMIS_VERSION, kRecipeFormat);
+  }
+  return within(kDamaged, [&] {
+    JsonReader json(document);
+    if (!json.any("format_version").is_number_integer()) fail("\"format_version\" must be a whole number");
+    Recipe recipe{.schema = {.missing = json.texts("missing")}};
+    if (const Json& entry = json.any("target"); !entry.is_null())
+      recipe.target = within("target", [&] { return load_target(entry); });
+    load_columns(json, recipe);
+    for (const Json& entry : json.list("steps")) {
+      within(fmt::format("step {}", recipe.chain.steps().size() + 1), [&] { load_step(entry, recipe.chain); });
+    }
+    if (json.texts("outputs") != names_of(recipe.chain.output()))
+      fail("its steps do not make the columns in \"outputs\"");
+    json.finish();
+    return recipe;
+  });
+}
+
+Recipe Recipe::load(const std::filesystem::path& path) {
+  return within(path.string(), [&] { return from_json(read_file(path, std::size_t{1} << 30U)); });
+}
+
+}  // namespace tamis

@@ -1,0 +1,176 @@
+#include "tamis/recipe/score.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tamis/base/random.h"
+#include "tamis/models/folds.h"
+#include "tamis/models/metrics.h"
+#include "tamis/models/sample.h"
+#include "tamis/recipe/yardsticks.h"
+#include "tamis/stats/moments.h"
+
+namespace tamis {
+namespace {
+
+constexpr std::size_t kParts = 3;
+constexpr std::size_t kFewestRows = 15;
+constexpr std::size_t kLargeTable = 10'000;
+constexpr std::size_t kMostRows = 30'000;
+constexpr double kNegligible = 0.005;
+
+// The numbers among some prepared columns.
+Features features_of(const Batch& batch, const Layout& layout) {
+  Features features{.x = {.rows = batch.rows}};
+  for (std::size_t j = 0; j < layout.size(); ++j) {
+    if (layout[j].kind != Kind::number) continue;
+    features.x.columns.push_back(std::get<Reals>(batch.columns[j]).data());
+    features.is_indicator.push_back(layout[j].role == Role::indicator);
+  }
+  return features;
+}
+
+class SplitScorer {
+ public:
+  // The held-out rows are those of the folds from `first` to `last`, each of which gives one score.
+  SplitScorer(const Batch& rows, const FoldPlan& folds, std::size_t first, std::size_t last, const Training& whole,
+              Job job)
+      : job_(std::move(job)) {
+    train_ = take(rows, folds.split(first, last).training, job_);
+    training_ = recount(whole, train_);
+    std::vector<std::uint32_t> held_out;
+    for (std::size_t fold = first; fold < last; ++fold) {
+      std::ranges::copy(folds.split(fold, fold + 1).held_out, std::back_inserter(held_out));
+      ends_.push_back(held_out.size());
+    }
+    test_ = take(rows, held_out, job_);
+    truth_ = std::exchange(test_.target, {});
+    test_.keys = {};
+  }
+
+  // Fits more steps, and moves both sets of rows past them. Returns the layout after them.
+  Layout advance(std::span<const PlanStep> steps, const Layout& layout) {
+    Chain chain(layout);
+    MemorySource source(names_of(layout), train_);
+    Findings unused;
+    fit_steps(chain, steps, source, training_, unused, job_);
+    chain.apply(train_);
+    chain.apply(test_);
+    training_ = recount(training_, train_);
+    return chain.output();
+  }
+
+  bool is_usable() const { return train_.rows >= kFewestRows / 2 && test_.rows > 0; }
+
+  // For the forest, and for the linear model.
+  std::array<Scores, 2> score(const Layout& layout) const {
+    const Features train = features_of(train_, layout);
+    const Features test = features_of(test_, layout);
+    const Labels labels{train_.target, training_.classes};
+    std::array<Scores, 2> scores;
+    job_.for_each(2, [&](std::size_t model) {
+      Dense predicted(test_.rows, std::max<std::size_t>(1, labels.classes));
+      if (train.x.width() > 0) {
+        predicted = model == 0 ? predict_by_forest(train, labels, test, training_.seed, job_)
+                               : predict_by_linear_model(train, labels, train_.keys, test, job_);
+      }
+      for (std::size_t part = 0, first = 0; part < ends_.size(); first = ends_[part++]) {
+        const Matrix slice = predicted.view().slice(first, ends_[part] - first);
+        const Reals truth = truth_.slice(first, slice.rows);
+        const double value =
+            labels.classes > 0 ? area_under_curve({truth, labels.classes}, slice) : r_squared(truth, slice.column(0));
+        if (std::isfinite(value)) scores[model].parts.push_back(train.x.width() > 0 || labels.classes > 0 ? value : 0);
+      }
+    });
+    return scores;
+  }
+
+ private:
+  Job job_;
+  Training training_;
+  Batch train_;
+  Batch test_;
+  Reals truth_;
+  std::vector<std::size_t> ends_;
+};
+
+}  // namespace
+
+double Scores::mean() const { return Moments(parts).mean(); }
+
+double Scores::spread() const {
+  const auto count = static_cast<double>(parts.size());
+  return count < 2 ? 0 : Moments(parts).deviation() * std::sqrt(count / (count - 1));
+}
+
+const ModelScores& Score::best_with_all() const {
+  return *std::ranges::max_element(models, {}, [](const ModelScores& scores) { return scores.all.mean(); });
+}
+
+const ModelScores& Score::best_with_selected() const {
+  return *std::ranges::max_element(models, {}, [](const ModelScores& scores) { return scores.selected.mean(); });
+}
+
+// A difference counts if it is over twice its own standard error, the same rows being behind both scores.
+Verdict Score::verdict() const {
+  const std::vector<double>& all = best_with_all().all.parts;
+  Scores gains = best_with_selected().selected;
+  gains.parts.resize(std::min(gains.parts.size(), all.size()));
+  for (std::size_t i = 0; i < gains.parts.size(); ++i) gains.parts[i] -= all[i];
+  const double error = gains.spread() / std::sqrt(static_cast<double>(gains.parts.size()));
+  if (std::abs(gains.mean()) <= std::max(kNegligible, 2 * error)) return Verdict::no_difference;
+  return gains.mean() > 0 ? Verdict::selection_gains : Verdict::selection_loses;
+}
+
+Training recount(Training training, const Batch& rows) {
+  training.counts.assign(training.classes, 0);
+  if (training.classes == 0) training.counts = {rows.rows};
+  for (std::size_t row = 0; training.classes > 0 && row < rows.rows; ++row) {
+    ++training.counts[static_cast<std::size_t>(rows.target[row])];
+  }
+  return training;
+}
+
+std::optional<Score> score_plan(const Plan& plan, const Layout& layout, const Batch& rows, const Training& training,
+                                const Job& job) {
+  const std::size_t size = std::clamp<std::size_t>(6'000'000 / (layout.size() + 1), 2000, kMostRows);
+  const Batch sample = take(rows, Sampler(training.counts, size, mix(training.seed, kMostRows)).choose(rows), job);
+  if (sample.rows < kFewestRows) return std::nullopt;
+  Score score{.metric = training.classes > 0 ? "auc" : "r2",
+              .rows = sample.rows,
+              .splits = sample.rows < kLargeTable ? kParts : 1,
+              .models = {{{.model = "forest"}, {.model = "linear"}}}};
+  // A single split holds out a quarter.
+  const std::size_t per_split = kParts / score.splits;
+  const FoldPlan folds(sample.keys, {sample.target, training.classes}, score.splits == 1 ? 4 * kParts : kParts,
+                       training.seed);
+  const auto selection = std::ranges::find(plan, "select", &PlanStep::name);
+
+  job.begin("Scoring on held-out rows", 3 * score.splits);
+  for (std::size_t split = 0; split < score.splits; ++split) {
+    SplitScorer scorer(sample, folds, split * per_split, (split + 1) * per_split, training, job.unseen());
+    if (!scorer.is_usable()) return std::nullopt;
+    // Steps after the selection are fitted both with it and without.
+    const Layout before = scorer.advance({plan.begin(), selection}, layout);
+    Plan rest(selection, plan.end());
+    SplitScorer selecting = scorer;
+    const Layout selected = selecting.advance(rest, before);
+    job.advance();
+    std::erase_if(rest, [](const PlanStep& step) { return step.name == "select"; });
+    const Layout all = scorer.advance(rest, before);
+    const auto with_all = scorer.score(all);
+    job.advance();
+    const auto with_selected = names_of(selected) == names_of(all) ? with_all : selecting.score(selected);
+    job.advance();
+    for (std::size_t model = 0; model < score.models.size(); ++model) {
+      std::ranges::copy(with_all[model].parts, std::back_inserter(score.models[model].all.parts));
+      std::ranges::copy(with_selected[model].parts, std::back_inserter(score.models[model].selected.parts));
+    }
+  }
+  const auto has_scores = [](const ModelScores& model) {
+    return std::min(model.all.parts.size(), model.selected.parts.size()) >= 2;
+  };
+  return std::ranges::all_of(score.models, has_scores) ? std::optional(score) : std::nullopt;
+}
+
+}  // namespace tamis

@@ -1,0 +1,81 @@
+#include "tamis/recipe/target.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "tamis/base/error.h"
+#include "tamis/base/words.h"
+#include "tamis/infer/gaps.h"
+#include "tamis/infer/names.h"
+#include "tamis/stats/kernels.h"
+#include "tamis/table/levels.h"
+
+namespace tamis {
+namespace {
+
+std::vector<std::string> classes_of(const Field& field, const Column& cells, bool literal) {
+  const Levels levels = compact(to_levels(cells));
+  std::vector<std::string> classes;
+  for (const std::string_view name : levels.names) {
+    if (literal || !is_null_word(name)) classes.emplace_back(name);
+  }
+  const std::size_t rows = levels.codes.size() - count_gaps(levels);
+  if (classes.size() > kMostClasses || (classes.size() > 10 && classes.size() * 2 > rows)) {
+    fail("the target {} has {} classes in {}, which is too many to learn. {}", in_quotes(field.name),
+         grouped(classes.size()), counted(rows, "row"),
+         field.kind == Kind::number ? "Give --task regression"
+                                    : "If it holds numbers, give --type " + in_quotes(field.name + "=number"));
+  }
+  std::ranges::sort(classes);
+  if (field.kind == Kind::number) {
+    std::ranges::stable_sort(classes, {}, [](const std::string& name) {
+      double value = 0;
+      std::from_chars(name.data(), name.data() + name.size(), value);
+      return value;
+    });
+  }
+  return classes;
+}
+
+}  // namespace
+
+Target describe_target(const Field& field, const Column& cells, Task task, bool literal) {
+  const std::string name = in_quotes(field.name);
+  if (field.kind == Kind::other) fail("the target {} holds neither numbers nor classes", name);
+  if (count_gaps(cells) == size(cells)) fail("the target {} is empty", name);
+  if (field.kind == Kind::number && task != Task::classification) {
+    const Reals values = to_reals(cells);
+    const Extent extent = extent_of(values);
+    if (extent.min == extent.max)
+      fail("the target {} has only one value, {}: there is no second class or number to learn", name, extent.min);
+    const auto between = [&](double value) { return value > extent.min && value < extent.max; };
+    if (task == Task::regression || std::ranges::any_of(values, between)) return {field, {}};
+  } else if (task == Task::regression) {
+    fail("the target {} does not hold numbers, which --task regression needs", name);
+  }
+  Target target{field, classes_of(field, cells, literal)};
+  if (target.classes.empty()) fail("the target {} is empty", name);
+  if (target.classes.size() == 1) fail("the target {} has only one class, {}", name, in_quotes(target.classes[0]));
+  return target;
+}
+
+Reals to_labels(const Target& target, const Column& cells, const Batch& batch) {
+  if (target.classes.empty()) return to_reals(cells);
+  const NameIndex index(target.classes);
+  const Levels levels = to_levels(cells);
+  std::vector<std::optional<double>> by_code(levels.names.size());
+  return Reals::generate(levels.codes.size(), [&](std::size_t row) {
+    if (levels.codes[row] == kLevelGap) return kGap;
+    std::optional<double>& label = by_code[static_cast<std::size_t>(levels.codes[row])];
+    if (label) return *label;
+    const auto found = index.find(levels[row]);
+    if (!found && !is_null_word(levels[row])) {
+      fail("the target {} has the class {} on {}, which the training rows did not have.{}",
+           in_quotes(target.field.name), in_quotes(levels[row]), batch.place(row),
+           suggestion(levels[row], target.classes, "They had"));
+    }
+    return label.emplace(found ? static_cast<double>(*found) : kGap);
+  });
+}
+
+}  // namespace tamis

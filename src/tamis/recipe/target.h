@@ -1,0 +1,35 @@
+// The column to predict.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tamis/table/batch.h"
+#include "tamis/table/schema.h"
+
+namespace tamis {
+
+enum class Task : std::uint8_t { automatic, regression, classification };
+inline constexpr std::array<std::string_view, 3> kTaskNames = {"auto", "regression", "classification"};
+
+inline constexpr std::size_t kFewestTrainingRows = 5;
+inline constexpr std::size_t kMostClasses = 500;
+
+struct Target {
+  Field field;
+  std::vector<std::string> classes;  // Sorted, by value if they are numbers. Empty for regression.
+
+  Task task() const { return classes.empty() ? Task::regression : Task::classification; }
+};
+
+// A target that is not a number, or has two values, is a class. NA and the like are no class, unless `literal`. A
+// target that nothing can be learned from is an error.
+Target describe_target(const Field& field, const Column& cells, Task task, bool literal);
+
+// Numbers, or the indices of classes; a gap for a row without a target. An unknown class is an error.
+Reals to_labels(const Target& target, const Column& cells, const Batch& batch);
+
+}  // namespace tamis

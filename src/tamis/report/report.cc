@@ -1,0 +1,152 @@
+#include "tamis/report/report.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <unordered_map>
+
+#include "tamis/base/error.h"
+#include "tamis/base/words.h"
+
+namespace tamis {
+namespace {
+
+void add_finding(ColumnReport& column, const Finding& finding) {
+  const bool is_fate =
+      finding.topic == Topic::useless || finding.topic == Topic::rejected || finding.topic == Topic::selected;
+  if (finding.topic == Topic::outliers) column.outliers = finding.count;
+  if (!is_fate) {
+    column.findings.push_back(finding);
+  } else if (column.kept == (finding.topic == Topic::selected)) {
+    // A step can drop one of the columns made from a source that stays.
+    column.reason = finding.text;
+    column.flag = finding.flag;
+    column.importance = finding.value;
+    column.findings.push_back(finding);
+  }
+}
+
+Json score_json(const Score& score) {
+  constexpr std::array kVerdicts = {"no_difference", "selection_gains", "selection_loses"};
+  const Scores& all = score.best_with_all().all;
+  const Scores& selected = score.best_with_selected().selected;
+  Json models = Json::array();
+  for (const ModelScores& model : score.models) {
+    models.push_back({{"model", model.model}, {"all", model.all.parts}, {"selected", model.selected.parts}});
+  }
+  return {{"metric", score.metric},
+          {"all", all.mean()},
+          {"selected", selected.mean()},
+          {"all_spread", all.spread()},
+          {"selected_spread", selected.spread()},
+          {"verdict", kVerdicts[static_cast<std::size_t>(score.verdict())]},
+          {"rows", score.rows},
+          {"splits", score.splits},
+          {"models", std::move(models)}};
+}
+
+}  // namespace
+
+Report make_report(const Prepared& prepared, std::string input) {
+  const Recipe& recipe = *prepared.recipe;
+  Report report{.input = std::move(input),
+                .rows_read = prepared.rows.rows,
+                .rows_prepared = prepared.training_rows.size(),
+                .outputs = recipe.chain.output().size(),
+                .target = recipe.target,
+                .score = prepared.score,
+                .fields = recipe.schema.fields};
+  if (recipe.target) report.fields.push_back(recipe.target->field);
+  for (const FittedStep& fitted : recipe.chain.steps()) report.steps.push_back(fitted.planned.name);
+  std::unordered_map<std::string_view, std::size_t> index;
+  for (const Field& field : recipe.schema.fields) {
+    report.columns.push_back({.name = field.name, .kind = field.kind, .gaps = prepared.gaps[index.size()]});
+    index.emplace(field.name, index.size());
+  }
+  for (const Slot& slot : recipe.chain.output()) {
+    ColumnReport& column = report.columns[index.at(slot.source)];
+    column.kept = true;
+    column.reason = recipe.target ? "kept, since nothing was selected" : "kept, since there is no target to select by";
+    column.outputs.push_back(slot.name);
+  }
+  for (const Finding& finding : prepared.findings) {
+    const auto found = index.find(finding.column);
+    found == index.end() ? report.findings.push_back(finding) : add_finding(report.columns[found->second], finding);
+  }
+  return report;
+}
+
+Json finding_json(const Finding& finding) {
+  Json json{{"topic", kTopicNames[static_cast<std::size_t>(finding.topic)]}};
+  if (!finding.column.empty()) json["column"] = finding.column;
+  json.update({{"count", finding.count}, {"text", finding.text}});
+  if (!finding.flag.empty()) json["flag"] = finding.flag;
+  return json;
+}
+
+std::string report_json(const Report& report) {
+  Json columns = Json::array();
+  Json findings = Json::array();
+  for (const Finding& finding : report.findings) findings.push_back(finding_json(finding));
+  for (const ColumnReport& column : report.columns) {
+    columns.push_back({{"name", column.name},
+                       {"kind", name_of(column.kind)},
+                       {"kept", column.kept},
+                       {"reason", column.reason},
+                       {"gaps", column.gaps},
+                       {"outliers", column.outliers},
+                       {"importance", column.importance},
+                       {"outputs", column.outputs}});
+    for (const Finding& finding : column.findings) findings.push_back(finding_json(finding));
+  }
+  Json target;
+  if (report.target) {
+    target = {{"name", report.target->field.name},
+              {"task", kTaskNames[static_cast<std::size_t>(report.target->task())]},
+              {"classes", report.target->classes}};
+  }
+  return pretty_json({{"input", report.input},
+                      {"rows_read", report.rows_read},
+                      {"rows_prepared", report.rows_prepared},
+                      {"target", std::move(target)},
+                      {"score", report.score ? score_json(*report.score) : Json()},
+                      {"columns", std::move(columns)},
+                      {"findings", std::move(findings)}});
+}
+
+std::string describe_target(const Target& target) {
+  if (target.classes.empty()) return target.field.name + ", a number";
+  return fmt::format("{}, {} classes: {}", target.field.name, target.classes.size(), listed(target.classes, 5));
+}
+
+std::string describe_method(const Score& score) {
+  const std::string_view metric = score.metric == "r2" ? "R²" : "AUC";
+  return score.splits > 1
+             ? fmt::format("{} on held-out rows: mean ± sd of {} splits, each refitted", metric, score.splits)
+             : fmt::format("{} on a held-out quarter of {} rows: mean ± sd of its three parts", metric,
+                           grouped(score.rows));
+}
+
+std::string describe_verdict(const Report& report, const Score& score) {
+  const double all = score.best_with_all().all.mean();
+  const double selected = score.best_with_selected().selected.mean();
+  if (std::max(all, selected) < (score.metric == "r2" ? 0.01 : 0.52))
+    return "Neither model predicts much better than chance.";
+  const auto selects = [](const ColumnReport& column) {
+    return std::ranges::count(column.findings, Topic::rejected, &Finding::topic) > 0;
+  };
+  if (score.verdict() == Verdict::selection_gains) return fmt::format("Selection gains {:.3f}.", selected - all);
+  if (score.verdict() == Verdict::selection_loses)
+    return fmt::format("Selection loses {:.3f} (undo: --select none).", all - selected);
+  return std::ranges::any_of(report.columns, selects) ? "Selection makes no measurable difference to the score." : "";
+}
+
+std::string describe_scores(const Scores& scores) {
+  return fmt::format("{:.3f} ± {:.3f}", scores.mean(), scores.spread());
+}
+
+std::string describe_finding(const Finding& finding) {
+  return (finding.column.empty() ? "" : finding.column + ": ") + finding.text +
+         (finding.flag.empty() ? "" : " (undo: " + finding.flag + ")");
+}
+
+}  // namespace tamis

@@ -1,0 +1,56 @@
+// What a run of the main job found, as plain data. The terminal, report.json and report.html draw it.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tamis/recipe/prepare.h"
+
+namespace tamis {
+
+struct ColumnReport {
+  std::string name;
+  Kind kind = Kind::number;
+  bool kept = false;
+  std::string reason;
+  std::string flag;  // The flag that keeps a dropped column.
+  std::size_t gaps = 0;
+  std::size_t outliers = 0;
+  double importance = 0;
+  std::vector<std::string> outputs;
+  Findings findings;
+};
+
+struct Report {
+  std::string input;
+  std::size_t rows_read = 0;
+  std::size_t rows_prepared = 0;
+  std::size_t outputs = 0;  // Prepared columns, without the target.
+  std::optional<Target> target;
+  std::vector<ColumnReport> columns;  // Every source column but the target.
+  Findings findings;                  // About the whole table, or the target.
+  std::optional<Score> score;
+  std::vector<std::string> steps;
+  std::vector<Field> fields;  // The target's too.
+};
+
+Report make_report(const Prepared& prepared, std::string input);
+
+std::string report_json(const Report& report);
+std::string report_html(const Report& report);
+// One screen of text, `width` columns wide.
+std::string report_summary(const Report& report, std::size_t width);
+
+// Phrases that the summary and the page share.
+std::string describe_target(const Target& target);
+std::string describe_method(const Score& score);
+std::string describe_verdict(const Report& report, const Score& score);
+std::string describe_scores(const Scores& scores);
+// A finding with its column, and the flag that undoes it.
+std::string describe_finding(const Finding& finding);
+
+Json finding_json(const Finding& finding);
+
+}  // namespace tamis

@@ -1,0 +1,48 @@
+// Text for a terminal, laid out by the width that characters really take.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tamis {
+
+using TextRows = std::vector<std::vector<std::string>>;
+
+// Lines of cells in columns. `alignment` has an 'l' or an 'r' for each.
+std::vector<std::string> line_up(const TextRows& rows, std::string_view alignment);
+
+// A user's name or value made safe, and cut to `width`.
+std::string fitted(std::string_view text, std::size_t width);
+
+// Sections, each with a label in the margin.
+class Page {
+ public:
+  explicit Page(std::size_t width) : width_(width) {}
+
+  // The width beside the margin.
+  std::size_t room() const { return width_ - kMargin; }
+
+  // The next line gets this label.
+  void section(std::string_view label) { label_ = label; }
+  // Wraps at spaces.
+  void paragraph(std::string_view text);
+  void lines(std::span<const std::string> lines);
+  // `lead`, as many of the names as fit on the line, and `tail`.
+  void names(std::string_view lead, std::span<const std::string> names, std::string_view tail = {});
+
+  const std::string& text() const { return text_; }
+
+ private:
+  static constexpr std::size_t kMargin = 9;
+
+  void line(std::string_view text);
+
+  std::size_t width_;
+  std::string label_;
+  std::string text_;
+};
+
+}  // namespace tamis

@@ -1,0 +1,181 @@
+#include "tamis/report/summary.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+
+#include "tamis/base/words.h"
+#include "tamis/report/profile.h"
+#include "tamis/report/report.h"
+
+namespace tamis {
+namespace {
+
+constexpr std::size_t kMostLines = 5;  // For one sort of finding.
+constexpr std::size_t kMostBars = 8;
+
+// One line for all the findings on a topic, with the columns that have most first.
+void add_total(Page& page, const Findings& findings, Topic topic, std::string_view noun, std::string_view verb) {
+  Findings chosen;
+  std::ranges::copy_if(findings, std::back_inserter(chosen),
+                       [&](const Finding& finding) { return finding.topic == topic; });
+  if (chosen.empty()) return;
+  std::ranges::stable_sort(chosen, std::greater(), &Finding::count);
+  std::size_t total = 0;
+  std::vector<std::string> columns;
+  for (const Finding& finding : chosen) {
+    total += finding.count;
+    if (columns.empty() || columns.back() != finding.column) columns.push_back(finding.column);
+  }
+  page.names(fmt::format("{} {} in ", counted(total, noun), verb), columns,
+             chosen[0].flag.empty() ? "" : " (undo: " + chosen[0].flag + ")");
+}
+
+void add_each(Page& page, const Findings& findings, Topic topic) {
+  std::vector<std::string> rest;
+  std::size_t shown = 0;
+  for (const Finding& finding : findings) {
+    if (finding.topic != topic) continue;
+    shown++ < kMostLines || finding.column.empty() ? page.paragraph(describe_finding(finding))
+                                                   : rest.push_back(finding.column);
+  }
+  if (!rest.empty()) page.names("and likewise in ", rest);
+}
+
+void add_read(Page& page, const Report& report) {
+  std::vector<Kind> kinds;
+  kinds.reserve(report.columns.size());
+  for (const ColumnReport& column : report.columns) kinds.push_back(column.kind);
+  page.section("Read");
+  page.paragraph(fmt::format("{}: {}, {} ({}{})", report.input, counted(report.rows_read, "row"),
+                             counted(kinds.size() + (report.target ? 1 : 0), "column"), count_kinds(kinds),
+                             report.target ? ", the target" : ""));
+  add_each(page, report.findings, Topic::layout);
+  add_spellings(page, report.fields);
+  if (!report.target) return;
+  page.section("Target");
+  page.paragraph(describe_target(*report.target));
+  add_each(page, report.findings, Topic::strays);
+  add_each(page, report.findings, Topic::unlabelled);
+}
+
+void add_changes(Page& page, const Report& report) {
+  Findings findings;
+  std::map<Kind, std::size_t> encoded;
+  for (const ColumnReport& column : report.columns) {
+    std::ranges::copy_if(column.findings, std::back_inserter(findings),
+                         [&](const Finding& finding) { return column.kept || finding.topic == Topic::strays; });
+    if (column.kept && column.kind != Kind::number) ++encoded[column.kind];
+  }
+  page.section("Changed");
+  add_each(page, findings, Topic::strays);
+  add_total(page, findings, Topic::outliers, "outlier", "found");
+  add_total(page, findings, Topic::clipped, "far one", "clipped");
+  add_total(page, findings, Topic::filled, "gap", "filled");
+  std::vector<std::string> rest;
+  if (encoded[Kind::category] > 0)
+    rest.push_back(counted(encoded[Kind::category], "category", "categories") + " encoded");
+  if (encoded[Kind::date] > 0) rest.push_back(counted(encoded[Kind::date], "date") + " split into parts");
+  if (std::ranges::count(report.steps, "scale") > 0) rest.emplace_back("numbers scaled (undo: --scale none)");
+  page.paragraph(fmt::format("{}", fmt::join(rest, "; ")));
+}
+
+std::string bar(double share, std::size_t width) {
+  constexpr std::array<std::string_view, 8> kEighths = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+  const auto eighths = std::max<std::size_t>(1, static_cast<std::size_t>(share * static_cast<double>(8 * width)));
+  std::string drawn;
+  for (std::size_t i = 0; i < eighths / 8; ++i) drawn += "█";
+  return drawn.append(kEighths[eighths % 8]);
+}
+
+void add_kept(Page& page, const Report& report) {
+  std::vector<const ColumnReport*> kept;
+  for (const ColumnReport& column : report.columns) {
+    if (column.kept) kept.push_back(&column);
+  }
+  std::ranges::stable_sort(kept, std::greater(), &ColumnReport::importance);
+  const double top = kept[0]->importance;
+  page.section("Kept");
+  page.paragraph(fmt::format("{} of {}, as {}{}", grouped(kept.size()), counted(report.columns.size(), "column"),
+                             counted(report.outputs, "prepared one"),
+                             top > 0 ? ". Their share of a forest's importance:" : ""));
+  TextRows rows;
+  std::vector<std::string> rest;
+  for (const ColumnReport* column : kept) {
+    if (top > 0 && (rows.size() < kMostBars || kept.size() == kMostBars + 1)) {
+      rows.push_back({fitted(column->name, 30), fmt::format("{:.1f}%", 100 * column->importance),
+                      bar(column->importance / top, 24)});
+    } else {
+      rest.push_back(column->name);
+    }
+  }
+  page.lines(line_up(rows, "lrl"));
+  if (!rest.empty()) page.names(rows.empty() ? "  " : "  then ", rest);
+}
+
+void add_dropped(Page& page, const Report& report) {
+  std::vector<std::pair<std::string, std::vector<std::string>>> groups;
+  bool can_keep = false;
+  for (const ColumnReport& column : report.columns) {
+    if (column.kept) continue;
+    // Reasons are grouped by what they say before their particulars.
+    std::string why = column.reason.substr(0, std::min(column.reason.find(", which"), column.reason.find(" of \"")));
+    auto group = std::ranges::find(groups, why, [](const auto& entry) { return entry.first; });
+    if (group == groups.end()) group = groups.insert(group, {std::move(why), {}});
+    group->second.push_back(column.name);
+    can_keep |= !column.flag.empty();
+  }
+  page.section("Dropped");
+  for (const auto& [why, names] : groups) page.names(why + ": ", names);
+  if (can_keep) page.paragraph("(undo: --keep COLUMN)");
+}
+
+void add_score(Page& page, const Report& report) {
+  page.section("Score");
+  if (!report.score) {
+    if (report.target) page.paragraph("none: there are too few rows, or too few of a class, to hold some out");
+    return;
+  }
+  page.paragraph(describe_method(*report.score));
+  TextRows rows = {{"", "all columns", "selected"}};
+  for (const ModelScores& model : report.score->models)
+    rows.push_back({model.model, describe_scores(model.all), describe_scores(model.selected)});
+  page.lines(line_up(rows, "lrr"));
+  page.paragraph(describe_verdict(report, *report.score));
+}
+
+}  // namespace
+
+std::string count_kinds(std::span<const Kind> kinds) {
+  constexpr std::array<std::string_view, kKindNames.size()> kPlurals = {"numbers", "categories",  "dates",
+                                                                        "texts",   "identifiers", "others"};
+  std::vector<std::string> parts;
+  for (std::size_t kind = 0; kind < kKindNames.size(); ++kind) {
+    const auto count = static_cast<std::size_t>(std::ranges::count(kinds, static_cast<Kind>(kind)));
+    if (count > 0) parts.push_back(counted(count, kKindNames[kind], kPlurals[kind]));
+  }
+  return listed(parts, parts.size());
+}
+
+void add_findings(Page& page, const Findings& findings) {
+  for (const Topic topic : {Topic::layout, Topic::strays, Topic::unseen, Topic::warning})
+    add_each(page, findings, topic);
+  add_total(page, findings, Topic::clipped, "value", "clipped");
+  add_total(page, findings, Topic::filled, "gap", "filled");
+}
+
+std::string report_summary(const Report& report, std::size_t width) {
+  Page page(width);
+  add_read(page, report);
+  add_changes(page, report);
+  add_kept(page, report);
+  add_dropped(page, report);
+  add_score(page, report);
+  page.section("Warning");
+  add_each(page, report.findings, Topic::warning);
+  for (const ColumnReport& column : report.columns) add_each(page, column.findings, Topic::warning);
+  return page.text();
+}
+
+}  // namespace tamis

@@ -1,0 +1,78 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "tamis/explain/gini.h"
+#include "tamis/models/forest.h"
+#include "tamis/select/shadows.h"
+
+namespace tamis {
+namespace {
+
+constexpr std::size_t kTrees = 40;
+constexpr std::size_t kDepth = 7;
+constexpr std::size_t kMostDraws = 4000;   // Rows for one tree.
+constexpr std::size_t kFewestShadows = 5;  // The best of fewer is too easy to beat.
+
+RankedColumn shuffled(const RankedColumn& column, std::span<const std::uint32_t> order) {
+  RankedColumn shadow = column;
+  shadow.ranks =
+      Buffer<std::uint32_t>::generate(order.size(), [&](std::size_t row) { return column.ranks[order[row]]; });
+  return shadow;
+}
+
+// The importance of each group, and then of each shadow.
+std::vector<double> play_round(const GroupedMatrix& x, const std::vector<RankedColumn>& ranked, const Labels& labels,
+                               std::uint64_t seed, const Job& job) {
+  const std::size_t copies = (kFewestShadows + x.groups - 1) / x.groups;
+  const std::size_t width = ranked.size();
+  std::vector<RankedColumn> columns = ranked;
+  columns.resize(width * (1 + copies));
+  for (std::size_t copy = 1; copy <= copies; ++copy) {
+    const std::vector<std::uint32_t> order = Random(mix(seed, kTrees + copy)).permutation(x.matrix.rows);
+    job.for_each(width, [&](std::size_t j) { columns[copy * width + j] = shuffled(ranked[j], order); });
+  }
+  const auto total = static_cast<double>(columns.size());
+  const ForestOptions options{
+      .tree = {.max_depth = kDepth,
+               .min_samples_leaf = 3,
+               .max_features = static_cast<std::size_t>(1.5 * std::sqrt(total))},
+      .trees = kTrees,
+      .draws = std::min(x.matrix.rows, kMostDraws),
+      .seed = seed,
+  };
+  const std::vector<double> by_column =
+      gini_importance(train_forest(RankedTable(std::move(columns), job), labels, options, job));
+  std::vector<double> by_group(x.groups * (1 + copies));
+  for (std::size_t j = 0; j < by_column.size(); ++j)
+    by_group[j / width * x.groups + x.group_of[j % width]] += by_column[j];
+  return by_group;
+}
+
+}  // namespace
+
+std::vector<ForestTrial> forest_trials(const GroupedMatrix& x, const Labels& labels, std::uint64_t seed,
+                                       const Job& job) {
+  const std::vector<RankedColumn> ranked = rank_columns(x.matrix, job);
+  std::vector<ForestTrial> trials(x.groups);
+  const auto settled = [](const ForestTrial& trial) {
+    return trial.rejected() || trial.hits > ForestTrial::kRounds - ForestTrial::kDecisive;
+  };
+  for (int round = 0; round < ForestTrial::kRounds; ++round) {
+    if (std::ranges::all_of(trials, settled) && std::ranges::any_of(trials, &ForestTrial::confirmed)) break;
+    const std::vector<double> importance =
+        play_round(x, ranked, labels, mix(seed, static_cast<std::uint64_t>(round)), job);
+    const auto shadows = importance.begin() + static_cast<std::ptrdiff_t>(x.groups);
+    const double bar = *std::max_element(shadows, importance.end());
+    const double real = std::accumulate(importance.begin(), shadows, 0.0);
+    for (std::size_t group = 0; group < x.groups; ++group) {
+      ForestTrial& trial = trials[group];
+      trial.hits += importance[group] > bar ? 1 : 0;
+      trial.importance += ((real > 0 ? importance[group] / real : 0) - trial.importance) / ++trial.rounds;
+    }
+    job.advance();
+  }
+  return trials;
+}
+
+}  // namespace tamis

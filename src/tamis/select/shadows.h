@@ -1,0 +1,57 @@
+// Selection against shadows: shuffled copies of the columns, which look the same and can know nothing of the target.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "tamis/base/job.h"
+#include "tamis/models/labels.h"
+#include "tamis/table/matrix.h"
+
+namespace tamis {
+
+// Columns in groups, one for each source column. A group is kept or dropped as a whole.
+struct GroupedMatrix {
+  Matrix matrix;
+  std::vector<std::size_t> group_of;
+  std::size_t groups = 0;
+};
+
+// Boruta's test (Kursa and Rudnicki, 2010). In each round, a group scores a hit if its Gini importance in a shallow
+// forest is above that of every group's shadow. It finds interactions and curves.
+struct ForestTrial {
+  static constexpr int kRounds = 15;
+  static constexpr int kDecisive = 12;  // So many hits, or misses, have a chance below 2% with a fair coin.
+
+  int hits = 0;
+  int rounds = 0;         // Rounds end once they cannot change the outcome.
+  double importance = 0;  // Its mean share of the real columns' importance.
+
+  bool rejected() const { return rounds - hits >= kDecisive; }
+  bool confirmed() const { return hits >= kDecisive; }
+};
+
+std::vector<ForestTrial> forest_trials(const GroupedMatrix& x, const Labels& labels, std::uint64_t seed,
+                                       const Job& job);
+
+inline constexpr int kLassoDraws = 9;
+
+// For each group, the number of draws of shadows in which it enters the Lasso path before any of them. It finds faint
+// linear effects. Classes are fitted one against the rest.
+std::vector<int> lasso_wins(const GroupedMatrix& x, const Labels& labels, std::uint64_t seed, const Job& job);
+
+struct ShadowVerdict {
+  ForestTrial forest;
+  int lasso_wins = 0;
+
+  bool wins_lasso() const { return 2 * lasso_wins > kLassoDraws; }
+  bool passes() const { return !forest.rejected() || wins_lasso(); }
+  // Among many columns of noise, one or two pass by luck. This much is rarely luck.
+  bool is_clear_signal() const { return forest.confirmed() || lasso_wins == kLassoDraws; }
+};
+
+std::vector<ShadowVerdict> shadow_test(const GroupedMatrix& x, const Labels& labels, std::uint64_t seed,
+                                       const Job& job);
+
+}  // namespace tamis

@@ -1,0 +1,157 @@
+#include "tamis/stats/kernels.h"
+
+#include <cmath>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "tamis/stats/kernels.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tamis::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+using Tag = hn::ScalableTag<double>;
+using Vector = hn::Vec<Tag>;
+constexpr Tag d;
+
+// The last vector is padded with gaps.
+template <class Visit>
+HWY_INLINE void for_each_vector(std::span<const double> values, const Visit& visit) {
+  const std::size_t lanes = hn::Lanes(d);
+  std::size_t i = 0;
+  for (; i + lanes <= values.size(); i += lanes) visit(hn::LoadU(d, values.data() + i));
+  if (i < values.size()) visit(hn::LoadNOr(hn::NaN(d), d, values.data() + i, values.size() - i));
+}
+
+template <class Change>
+HWY_INLINE void transform(std::span<const double> values, double padding, double* out, const Change& change) {
+  const std::size_t lanes = hn::Lanes(d);
+  std::size_t i = 0;
+  for (; i + lanes <= values.size(); i += lanes) hn::StoreU(change(hn::LoadU(d, values.data() + i)), d, out + i);
+  if (i < values.size()) {
+    hn::StoreN(change(hn::LoadNOr(hn::Set(d, padding), d, values.data() + i, values.size() - i)), d, out + i,
+               values.size() - i);
+  }
+}
+
+Extent extent_of(std::span<const double> values) {
+  Extent extent;
+  const Vector highest = hn::Set(d, extent.min);
+  const Vector lowest = hn::Set(d, extent.max);
+  Vector min = highest;
+  Vector max = lowest;
+  for_each_vector(values, [&](Vector v) HWY_ATTR {
+    const auto known = hn::Eq(v, v);
+    extent.count += hn::CountTrue(d, known);
+    min = hn::Min(min, hn::IfThenElse(known, v, highest));
+    max = hn::Max(max, hn::IfThenElse(known, v, lowest));
+  });
+  extent.min = hn::ReduceMin(d, min);
+  extent.max = hn::ReduceMax(d, max);
+  return extent;
+}
+
+Deviations deviations_from(std::span<const double> values, double scale, double centre) {
+  Vector sum = hn::Zero(d);
+  Vector squares = hn::Zero(d);
+  for_each_vector(values, [&](Vector v) HWY_ATTR {
+    const Vector deviation = hn::IfThenElseZero(hn::Eq(v, v), hn::MulSub(v, hn::Set(d, scale), hn::Set(d, centre)));
+    sum = hn::Add(sum, deviation);
+    squares = hn::MulAdd(deviation, deviation, squares);
+  });
+  return {hn::ReduceSum(d, sum), hn::ReduceSum(d, squares)};
+}
+
+Bracketed bracket(std::span<const double> values, double low, double high, double* inside) {
+  std::size_t below = 0;
+  std::size_t kept = 0;
+  for_each_vector(values, [&](Vector v) HWY_ATTR {
+    below += hn::CountTrue(d, hn::Lt(v, hn::Set(d, low)));
+    const auto within = hn::And(hn::Ge(v, hn::Set(d, low)), hn::Le(v, hn::Set(d, high)));
+    // A whole vector is stored only where it fits.
+    kept += kept + hn::Lanes(d) <= values.size() ? hn::CompressStore(v, within, d, inside + kept)
+                                                 : hn::CompressBlendedStore(v, within, d, inside + kept);
+  });
+  Bracketed counts{.below = below};
+  for (std::size_t i = 0; i < kept; ++i) {
+    const double value = inside[i];
+    inside[counts.inside] = value;
+    counts.at_low += value == low ? 1 : 0;
+    counts.inside += value > low && value < high ? 1 : 0;
+  }
+  counts.at_high = kept - counts.at_low - counts.inside;
+  return counts;
+}
+
+std::size_t clip(std::span<const double> values, double low, double high, double* out) {
+  std::size_t changed = 0;
+  transform(values, low, out, [&](Vector v) HWY_ATTR {
+    const auto under = hn::Lt(v, hn::Set(d, low));
+    const auto over = hn::Gt(v, hn::Set(d, high));
+    changed += hn::CountTrue(d, hn::Or(under, over));
+    return hn::IfThenElse(under, hn::Set(d, low), hn::IfThenElse(over, hn::Set(d, high), v));
+  });
+  return changed;
+}
+
+std::size_t fill_gaps(std::span<const double> values, double filling, double* out) {
+  std::size_t changed = 0;
+  transform(values, 0, out, [&](Vector v) HWY_ATTR {
+    const auto gap = hn::IsNaN(v);
+    changed += hn::CountTrue(d, gap);
+    return hn::IfThenElse(gap, hn::Set(d, filling), v);
+  });
+  return changed;
+}
+
+void mark_gaps(std::span<const double> values, double* out) {
+  transform(values, 0, out, [&](Vector v) HWY_ATTR { return hn::IfThenZeroElse(hn::Eq(v, v), hn::Set(d, 1)); });
+}
+
+void standardise(std::span<const double> values, double centre, double spread, double* out) {
+  const double scale = spread > 1 ? 0.5 : 1;  // Halving is exact, and changes no digit of the quotient.
+  transform(values, 0, out, [&](Vector v) HWY_ATTR {
+    return hn::Div(hn::MulSub(v, hn::Set(d, scale), hn::Set(d, centre * scale)), hn::Set(d, spread * scale));
+  });
+}
+
+}  // namespace tamis::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tamis {
+
+HWY_EXPORT(extent_of);
+HWY_EXPORT(deviations_from);
+HWY_EXPORT(bracket);
+HWY_EXPORT(clip);
+HWY_EXPORT(fill_gaps);
+HWY_EXPORT(mark_gaps);
+HWY_EXPORT(standardise);
+
+Extent extent_of(std::span<const double> values) { return HWY_DYNAMIC_DISPATCH(extent_of)(values); }
+
+Deviations deviations_from(std::span<const double> values, double scale, double centre) {
+  return HWY_DYNAMIC_DISPATCH(deviations_from)(values, scale, centre);
+}
+
+Bracketed bracket(std::span<const double> values, double low, double high, double* inside) {
+  return HWY_DYNAMIC_DISPATCH(bracket)(values, low, high, inside);
+}
+
+std::size_t clip(std::span<const double> values, double low, double high, double* out) {
+  return HWY_DYNAMIC_DISPATCH(clip)(values, low, high, out);
+}
+
+std::size_t fill_gaps(std::span<const double> values, double filling, double* out) {
+  return HWY_DYNAMIC_DISPATCH(fill_gaps)(values, filling, out);
+}
+
+void mark_gaps(std::span<const double> values, double* out) { HWY_DYNAMIC_DISPATCH(mark_gaps)(values, out); }
+
+void standardise(std::span<const double> values, double centre, double spread, double* out) {
+  HWY_DYNAMIC_DISPATCH(standardise)(values, centre, spread, out);
+}
+
+}  // namespace tamis
+#endif

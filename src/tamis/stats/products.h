@@ -1,0 +1,22 @@
+// Dense products on fixed tiles, so that the number of threads cannot change a digit. No value may be a gap.
+#pragma once
+
+#include <span>
+
+#include "tamis/base/job.h"
+#include "tamis/table/matrix.h"
+
+namespace tamis {
+
+double dot(std::span<const double> a, std::span<const double> b);
+
+// AᵀB, for matrices with the same rows.
+Dense cross_products(const Matrix& a, const Matrix& b, const Job& job);
+
+// AᵀA, for half the work.
+Dense gram(const Matrix& a, const Job& job);
+
+// AB, where `b` has a row for each column of `a`.
+Dense multiply(const Matrix& a, const Matrix& b, const Job& job);
+
+}  // namespace tamis

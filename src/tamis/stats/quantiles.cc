@@ -1,0 +1,170 @@
+#include "tamis/stats/quantiles.h"
+
+#include <hwy/contrib/sort/vqsort.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "tamis/base/random.h"
+
+namespace tamis {
+namespace {
+
+constexpr std::size_t kBlock = 2048;
+
+// Writes one value from each run of `step`, at a place that varies so that periodic data cannot mislead. `out` may be
+// the start of `values`. Returns how many it wrote.
+std::size_t thin(std::span<const double> values, std::size_t step, std::size_t salt, double* out) {
+  std::size_t kept = 0;
+  for (std::size_t first = 0; first < values.size(); first += step) {
+    const std::size_t at = first + (((salt + kept) * kGoldenRatio >> 40U) & (step - 1));
+    if (at < values.size()) out[kept++] = values[at];
+  }
+  return kept;
+}
+
+// Finds values by rank among `values`, which it reorders. Ranks are best asked for in rising order.
+class Selector {
+ public:
+  explicit Selector(std::span<double> values) : values_(values) {}
+
+  double operator()(std::size_t rank) {
+    const std::size_t first = rank < placed_ ? 0 : placed_;
+    hwy::VQSelect(values_.data() + first, values_.size() - first, rank - first, hwy::SortAscending());
+    placed_ = rank;
+    return values_[rank];
+  }
+
+ private:
+  std::span<double> values_;
+  std::size_t placed_ = 0;
+};
+
+}  // namespace
+
+Quantiles::Quantiles(std::vector<double> probabilities, std::size_t capacity)
+    : probabilities_(std::move(probabilities)), capacity_(capacity), searches_(1) {}
+
+void Quantiles::Search::add(std::span<const double> values, std::size_t their_stride, std::size_t capacity) {
+  const auto widen = [&](std::size_t step) {
+    sample.resize(thin(sample, step, sample.size(), sample.data()));
+    stride *= step;
+  };
+  if (their_stride > stride) widen(their_stride / stride);
+  if (their_stride == stride) {
+    sample.insert(sample.end(), values.begin(), values.end());
+  } else {
+    const std::size_t before = sample.size();
+    sample.resize(before + values.size() * their_stride / stride + 1);
+    sample.resize(before + thin(values, stride / their_stride, counts.inside, sample.data() + before));
+  }
+  while (sample.size() > capacity) widen(2);
+}
+
+void Quantiles::update(std::span<const double> values) {
+  std::array<double, kBlock> inside;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  for (std::size_t first = 0; first < values.size(); first += kBlock) {
+    for (Search& search : searches_) {
+      const auto block = values.subspan(first, std::min(kBlock, values.size() - first));
+      const Bracketed counts = bracket(block, search.low, search.high, inside.data());
+      search.counts += counts;
+      search.add({inside.data(), counts.inside}, 1, capacity_);
+    }
+  }
+}
+
+void Quantiles::merge(const Quantiles& other) {
+  for (std::size_t i = 0; i < searches_.size(); ++i) {
+    searches_[i].counts += other.searches_[i].counts;
+    searches_[i].add(other.searches_[i].sample, other.searches_[i].stride, capacity_);
+  }
+}
+
+bool Quantiles::end_pass() {
+  if (!counted_) {
+    counted_ = true;
+    capacity_ *= 8;
+    count_ = searches_[0].counts.inside;
+    std::vector<std::size_t>& ranks = searches_[0].ranks;
+    for (const double probability : count_ == 0 ? std::vector<double>() : probabilities_) {
+      const double position = probability * static_cast<double>(count_ - 1);
+      ranks.push_back(static_cast<std::size_t>(std::floor(position)));
+      ranks.push_back(static_cast<std::size_t>(std::ceil(position)));
+    }
+    std::ranges::sort(ranks);
+  }
+  std::vector<Search> next;
+  for (Search& search : searches_) narrow(search, next);
+  searches_ = std::move(next);
+  return searches_.empty();
+}
+
+void Quantiles::narrow(Search& search, std::vector<Search>& next) {
+  const Bracketed& counts = search.counts;
+  const std::size_t first_inside = counts.below + counts.at_low;
+  const std::size_t first_above = first_inside + counts.inside + counts.at_high;
+  const auto sampled = static_cast<double>(search.sample.size());
+  Selector value_at(search.sample);
+  for (const std::size_t rank : search.ranks) {
+    Search narrower{
+        .ranks = {rank}, .low = search.low, .high = search.high, .floor = search.low, .ceiling = search.high};
+    if (rank < counts.below) {
+      narrower.low = narrower.floor = search.floor;
+      narrower.high = narrower.ceiling = search.low;
+    } else if (rank >= first_above) {
+      narrower.low = narrower.floor = search.high;
+      narrower.high = narrower.ceiling = search.ceiling;
+    } else if (rank < first_inside || rank >= first_inside + counts.inside) {
+      found_.push_back({rank, rank < first_inside ? search.low : search.high});
+      continue;
+    } else if (search.stride == 1) {
+      found_.push_back({rank, value_at(rank - first_inside)});
+      continue;
+    } else if (!next.empty() && next.back().ranks.back() + 1 >= rank && next.back().floor == search.low) {
+      next.back().ranks.push_back(rank);
+      continue;
+    } else {
+      // Four standard deviations of a sample's rank to each side.
+      const double centre = static_cast<double>(rank - first_inside) / static_cast<double>(counts.inside) * sampled;
+      const double margin = std::min(2 * std::sqrt(sampled), sampled / 4);
+      if (centre >= margin && sampled > 0) narrower.low = value_at(static_cast<std::size_t>(centre - margin));
+      if (centre + margin < sampled) narrower.high = value_at(static_cast<std::size_t>(centre + margin));
+    }
+    next.push_back(std::move(narrower));
+  }
+}
+
+double Quantiles::operator[](std::size_t i) const {
+  if (count_ == 0) return std::numeric_limits<double>::quiet_NaN();
+  const auto value_at = [&](double rank) {
+    return std::ranges::find(found_, static_cast<std::size_t>(rank), &Found::rank)->value;
+  };
+  const double position = probabilities_[i] * static_cast<double>(count_ - 1);
+  // Adding zero turns −0 into 0, so that the order of equal values cannot show.
+  return std::lerp(value_at(std::floor(position)), value_at(std::ceil(position)), position - std::floor(position)) +
+         0.0;
+}
+
+std::vector<double> quantiles_of(std::span<const double> values, std::vector<double> probabilities) {
+  std::vector<double> result(probabilities.size());
+  Quantiles quantiles(std::move(probabilities));
+  for (bool known = false; !known; known = quantiles.end_pass()) quantiles.update(values);
+  for (std::size_t i = 0; i < result.size(); ++i) result[i] = quantiles[i];
+  return result;
+}
+
+Fences fences_of(double first_quartile, double third_quartile, double factor) {
+  constexpr double kLargest = std::numeric_limits<double>::max();
+  const double reach = factor * (third_quartile - first_quartile);
+  return {std::max(first_quartile - reach, -kLargest), std::min(third_quartile + reach, kLargest)};
+}
+
+std::size_t count_outside(std::span<const double> values, Fences fences) {
+  std::size_t count = 0;
+  for (const double value : values)
+    count += static_cast<std::size_t>(value < fences.low) + (value > fences.high ? 1 : 0);
+  return count;
+}
+
+}  // namespace tamis

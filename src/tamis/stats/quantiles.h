@@ -1,0 +1,81 @@
+// Exact quantiles in bounded memory, by the bracketing of Floyd and Rivest (1975): a sample says roughly where each
+// wanted rank lies, and the next pass counts what is below that stretch and keeps what is inside. One pass serves up
+// to 32,768 values, two nearly always serve several million, and three serve billions.
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "tamis/base/archive.h"
+#include "tamis/stats/kernels.h"
+
+namespace tamis {
+
+class Quantiles {
+ public:
+  Quantiles() = default;
+  // `capacity` is the number of values that the first pass keeps. Later passes keep eight times as many.
+  explicit Quantiles(std::vector<double> probabilities, std::size_t capacity = 32'768);
+
+  // Gaps are skipped. The values must be finite.
+  void update(std::span<const double> values);
+  // `other` is a copy of this state, made at the start of the pass, that has seen other values.
+  void merge(const Quantiles& other);
+  // Returns true once the quantiles are known. Until then, the same values must be given again.
+  bool end_pass();
+
+  std::size_t count() const { return count_; }
+  // The quantile at the i-th probability, interpolated linearly as NumPy does. NaN without values.
+  double operator[](std::size_t i) const;
+
+  void serialise(Archive& archive) { archive(probabilities_, capacity_, count_, counted_, found_, searches_); }
+
+ private:
+  // The search for some neighbouring ranks.
+  struct Search {
+    std::vector<std::size_t> ranks;
+    double low = -std::numeric_limits<double>::infinity();
+    double high = std::numeric_limits<double>::infinity();
+    // Limits that are known to hold, for when the sample has misled.
+    double floor = low;
+    double ceiling = high;
+    Bracketed counts;
+    std::vector<double> sample;  // One in `stride` of the values inside.
+    std::size_t stride = 1;
+
+    void add(std::span<const double> values, std::size_t their_stride, std::size_t capacity);
+    void serialise(Archive& archive) { archive(ranks, low, high, floor, ceiling, counts, sample, stride); }
+  };
+
+  struct Found {
+    std::size_t rank;
+    double value;
+  };
+
+  void narrow(Search& search, std::vector<Search>& next);
+
+  std::vector<double> probabilities_;
+  std::size_t capacity_ = 0;
+  std::size_t count_ = 0;
+  bool counted_ = false;
+  std::vector<Found> found_;
+  std::vector<Search> searches_;
+};
+
+// The same for values in memory.
+std::vector<double> quantiles_of(std::span<const double> values, std::vector<double> probabilities);
+
+// A box plot's limits. A value strictly outside them is an outlier.
+struct Fences {
+  double low = 0;
+  double high = 0;
+};
+
+// Q1 − factor · IQR and Q3 + factor · IQR, kept finite.
+Fences fences_of(double first_quartile, double third_quartile, double factor);
+
+std::size_t count_outside(std::span<const double> values, Fences fences);
+
+}  // namespace tamis

@@ -1,0 +1,128 @@
+// Turns categories into numbers.
+#include <array>
+
+#include "tamis/base/error.h"
+#include "tamis/base/words.h"
+#include "tamis/steps/one_hot.h"
+#include "tamis/steps/target_means.h"
+#include "tamis/steps/types.h"
+#include "tamis/table/levels.h"
+
+namespace tamis {
+namespace {
+
+// The first pass counts the levels. Target means take a second.
+class EncodeState {
+ public:
+  static bool suits(const Slot& slot) { return slot.kind == Kind::category; }
+
+  EncodeState(const Setup& setup, const Slot& /*slot*/) : setup_(&setup) {
+    if (method() == "target" && !setup.training.has_target) fail("target means need a target. Give --target");
+  }
+
+  bool wants_rows() const { return phase_ != Phase::done; }
+
+  void update(const Column& column, const Batch& batch) {
+    const auto& cells = std::get<Levels>(column);
+    if (phase_ == Phase::summing) {
+      Oddities unseen;
+      sums_.update(index_->look_up(cells, unseen), batch);
+      return;
+    }
+    const std::vector<std::size_t> counts = count_levels(cells);
+    for (std::size_t code = 0; code < counts.size(); ++code) {
+      if (counts[code] > 0) counts_[std::string(cells.names[code])] += counts[code];
+    }
+    if (const std::size_t gaps = count_gaps(column); gaps > 0) counts_[""] += gaps;
+    target_.update(batch.target);
+  }
+
+  void merge(const EncodeState& later) {
+    if (phase_ == Phase::summing) {
+      sums_.merge(later.sums_);
+      return;
+    }
+    for (const auto& [level, count] : later.counts_) counts_[level] += count;
+    target_.merge(later.target_);
+  }
+
+  void end_pass() {
+    phase_ = phase_ == Phase::counting && wants_means() ? Phase::summing : Phase::done;
+    if (phase_ == Phase::done) return;
+    // A level with one row would put that row's target in the recipe, and tells a model nothing.
+    std::vector<std::string> levels;
+    for (const auto& [level, count] : counts_) {
+      if (count > 1) levels.push_back(level);
+    }
+    level_count_ = std::exchange(counts_, {}).size();
+    sums_ = TargetSums(setup_->training, levels.size(), target_);
+    index_ = std::make_shared<LevelIndex>(std::move(levels));
+  }
+
+  void serialise(Archive& archive) {
+    std::vector<std::string> levels = index_->levels();
+    archive(phase_, counts_, target_, level_count_, levels, sums_);
+    index_ = std::make_shared<LevelIndex>(std::move(levels));
+  }
+
+  std::unique_ptr<Rule> finish(Finishing& finishing) const {
+    if (level_count_ == 0) return make_one_hot(counts_, setup_->options, finishing);
+    finishing.note(Topic::encoded, 1, counted(level_count_, "level") + ", as cross-fitted means of the target");
+    return sums_.finish(*index_, finishing, setup_->training);
+  }
+
+ private:
+  enum class Phase : std::uint8_t { counting, summing, done };
+
+  const std::string& method() const { return setup_->options.text("method"); }
+
+  // With many levels, one-hot still serves if the common ones cover nearly all the rows.
+  bool wants_means() const {
+    if (method() != "auto") return method() == "target";
+    if (!setup_->training.has_target || static_cast<double>(counts_.size()) <= setup_->options.number("max_levels")) {
+      return false;
+    }
+    std::size_t covered = 0;
+    for (const std::string& level : common_levels(counts_, setup_->options)) covered += counts_.at(level);
+    return covered * 100 < setup_->training.rows() * 97;
+  }
+
+  const Setup* setup_;
+  Phase phase_ = Phase::counting;
+  LevelCounts counts_;
+  Moments target_;
+  std::size_t level_count_ = 0;  // Set for target means alone.
+  std::shared_ptr<const LevelIndex> index_ = std::make_shared<LevelIndex>();
+  TargetSums sums_;
+};
+
+std::unique_ptr<Rule> load_encoding(JsonReader& entry) {
+  constexpr std::array<std::string_view, 2> kMethods = {"onehot", "target"};
+  return entry.choice("method", kMethods) == 0 ? load_one_hot(entry) : load_target_means(entry);
+}
+
+}  // namespace
+
+StepType encode_step() {
+  return {
+      .name = "encode",
+      .summary = "Turns categories into numbers.",
+      .options =
+          {
+              {"method",
+               "auto",
+               "\"auto\" is one-hot up to max_levels, and target means beyond.",
+               {"auto", "onehot", "target"}},
+              {.name = "max_levels", .fallback = 100.0, .help = "The most levels that get a column each.", .least = 1},
+              {.name = "min_count",
+               .fallback = 1.0,
+               .help = "Levels with fewer rows, and under 2% of them, share a column.",
+               .least = 1},
+              {"drop_binary", false, "Give two levels one column."},
+          },
+      .learn = RuleLearner<EncodeState>::make,
+      .load = [](const Options&, JsonReader& entry) { return load_rule_step(entry, load_encoding); },
+  };
+}
+
+}  // namespace tamis

@@ -1,0 +1,46 @@
+#include "tamis/steps/level_index.h"
+
+#include <algorithm>
+
+#include "tamis/base/error.h"
+#include "tamis/base/words.h"
+
+namespace tamis {
+
+LevelIndex::LevelIndex(std::vector<std::string> levels) : levels_(std::move(levels)), index_(levels_) {
+  const auto distance_from_blank = [](const std::string& level) {
+    return (level.empty() ? 0 : 1) + (is_null_word(level) ? 0 : 1) + (is_gap_word(level) ? 0 : 1);
+  };
+  const auto nearest = std::ranges::min_element(levels_, {}, distance_from_blank);
+  if (nearest != levels_.end() && is_gap_word(*nearest))
+    gap_level_ = static_cast<std::int32_t>(nearest - levels_.begin());
+}
+
+std::int32_t LevelIndex::find(std::string_view text) const {
+  if (const auto found = index_.find(text)) return static_cast<std::int32_t>(*found);
+  return is_gap_word(text) ? gap_level_ : kUnseen;
+}
+
+Buffer<std::int32_t> LevelIndex::look_up(const Levels& cells, Oddities& unseen) const {
+  constexpr std::int32_t kNotMet = -2;
+  std::vector<std::int32_t> by_code(cells.names.size() + 1, kNotMet);
+  return Buffer<std::int32_t>::generate(cells.codes.size(), [&](std::size_t row) {
+    std::int32_t& level = by_code[static_cast<std::size_t>(cells.codes[row]) + 1];
+    if (level == kNotMet) {
+      level = find(cells[row]);
+      if (level == kUnseen) unseen.add(cells[row], 0);
+    }
+    unseen.count += level == kUnseen ? 1 : 0;
+    return level;
+  });
+}
+
+std::optional<Finding> unseen_finding(const Oddities& unseen) {
+  return Finding{.topic = Topic::unseen,
+                 .count = unseen.count,
+                 .text = fmt::format("{} a level that the recipe does not know ({})",
+                                     counted(unseen.count, "cell has", "cells have"),
+                                     listed(unseen.examples, Oddities::kExamples))};
+}
+
+}  // namespace tamis

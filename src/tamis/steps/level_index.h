@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tamis/base/json.h"
+#include "tamis/infer/convert.h"
+#include "tamis/infer/names.h"
+
+namespace tamis {
+
+// The levels that a category had in training. The empty name is the level of blank cells.
+//
+// A new cell matches a level exactly, or else apart from case. A blank cell, NA and the like stand in for each other
+// where the training rows had only some of them.
+class LevelIndex {
+ public:
+  static constexpr std::int32_t kUnseen = -1;
+
+  LevelIndex() = default;
+  explicit LevelIndex(std::vector<std::string> levels);
+
+  const std::vector<std::string>& levels() const { return levels_; }
+
+  // The index of each cell's level. Cells without one are counted in `unseen`.
+  Buffer<std::int32_t> look_up(const Levels& cells, Oddities& unseen) const;
+
+ private:
+  std::int32_t find(std::string_view text) const;
+
+  std::vector<std::string> levels_;
+  NameIndex index_;
+  std::int32_t gap_level_ = kUnseen;
+};
+
+std::optional<Finding> unseen_finding(const Oddities& unseen);
+
+}  // namespace tamis

@@ -1,0 +1,135 @@
+#include "tamis/steps/one_hot.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "tamis/base/error.h"
+#include "tamis/base/words.h"
+#include "tamis/steps/level_index.h"
+
+namespace tamis {
+namespace {
+
+class OneHot final : public Rule {
+ public:
+  struct Dummy {
+    std::string name;
+    std::vector<std::string> levels;
+    bool takes_unseen = false;
+  };
+
+  // The levels in `base` are known, and give 0 in every column.
+  OneHot(std::vector<Dummy> dummies, std::vector<std::string> base)
+      : dummies_(std::move(dummies)), base_(std::move(base)) {
+    std::map<std::string, std::size_t> places;
+    for (const std::string& level : base_) places[level] = dummies_.size();
+    dummy_of_ = {dummies_.size()};
+    for (std::size_t i = 0; i < dummies_.size(); ++i) {
+      if (dummies_[i].takes_unseen) dummy_of_[0] = i;
+      for (const std::string& level : dummies_[i].levels) {
+        if (!places.emplace(level, i).second) fail("the level {} is listed twice", in_quotes(level));
+      }
+    }
+    std::vector<std::string> levels;
+    for (const auto& [level, place] : places) {
+      levels.push_back(level);
+      dummy_of_.push_back(place);
+    }
+    index_ = LevelIndex(std::move(levels));
+  }
+
+  void save(Json& entry) const override {
+    entry.update({{"method", "onehot"}, {"outputs", Json::array()}});
+    for (const Dummy& dummy : dummies_) {
+      Json& output = entry["outputs"].emplace_back(Json{{"name", dummy.name}, {"levels", dummy.levels}});
+      if (dummy.takes_unseen) output["unseen"] = true;
+    }
+    if (!base_.empty()) entry["base"] = base_;
+  }
+
+  bool takes(Kind kind) const override { return kind == Kind::category; }
+
+  Layout outputs(const Slot& input) const override {
+    Layout layout;
+    for (const Dummy& dummy : dummies_) layout.push_back({dummy.name, Kind::number, input.source, Role::indicator});
+    return layout;
+  }
+
+  void apply(const Column& input, const Batch& batch, std::span<Column> outputs, Oddities& changes) const override {
+    const Buffer<std::int32_t> levels = index_.look_up(std::get<Levels>(input), changes);
+    Reals block(batch.rows * dummies_.size());
+    std::fill_n(block.writable(), block.size(), 0);
+    for (std::size_t row = 0; row < batch.rows; ++row) {
+      const std::size_t dummy = dummy_of_[static_cast<std::size_t>(levels[row]) + 1];
+      if (dummy < dummies_.size()) block.writable()[dummy * batch.rows + row] = 1;
+    }
+    for (std::size_t i = 0; i < dummies_.size(); ++i) outputs[i] = block.slice(i * batch.rows, batch.rows);
+  }
+
+  std::optional<Finding> describe(const Oddities& changes, std::size_t /*rows*/) const override {
+    return unseen_finding(changes);
+  }
+
+ private:
+  std::vector<Dummy> dummies_;
+  std::vector<std::string> base_;
+  LevelIndex index_;
+  std::vector<std::size_t> dummy_of_;  // For an unseen level, and then for each known one.
+};
+
+}  // namespace
+
+std::vector<std::string> common_levels(const LevelCounts& counts, const Options& options) {
+  std::vector<std::pair<std::string, std::size_t>> ranked(counts.begin(), counts.end());
+  std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.second; });
+  std::size_t rows = 0;
+  for (const auto& entry : ranked) rows += entry.second;
+  // In a small table, few levels would have enough rows.
+  const double enough = std::min(options.number("min_count"), static_cast<double>(rows) / 50);
+  std::vector<std::string> common;
+  for (const auto& [level, count] : ranked) {
+    const bool is_last_and_alone = common.size() + 1 == ranked.size();
+    const bool qualifies =
+        static_cast<double>(count) >= enough && static_cast<double>(common.size()) < options.number("max_levels");
+    if (qualifies || is_last_and_alone) common.push_back(level);
+  }
+  std::ranges::sort(common);
+  return common;
+}
+
+std::unique_ptr<Rule> make_one_hot(const LevelCounts& counts, const Options& options, Finishing& finishing) {
+  std::vector<std::string> common = common_levels(counts, options);
+  std::vector<std::string> rare;
+  for (const auto& entry : counts) {
+    if (!std::ranges::binary_search(common, entry.first)) rare.push_back(entry.first);
+  }
+  std::vector<std::string> base;
+  if (options.flag("drop_binary") && counts.size() == 2 && rare.empty()) {
+    base = {common[0]};
+    common.erase(common.begin());
+  }
+  std::vector<OneHot::Dummy> dummies;
+  dummies.reserve(common.size() + 1);
+  for (const std::string& level : common)
+    dummies.push_back({finishing.make_name(level.empty() ? "missing" : level), {level}});
+  std::string text = counted(counts.size(), "level") + ", one-hot";
+  if (!rare.empty()) {
+    text += fmt::format(" with {} rare ones pooled", grouped(rare.size()));
+    dummies.push_back({finishing.make_name("other"), std::move(rare), true});
+  }
+  finishing.note(Topic::encoded, dummies.size(), std::move(text));
+  return std::make_unique<OneHot>(std::move(dummies), std::move(base));
+}
+
+std::unique_ptr<Rule> load_one_hot(JsonReader& entry) {
+  std::vector<OneHot::Dummy> dummies;
+  for (const Json& json : entry.list("outputs")) {
+    JsonReader output(json);
+    dummies.push_back({output.text("name"), output.texts("levels"), output.has("unseen") && output.flag("unseen")});
+    output.finish();
+  }
+  return std::make_unique<OneHot>(std::move(dummies),
+                                  entry.has("base") ? entry.texts("base") : std::vector<std::string>());
+}
+
+}  // namespace tamis

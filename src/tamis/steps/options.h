@@ -1,0 +1,52 @@
+// A step's options are declared once. Plans, recipes and help all read that declaration.
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "tamis/base/json.h"
+
+namespace tamis {
+
+using Value = std::variant<bool, double, std::string, std::vector<std::string>, std::vector<double>>;
+using Values = std::map<std::string, Value, std::less<>>;
+
+struct Option {
+  std::string name;
+  Value fallback;  // Its type is the option's.
+  std::string help;
+  std::vector<std::string> choices;  // For text, or a list of texts, that cannot be just anything.
+  double least = -1e308;             // For a number.
+  double most = 1e308;
+};
+
+// Fails unless `name` is declared and `value` suits it. The message gives the nearest valid word.
+void check_option(std::span<const Option> declared, std::string_view name, const Value& value);
+
+// A checked value for every declared option.
+class Options {
+ public:
+  Options() = default;
+  Options(std::span<const Option> declared, const Values& given);
+
+  bool flag(std::string_view name) const { return std::get<bool>(at(name)); }
+  double number(std::string_view name) const { return std::get<double>(at(name)); }
+  const std::string& text(std::string_view name) const { return std::get<std::string>(at(name)); }
+  const std::vector<std::string>& texts(std::string_view name) const {
+    return std::get<std::vector<std::string>>(at(name));
+  }
+
+ private:
+  const Value& at(std::string_view name) const { return values_.find(name)->second; }
+
+  Values values_;
+};
+
+Json to_json(const Values& values);
+Values values_from_json(const Json& json);
+
+}  // namespace tamis

@@ -1,0 +1,126 @@
+// The step contract. A Learner fits in passes over the training rows, and gives a Step, which only applies.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tamis/base/archive.h"
+#include "tamis/base/findings.h"
+#include "tamis/base/job.h"
+#include "tamis/base/json.h"
+#include "tamis/infer/convert.h"
+#include "tamis/infer/names.h"
+#include "tamis/steps/options.h"
+#include "tamis/table/batch.h"
+#include "tamis/table/schema.h"
+
+namespace tamis {
+
+enum class Role : std::uint8_t {
+  measure,    // A column of the table, or a number that stands for one.
+  part,       // A number that accompanies one, such as a date's month.
+  indicator,  // 0 or 1.
+};
+
+// One column between steps. Numbers are reals, dates times, and categories levels.
+struct Slot {
+  std::string name;
+  Kind kind = Kind::number;
+  std::string source;  // The column of the table that it comes from.
+  Role role = Role::measure;
+  Clock clock = Clock::date;
+};
+
+using Layout = std::vector<Slot>;
+
+std::vector<std::string> names_of(const Layout& layout);
+
+// A fitted step. After `bind` it does not change, and any number of threads may apply it.
+class Step {
+ public:
+  Step() = default;
+  Step(const Step&) = delete;
+  Step& operator=(const Step&) = delete;
+  virtual ~Step() = default;
+
+  // Finds its columns in `input`, and returns the layout after the step. A column that is absent, or of the wrong kind,
+  // is an error.
+  virtual Layout bind(const Layout& input) = 0;
+  // Forgets what it learned about columns that are no longer in `input`. Returns false if that leaves it nothing to do.
+  virtual bool restrict_to(const Layout& input) = 0;
+
+  // The result for a row depends on that row alone. `changes` holds `counters()` counts of the cells that it changes.
+  virtual void apply(Batch& batch, std::span<Oddities> changes) const = 0;
+  virtual std::size_t counters() const = 0;
+  // What those counts, summed over some new rows, say about them.
+  virtual void describe(std::span<const Oddities> changes, std::size_t rows, Findings& findings) const = 0;
+
+  // Adds everything that it learned to a JSON object.
+  virtual void save(Json& entry) const = 0;
+};
+
+// What is known about the training rows before the first step.
+struct Training {
+  bool has_target = false;
+  std::size_t classes = 0;
+  std::vector<std::string> class_names;
+  std::vector<std::size_t> counts;  // Rows in each class, or one count of all the rows.
+  std::set<std::string> keep;       // Source columns that no step may drop.
+  std::vector<std::string> names;   // All the table's names, which made columns must avoid.
+  std::uint64_t seed = 0;
+
+  std::size_t rows() const;
+};
+
+// All that a learner is given. It outlives the learner.
+struct Setup {
+  Options options;
+  Layout input;
+  Training training;
+  Job job;
+};
+
+// A small state. Each pass copies it for every batch, updates the copies, merges them in the batches' order and calls
+// `finish` on the result; so nothing that it learns depends on the number of threads, or beyond rounding on the
+// batches.
+class Learner {
+ public:
+  Learner() = default;
+  Learner(const Learner&) = default;
+  Learner& operator=(const Learner&) = delete;
+  virtual ~Learner() = default;
+
+  virtual std::unique_ptr<Learner> clone() const = 0;
+  // False if the next call to `finish` needs no pass before it.
+  virtual bool wants_rows() const = 0;
+  virtual void update(const Batch& batch) = 0;
+  // `later` is a copy from the start of this pass.
+  virtual void merge(const Learner& later) = 0;
+  // Writes the state, or reads it into a learner that was made from an equal Setup.
+  virtual void serialise(Archive& archive) = 0;
+  // Ends a pass. Returns the fitted step, or null if it needs another pass.
+  virtual std::unique_ptr<Step> finish(Findings& findings) = 0;
+};
+
+struct StepType {
+  std::string name;
+  std::string summary;
+  std::vector<Option> options;
+  std::unique_ptr<Learner> (*learn)(const Setup& setup);
+  // Reads what `Step::save` wrote.
+  std::unique_ptr<Step> (*load)(const Options& options, JsonReader& entry);
+};
+
+// The table of all steps.
+const std::vector<StepType>& step_types();
+
+// An unknown name is an error that gives the nearest one.
+const StepType& step_type(std::string_view name);
+
+}  // namespace tamis

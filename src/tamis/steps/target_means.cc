@@ -1,0 +1,162 @@
+#include "tamis/steps/target_means.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "tamis/base/error.h"
+#include "tamis/base/random.h"
+#include "tamis/base/words.h"
+
+namespace tamis {
+namespace {
+
+constexpr std::size_t kFolds = 5;
+
+std::size_t fold_of(std::uint64_t key, std::uint64_t seed) { return mix(seed + kFolds, key) % kFolds; }
+
+struct Encoding {
+  std::string name;
+  double prior = 0;  // For a level that the recipe does not know.
+  std::vector<double> means;
+  std::vector<double> means_without_fold;  // Not saved: only training rows use them.
+};
+
+class TargetMeans final : public Rule {
+ public:
+  TargetMeans(LevelIndex index, std::vector<Encoding> encodings, std::uint64_t seed)
+      : index_(std::move(index)), encodings_(std::move(encodings)), seed_(seed) {}
+
+  void save(Json& entry) const override {
+    entry.update({{"method", "target"}, {"levels", index_.levels()}, {"outputs", Json::array()}});
+    for (const Encoding& encoding : encodings_) {
+      entry["outputs"].push_back({{"name", encoding.name}, {"prior", encoding.prior}, {"means", encoding.means}});
+    }
+  }
+
+  bool takes(Kind kind) const override { return kind == Kind::category; }
+
+  Layout outputs(const Slot& input) const override {
+    Layout layout;
+    for (const Encoding& encoding : encodings_) layout.push_back({encoding.name, Kind::number, input.source});
+    return layout;
+  }
+
+  void apply(const Column& input, const Batch& batch, std::span<Column> outputs, Oddities& changes) const override {
+    const Buffer<std::int32_t> levels = index_.look_up(std::get<Levels>(input), changes);
+    for (std::size_t i = 0; i < encodings_.size(); ++i) {
+      const Encoding& encoding = encodings_[i];
+      const bool cross_fitted = !batch.keys.empty() && !encoding.means_without_fold.empty();
+      outputs[i] = Reals::generate(levels.size(), [&](std::size_t row) {
+        if (levels[row] == LevelIndex::kUnseen) return encoding.prior;
+        const auto level = static_cast<std::size_t>(levels[row]);
+        return cross_fitted ? encoding.means_without_fold[level * kFolds + fold_of(batch.keys[row], seed_)]
+                            : encoding.means[level];
+      });
+    }
+  }
+
+  std::optional<Finding> describe(const Oddities& changes, std::size_t /*rows*/) const override {
+    return unseen_finding(changes);
+  }
+
+ private:
+  LevelIndex index_;
+  std::vector<Encoding> encodings_;
+  std::uint64_t seed_;
+};
+
+}  // namespace
+
+TargetSums::TargetSums(const Training& training, std::size_t levels, const Moments& target)
+    : classes_(training.classes), seed_(training.seed) {
+  if (classes_ == 0) {
+    centre_ = target.mean();
+    spread_ = target.deviation() > 0 ? target.deviation() : 1;
+    priors_ = {0};
+  }
+  for (std::size_t k = classes_ == 2 ? 1 : 0; k < classes_; ++k) {
+    priors_.push_back(static_cast<double>(training.counts[k]) / static_cast<double>(training.rows()));
+  }
+  cells_.resize(levels * kFolds * (1 + outputs()));
+}
+
+void TargetSums::update(std::span<const std::int32_t> levels, const Batch& batch) {
+  for (std::size_t row = 0; row < batch.rows; ++row) {
+    if (levels[row] < 0) continue;
+    double* cell =
+        &cells_[(static_cast<std::size_t>(levels[row]) * kFolds + fold_of(batch.keys[row], seed_)) * (1 + outputs())];
+    cell[0] += 1;
+    if (classes_ > 2) {
+      cell[1 + static_cast<std::size_t>(batch.target[row])] += 1;
+    } else {
+      cell[1] += batch.target[row] / spread_ - centre_ / spread_;
+    }
+  }
+}
+
+void TargetSums::merge(const TargetSums& later) {
+  for (std::size_t i = 0; i < cells_.size(); ++i) cells_[i] += later.cells_[i];
+}
+
+// The weight of the overall mean, in rows: the variance within levels over that between them, from a one-way analysis
+// of variance.
+double TargetSums::smoothing(std::size_t output) const {
+  const double prior = priors_[output];
+  const double variance = classes_ == 0 ? 1 : prior * (1 - prior);
+  const std::size_t width = 1 + outputs();
+  double rows = 0;
+  double excess = 0;
+  for (std::size_t first = 0; first < cells_.size(); first += kFolds * width) {
+    double count = 0;
+    double sum = 0;
+    for (std::size_t fold = 0; fold < kFolds; ++fold) {
+      count += cells_[first + fold * width];
+      sum += cells_[first + fold * width + 1 + output];
+    }
+    if (count == 0) continue;
+    rows += count - 1;
+    excess += (sum - count * prior) * (sum - count * prior) / count - variance;
+  }
+  const double between = excess / std::max(rows, 1.0);
+  return between > 0 ? std::clamp((variance - between) / between, 0.5, 100.0) : 100;
+}
+
+std::unique_ptr<Rule> TargetSums::finish(LevelIndex index, Finishing& finishing, const Training& training) const {
+  const std::size_t width = 1 + outputs();
+  std::vector<Encoding> encodings;
+  for (std::size_t output = 0; output < outputs(); ++output) {
+    const double weight = smoothing(output);
+    const auto shrunk = [&](std::size_t level, std::size_t left_out) {
+      double count = weight;
+      double sum = weight * priors_[output];
+      for (std::size_t fold = 0; fold < kFolds; ++fold) {
+        if (fold == left_out) continue;
+        count += cells_[(level * kFolds + fold) * width];
+        sum += cells_[(level * kFolds + fold) * width + 1 + output];
+      }
+      return centre_ + spread_ * (sum / count);
+    };
+    Encoding& encoding = encodings.emplace_back();
+    encoding.name = finishing.make_name(classes_ > 2 ? "mean_" + training.class_names[output] : "mean");
+    encoding.prior = centre_ + spread_ * priors_[output];
+    for (std::size_t level = 0; level < index.levels().size(); ++level) {
+      encoding.means.push_back(shrunk(level, kFolds));
+      for (std::size_t fold = 0; fold < kFolds; ++fold) encoding.means_without_fold.push_back(shrunk(level, fold));
+    }
+  }
+  return std::make_unique<TargetMeans>(std::move(index), std::move(encodings), seed_);
+}
+
+std::unique_ptr<Rule> load_target_means(JsonReader& entry) {
+  LevelIndex index(entry.texts("levels"));
+  std::vector<Encoding> encodings;
+  for (const Json& json : entry.list("outputs")) {
+    JsonReader output(json);
+    encodings.push_back({output.text("name"), output.number("prior"), output.numbers("means")});
+    output.finish();
+    if (encodings.back().means.size() != index.levels().size()) fail("there must be a mean for each level");
+  }
+  return std::make_unique<TargetMeans>(std::move(index), std::move(encodings), 0);
+}
+
+}  // namespace tamis

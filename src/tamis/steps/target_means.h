@@ -1,0 +1,42 @@
+// Encodes each level by the mean of the target in it, shrunk towards the overall mean (Micci-Barreca, 2001). A training
+// row gets the mean of the other folds, so that its own target cannot reach its features.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "tamis/stats/moments.h"
+#include "tamis/steps/level_index.h"
+#include "tamis/steps/rules.h"
+
+namespace tamis {
+
+class TargetSums {
+ public:
+  TargetSums() = default;
+  // `target` describes a target of numbers, so that sums can be taken about its mean and in units of its spread.
+  TargetSums(const Training& training, std::size_t levels, const Moments& target);
+
+  // `levels` holds each row's level, or a negative number for none.
+  void update(std::span<const std::int32_t> levels, const Batch& batch);
+  void merge(const TargetSums& later);
+  void serialise(Archive& archive) { archive(classes_, seed_, centre_, spread_, priors_, cells_); }
+
+  std::unique_ptr<Rule> finish(LevelIndex index, Finishing& finishing, const Training& training) const;
+
+ private:
+  std::size_t outputs() const { return priors_.size(); }
+  double smoothing(std::size_t output) const;
+
+  std::size_t classes_ = 0;
+  std::uint64_t seed_ = 0;
+  double centre_ = 0;
+  double spread_ = 1;
+  std::vector<double> priors_;
+  std::vector<double> cells_;  // For each level and fold, a count and then a sum for each output.
+};
+
+std::unique_ptr<Rule> load_target_means(JsonReader& entry);
+
+}  // namespace tamis

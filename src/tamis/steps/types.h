@@ -1,0 +1,16 @@
+// Each step's declaration, which its own file defines.
+#pragma once
+
+#include "tamis/steps/step.h"
+
+namespace tamis {
+
+StepType dates_step();
+StepType drop_step();
+StepType encode_step();
+StepType fill_step();
+StepType outliers_step();
+StepType scale_step();
+StepType select_step();
+
+}  // namespace tamis

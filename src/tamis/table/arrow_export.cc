@@ -1,0 +1,107 @@
+#include <array>
+#include <vector>
+
+#include "tamis/base/error.h"
+#include "tamis/table/arrow_c.h"
+
+namespace tamis {
+namespace {
+
+// What an exported array points into.
+struct Exported {
+  const char* format = "";
+  std::array<const void*, 3> buffers{};
+  std::int64_t buffer_count = 2;
+  std::vector<std::shared_ptr<const void>> owners;
+
+  template <class T>
+  void set(std::size_t index, const Buffer<T>& buffer) {
+    buffers[index] = buffer.data();
+    owners.push_back(buffer.owner());
+  }
+};
+
+template <class Test>
+Buffer<std::uint8_t> pack_bits(std::size_t rows, const Test& test) {
+  return Buffer<std::uint8_t>::generate((rows + 7) / 8, [&](std::size_t byte) {
+    unsigned bits = 0;
+    for (std::size_t row = byte * 8; row < std::min(rows, byte * 8 + 8); ++row)
+      bits |= (test(row) ? 1U : 0U) << row % 8;
+    return static_cast<std::uint8_t>(bits);
+  });
+}
+
+template <class Cells>
+void export_strings(const Cells& cells, std::size_t rows, Exported& out) {
+  std::size_t length = 0;
+  out.set(1, Integers::generate(rows + 1, [&](std::size_t row) {
+            return static_cast<std::int64_t>(length += row == 0 ? 0 : cells[row - 1].size());
+          }));
+  Buffer<char> bytes(length);
+  char* next = bytes.writable();
+  for (std::size_t row = 0; row < rows; ++row) next = std::ranges::copy(cells[row], next).out;
+  out.set(2, bytes);
+  out.buffer_count = 3;
+  out.format = "U";
+}
+
+void export_times(const Times& times, Exported& out) {
+  const auto converted = [&]<class T>(T /*type*/, std::int64_t multiplier, std::int64_t divisor) {
+    return Buffer<T>::generate(times.ticks.size(), [&](std::size_t row) {
+      return times.ticks[row] == kIntegerGap ? T{0} : static_cast<T>(times.ticks[row] * multiplier / divisor);
+    });
+  };
+  const bool nanoseconds = times.ticks_per_second > 1'000'000;
+  if (times.clock == Clock::date) {
+    out.format = "tdD";
+    out.set(1, converted(std::int32_t{}, 1, times.ticks_per_second * 86'400));
+    return;
+  }
+  if (times.clock == Clock::time_of_day) out.format = nanoseconds ? "ttn" : "ttu";
+  if (times.clock == Clock::local) out.format = nanoseconds ? "tsn:" : "tsu:";
+  if (times.clock == Clock::utc) out.format = nanoseconds ? "tsn:UTC" : "tsu:UTC";
+  out.set(1, converted(std::int64_t{}, nanoseconds ? 1 : 1'000'000 / times.ticks_per_second, 1));
+}
+
+}  // namespace
+
+void export_column(const Column& column, ArrowSchema& schema, ArrowArray& array) {
+  auto out = std::make_unique<Exported>();
+  const std::size_t rows = size(column);
+  const std::size_t gaps = count_gaps(column);
+  if (gaps > 0) out->set(0, pack_bits(rows, [&](std::size_t row) { return !is_gap(column, row); }));
+  std::visit(Overload{[&](const Reals& reals) {
+                        out->format = "g";
+                        out->set(1, reals);
+                      },
+                      [&](const Integers& integers) {
+                        out->format = "l";
+                        out->set(1, integers);
+                      },
+                      [&](const Texts& texts) { export_strings(texts, rows, *out); },
+                      [&](const Levels& levels) {
+                        if (!levels.boolean) {
+                          export_strings(levels, rows, *out);
+                          return;
+                        }
+                        out->format = "b";
+                        out->set(1, pack_bits(rows, [&](std::size_t row) { return levels[row] == "true"; }));
+                      },
+                      [&](const Times& times) { export_times(times, *out); },
+                      [](const Opaque& opaque) { fail("cells of type {} cannot be written", opaque.type); }},
+             column);
+  schema = {.format = out->format, .name = "", .flags = ARROW_FLAG_NULLABLE, .release = [](ArrowSchema* released) {
+              released->release = nullptr;
+            }};
+  array = {.length = static_cast<std::int64_t>(rows),
+           .null_count = static_cast<std::int64_t>(gaps),
+           .n_buffers = out->buffer_count,
+           .buffers = out->buffers.data(),
+           .release = [](ArrowArray* released) {
+             const std::unique_ptr<Exported> owned(static_cast<Exported*>(released->private_data));
+             released->release = nullptr;
+           }};
+  array.private_data = out.release();
+}
+
+}  // namespace tamis

@@ -1,0 +1,67 @@
+#include "tamis/table/batch.h"
+
+#include <fmt/format.h>
+
+namespace tamis {
+namespace {
+
+// Sets each of the buffers that a batch may have beside its columns to `make(member)`, if `model` has it.
+template <class Make>
+void for_each_extra(const Batch& model, Batch& batch, const Make& make) {
+  batch.lines_are_rows = model.lines_are_rows;
+  if (!model.lines.empty()) batch.lines = make(&Batch::lines);
+  if (!model.target.empty()) batch.target = make(&Batch::target);
+  if (!model.keys.empty()) batch.keys = make(&Batch::keys);
+}
+
+}  // namespace
+
+std::string Batch::place(std::size_t row) const {
+  return lines.empty() ? fmt::format("row {}", first_row + row + 1)
+                       : fmt::format("{} {}", lines_are_rows ? "row" : "line", lines[row]);
+}
+
+Batch slice(const Batch& batch, std::size_t first, std::size_t count) {
+  Batch part{.rows = count, .first_row = batch.first_row + first};
+  part.columns.reserve(batch.columns.size());
+  for (const Column& column : batch.columns) part.columns.push_back(slice(column, first, count));
+  for_each_extra(batch, part, [&](auto member) { return (batch.*member).slice(first, count); });
+  return part;
+}
+
+Batch take(const Batch& batch, std::span<const std::uint32_t> rows, const Job& job) {
+  Batch part{.rows = rows.size(), .columns = std::vector<Column>(batch.columns.size())};
+  job.sized_for(rows.size() * batch.columns.size()).for_each(batch.columns.size(), [&](std::size_t j) {
+    part.columns[j] = take(batch.columns[j], rows);
+  });
+  for_each_extra(batch, part, [&]<class T>(Buffer<T> Batch::* member) {
+    return Buffer<T>::generate(rows.size(), [&](std::size_t i) { return (batch.*member)[rows[i]]; });
+  });
+  if (batch.lines.empty()) {
+    part.lines_are_rows = true;
+    part.lines = Integers::generate(
+        rows.size(), [&](std::size_t i) { return static_cast<std::int64_t>(batch.first_row + rows[i] + 1); });
+  }
+  return part;
+}
+
+Batch concatenate(std::vector<Batch> parts, const Job& job) {
+  if (parts.size() == 1) return std::move(parts[0]);
+  Batch whole{.columns = std::vector<Column>(parts[0].columns.size()), .first_row = parts[0].first_row};
+  for (const Batch& part : parts) whole.rows += part.rows;
+  job.for_each(whole.columns.size(), [&](std::size_t j) {
+    std::vector<Column> pieces;
+    pieces.reserve(parts.size());
+    for (Batch& part : parts) pieces.push_back(std::move(part.columns[j]));
+    whole.columns[j] = concatenate(pieces);
+  });
+  for_each_extra(*std::ranges::max_element(parts, {}, &Batch::rows), whole, [&]<class T>(Buffer<T> Batch::* member) {
+    Buffer<T> joined(whole.rows);
+    T* out = joined.writable();
+    for (const Batch& part : parts) out = std::ranges::copy(part.*member, out).out;
+    return joined;
+  });
+  return whole;
+}
+
+}  // namespace tamis

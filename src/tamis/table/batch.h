@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tamis/base/job.h"
+#include "tamis/table/column.h"
+
+namespace tamis {
+
+// Some rows of a table, or all of them. Its source, or the step that made it, knows the columns' names.
+struct Batch {
+  std::size_t rows = 0;
+  std::vector<Column> columns;
+
+  std::size_t first_row = 0;  // The number of rows before these in their source, where it is known.
+  // Where each row came from, for messages, if `first_row` does not tell: its line in a file, or its number in a frame.
+  Integers lines;
+  bool lines_are_rows = false;
+
+  // Only training rows have these. The target is a number or the index of a class. The key is a hash that assigns a
+  // row to samples and folds, and that copies of a row share.
+  Reals target;
+  Buffer<std::uint64_t> keys;
+
+  // "line 42" or "row 41".
+  std::string place(std::size_t row) const;
+};
+
+Batch slice(const Batch& batch, std::size_t first, std::size_t count);
+Batch take(const Batch& batch, std::span<const std::uint32_t> rows, const Job& job);
+
+// At least one batch, end to end. Each column of the parts is released as soon as it is copied.
+Batch concatenate(std::vector<Batch> parts, const Job& job);
+
+}  // namespace tamis

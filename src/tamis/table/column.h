@@ -1,0 +1,87 @@
+// A column is a run of cells of one type. Columns never change, so copies and slices share their memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "tamis/base/buffer.h"
+
+namespace tamis {
+
+inline constexpr double kGap = std::numeric_limits<double>::quiet_NaN();
+inline constexpr std::int64_t kIntegerGap = std::numeric_limits<std::int64_t>::min();
+inline constexpr std::int32_t kLevelGap = -1;
+
+// Any NaN is a gap.
+using Reals = Buffer<double>;
+using Integers = Buffer<std::int64_t>;
+// UTF-8. A gap is a view without data.
+using Texts = Buffer<std::string_view>;
+
+// Text by reference to a list of names. A name may stand twice in the list, or be used by no cell.
+struct Levels {
+  Buffer<std::int32_t> codes;
+  Texts names;
+  bool boolean = false;  // The names are "false" and "true", and came as a boolean type.
+
+  std::string_view operator[](std::size_t row) const {
+    return codes[row] == kLevelGap ? std::string_view() : names[static_cast<std::size_t>(codes[row])];
+  }
+};
+
+enum class Clock : std::uint8_t {
+  date,         // A day, as its midnight.
+  local,        // A date and time without a zone.
+  utc,          // An instant.
+  time_of_day,  // Ticks from midnight.
+};
+
+// Ticks from the start of 1970.
+struct Times {
+  Integers ticks;
+  std::int64_t ticks_per_second = 1'000'000;
+  Clock clock = Clock::local;
+};
+
+// Cells that Tamis has no use for, such as lists.
+struct Opaque {
+  std::size_t size = 0;
+  std::string type;
+};
+
+using Column = std::variant<Reals, Integers, Texts, Levels, Times, Opaque>;
+
+// Joins lambdas into a visitor of columns.
+template <class... Cases>
+struct Overload : Cases... {
+  using Cases::operator()...;
+};
+
+std::size_t size(const Column& column);
+bool is_gap(const Column& column, std::size_t row);
+std::size_t count_gaps(const Column& column);
+
+Column slice(const Column& column, std::size_t first, std::size_t count);
+Column take(const Column& column, std::span<const std::uint32_t> rows);
+
+// The parts end to end. They have one type, except that integers join reals as reals, and dates join local times.
+Column concatenate(std::span<const Column> parts);
+
+// Integers as the nearest reals; reals as they are.
+Reals to_reals(const Column& numbers);
+
+// Texts that own a copy of their bytes.
+Texts own_texts(std::span<const std::string_view> texts);
+
+// Appends a cell as it is written in files: the shortest digits that read back the same, ISO 8601, nothing for a gap.
+void append_cell(const Column& column, std::size_t row, std::string& out);
+
+// Folds each cell into the hash of its row. Equal values hash alike, whatever their column's type or list of names.
+void hash_cells(const Column& column, std::span<std::uint64_t> hashes);
+
+}  // namespace tamis

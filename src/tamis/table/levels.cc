@@ -1,0 +1,113 @@
+#include "tamis/table/levels.h"
+
+#include <cstring>
+#include <string>
+
+#include "tamis/base/random.h"
+
+namespace tamis {
+namespace {
+
+template <class Word>
+std::uint64_t load(const char* bytes) {
+  Word word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+Levels encode(const Texts& texts) {
+  Dictionary dictionary;
+  auto codes = Buffer<std::int32_t>::generate(texts.size(), [&](std::size_t row) {
+    return texts[row].data() == nullptr ? kLevelGap : dictionary.add(texts[row]);
+  });
+  return {std::move(codes), own_texts(dictionary.names())};
+}
+
+}  // namespace
+
+std::uint64_t hash_text(std::string_view text) {
+  const char* bytes = text.data();
+  const std::size_t size = text.size();
+  std::uint64_t hash = size * kGoldenRatio;
+  if (size >= 8) {
+    for (std::size_t i = 0; i + 8 < size; i += 8) hash = mix(hash ^ load<std::uint64_t>(bytes + i));
+    hash ^= load<std::uint64_t>(bytes + size - 8);
+  } else if (size >= 4) {
+    hash ^= load<std::uint32_t>(bytes) << 32U | load<std::uint32_t>(bytes + size - 4);
+  } else if (size > 0) {
+    hash ^= load<std::uint8_t>(bytes) << 16U | load<std::uint8_t>(bytes + size / 2) << 8U |
+            load<std::uint8_t>(bytes + size - 1);
+  }
+  return mix(hash);
+}
+
+std::size_t Dictionary::slot_of(std::string_view text, std::uint64_t hash) const {
+  const std::size_t mask = slots_.size() - 1;
+  for (std::size_t at = hash & mask;; at = (at + 1) & mask) {
+    const Slot slot = slots_[at];
+    if (slot.code == kLevelGap) return at;
+    if (slot.hash == static_cast<std::uint32_t>(hash) && names_[static_cast<std::size_t>(slot.code)] == text) return at;
+  }
+}
+
+std::int32_t Dictionary::add(std::string_view text) {
+  const std::uint64_t hash = hash_text(text);
+  Slot& slot = slots_[slot_of(text, hash)];
+  if (slot.code != kLevelGap) return slot.code;
+  const auto code = static_cast<std::int32_t>(names_.size());
+  slot = {.hash = static_cast<std::uint32_t>(hash), .code = code};
+  names_.push_back(text);
+  if (names_.size() * 3 > slots_.size()) grow();
+  return code;
+}
+
+void Dictionary::grow() {
+  std::vector<Slot> larger(slots_.size() * 4);
+  const std::size_t mask = larger.size() - 1;
+  for (const Slot slot : slots_) {
+    if (slot.code == kLevelGap) continue;
+    std::size_t at = slot.hash & mask;
+    while (larger[at].code != kLevelGap) at = (at + 1) & mask;
+    larger[at] = slot;
+  }
+  slots_ = std::move(larger);
+}
+
+Levels to_levels(const Column& column) {
+  if (const auto* levels = std::get_if<Levels>(&column)) return *levels;
+  if (const auto* texts = std::get_if<Texts>(&column)) return encode(*texts);
+  const std::size_t rows = size(column);
+  std::string bytes;
+  std::vector<std::size_t> starts = {0};
+  for (std::size_t row = 0; row < rows; ++row) {
+    append_cell(column, row, bytes);
+    starts.push_back(bytes.size());
+  }
+  return encode(Texts::generate(rows, [&](std::size_t row) {
+    const std::size_t length = starts[row + 1] - starts[row];
+    return length == 0 ? std::string_view() : std::string_view(bytes).substr(starts[row], length);
+  }));
+}
+
+Levels compact(const Levels& levels) {
+  constexpr std::int32_t kNotMet = -2;
+  Dictionary dictionary;
+  std::vector<std::int32_t> renamed(levels.names.size(), kNotMet);
+  auto codes = Buffer<std::int32_t>::generate(levels.codes.size(), [&](std::size_t row) {
+    if (levels.codes[row] == kLevelGap) return kLevelGap;
+    std::int32_t& code = renamed[static_cast<std::size_t>(levels.codes[row])];
+    if (code == kNotMet) code = dictionary.add(levels[row]);
+    return code;
+  });
+  return {std::move(codes), Texts::copy_of(dictionary.names()).holding(levels.names.owner()), levels.boolean};
+}
+
+std::vector<std::size_t> count_levels(const Levels& levels) {
+  std::vector<std::size_t> counts(levels.names.size());
+  for (const std::int32_t code : levels.codes) {
+    if (code != kLevelGap) ++counts[static_cast<std::size_t>(code)];
+  }
+  return counts;
+}
+
+}  // namespace tamis

@@ -1,0 +1,47 @@
+// Turns text into codes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "tamis/table/column.h"
+
+namespace tamis {
+
+// The same on every machine, since the sample of rows depends on it.
+std::uint64_t hash_text(std::string_view text);
+
+// Numbers distinct texts in the order that it meets them. It keeps views, not copies.
+class Dictionary {
+ public:
+  std::int32_t add(std::string_view text);
+  // The code of `text`, or kLevelGap.
+  std::int32_t find(std::string_view text) const { return slots_[slot_of(text, hash_text(text))].code; }
+  const std::vector<std::string_view>& names() const { return names_; }
+
+ private:
+  struct Slot {
+    std::uint32_t hash = 0;
+    std::int32_t code = kLevelGap;
+  };
+
+  std::size_t slot_of(std::string_view text, std::uint64_t hash) const;
+  void grow();
+
+  std::vector<Slot> slots_ = std::vector<Slot>(16);
+  std::vector<std::string_view> names_;
+};
+
+// Any column but an opaque one as levels, which own their names. Numbers and times are named as they are written,
+// except that a whole number has no decimal point.
+Levels to_levels(const Column& column);
+
+// The same cells, with each name that is in use listed once.
+Levels compact(const Levels& levels);
+
+// The number of cells with each name.
+std::vector<std::size_t> count_levels(const Levels& levels);
+
+}  // namespace tamis
