@@ -22,6 +22,7 @@ dependencies:
   - minizip=4
   - nlohmann_json=3.12
   - tbb-devel=2023
+  - tomlplusplus=3
   # Python package
   - python=3.11
   - nanobind=2.12
@@ -32,6 +33,8 @@ dependencies:
   # Tests and lint
   - clang-format=22
   - clang-tools=22
+  - clangxx=22
+  - compiler-rt=22
   - gtest=1.18
   - mypy=2.3
   - pandas=3.0

@@ -25,7 +25,7 @@ using namespace std::chrono_literals;
 constexpr std::string_view kEraseLine = "\r\033[K";
 
 // A handler can reach nothing but a global.
-std::atomic<int> caught_signal = 0;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+std::atomic<int> caught_signal = 0;
 
 void catch_signals() {
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
@@ -78,8 +78,7 @@ void Session::stop_progress() {
 
 std::size_t Session::width() {
   winsize size{};
-  const bool known =
-      ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;  // NOLINT(cppcoreguidelines-pro-type-vararg)
+  const bool known = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
   return known ? std::clamp<std::size_t>(size.ws_col - 1U, 50, 120) : 110;
 }
 

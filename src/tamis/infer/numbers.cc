@@ -93,7 +93,7 @@ std::optional<Number> value_of(std::string_view body, char decimal, bool negativ
   if (!is_well_grouped(whole) || !std::ranges::all_of(fraction, is_digit) || whole.size() + fraction.size() == 0) {
     return std::nullopt;
   }
-  std::array<char, kLongestNumber + 16> plain;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<char, kLongestNumber + 16> plain;
   char* end = plain.data();
   if (negative) *end++ = '-';
   end = std::ranges::copy_if(whole, end, is_digit).out;

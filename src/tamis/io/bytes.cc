@@ -63,9 +63,7 @@ class Transcoder {
 };
 
 std::shared_ptr<arrow::io::RandomAccessFile> spool(const std::filesystem::path& path) {
-  const auto close = [](std::FILE* file) {
-    std::ignore = std::fclose(file);
-  };  // NOLINT(cppcoreguidelines-owning-memory)
+  const auto close = [](std::FILE* file) { std::ignore = std::fclose(file); };
   const std::unique_ptr<std::FILE, decltype(close)> in(path == "-" ? fdopen(dup(STDIN_FILENO), "rb")
                                                                    : std::fopen(path.c_str(), "rb"));
   const std::unique_ptr<std::FILE, decltype(close)> copy(std::tmpfile());

@@ -69,7 +69,7 @@ template <std::size_t Count>
 HWY_INLINE void count_group(const NodeRows& node, const Bucket* terms, const Candidate* candidates,
                             const Screen::Bounds* bounds, Histogram* histograms) {
   const bool gaps = std::any_of(candidates, candidates + Count, [](const Candidate& one) { return one.has_gaps; });
-  std::array<Histogram, Count> later;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<Histogram, Count> later;
   for (std::size_t first = 0; first < node.count; first += kChunk) {
     Histogram* into = first == 0 ? histograms : later.data();
     for (std::size_t k = 0; k < Count; ++k) std::fill_n(into[k].begin(), bounds[k].buckets + 8, Bucket{});
@@ -181,7 +181,7 @@ void screen(const NodeRows& node, const Residuals& residuals, std::span<const Ca
       .min_weight = static_cast<float>(limits.least_weight * static_cast<double>(limits.min_leaf)),
       .min_count = static_cast<float>(limits.min_leaf),
   };
-  std::array<Histogram, kGroup> histograms;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<Histogram, kGroup> histograms;
   for (std::size_t first = 0; first < candidates.size(); first += kGroup) {
     const std::size_t count = std::min(kGroup, candidates.size() - first);
     constexpr std::array kCounters = {count_group<1>, count_group<2>, count_group<3>, count_group<4>};

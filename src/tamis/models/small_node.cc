@@ -30,10 +30,10 @@ HWY_INLINE void run_network(std::span<const std::array<std::uint16_t, 2>> networ
 
 void sort_lanes(const NodeRows& node, std::span<const Candidate> candidates,
                 std::span<const std::array<std::uint16_t, 2>> network, SortedLanes& lanes) {
-  std::array<std::size_t, kMostRows> offsets;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<std::size_t, kMostRows> offsets;
   const std::size_t count = node.count;
   for (std::size_t i = 0; i < count; ++i) offsets[i] = node.rows[i] * candidates[0].stride;
-  std::array<const std::uint32_t*, kLanes + 1> ranks;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<const std::uint32_t*, kLanes + 1> ranks;
   for (std::size_t lane = 0; lane < candidates.size(); ++lane) ranks[lane] = ranks[lane + 1] = candidates[lane].ranks;
   for (std::size_t lane = 0; lane < candidates.size(); lane += 2) {
     for (std::size_t i = 0; i < count; ++i) {
@@ -61,9 +61,9 @@ void scan_lanes(const SortedLanes& lanes, const NodeRows& node, const Residuals&
   for (std::size_t first = 0; first < candidates.size(); first += kWidth) {
     const std::size_t width = std::min(kWidth, candidates.size() - first);
     // The sums over each feature's known rows.
-    Numbers weights;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-    Numbers sums;     // NOLINT(cppcoreguidelines-pro-type-member-init)
-    Numbers counts;   // NOLINT(cppcoreguidelines-pro-type-member-init)
+    Numbers weights;
+    Numbers sums;
+    Numbers counts;
     Vector weight = hn::Set(d, residuals.total.weight);
     Vector sum = hn::Set(d, residuals.total.residual);
     Vector known = hn::Set(d, static_cast<double>(count));
@@ -96,7 +96,7 @@ void scan_lanes(const SortedLanes& lanes, const NodeRows& node, const Residuals&
     Vector top_place = hn::Zero(d);
     Vector place = hn::Zero(d);
     const auto gather = [&](const double* from, std::size_t at) HWY_ATTR {
-      Numbers values;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+      Numbers values;
       HWY_UNROLL(4)
       for (std::size_t k = 0; k < kWidth; ++k) values[k] = from[lanes.index(at, first + k)];
       return hn::LoadU(d, values.data());
@@ -119,8 +119,8 @@ void scan_lanes(const SortedLanes& lanes, const NodeRows& node, const Residuals&
       top_place = hn::IfThenElse(better, place, top_place);
     }
 
-    Numbers gains;   // NOLINT(cppcoreguidelines-pro-type-member-init)
-    Numbers places;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    Numbers gains;
+    Numbers places;
     hn::StoreU(top, d, gains.data());
     hn::StoreU(top_place, d, places.data());
     for (std::size_t k = 0; k < width; ++k) {

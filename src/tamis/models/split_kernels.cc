@@ -173,7 +173,7 @@ void sort_keys(std::span<std::uint64_t> keys, std::uint32_t low, std::uint32_t h
       spare[std::ranges::count_if(keys, [key](std::uint64_t other) { return other < key; })] = key;
     }
   } else if (high - low < std::min(kCountable, keys.size())) {
-    std::array<std::uint32_t, kCountable + 1> starts;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::array<std::uint32_t, kCountable + 1> starts;
     std::fill_n(starts.begin(), high - low + 2, 0);
     for (const std::uint64_t key : keys) ++starts[(key >> 32U) - low + 1];
     for (std::size_t rank = 1; rank <= high - low; ++rank) starts[rank] += starts[rank - 1];

@@ -63,7 +63,7 @@ void Quantiles::Search::add(std::span<const double> values, std::size_t their_st
 }
 
 void Quantiles::update(std::span<const double> values) {
-  std::array<double, kBlock> inside;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<double, kBlock> inside;
   for (std::size_t first = 0; first < values.size(); first += kBlock) {
     for (Search& search : searches_) {
       const auto block = values.subspan(first, std::min(kBlock, values.size() - first));

@@ -103,7 +103,7 @@ class OutlierState {
     const bool flat = quartiles_[0] == quartiles_[1];
     const bool few = is_careful() && distinct_.size() <= kFewValues;
     const bool weakens = clipped_link_.strength() < raw_link_.strength() * (1 - 1e-9);
-    if (reported_ > 0) {
+    if (reported_ > 0 && distinct_.size() > 2) {
       const Fences box = fences(kReportedFence);
       std::string text = fmt::format("{} outside the box plot's fences ({} to {})", counted(reported_, "value"),
                                      rounded(box.low), rounded(box.high));

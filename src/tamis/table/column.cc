@@ -97,7 +97,7 @@ void append_time(const Times& times, std::int64_t ticks, std::string& out) {
 
 template <class Number>
 void append_number(Number value, std::string& out) {
-  std::array<char, 32> digits;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<char, 32> digits;
   out.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), value));
 }
 

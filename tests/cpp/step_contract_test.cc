@@ -1,0 +1,173 @@
+// What every step must do, with each of its methods. The suite finds the steps in their table.
+#include <nlohmann/json.hpp>
+
+#include "helpers.h"
+#include "tamis/recipe/chain.h"
+#include "tamis/table/levels.h"
+
+namespace tamis {
+namespace {
+
+constexpr std::size_t kRows = 400;
+
+// An awkward table.
+struct Sample {
+  Layout layout;
+  Batch rows{.rows = kRows};
+  Training training{.has_target = true, .counts = {kRows}};
+
+  Sample() {
+    Random random(3);
+    const auto add = [&](const std::string& name, Kind kind, Column column) {
+      layout.push_back({name, kind, name, Role::measure, Clock::local});
+      rows.columns.push_back(std::move(column));
+    };
+    const auto numbers = [&](double unit) {
+      return Reals::generate(
+          kRows, [&](std::size_t row) { return row % 10 == 3 ? kGap : unit * std::pow(normal(random), 3); });
+    };
+    const auto words = [&](std::size_t count) {
+      std::vector<std::string> cells(kRows);
+      for (std::string& cell : cells) cell = fmt::format("级{}", random.below(1 + random.below(count)));
+      return to_levels(own_texts(
+          Texts::generate(kRows, [&](std::size_t row) { return row % 17 == 0 ? std::string_view() : cells[row]; })));
+    };
+    const Reals plain = numbers(1);
+    add("plain", Kind::number, plain);
+    add("copy", Kind::number, plain);
+    add("huge", Kind::number, numbers(1e300));
+    add("tiny", Kind::number, numbers(1e-300));
+    add("constant", Kind::number, Reals::generate(kRows, [](std::size_t) { return 0.1; }));
+    add("empty", Kind::number, numbers(kGap));
+    add("few", Kind::category, words(4));
+    add("many", Kind::category, words(300));
+    add("when", Kind::date,
+        Times{Integers::generate(kRows,
+                                 [&](std::size_t row) {
+                                   return row % 30 == 1 ? kIntegerGap
+                                                        : std::int64_t{random.below(2'000'000'000)} - 100'000'000;
+                                 }),
+              1});
+    rows.target = Reals::generate(kRows, [&](std::size_t row) { return (plain[row] > 0 ? 3 : 0) + normal(random); });
+    rows.keys = Buffer<std::uint64_t>::generate(kRows, [&](std::size_t) { return random.next(); });
+  }
+
+  Batch new_rows() const { return {.rows = kRows, .columns = rows.columns}; }
+};
+
+std::vector<PlanStep> every_method() {
+  std::vector<PlanStep> steps;
+  for (const StepType& type : step_types()) {
+    Values switched;
+    for (const Option& option : type.options) {
+      if (const bool* flag = std::get_if<bool>(&option.fallback)) switched[option.name] = !*flag;
+      if (option.name != "method") continue;
+      for (const std::string& method : option.choices) steps.push_back({type.name, {{"method", method}}});
+    }
+    steps.push_back({type.name, switched});
+  }
+  return steps;
+}
+
+Json saved(const Step& step) {
+  Json entry = Json::object();
+  step.save(entry);
+  return entry;
+}
+
+std::vector<std::string> rows_of(const Chain& chain, Batch batch) {
+  chain.apply(batch);
+  std::vector<std::string> rows(batch.rows);
+  for (const Column& column : batch.columns) {
+    EXPECT_EQ(size(column), batch.rows);
+    for (std::size_t row = 0; row < batch.rows; ++row) append_cell(column, row, rows[row] += '|');
+  }
+  return rows;
+}
+
+class StepContract : public testing::TestWithParam<PlanStep> {
+ protected:
+  Chain fit(std::size_t batch_rows, int threads) const {
+    Chain chain(sample_.layout);
+    MemorySource source(names_of(sample_.layout), sample_.rows, batch_rows);
+    Findings findings;
+    fit_steps(chain, {&GetParam(), 1}, source, sample_.training, findings, Job(threads));
+    return chain;
+  }
+
+  Json learned(std::size_t batch_rows, int threads) const { return saved(*fit(batch_rows, threads).steps()[0].step); }
+
+  Sample sample_;
+};
+
+TEST_P(StepContract, GivesTheSameAfterSavingAndLoading) {
+  const Chain chain = fit(kRows, 1);
+  const StepType& type = step_type(GetParam().name);
+  const Json json = parse_json(pretty_json(saved(*chain.steps()[0].step)));
+  JsonReader entry(json);
+  Chain loaded(sample_.layout);
+  loaded.append({GetParam(), type.load(Options(type.options, GetParam().options), entry)});
+  entry.finish();
+  EXPECT_EQ(saved(*loaded.steps()[0].step), json);
+  EXPECT_EQ(rows_of(loaded, sample_.new_rows()), rows_of(chain, sample_.new_rows()));
+}
+
+TEST_P(StepContract, GivesOneRowWhatItGivesItInABatch) {
+  const Chain chain = fit(kRows, 1);
+  const std::vector<std::string> whole = rows_of(chain, sample_.new_rows());
+  ASSERT_EQ(whole.size(), kRows);
+  for (std::size_t row = 0; row < kRows; row += 7)
+    ASSERT_EQ(rows_of(chain, slice(sample_.new_rows(), row, 1))[0], whole[row]);
+}
+
+TEST_P(StepContract, MakesNothingInfinite) {
+  EXPECT_THAT(rows_of(fit(kRows, 1), sample_.rows), testing::Each(testing::Not(testing::HasSubstr("inf"))));
+}
+
+TEST_P(StepContract, LearnsTheSameAtAnyNumberOfThreads) { EXPECT_EQ(learned(37, 1), learned(37, 2)); }
+
+TEST_P(StepContract, LearnsTheSameToRoundingFromAnyBatches) {
+  const nlohmann::json whole = nlohmann::json(learned(kRows, 1)).flatten();
+  for (const std::size_t batch_rows : {1U, 111U}) {
+    const nlohmann::json parts = nlohmann::json(learned(batch_rows, 1)).flatten();
+    ASSERT_EQ(parts.size(), whole.size());
+    for (const auto& [path, value] : whole.items()) {
+      if (value.is_number()) {
+        ASSERT_NEAR(parts.at(path).get<double>(), value.get<double>(), 1e-11 * std::abs(value.get<double>())) << path;
+      } else {
+        ASSERT_EQ(parts.at(path), value) << path;
+      }
+    }
+  }
+}
+
+TEST_P(StepContract, LearnsTheSameWhenItsStatesTravelAsBytes) {
+  const StepType& type = step_type(GetParam().name);
+  const tamis::Setup setup{Options(type.options, GetParam().options), sample_.layout, sample_.training, Job(1)};
+  const auto sent = [&](Learner& learner) {
+    Archive out;
+    learner.serialise(out);
+    Archive in(out.bytes());
+    std::unique_ptr<Learner> received = type.learn(setup);
+    received->serialise(in);
+    return received;
+  };
+  std::unique_ptr<Learner> learner = type.learn(setup);
+  Findings findings;
+  std::unique_ptr<Step> step;
+  while (!step) {
+    const std::array workers = {sent(*learner), sent(*learner)};
+    for (std::size_t half = 0; half < 2; ++half)
+      workers[half]->update(slice(sample_.rows, half * kRows / 2, kRows / 2));
+    learner = sent(*workers[0]);
+    learner->merge(*sent(*workers[1]));
+    step = learner->finish(findings);
+  }
+  EXPECT_EQ(saved(*step), learned(kRows / 2, 1));
+}
+
+INSTANTIATE_TEST_SUITE_P(Steps, StepContract, testing::ValuesIn(every_method()),
+                         [](const auto& test) { return fmt::format("{}_{}", test.param.name, test.index); });
+
+}  // namespace
+}  // namespace tamis

@@ -1,0 +1,37 @@
+// Any input must be read, or refused with a tamis::Error. Everything else is a fault.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <string_view>
+
+#include "tamis/base/error.h"
+#include "tamis/infer/table.h"
+#include "tamis/io/csv_writer.h"
+
+namespace tamis::fuzz {
+
+inline void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+inline std::string_view text_of(const std::uint8_t* data, std::size_t size) {
+  return {static_cast<const char*>(static_cast<const void*>(data)), size};
+}
+
+// Opens, types and writes a table.
+template <class Open>
+void read_or_refuse(const Open& open) {
+  try {
+    const Job job(1);
+    Table table = read_table(*open(), {}, job);
+    refine_kinds(table, {}, job);
+    for (const Column& column : table.rows.columns) require(size(column) == table.rows.rows);
+    require(!csv_rows(table.rows, ',').empty());
+  } catch (const Error& error) {
+    require(error.fault() == Fault::data);
+  }
+}
+
+}  // namespace tamis::fuzz

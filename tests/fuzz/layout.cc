@@ -1,0 +1,24 @@
+#include <arrow/buffer.h>
+#include <arrow/io/memory.h>
+
+#include "harness.h"
+#include "tamis/io/csv_source.h"
+#include "tamis/io/json_lines.h"
+
+// The last byte chooses the flags.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace tamis;
+  if (size == 0) return 0;
+  const unsigned choice = data[size - 1];
+  const auto bytes = std::make_shared<arrow::Buffer>(fuzz::text_of(data, size - 1));
+  const TextFile file(std::make_shared<arrow::io::BufferReader>(bytes), arrow::Compression::UNCOMPRESSED,
+                      choice == 1 ? "gbk" : "");
+  ReadOptions options{.no_header = choice == 2 || choice == 3};
+  if (choice == 3 || choice == 4) options.first_row = 3;
+  if (choice == 5) options.header_row = 2;
+  if (choice == 6) options.last_row = 4;
+  if (choice == 7) options.separator = ' ';
+  fuzz::read_or_refuse(
+      [&] { return size > 1 && data[0] == '{' ? open_json_lines(file) : open_csv(file, options, {}); });
+  return 0;
+}

@@ -1,0 +1,56 @@
+"""Runs each fuzzer from a few made-up seeds. An input that fails is saved in the build folder.
+
+Usage: run.py BUILD_FOLDER SECONDS_FOR_EACH
+"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+WORKBOOK = [
+    '<w><row r="1"><c r="A1" t="s"><v>0</v></c><c r="B1" t="inlineStr"><is><t>day_x000D_</t></is></c></row>'
+    '<row r="3"><c r="A3"><f>1+1</f><v>2.5</v></c><c r="B3" s="1"><v>45296.5</v></c></row>'
+    '<row><c t="b"><v>1</v></c><c t="e" s="2"><v>#N/A</v></c></row></w>',
+    "<sst><si><r><t>a</t></r><rPh><t>b</t></rPh></si></sst>",
+    '<s><numFmt numFmtId="164" formatCode="[$-804]yyyy&quot;年&quot;m\\-d h:mm"/>'
+    '<cellXfs><xf numFmtId="0"/><xf numFmtId="164"/><xf numFmtId="21"/></cellXfs></s>',
+    '<b><workbookPr date1904="1"/><sheet name="A" r:id="1"/><sheet name="B" state="hidden" r:id="1"/></b>',
+    '<r><R Id="1" Target="sheet.xml"/><R Id="2" Type="/sharedStrings" Target="strings.xml"/>'
+    '<R Id="3" Type="/styles" Target="/xl/styles.xml"/></r>',
+]
+SEEDS = {
+    "cells": [
+        "-1,240.5e3",
+        "(€1.240,5)",
+        "１２％",
+        "84,844元/平",
+        "2024-01-05T09:30:00.25+08:00",
+        "5th Jan 24 9:30 PM",
+        "2024年1月5日",
+    ],
+    "layout": [
+        'Title\n\na,b,c\n1,"x ""y""\n",2024-01-05\n2,z,13/01/2024\nTotal,,3\n\n',
+        "sep=;\r\nid;v;\r\n;kg;\r\n1;1,5;\r\n2;2,5;\r\n\r\nSource: none\r\n\x04",
+        " a  b\n 1  2\n 3  '=4\n\n",
+        '{"a": 1, "b": {"c": [1.5, null]}}\n{"b": "x", "d": true}\n\n',
+    ],
+    "workbook": ["\0".join(WORKBOOK)],
+}
+
+if __name__ == "__main__":
+    build, seconds = Path(sys.argv[1]), sys.argv[2]
+    for name, seeds in SEEDS.items():
+        corpus = build / "corpus" / name
+        corpus.mkdir(parents=True, exist_ok=True)
+        for number, seed in enumerate(seeds):
+            (corpus / f"seed{number}").write_bytes(seed.encode())
+        flags = [
+            f"-max_total_time={seconds}",
+            "-timeout=20",
+            "-verbosity=0",
+            "-print_final_stats=1",
+            f"-artifact_prefix={build}/{name}-",
+        ]
+        print(f"Fuzzing {name}", flush=True)
+        if subprocess.run([build / "bin" / f"fuzz_{name}", corpus, *flags], check=False).returncode != 0:
+            raise SystemExit(1)

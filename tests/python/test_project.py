@@ -1,0 +1,50 @@
+"""The examples, the docs and the order of the folders."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+import tamis
+
+
+def test_the_example_tables_come_from_their_generator(root, tmp_path):
+    subprocess.run([sys.executable, root / "examples/make_houses.py", tmp_path], check=True)
+    for name in ("houses.csv", "new_houses.csv"):
+        assert (tmp_path / name).read_bytes() == (root / "examples" / name).read_bytes()
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_python_in_the_docs_runs(root, page, tmp_path, monkeypatch):
+    shutil.copytree(root / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec("".join(re.findall(r"```python\n(.*?)```", (root / page).read_text(), re.DOTALL)), names)
+    assert names["result"].report.score["selected"] > 0.8
+
+
+def test_the_documented_recipe_loads(root, tmp_path):
+    (tmp_path / "r.json").write_text(
+        re.search(r"```json\n(.*?)```", (root / "docs/recipe-format.md").read_text(), re.DOTALL)[1]
+    )
+    table = tamis.Recipe.load(tmp_path / "r.json").transform(pd.DataFrame({"area": ["120平米", None]}))
+    assert table.to_numpy().tolist() == [[1, 0], [-0.5, 1]]
+
+
+def test_each_folder_uses_only_those_above_it(root):
+    order = re.findall(r"^\| `src/tamis/(\w+)`", (root / "docs/architecture.md").read_text(), re.MULTILINE)
+    for path in (root / "src/tamis").glob("*/*"):
+        used = set(re.findall(r'#include "tamis/(\w+)/', path.read_text()))
+        assert used <= set(order[: order.index(path.parent.name) + 1]), path
+
+
+def test_dev_says_how_to_get_an_environment_manager(root, tmp_path):
+    for tool in ("bash", "dirname", "cmp", "cat"):
+        (tmp_path / tool).symlink_to(shutil.which(tool))
+    environment = {"PATH": str(tmp_path), "TAMIS_CACHE": str(tmp_path / "cache")}
+    done = subprocess.run([root / "dev", "demo"], env=environment, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "micromamba-installation" in done.stderr
