@@ -19,8 +19,10 @@ void run(const Flags& flags, Session& session) {
   const Recipe recipe = Recipe::load(flags.recipe);
   const auto summary = flags.input.blame([&] {
     const auto source = flags.input.open(session);
+    const std::optional<char> decimal =
+        source->dialect().decimal_points ? typing.decimal.value_or('.') : typing.decimal;
     const Applier applier(recipe, source->names(),
-                          {.decimal = typing.decimal, .date_order = typing.date_order, .missing = typing.missing});
+                          {.decimal = decimal, .date_order = typing.date_order, .missing = typing.missing});
     AppliedSource rows(applier, *source);
     const std::size_t count = write_table(rows, destination, session.job());
     return TableOutput::Summary{count, rows.names().size(), rows.findings()};

@@ -62,7 +62,7 @@ def write(path: Path, rows: list[dict[str, object]], without: str = "") -> None:
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent
-    draw = random.Random(1)
+    draw = random.Random(3)
     houses = [house(number, draw) for number in range(1, 1251)]
     write(folder / "houses.csv", houses[:1200])
     write(folder / "new_houses.csv", houses[1200:], without="price")

@@ -37,7 +37,7 @@ nb::tuple transform(const Transformer& transformer, nb::handle columns, std::siz
   });
   Names warnings;
   for (const Finding& finding : applied.findings()) {
-    if (finding.topic == Topic::strays || finding.topic == Topic::warning)
+    if (finding.topic == Topic::strays || finding.topic == Topic::unseen || finding.topic == Topic::warning)
       warnings.push_back(describe_finding(finding));
   }
   return nb::make_tuple(to_python(collected), warnings);

@@ -68,7 +68,7 @@ class _Forest(BaseEstimator):  # type: ignore[misc]
     _criteria: ClassVar[dict[str, _core.Criterion]]
 
     def _store(self, parameters: dict[str, Any]) -> None:
-        vars(self).update({name: value for name, value in parameters.items() if name != "self"})
+        self.__dict__.update({name: value for name, value in parameters.items() if name != "self"})
 
     @property
     def feature_importances_(self) -> NDArray[np.float64]:

@@ -134,7 +134,7 @@ class Recipe(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
-        """Fits, and prepares the same rows. Unlike `transform`, it cross-fits target means, so that they do not leak."""
+        """Fits, and prepares the same rows. Unlike `transform`, it cross-fits target means, against leaks."""
         table = as_table(X)
         prepared = self._fit(table, y=y)
         with CoreErrors():
@@ -221,7 +221,7 @@ class Recipe(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self._recipe = recipe
         self.selected_columns_ = recipe.needed
         self.n_features_in_ = len(recipe.columns)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if named:
             self.feature_names_in_ = np.array(recipe.columns, dtype=object)
 

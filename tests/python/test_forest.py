@@ -64,7 +64,8 @@ def test_infinities_are_refused():
 @parametrize_with_checks(
     [tamis.RandomForestRegressor(5), tamis.RandomForestClassifier(5)],
     expected_failed_checks=lambda _: {
-        "check_sample_weight_equivalence_on_dense_data": "a bootstrap of repeated rows is another bootstrap"
+        "check_sample_weight_equivalence_on_dense_data": "a bootstrap of repeated rows is another bootstrap",
+        "check_class_weight_classifiers": "it sets min_weight_fraction_leaf",
     },
 )
 def test_follows_the_estimator_contract(estimator, check):

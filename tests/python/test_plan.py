@@ -66,7 +66,13 @@ def test_one_hot_pools_rare_levels_and_avoids_taken_names():
     recipe = tamis.Recipe(scale="none").fit(frame)
     assert list(recipe.get_feature_names_out()) == ["c_ltb__cgt", "c_a_2", "c_other", "c_a"]
     new = pd.DataFrame({"c": [" A ", "x", "never seen"], "c_a": 0})
-    assert recipe.transform(new).to_numpy()[:, :3].tolist() == [[0, 1, 0], [0, 0, 1], [0, 0, 1]]
+    with pytest.warns(UserWarning, match="never seen"):
+        assert recipe.transform(new).to_numpy()[:, :3].tolist() == [[0, 1, 0], [0, 0, 1], [0, 0, 1]]
+
+
+def test_ones_and_zeros_match_truth_values():
+    recipe = tamis.Recipe().fit(pd.DataFrame({"lift": [True, False] * 9}))
+    assert recipe.transform(pd.DataFrame({"lift": [1, 0]}))["lift_true"].tolist() == [1, 0]
 
 
 @pytest.mark.parametrize(("learned", "given"), [("NA", None), (None, "NA"), ("?", "n/a")])
@@ -77,6 +83,7 @@ def test_a_null_and_its_spellings_stand_in_for_each_other(learned, given):
     assert sum(first) == 1
 
 
+@pytest.mark.filterwarnings("ignore:shop")
 def test_target_means_find_an_effect_without_copying_the_label(rng):
     shop = rng.integers(0, 400, 4000)
     effect = rng.normal(size=400)[shop]

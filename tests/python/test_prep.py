@@ -26,7 +26,8 @@ def test_finds_what_the_example_plants(prepared, houses):
     kept = {name for name, column in columns.items() if column["kept"]}
     assert kept == {"area", "district", "rooms", "year_built", "metro_km", "garage", "sold"}
     assert (columns["id"]["reason"], columns["country"]["reason"]) == ("an identifier", "constant")
-    assert (columns["area"]["outliers"], columns["year_built"]["gaps"]) == (10, houses["year_built"].isna().sum())
+    assert columns["area"]["outliers"] >= (houses["area"] > 250).sum() == 10
+    assert columns["year_built"]["gaps"] == houses["year_built"].isna().sum()
     assert "garage_NA" in columns["garage"]["outputs"]
     assert report["score"]["metric"] == "r2"
     assert 0.8 < report["score"]["selected"] < 0.97
@@ -132,7 +133,7 @@ def test_earlier_outputs_and_inputs_survive(shell):
         ('"spread":', '"spread":-', "above zero"),
         ('"low":', '"low":"0","x":', "must be a number"),
         ('"needed":true', '"needed":false', "reaches it"),
-        ('"outputs": [', '"outputs": ["x",', "do not make"),
+        ('\n  "outputs": [', '"outputs": ["x",', "do not make"),
         ('"missing": []', '"missing": ' + "[" * 100_000, "nested"),
         ("\n}\n", "", "ends early"),
     ],

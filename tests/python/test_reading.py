@@ -30,6 +30,8 @@ SAME = {
     "trailing separators on rows": HEADER + "\n" + BODY.replace("\n", ",\n"),
     "repeated header": CLEAN.replace("\n3", f"\n{HEADER}\n3"),
     "totals": CLEAN + "合计,,1381.5,\n",
+    "totals and means": CLEAN + "Total,,1381.5,\nAverage,,460.5,\n",
+    "padded notes": "Report,Homes,by,\nOwner,Sales,team,\n,,,\n" + CLEAN,
     "closing note": CLEAN + "\nSource: made up\n",
     "fenced": f"```csv\n{CLEAN}```\n",
     "units": CLEAN.replace("5,2021", "5平米,2021"),
@@ -43,6 +45,7 @@ REFUSED = {
     "two headers": (f"key,place,size,day\n{CLEAN}", "line 2 looks like units or a second row", ["--header-row", 2]),
     "cut off": (CLEAN + "4,Har", "line 5 has 2 fields", ["--last-row", 4]),
     "bare totals": (CLEAN + ",,1381.5,\n", "line 5 holds the totals", ["--last-row", 4]),
+    "wrong totals": (CLEAN + "Total,,7,\n", "line 5 is labelled as a row of totals", ["--last-row", 4]),
     "subtotals": (CLEAN + ",Subtotal,9,\n", "line 5 is a row of subtotals", ["--last-row", 4]),
 }
 
@@ -70,6 +73,13 @@ def test_a_doubtful_line_is_named_and_a_flag_settles_it(shell, name):
         (",v\n0,a\n1,b\n", "column_1,v\n0,a\n1,b\n"),
         ("a,a,a_2\n1,2,3\n", "a,a_3,a_2\n1,2,3\n"),
         ('size,n\n5" pipe,1\n"a ""b""\nc",2\n', 'size,n\n"5"" pipe",1\n"a ""b""\nc",2\n'),
+        ("grade,n\nGood,3\nPoor,9\nAverage,4\n", "grade,n\nGood,3\nPoor,9\nAverage,4\n"),
+        ("land,n\nA,3\nB,5\nTotal,8\nSource: made up,\n", "land,n\nA,3\nB,5\n"),
+        ("Staff,\ncity,colour\nOslo,red\nBern,blue\n", "city,colour\nOslo,red\nBern,blue\n"),
+        (
+            "ip,x\n192.168.100.101,1.125\n172.116.100.200,2.250\n",
+            "ip,x\n192.168.100.101,1.1250\n172.116.100.200,2.25\n",
+        ),
         ("sex,n\nTotal,3\nF,1\nM,2\nTotal,5\n", "sex,n\nTotal,3\nF,1\nM,2\nTotal,5\n"),
         ("zip,land,n\n00731,NA,9007199254740993\n731,ZA,#N/A\n", "zip,land,n\n00731,NA,9007199254740993\n731,ZA,\n"),
     ],
@@ -130,7 +140,7 @@ def test_packed_files_and_standard_input(shell):
 
 
 def test_gaps_strays_and_flags(shell):
-    rows = [f"{i},5;{'-200,0' if i == 3 else '1'};{'x' if i % 2 else '--'}" for i in range(40)]
+    rows = [f"{i},5;{'-200,0' if i == 3 else '1'};{'x' if i % 2 else 'z'}" for i in range(40)]
     rows[7], rows[9] = "待定;-200;x", "暂无数据;1;x"
     shell.save("a;b;c\n" + "\n".join(rows))
     profile = shell.json("profile", "in.csv", "--missing=-200", "--missing", "x")
@@ -189,3 +199,21 @@ def test_profile_matches_pandas(shell, houses, houses_csv):
     assert columns["district"]["common"][0][1] == houses["district"].value_counts().max()
     assert (columns["sold"]["min"], columns["id"]["kind"]) == (houses["sold"].min(), "identifier")
     assert "█" in next(line for line in shell.run("profile", houses_csv).splitlines() if line.startswith("area"))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("in.csv", "name\nNorth, Ada\nSouth, Bo\nWest, Cy\n", "--separator tab"),
+        ("in.json", '{"a":{"0":1,"1":2},"b":{"0":3,"1":4}}', "one JSON document"),
+        ("in.jsonl", '{"a":1.234}\n{"a":"2,5"}\n', '"1.234" on line 1 has a decimal point or'),
+    ],
+)
+def test_what_has_two_readings_is_refused(shell, name, text, words):
+    assert words in shell.refusal("convert", shell.save(text, name), "-o", "out.csv")
+
+
+def test_a_stored_number_keeps_its_point_under_a_recipe_with_commas(shell):
+    shell.run("prep", shell.save("a;b\n1,5;x\n2,5;y\n9,5;x\n"), "--scale", "none")
+    new = shell.save('{"a": 1.234, "b": "x"}', "new.jsonl")
+    assert shell.run("apply", "prepared/recipe.json", new, "-o", "-") == "a,b_y\n1.2340,0\n"

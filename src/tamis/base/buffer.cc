@@ -14,11 +14,11 @@ std::shared_ptr<void> allocate_bytes(std::size_t size) {
     const std::size_t mapped = size + kHugePage;
     void* block = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (block == MAP_FAILED) throw std::bad_alloc();
-    const std::shared_ptr<void> owner(block, [mapped](void* start) { munmap(start, mapped); });
+    std::shared_ptr<void> owner(block, [mapped](void* start) { munmap(start, mapped); });
     std::size_t space = mapped;
     std::align(kHugePage, size, block, space);
     madvise(block, size, MADV_HUGEPAGE);
-    return {owner, block};
+    return {std::move(owner), block};
   }
 #endif
   // NOLINTNEXTLINE(modernize-avoid-c-arrays): the size is known only now.

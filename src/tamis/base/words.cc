@@ -82,7 +82,9 @@ std::string suggestion(std::string_view word, std::span<const std::string> known
   std::size_t least = std::max<std::size_t>(1, (word.size() + 1) / 3) + 1;
   for (const std::string& candidate : known) {
     std::size_t distance = edit_distance(word, std::string_view(candidate).substr(0, kLongestQuote));
-    if (word.size() >= 3 && candidate.find(word) != std::string::npos) distance = std::min<std::size_t>(distance, 2);
+    const bool is_part = candidate.find(word) != std::string::npos;
+    if (is_part && word.size() >= 3) distance = std::min<std::size_t>(distance, 2);
+    if (!is_part && distance >= word.size()) continue;
     if (distance < least) {
       least = distance;
       nearest = &candidate;

@@ -53,9 +53,12 @@ UnitChoice choose_unit(const Evidence& evidence) {
   return {unit, count + bare, kinds > 1};
 }
 
+bool holds_addresses(const Evidence& evidence) { return 2 * evidence.addresses > evidence.numbers; }
+
 bool holds_numbers(const Evidence& evidence) {
   const UnitChoice choice = choose_unit(evidence);
-  return !choice.mixed && dominates(choice.cells, evidence) && (evidence.codes == 0 || evidence.has_fractions);
+  return !choice.mixed && dominates(choice.cells, evidence) && !holds_addresses(evidence) &&
+         (evidence.codes == 0 || evidence.has_fractions);
 }
 
 // Where these are written, so is a decimal point.
@@ -71,6 +74,12 @@ char choose_decimal(const Field& field, const Evidence& evidence, const Surround
   if (options.decimal) {
     const Sighting& contrary = *options.decimal == '.' ? evidence.sure_comma : evidence.sure_point;
     return own && contrary.count > stray_allowance(evidence.cells) ? *own : *options.decimal;
+  }
+  if (own == ',' && around.stores_numbers && evidence.doubtful_point) {
+    fail(
+        "in column {}, {} has a decimal point or a thousands separator, and {} has a decimal comma. Mend the cells, or "
+        "give --decimal , if all are text",
+        in_quotes(field.name), evidence.doubtful_point.example, evidence.sure_comma.example);
   }
   if (own) return *own;
   if (evidence.sure_point) {
@@ -143,7 +152,8 @@ void decide_date(Field& field, const Evidence& evidence, const TypingOptions& op
 
 std::optional<char> sure_decimal(const Evidence& evidence) {
   const auto [fewer, more] = std::minmax(evidence.sure_point.count, evidence.sure_comma.count);
-  if (more == fewer || fewer > stray_allowance(more + fewer) || !dominates(evidence.numbers, evidence))
+  if (more == fewer || fewer > stray_allowance(more + fewer) || !dominates(evidence.numbers, evidence) ||
+      holds_addresses(evidence))
     return std::nullopt;
   return evidence.sure_point.count == more ? '.' : ',';
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <ranges>
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
@@ -31,10 +32,20 @@ void add_unit(Evidence& evidence, const std::string& unit, std::size_t count) {
   }
 }
 
+// Four groups of digits, each as an IP address has them.
+bool is_address(std::string_view text) {
+  const auto is_byte = [](const auto& part) {
+    const std::string_view digits(part.begin(), part.end());
+    return std::ranges::all_of(digits, is_digit) && (digits.size() < 3 || (digits[0] != '0' && digits <= "255"));
+  };
+  return std::ranges::count(text, '.') == 3 && std::ranges::all_of(std::views::split(text, '.'), is_byte);
+}
+
 void add_number(Evidence& evidence, const NumberText& number, const Cells& cells) {
   evidence.numbers += cells.count;
   add_unit(evidence, number.unit, cells.count);
   evidence.codes += number.code ? cells.count : 0;
+  evidence.addresses += !number.point && is_address(cells.text) ? cells.count : 0;
   if (!number.point || !number.comma) {
     cells.add_to(number.point ? evidence.sure_point : evidence.sure_comma);
     evidence.has_fractions |= !number.with(number.point ? '.' : ',').value_or(Number{}).whole;
@@ -125,7 +136,8 @@ Column Evidence::add(const Texts& texts, const Batch& batch, const OwnGaps& own_
 }
 
 void Evidence::merge(const Evidence& later) {
-  for (const auto count : {&Evidence::cells, &Evidence::numbers, &Evidence::codes, &Evidence::dates}) {
+  for (const auto count :
+       {&Evidence::cells, &Evidence::numbers, &Evidence::codes, &Evidence::addresses, &Evidence::dates}) {
     this->*count += later.*count;
   }
   for (const auto flag : {&Evidence::has_fractions, &Evidence::has_hundreds, &Evidence::nanoseconds}) {

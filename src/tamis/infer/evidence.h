@@ -38,6 +38,7 @@ struct Evidence {
   std::size_t numbers = 0;
   std::map<std::string, std::size_t> units;  // Bare numbers count under the empty unit.
   std::size_t codes = 0;
+  std::size_t addresses = 0;  // Numbers such as 192.168.100.200.
   bool has_fractions = false;
   bool has_hundreds = false;
   Sighting sure_point, sure_comma;          // Numbers that have one reading.
@@ -65,6 +66,7 @@ std::optional<char> sure_decimal(const Evidence& evidence);
 struct Surroundings {
   std::optional<char> decimal;  // The mark of the columns that show one, if they agree.
   bool semicolons = false;
+  bool stores_numbers = false;  // A cell such as 1.234 may be a stored number, which is no thousand.
   std::optional<Kind> asked;
 };
 

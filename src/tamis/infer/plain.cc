@@ -35,8 +35,9 @@ bool read_integer(std::string_view cell, std::int64_t& out) {
 
 bool read_real(std::string_view cell, double& out) {
   constexpr auto kFormat = fast_float::chars_format::general | fast_float::chars_format::no_infnan;
-  const char* end = cell.data() + cell.size();
-  const auto result = fast_float::from_chars_advanced(cell.data(), end, out, fast_float::parse_options{kFormat});
+  const char* end = std::to_address(cell.end());
+  const auto result =
+      fast_float::from_chars_advanced(std::to_address(cell.begin()), end, out, fast_float::parse_options{kFormat});
   if (result.ptr != end || result.ec != std::errc()) return false;
   const std::string_view digits = without_sign(cell);
   if (has_leading_zero(digits)) [[unlikely]] {

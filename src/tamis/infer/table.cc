@@ -105,12 +105,13 @@ class Reader {
   }
 
   void decide_fields() {
-    Surroundings around{.semicolons = source_->dialect().semicolons};
+    const Dialect dialect = source_->dialect();
+    Surroundings around{.semicolons = dialect.semicolons, .stores_numbers = dialect.decimal_points};
     std::set<char> marks;
     for (const Draft& draft : drafts_) {
       if (const auto mark = sure_decimal(draft.evidence)) marks.insert(*mark);
     }
-    if (source_->dialect().decimal_points) marks = {'.'};
+    if (around.stores_numbers) marks = {'.'};
     if (marks.size() == 1) around.decimal = *marks.begin();
     for (std::size_t j = 0; j < drafts_.size(); ++j) {
       Draft& draft = drafts_[j];

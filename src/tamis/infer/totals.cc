@@ -48,10 +48,13 @@ bool ends_in_sum(const Column& column) {
 
 }  // namespace
 
-bool is_total_label(std::string_view cell) {
-  return is_one_of(cell, std::to_array<std::string_view>({"total", "totals", "grandtotal", "sum", "average", "mean",
-                                                          "summe", "gesamt", "合计", "总计", "总和", "汇总", "共计",
-                                                          "合計", "總計", "平均", "平均值"}));
+bool is_sum_label(std::string_view cell) {
+  return is_one_of(cell, std::to_array<std::string_view>({"total", "totals", "grandtotal", "sum", "summe", "gesamt",
+                                                          "合计", "总计", "总和", "汇总", "共计", "合計", "總計"}));
+}
+
+bool is_mean_label(std::string_view cell) {
+  return is_one_of(cell, std::to_array<std::string_view>({"average", "mean", "平均", "平均值"}));
 }
 
 void refuse_totals(const Table& table) {
@@ -72,9 +75,9 @@ void refuse_totals(const Table& table) {
   // One match in a full row can be chance.
   if (sums > others && (sums >= 2 || blanks > 0)) {
     fail(
-        "{} holds the totals of the rows above it. Remove it or, if it is data, give --type COLUMN=number for its "
-        "columns",
-        rows.place(rows.rows - 1));
+        "{0} holds the totals of the rows above it. Give --last-row {1} to stop before it, or --last-row {2} if it is "
+        "data",
+        rows.place(rows.rows - 1), rows.lines[rows.rows - 1] - 1, rows.lines[rows.rows - 1]);
   }
 }
 

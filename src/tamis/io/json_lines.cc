@@ -100,17 +100,24 @@ class JsonLinesSource final : public Source {
  public:
   explicit JsonLinesSource(TextFile file) : blocks_(std::move(file)) {
     std::vector<std::string> keys;
+    std::size_t lines = 0;
+    bool all_nested = true;
     blocks_.rewind(0, 1);
     while (const auto block = blocks_.next(kBlockBytes, std::nullopt)) {
       read_lines(
-          *block, [](std::size_t) {},
-          [&](const std::string& key, std::string_view) {
+          *block, [&](std::size_t) { ++lines; },
+          [&](const std::string& key, std::string_view value) {
+            all_nested &= value.starts_with('{') || value.starts_with('[');
             if (columns_.try_emplace(key, keys.size()).second) keys.emplace_back(trim(key));
             if (keys.size() > kMostColumns)
               fail("it has more than {} keys, the limit for columns", grouped(kMostColumns));
           });
     }
     if (keys.empty()) fail("the table is empty");
+    if (lines == 1 && all_nested)
+      fail(
+          "it is one JSON document, and JSON Lines has an object for each row. In pandas, write it with "
+          "orient=\"records\" and lines=True");
     names_ = distinct_names(keys, findings_);
   }
 

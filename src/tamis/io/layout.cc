@@ -36,6 +36,12 @@ std::size_t cell_count(const Record& row) { return row.cells.size(); }
 // The later of some rows, which are the likeliest to be data.
 std::span<const Record> body_of(std::span<const Record> rows) { return rows.subspan(rows.size() / 2); }
 
+// Whether the first row that is as long as the table's is one of names: words above numbers or dates.
+bool names_follow(std::span<const Record> rows, std::size_t used, const ColumnShapes& shapes) {
+  const auto full = std::ranges::find_if(rows, [&](const Record& row) { return row.used() >= used; });
+  return full != rows.end() && shapes.fit(*full).values == 0 && shapes.fit(*full).words > 0;
+}
+
 // Titles and notes fill few cells, or come before a header that has more.
 std::size_t skip_preamble(std::span<const Record> rows, const ColumnShapes& shapes) {
   const std::size_t width = most_common(body_of(rows), cell_count);
@@ -46,11 +52,12 @@ std::size_t skip_preamble(std::span<const Record> rows, const ColumnShapes& shap
     const std::size_t filled = row.filled();
     const bool is_sparse =
         row.cells[0].starts_with('#') ? row.cells.size() != width || filled < used : 2 * filled <= used;
+    if (row.used() < used && names_follow(rows.subspan(header), used, shapes)) continue;
     if (!is_sparse && (row.cells.size() == width || row.used() == used)) break;
     // It is the header after all if data follows it.
     const Record& next = rows[header + 1];
     const ColumnShapes::Fit fit = shapes.fit(next);
-    const bool is_title = filled == 1 && used > 2 && !trim(row.cells[0]).empty();
+    const bool is_title = filled == 1 && (used > 2 || (used == 2 && fit.values == 0)) && !trim(row.cells[0]).empty();
     const bool may_be_header = row.cells.size() == width || row.used() + 1 >= used;
     if (!is_title && may_be_header && next.used() >= row.used() && fit.words == 0 &&
         (fit.values > 0 || row.cells.size() == width))
@@ -107,8 +114,20 @@ bool looks_like_more_header(const Record& row, const ColumnShapes& shapes) {
          (fit.words > 1 || (fit.others == 0 && row.cells.size() > 1) || std::ranges::any_of(row.cells, is_bracketed));
 }
 
+// A name, and right below it lines such as `Smith, John`.
+bool may_be_one_column(std::span<const Record> rows, std::string_view text, const ColumnShapes& shapes) {
+  const auto has_spaced_comma = [&](const Record& row) {
+    const std::size_t comma = text.find_first_of(",\r\n", row.offset);
+    return comma != std::string_view::npos && text.substr(comma).starts_with(", ") && row.cells.size() > 1 &&
+           shapes.fit(row).others == row.filled();
+  };
+  return rows[0].cells.size() == 1 && rows[1].line == rows[0].line + 1 &&
+         std::ranges::all_of(rows.subspan(1), has_spaced_comma);
+}
+
 // The index of the header, or of the first row if there is none.
-std::size_t find_top(std::span<const Record> rows, const ReadOptions& options, const ColumnShapes& shapes) {
+std::size_t find_top(std::span<const Record> rows, std::string_view text, const ReadOptions& options,
+                     const ColumnShapes& shapes) {
   const std::optional<std::size_t> given = options.no_header ? options.first_row : options.header_row;
   if (given) {
     const auto found = std::ranges::lower_bound(rows, *given, {}, &Record::line);
@@ -125,6 +144,12 @@ std::size_t find_top(std::span<const Record> rows, const ReadOptions& options, c
   }
   const std::size_t header = skip_preamble(rows, shapes);
   const Record& row = rows[header];
+  if (header == 1 && may_be_one_column(rows, text, shapes)) {
+    fail(
+        "line {} could be a title, or the name of one column whose cells hold commas. Give --header-row {} for a "
+        "title, or --separator tab for one column",
+        rows[0].line, row.line);
+  }
   if (header + 1 < rows.size() && looks_like_data(row, rows.subspan(header + 1), shapes)) {
     fail(
         "line {} looks like data, not like names of columns. Give --no-header, or --header-row N if line N has the "
@@ -236,13 +261,13 @@ TextLayout find_layout(std::string_view head, bool is_whole, const ReadOptions& 
     if (row.line > options.last_row.value_or(row.line)) break;
     const bool is_cut = !row.fault.empty() && !is_whole && !rows.empty() && row.fault.ends_with("never closed");
     if (row.fault.ends_with("never closed") && !is_cut) fail("{}", row.fault);
-    if (row.filled() > 0 && row.line >= start && !(declared && row.line == 1)) rows.push_back(row);
+    if (row.filled() > 0 && row.line >= start && (!declared || row.line != 1)) rows.push_back(row);
   }
   if (rows.empty() && start > 0) fail("line {} is past the end", start);
   if (rows.empty()) fail("the table is empty");
 
   const ColumnShapes shapes(rows.size() > 1 ? body_of(rows) : std::span<const Record>());
-  const std::size_t top = find_top(rows, options, shapes);
+  const std::size_t top = find_top(rows, head, options, shapes);
   if (top > 0) {
     layout.findings.push_back({Topic::layout, "", rows[top].line - 1,
                                fmt::format("{} above the table skipped", counted(rows[top].line - 1, "line")),

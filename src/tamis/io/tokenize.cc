@@ -7,10 +7,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
-#include "tamis/infer/dates.h"
-#include "tamis/infer/gaps.h"
-#include "tamis/infer/numbers.h"
-#include "tamis/infer/totals.h"
+#include "tamis/io/closing.h"
 #include "tamis/io/formulas.h"
 #include "tamis/table/levels.h"
 #include "tamis/text/unicode.h"
@@ -82,40 +79,6 @@ void check_record(const Record& record, const TextLayout& layout, bool is_last) 
        counted(layout.fewest_cells, "column"), advice);
 }
 
-// Lines after the table that hold one cell, which is set off by an empty line or is no value of the first column.
-std::size_t count_closing_notes(std::span<const Record> records, std::size_t width) {
-  const auto is_lone_word = [](const Record& record) {
-    const std::string_view cell = trim(record.cells[0]);
-    return record.fault.empty() && record.used() == 1 && !scan_number(cell) && !scan_date(cell);
-  };
-  std::size_t first = records.size();
-  while (width > 1 && first > 0 && is_lone_word(records[first - 1])) --first;
-  if (first == 0) return 0;
-  const ColumnShapes shapes(records.first(first).last(std::min<std::size_t>(first, 20)));
-  for (; first < records.size(); ++first) {
-    const Record& record = records[first];
-    const bool is_set_off = record.line > records[first - 1].line + 1 && (width > 2 || record.cells.size() < width);
-    if (is_set_off || shapes.fit(record).words > 0 || record.cells[0].starts_with("```")) break;
-  }
-  return records.size() - first;
-}
-
-// A last row that has a label such as Total, which no row above has, and otherwise only numbers.
-bool ends_in_totals(std::span<const Record> records) {
-  if (records.size() < 3) return false;
-  const auto& cells = records.back().cells;
-  const auto label = std::ranges::find_if(cells, is_total_label);
-  if (label == cells.end() || records.back().filled() < 2) return false;
-  const auto column = static_cast<std::size_t>(label - cells.begin());
-  const auto is_sum = [&](std::string_view cell) {
-    return cell == *label || is_gap_word(trim(cell)) || scan_number(trim(cell));
-  };
-  return std::ranges::all_of(cells, is_sum) &&
-         std::ranges::none_of(records.first(records.size() - 1), [&](const Record& row) {
-           return column < row.cells.size() && row.cells[column] == *label;
-         });
-}
-
 bool repeats_header(const Record& record, const TextLayout& layout) {
   return layout.header.size() > 1 && std::ranges::equal(record.cells, layout.header, {}, trim, trim);
 }
@@ -142,7 +105,10 @@ Batch tokenize_irregular(const Block& block, const TextRules& rules, Findings& f
          --notes, records.pop_back()) {
       note(records.back(), "a note below the table", undo);
     }
-    for (; ends_in_totals(records); records.pop_back()) note(records.back(), "a row of totals", undo);
+    for (std::size_t totals = count_closing_totals(records, block.first_line == layout.data_line); totals > 0;
+         --totals, records.pop_back()) {
+      note(records.back(), "a row of totals", undo);
+    }
   }
   for (const Record& record : records) check_record(record, layout, block.is_last && &record == &records.back());
 

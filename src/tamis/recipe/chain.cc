@@ -58,7 +58,7 @@ void fit_steps(Chain& chain, std::span<const PlanStep> plan, Source& source, con
     while (!step) {
       if (learner->wants_rows()) {
         job.begin(fmt::format("Fitting the step \"{}\"", planned.name), kScanProgress);
-        const std::unique_ptr<const Learner> blank = std::move(learner);
+        const std::unique_ptr<const Learner> blank = std::exchange(learner, nullptr);
         const auto learn = [&](Batch batch) {
           chain.apply(batch);
           std::unique_ptr<Learner> part = blank->clone();

@@ -64,8 +64,11 @@ std::string table_of(const TextRows& rows, std::string_view alignment, std::size
 void add_spellings(Page& page, const std::vector<Field>& fields) {
   constexpr std::array<std::string_view, 4> kOrders = {"", "day first", "month first", "year first"};
   std::map<std::string, std::vector<std::string>> spellings;
+  const auto has_point = [](const Field& field) { return field.kind == Kind::number && field.decimal == '.'; };
+  const bool has_points = std::ranges::any_of(fields, has_point);
+  if (!has_points && std::ranges::count(fields, ',', &Field::decimal) > 0) page.paragraph("decimal commas");
   for (const Field& field : fields) {
-    if (field.decimal == ',') spellings["decimal commas"].push_back(field.name);
+    if (field.decimal == ',' && has_points) spellings["decimal commas"].push_back(field.name);
     if (field.unit == "%") spellings["percentages, divided by 100,"].push_back(field.name);
     if (!field.unit.empty() && field.unit != "%") spellings["the unit " + field.unit].push_back(field.name);
     if (field.date_order != DateOrder::unknown) {

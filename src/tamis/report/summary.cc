@@ -120,9 +120,10 @@ void add_dropped(Page& page, const Report& report) {
   for (const ColumnReport& column : report.columns) {
     if (column.kept) continue;
     // Reasons are grouped by what they say before their particulars.
-    std::string why = column.reason.substr(0, std::min(column.reason.find(", which"), column.reason.find(" of \"")));
+    const std::string why =
+        column.reason.substr(0, std::min(column.reason.find(", which"), column.reason.find(" of \"")));
     auto group = std::ranges::find(groups, why, [](const auto& entry) { return entry.first; });
-    if (group == groups.end()) group = groups.insert(group, {std::move(why), {}});
+    if (group == groups.end()) group = groups.insert(group, {why, {}});
     group->second.push_back(column.name);
     can_keep |= !column.flag.empty();
   }

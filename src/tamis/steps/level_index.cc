@@ -18,6 +18,9 @@ LevelIndex::LevelIndex(std::vector<std::string> levels) : levels_(std::move(leve
 
 std::int32_t LevelIndex::find(std::string_view text) const {
   if (const auto found = index_.find(text)) return static_cast<std::int32_t>(*found);
+  // A column of truth values is often saved as one of 0 and 1.
+  if (const auto truth = text == "0" || text == "1" ? index_.find(text == "1" ? "true" : "false") : std::nullopt)
+    return static_cast<std::int32_t>(*truth);
   return is_gap_word(text) ? gap_level_ : kUnseen;
 }
 

@@ -175,6 +175,8 @@ Column import_plain(std::string_view format, const Cells& cells) {
       return import_strings<std::int64_t>(cells);
     case 't':
       return import_times(format, cells);
+    case '_':  // Polars' own 128-bit integers.
+      return format == "_pli128" ? import_decimals("d:38,0", cells) : Opaque{cells.size(), std::string(format)};
     case '+':
       return Opaque{cells.size(), format == "+s" || format == "+m" ? "struct" : "list"};
     default:

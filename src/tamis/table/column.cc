@@ -18,7 +18,7 @@ namespace {
 // The buffer that holds one value for each cell.
 template <class T>
 const Buffer<T>& cells(const Buffer<T>& column) {
-  return column;
+  return column;  // NOLINT(bugprone-return-const-ref-from-parameter): never called with a temporary.
 }
 const Buffer<std::int32_t>& cells(const Levels& column) { return column.codes; }
 const Integers& cells(const Times& column) { return column.ticks; }

@@ -1,0 +1,29 @@
+"""Made-up tables for the benchmarks."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.datasets import make_friedman1
+
+Array = NDArray[np.float64]
+CATEGORIES = ["district", "heating", "agent"]
+
+
+def friedman(rows: int, columns: int, seed: int = 0) -> tuple[Array, Array]:
+    """Friedman's first problem: five columns matter, with curves and an interaction."""
+    return make_friedman1(rows, columns, noise=1, random_state=seed)
+
+
+def punch(X: Array) -> Array:
+    """One cell in twenty becomes a gap."""
+    X[np.random.default_rng(7).random(X.shape) < 0.05] = np.nan
+    return X
+
+
+def mixed(rows: int, numbers: int = 30) -> pd.DataFrame:
+    """Numbers with gaps, three categories and the target `y`."""
+    X, y = friedman(rows, numbers)
+    frame = pd.DataFrame(punch(X)).add_prefix("x")
+    for seed, name in enumerate(CATEGORIES):
+        frame[name] = np.random.default_rng(seed).choice([f"{name}{level}" for level in range(6)], rows)
+    return frame.assign(y=y + frame["district"].str[-1].astype(int))
