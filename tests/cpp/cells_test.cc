@@ -1,11 +1,28 @@
 #include "helpers.h"
 #include "tamis/infer/dates.h"
+#include "tamis/infer/plain.h"
 #include "tamis/infer/table.h"
 
 namespace tamis {
 namespace {
 
 using testing::HasSubstr;
+
+TEST(Numbers, PlainOnesEqualTheCLibrarys) {
+  constexpr std::string_view kBytes = "0123456789123456789123456789123456789123456789...-/:x";
+  Random random(1);
+  for (int trial = 0; trial < 200'000; ++trial) {
+    std::string text(1 + random.below(17), ' ');
+    for (char& c : text) c = kBytes[random.below(kBytes.size())];
+    char* end = nullptr;
+    const double expected = std::strtod(text.c_str(), &end);
+    const std::string_view digits = std::string_view(text).substr(text[0] == '-' ? 1 : 0);
+    if (is_gap_word(text) || (digits.starts_with('0') && !digits.starts_with("0."))) continue;
+    const auto plain = read_plain_numbers(own_texts(std::array<std::string_view, 1>{text}));
+    ASSERT_EQ(plain.has_value(), *end == '\0') << text;
+    ASSERT_EQ(plain ? to_reals(plain->column)[0] : expected, expected) << text;
+  }
+}
 
 TEST(Numbers, AreReadInEverySpelling) {
   struct Case {

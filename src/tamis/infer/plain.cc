@@ -8,6 +8,7 @@
 #include "tamis/infer/dates.h"
 #include "tamis/infer/gaps.h"
 #include "tamis/infer/numbers.h"
+#include "tamis/infer/short_number.h"
 
 namespace tamis {
 namespace {
@@ -25,24 +26,29 @@ bool read_integer(std::string_view cell, std::int64_t& out) {
   const std::string_view digits = without_sign(cell);
   if (digits.empty() || digits.size() > kSafeDigits || has_leading_zero(digits)) return false;
   std::int64_t value = 0;
-  for (const char c : digits) {
-    if (!is_digit(c)) return false;
-    value = value * 10 + (c - '0');
+  if (!short_number::read_integer(digits, value)) {
+    value = 0;
+    for (const char c : digits) {
+      if (!is_digit(c)) return false;
+      value = value * 10 + (c - '0');
+    }
   }
   out = cell[0] == '-' ? -value : value;
   return true;
 }
 
 bool read_real(std::string_view cell, double& out) {
+  const std::string_view digits = without_sign(cell);
+  if (has_leading_zero(digits)) return false;
+  if (short_number::read_real(digits, out)) {
+    out *= cell[0] == '-' ? -1 : 1;
+    return true;
+  }
   constexpr auto kFormat = fast_float::chars_format::general | fast_float::chars_format::no_infnan;
   const char* end = std::to_address(cell.end());
   const auto result =
       fast_float::from_chars_advanced(std::to_address(cell.begin()), end, out, fast_float::parse_options{kFormat});
   if (result.ptr != end || result.ec != std::errc()) return false;
-  const std::string_view digits = without_sign(cell);
-  if (has_leading_zero(digits)) [[unlikely]] {
-    return false;
-  }
   return std::abs(out) < 1e18 || !std::ranges::all_of(digits, is_digit);
 }
 
