@@ -23,7 +23,7 @@ void run(const Flags& flags, Session& session) {
         source->dialect().decimal_points ? typing.decimal.value_or('.') : typing.decimal;
     const Applier applier(recipe, source->names(),
                           {.decimal = decimal, .date_order = typing.date_order, .missing = typing.missing});
-    AppliedSource rows(applier, *source);
+    AppliedSource rows(applier, *source, session.job());
     const std::size_t count = write_table(rows, destination, session.job());
     return TableOutput::Summary{count, rows.names().size(), rows.findings()};
   });

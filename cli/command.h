@@ -18,8 +18,8 @@ namespace tamis::cli {
 struct Argument {
   std::string names;  // "-o,--output", or "FILE" for one that is given by position.
   std::string value;  // What its value is called in the help; empty for a switch.
-  std::variant<bool*, int*, double*, std::uint64_t*, std::string*, std::optional<std::string>*,
-               std::vector<std::string>*>
+  std::variant<bool*, int*, std::optional<double>*, std::optional<std::uint64_t>*, std::string*,
+               std::optional<std::string>*, std::vector<std::string>*>
       place;
   std::string help;
   bool required = false;
@@ -46,5 +46,6 @@ Command apply_command();
 Command convert_command();
 Command prep_command();
 Command profile_command();
+Command steps_command();
 
 }  // namespace tamis::cli

@@ -13,7 +13,7 @@ TableOutput::Summary convert(const Input& input, const Destination& destination,
   const TypingOptions typing = input.typing();
   const auto source = input.open(session);
   const Format format = format_of(input.path());
-  const bool retypes = !typing.kinds.empty() || !typing.missing.empty() || typing.as_text || typing.decimal ||
+  const bool retypes = !typing.kinds.empty() || !typing.missing.empty() || typing.all || typing.decimal ||
                        typing.date_order != DateOrder::unknown;
   if ((format == Format::parquet || format == Format::arrow) && !retypes) {
     const Copied copied = copy_columnar(input.path(), typing.unread, destination, session.job());

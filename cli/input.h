@@ -23,6 +23,8 @@ class Input {
   std::string name() const { return display_name(path_); }
 
   TypingOptions typing() const;
+  TypingWords& words() { return words_; }
+  const TypingWords& words() const { return words_; }
   std::unique_ptr<Source> open(Session& session) const;
 
   // Runs `work`, and names this file in any complaint about the data.

@@ -3,6 +3,7 @@
 #include "input.h"
 #include "tamis/base/words.h"
 #include "tamis/io/write.h"
+#include "tamis/recipe/plan_file.h"
 #include "tamis/report/report.h"
 #include "tamis/report/screen.h"
 
@@ -15,34 +16,41 @@ constexpr std::array<std::string_view, 2> kFormats = {"csv", "parquet"};
 
 struct Flags {
   Input input;
-  PrepareOptions options;
-  std::string task = "auto";
+  Settings settings;
+  PlanChoices choices;
+  std::optional<std::string> plan;
   std::string folder = "prepared";
   std::string format = "csv";
 };
 
-Prepared fit(const Flags& flags, Session& session) {
-  PrepareOptions options = flags.options;
-  options.task = static_cast<Task>(choose("--task", flags.task, kTaskNames));
-  TypingOptions typing = flags.input.typing();
-  const auto source = flags.input.open(session);
-  return prepare(*source, typing, options, session.job());
+Plan plan_of(const Flags& flags) {
+  Settings settings = flags.settings;
+  settings.typing = flags.input.words();
+  return flags.plan ? amended(load_plan(*flags.plan), settings, flags.choices)
+                    : automatic_plan(settings, flags.choices);
 }
 
 void run(const Flags& flags, Session& session) {
   const std::size_t format = choose("--format", flags.format, kFormats);
   const fs::path folder = flags.folder;
   const auto table_in = [&](std::size_t index) { return folder / fmt::format("prepared.{}", kFormats[index]); };
+  const Plan plan = plan_of(flags);
   Outputs& outputs = session.outputs();
   outputs.protect(flags.input.path());
   const Destination table = outputs.stage(table_in(format));
   const Destination data = outputs.stage(folder / "report.json");
   const Destination page = outputs.stage(folder / "report.html");
+  // A plan that is being edited in this folder is an input, and stays as it is.
+  std::error_code absent;
+  const bool keeps_plan = flags.plan && fs::equivalent(*flags.plan, folder / "plan.toml", absent);
+  if (flags.plan) outputs.protect(*flags.plan);
+  if (!keeps_plan) write_text(outputs.stage(folder / "plan.toml"), plan_text(plan));
   const Destination recipe = outputs.stage(folder / "recipe.json");
   // An earlier run's table in the other format would not match the new recipe.
   if (fs::exists(recipe.path)) outputs.retire(table_in(1 - format));
 
-  const Prepared prepared = flags.input.blame([&] { return fit(flags, session); });
+  const Prepared prepared =
+      flags.input.blame([&] { return prepare(*flags.input.open(session), plan, Scoring::held_out, session.job()); });
   PreparedSource rows(prepared, PreparedSource::Shape::training_rows_and_target);
   flags.input.blame([&] { write_table(rows, table, session.job()); });
   const Report report = make_report(
@@ -55,7 +63,8 @@ void run(const Flags& flags, Session& session) {
 
   Page ending(Session::width());
   ending.section("Wrote");
-  ending.paragraph(fmt::format("{}, with recipe.json, report.json and report.html beside it", table.path.string()));
+  ending.paragraph(
+      fmt::format("{}, with recipe.json, plan.toml, report.json and report.html beside it", table.path.string()));
   session.print(session.wants_json() ? json : report_summary(report, Session::width()) + ending.text());
 }
 
@@ -63,27 +72,38 @@ void run(const Flags& flags, Session& session) {
 
 Command prep_command() {
   const auto flags = std::make_shared<Flags>();
-  PlanChoices& choices = flags->options.choices;
+  Settings& settings = flags->settings;
+  PlanChoices& choices = flags->choices;
   return {
       .name = "prep",
       .summary = "Make a model-ready table, a recipe for new rows, and a report.",
       .example = "tamis prep houses.csv --target price",
-      .groups = {{"PREPARING",
-                  {
-                      flags->input.file(),
-                      {"-t,--target", "COL", &flags->options.target,
-                       "The column to predict. Without it, nothing is selected."},
-                      {"-o,--output", "DIR", &flags->folder, "The folder to write to. Default: prepared."},
-                      {"--format", "csv|parquet", &flags->format, "The prepared table's format."},
-                      {"--task", "TASK", &flags->task, "regression or classification, if the target's values mislead."},
-                      {"--keep", "COL", &flags->options.keep, "Never drop this column. Can be repeated."},
-                      {"--outliers", "clip|keep", &choices.outliers, "What to do with values beyond the fences."},
-                      {"--fence", "K", &choices.fence, "How many IQR the fences lie beyond the quartiles. Default: 3."},
-                      {"--scale", "zscore|none", &choices.scale, "How to scale numbers."},
-                      {"--select", "auto|none", &choices.select, "How to select columns."},
-                      {"--seed", "N", &flags->options.seed, "The seed of everything random. Default: 0."},
-                  }},
-                 flags->input.flags()},
+      .groups =
+          {{"PREPARING",
+            {
+                flags->input.file(),
+                {"-t,--target", "COL", &settings.target, "The column to predict. Without it, nothing is selected."},
+                {"-o,--output", "DIR", &flags->folder, "The folder to write to. Default: prepared."},
+                {"--format", "csv|parquet", &flags->format, "The prepared table's format."},
+                {"--plan", "FILE", &flags->plan, "Fit this plan in place of the automatic one."},
+                {"--task", "TASK", &settings.task, "regression or classification, if the target's values mislead."},
+                {"--time", "COL", &settings.time, "Fill gaps from earlier rows, and score on later ones."},
+                {"--group", "COL", &settings.group, "Keep each group's rows on one side when scoring."},
+                {"--keep", "COL", &settings.keep, "Never drop this column. Can be repeated."},
+                {"--pass", "COL", &flags->input.words().pass, "Copy this column through unprepared. Can be repeated."},
+                {"--keep-codes", "", &settings.keep_codes, "Take values such as -999 for numbers, not gaps."},
+                {"--seed", "N", &settings.seed, "The seed of everything random. Default: 0."},
+            }},
+           {"THE AUTOMATIC PLAN",
+            {
+                {"--outliers", "METHOD", &choices.outliers, "clip (default), drop, blank, flag or keep."},
+                {"--fence", "K", &choices.fence, "How many IQR the fences lie beyond the quartiles. Default: 3."},
+                {"--fill", "METHOD", &choices.fill,
+                 "median (default), mean, mode, constant, previous, next, nearest, linear, drop or none."},
+                {"--scale", "METHOD", &choices.scale, "zscore (default), minmax, decimal, log, robust or none."},
+                {"--select", "METHOD", &choices.select, "auto (default) or none."},
+            }},
+           flags->input.flags()},
       .run = [flags](Session& session) { run(*flags, session); },
   };
 }

@@ -39,6 +39,7 @@ nb::tuple to_python(const Collected& collected);
 nb::object to_python(Dense dense);
 
 void bind_forest(nb::module_& module);
+void bind_plan(nb::module_& module);
 void bind_recipe(nb::module_& module);
 
 }  // namespace tamis::python

@@ -123,6 +123,7 @@ nb::object to_array(Buffer<T> values, std::initializer_list<std::size_t> shape) 
 // A copy, since the column may be a view of the caller's own memory.
 nb::object column_to_python(const Column& column) {
   const std::size_t rows = size(column);
+  if (std::holds_alternative<Opaque>(column)) return nb::none();
   if (const auto* times = std::get_if<Times>(&column)) {
     return nb::make_tuple(to_array(Integers::copy_of(times->ticks), {rows}), times->ticks_per_second);
   }

@@ -20,27 +20,54 @@ struct Transformer {
   Applier applier;
 };
 
-std::vector<bool> which_are_real(const Recipe& recipe, std::size_t width) {
+std::vector<bool> which_are_real(const Layout& layout, std::size_t width) {
   std::vector<bool> is_real(width);
-  for (std::size_t j = 0; j < recipe.chain.output().size(); ++j)
-    is_real[j] = recipe.chain.output()[j].kind == Kind::number;
+  for (std::size_t j = 0; j < layout.size(); ++j)
+    is_real[j] = layout[j].kind == Kind::number && layout[j].role != Role::passed;
   return is_real;
 }
 
-// The prepared columns, and a warning about any cells that the recipe could make nothing of.
+// The prepared columns, a message for each column with unseen levels, and warnings.
 nb::tuple transform(const Transformer& transformer, nb::handle columns, std::size_t rows, int threads) {
-  MemorySource source(transformer.names, to_batch(columns, rows, threads));
-  AppliedSource applied(transformer.applier, source);
+  const Layout& layout = transformer.recipe->chain.output();
+  const Batch batch = to_batch(columns, rows, threads);
   Collected collected;
+  Findings findings;
   run(threads, rows * transformer.names.size() / 20, [&](const Job& job) {
-    collected = collect(applied, rows, which_are_real(*transformer.recipe, applied.names().size()), job);
+    MemorySource source({}, batch, batch_rows_for(layout.size()));
+    AppliedSource applied(transformer.applier, source, job);
+    collected = collect(applied, rows, which_are_real(layout, layout.size()), job);
+    findings = applied.findings();
   });
+  Names unseen;
   Names warnings;
-  for (const Finding& finding : applied.findings()) {
-    if (finding.topic == Topic::strays || finding.topic == Topic::unseen || finding.topic == Topic::warning)
+  for (const Finding& finding : findings) {
+    if (finding.topic == Topic::unseen) unseen.push_back(describe_finding(finding));
+    // A rare level or two is usual, and no reason for a warning.
+    const bool is_often_unseen = finding.topic == Topic::unseen && finding.count * 20 >= rows;
+    if (is_often_unseen || finding.topic == Topic::strays || finding.topic == Topic::warning)
       warnings.push_back(describe_finding(finding));
   }
-  return nb::make_tuple(to_python(collected), warnings);
+  return nb::make_tuple(to_python(collected), unseen, warnings);
+}
+
+nb::tuple invert(const SharedRecipe& self, nb::handle columns, std::size_t rows) {
+  const Chain& chain = self.recipe->chain;
+  Batch batch = to_batch(columns, rows, 0);
+  Collected collected;
+  run(0, rows * batch.columns.size() / 20, [&](const Job& job) {
+    chain.invert(batch);
+    MemorySource source({}, batch);
+    collected = collect(source, rows, which_are_real(chain.input(), chain.input().size()), job);
+  });
+  return to_python(collected);
+}
+
+template <class Choose>
+Names names_where(const SharedRecipe& self, const Choose& choose) {
+  Names names;
+  for (const Slot& slot : self.recipe->chain.output()) choose(slot, names);
+  return names;
 }
 
 nb::tuple prepared_table(const Prepared& prepared, bool with_target, int threads) {
@@ -48,51 +75,38 @@ nb::tuple prepared_table(const Prepared& prepared, bool with_target, int threads
       prepared, with_target ? PreparedSource::Shape::training_rows_and_target : PreparedSource::Shape::all_rows);
   Collected collected;
   run(threads, source.rows() * source.names().size(), [&](const Job& job) {
-    collected = collect(source, source.rows(), which_are_real(*prepared.recipe, source.names().size()), job);
+    collected =
+        collect(source, source.rows(), which_are_real(prepared.recipe->chain.output(), source.names().size()), job);
   });
   return to_python(collected);
-}
-
-void bind_options(nb::module_& module) {
-  nb::class_<TypingWords>(module, "TypingWords")
-      .def(nb::init<>())
-      .def_rw("decimal", &TypingWords::decimal)
-      .def_rw("date_order", &TypingWords::date_order)
-      .def_rw("missing", &TypingWords::missing)
-      .def_rw("types", &TypingWords::types)
-      .def_rw("drop", &TypingWords::drop);
-
-  nb::class_<PlanChoices>(module, "PlanChoices")
-      .def(nb::init<>())
-      .def_rw("outliers", &PlanChoices::outliers)
-      .def_rw("fence", &PlanChoices::fence)
-      .def_rw("scale", &PlanChoices::scale)
-      .def_rw("select", &PlanChoices::select);
-
-  nb::class_<PrepareOptions>(module, "PrepareOptions")
-      .def(nb::init<>())
-      .def_rw("target", &PrepareOptions::target)
-      .def("set_task",
-           [](PrepareOptions& options, std::string_view task) {
-             options.task = static_cast<Task>(choose("--task", task, kTaskNames));
-           })
-      .def_rw("keep", &PrepareOptions::keep)
-      .def_rw("choices", &PrepareOptions::choices)
-      .def_rw("seed", &PrepareOptions::seed)
-      .def_rw("score", &PrepareOptions::score);
 }
 
 }  // namespace
 
 void bind_recipe(nb::module_& module) {
-  bind_options(module);
-
   nb::class_<SharedRecipe>(module, "Recipe")
       .def("__init__",
            [](SharedRecipe* self, std::string_view json) {
              std::construct_at(self, SharedRecipe{std::make_shared<Recipe>(Recipe::from_json(json))});
            })
       .def("to_json", [](const SharedRecipe& self) { return self.recipe->to_json(); })
+      .def("__getstate__", [](const SharedRecipe& self) { return self.recipe->to_json(); })
+      .def("__setstate__",
+           [](SharedRecipe& self, std::string_view json) {
+             std::construct_at(&self, SharedRecipe{std::make_shared<Recipe>(Recipe::from_json(json))});
+           })
+      .def("invert", invert)
+      .def_prop_ro("selected", [](const SharedRecipe& self) { return self.recipe->selected_columns(); })
+      .def_prop_ro("sources",
+                   [](const SharedRecipe& self) {
+                     return names_where(self, [](const Slot& slot, Names& names) { names.push_back(slot.source); });
+                   })
+      .def_prop_ro("passed",
+                   [](const SharedRecipe& self) {
+                     return names_where(self, [](const Slot& slot, Names& names) {
+                       if (slot.role == Role::passed) names.push_back(slot.name);
+                     });
+                   })
       .def_prop_ro("columns", [](const SharedRecipe& self) { return self.recipe->schema.names(); })
       .def_prop_ro("needed", [](const SharedRecipe& self) { return names_of(self.recipe->chain.input()); })
       .def_prop_ro("outputs", [](const SharedRecipe& self) { return names_of(self.recipe->chain.output()); })
@@ -121,15 +135,15 @@ void bind_recipe(nb::module_& module) {
         return nb::make_tuple(report_json(report), report_html(report), report_summary(report, 110));
       });
 
-  module.def("prepare", [](const Names& names, const nb::list& parts, std::size_t rows, const TypingWords& words,
-                           const PrepareOptions& options, int threads) {
+  module.def("prepare", [](const Names& names, const nb::list& parts, std::size_t rows, const Plan& plan, bool score,
+                           int threads) {
     Batch batch{.rows = rows};
     for (const nb::handle part : parts)
       std::ranges::move(to_batch(part, rows, threads).columns, std::back_inserter(batch.columns));
     MemorySource source(names, batch, std::max<std::size_t>(rows, 1));
     Prepared prepared;
     run(threads, 100 * rows * names.size(),
-        [&](const Job& job) { prepared = prepare(source, parse_typing(words), options, job); });
+        [&](const Job& job) { prepared = prepare(source, plan, score ? Scoring::held_out : Scoring::none, job); });
     return prepared;
   });
 }

@@ -18,8 +18,8 @@ RandomState: TypeAlias = int | np.random.RandomState | np.random.Generator | Non
 FilePath: TypeAlias = str | os.PathLike[str]
 
 _FLAG = re.compile(
-    r"--(task|target|keep|drop|type|missing|decimal|date-order|outliers|fence|scale|select|time|group|pass|fill)\b"
-    r"(?:[ =](?!(?:if|or|for|needs|must|cannot|takes)\b)(\"[^\"]*\"|'[^']*'|[.,]|[^\s)]*[^\s).,]))?"
+    r"--(task|target|keep-codes|keep|drop|type|missing|decimal|date-order|outliers|fence|scale|select|time|group|pass|fill)\b"
+    r"(?:[ =](?!(?:if|or|for|and|needs|must|cannot|takes)\b)(\"[^\"]*\"|'[^']*'|[.,]|[^\s)]*[^\s).,]))?"
 )
 
 
@@ -49,6 +49,8 @@ def threads_of(n_jobs: int | None) -> int:
 
 def _as_argument(flag: re.Match[str]) -> str:
     name = {"type": "types", "pass": "passthrough"}.get(flag[1], flag[1].replace("-", "_"))
+    if name == "keep_codes":
+        return "keep_codes=True"
     if flag[2] is None:
         return f"{name}="
     value = flag[2].strip("\"'")

@@ -48,20 +48,36 @@ class TypingWords:
     missing: list[str]
     types: list[str]
     drop: list[str]
+    passed: list[str]
+    def set_all(self, kind: str, /) -> None: ...
+
+class Settings:
+    target: str | None
+    task: str | None
+    time: str | None
+    group: str | None
+    keep: list[str]
+    seed: int | None
+    keep_codes: bool
+    typing: TypingWords
 
 class PlanChoices:
-    outliers: str
-    fence: float
-    scale: str
-    select: str
+    outliers: str | None
+    fence: float | None
+    fill: str | None
+    scale: str | None
+    select: str | None
 
-class PrepareOptions:
-    target: str | None
-    keep: list[str]
-    choices: PlanChoices
-    seed: int
-    score: bool
-    def set_task(self, task: str, /) -> None: ...
+class Plan:
+    @staticmethod
+    def automatic(settings: Settings, choices: PlanChoices, /) -> Plan: ...
+    @staticmethod
+    def of_steps(json: str, settings: Settings, choices: PlanChoices, /) -> Plan: ...
+    @staticmethod
+    def of_text(toml: str, settings: Settings, choices: PlanChoices, /) -> Plan: ...
+    def text(self) -> str: ...
+    @property
+    def target(self) -> str | None: ...
 
 class Recipe:
     def __init__(self, json: str, /) -> None: ...
@@ -74,12 +90,19 @@ class Recipe:
     def outputs(self) -> list[str]: ...
     @property
     def target(self) -> str | None: ...
+    @property
+    def selected(self) -> list[str]: ...
+    @property
+    def sources(self) -> list[str]: ...
+    @property
+    def passed(self) -> list[str]: ...
+    def invert(self, columns: object, rows: int, /) -> _Collected: ...
     def match(self, names: tuple[str, ...], /) -> Transformer: ...
 
 class Transformer:
     @property
     def positions(self) -> list[int]: ...
-    def transform(self, columns: object, rows: int, threads: int, /) -> tuple[_Collected, list[str]]: ...
+    def transform(self, columns: object, rows: int, threads: int, /) -> tuple[_Collected, list[str], list[str]]: ...
 
 class Prepared:
     @property
@@ -89,6 +112,4 @@ class Prepared:
     def table(self, with_target: bool, threads: int, /) -> _Collected: ...
     def report(self, input: str, /) -> tuple[str, str, str]: ...
 
-def prepare(
-    names: list[str], parts: list[object], rows: int, words: TypingWords, options: PrepareOptions, threads: int, /
-) -> Prepared: ...
+def prepare(names: list[str], parts: list[object], rows: int, plan: Plan, score: bool, threads: int, /) -> Prepared: ...

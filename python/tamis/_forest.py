@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
@@ -16,19 +16,8 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from tamis import _core
 from tamis._conventions import CoreErrors, RandomState, seed_of, threads_of
+from tamis._estimator import Estimator, count
 from tamis._tables import as_grid
-
-# scikit-learn's parameters that are taken only at their defaults.
-_UNSUPPORTED = {
-    "min_weight_fraction_leaf": 0.0,
-    "max_leaf_nodes": None,
-    "min_impurity_decrease": 0.0,
-    "oob_score": False,
-    "verbose": 0,
-    "warm_start": False,
-    "ccp_alpha": 0.0,
-    "monotonic_cst": None,
-}
 
 _PARAMETERS = """
     Parameters and attributes are those of scikit-learn's forest, with these differences:
@@ -41,34 +30,29 @@ _PARAMETERS = """
     """
 
 
-def _count(name: str, value: object, *, least: int, whole: int | None = None, rounding: Any = math.ceil) -> int:
-    """A whole number of at least `least` or, if there is a `whole`, a share of it."""
-    if isinstance(value, Integral) and not isinstance(value, bool):
-        if int(value) < least:
-            raise ValueError(f"{name} must be at least {least}, not {value}")
-        return min(int(value), 2**62)
-    if whole is None or not isinstance(value, Real):
-        raise TypeError(f"{name} must be a whole number{'' if whole is None else ' or a share'}, not {value!r}")
-    if not 0 < float(value) <= 1:
-        raise ValueError(f"{name} must be a whole number or a share above 0 and up to 1, not {value}")
-    return max(least, int(rounding(float(value) * whole)))
-
-
 def _features_per_split(max_features: object, width: int) -> int:
     if max_features is None:
         return width
     if not isinstance(max_features, str):
-        return _count("max_features", max_features, least=1, whole=width, rounding=int)
+        return count("max_features", max_features, least=1, whole=width, rounding=int)
     if max_features not in ("sqrt", "log2"):
         raise ValueError(f'max_features must be "sqrt", "log2", a number or None, not {max_features!r}')
     return max(1, int(math.sqrt(width) if max_features == "sqrt" else math.log2(width)))
 
 
-class _Forest(BaseEstimator):  # type: ignore[misc]
+class _Forest(Estimator):
     _criteria: ClassVar[dict[str, _core.Criterion]]
 
-    def _store(self, parameters: dict[str, Any]) -> None:
-        self.__dict__.update({name: value for name, value in parameters.items() if name != "self"})
+    _unsupported = (
+        "min_weight_fraction_leaf",
+        "max_leaf_nodes",
+        "min_impurity_decrease",
+        "oob_score",
+        "verbose",
+        "warm_start",
+        "ccp_alpha",
+        "monotonic_cst",
+    )
 
     @property
     def feature_importances_(self) -> NDArray[np.float64]:
@@ -77,25 +61,21 @@ class _Forest(BaseEstimator):  # type: ignore[misc]
         return np.array(self._forest.gini_importance())
 
     def _options(self, rows: int, width: int) -> _core.ForestOptions:
-        for name, default in _UNSUPPORTED.items():
-            if not np.array_equal(getattr(self, name), default):  # type: ignore[arg-type]
-                raise ValueError(f"{name} is not supported, and must be {default}")
-        if self.criterion not in self._criteria:
-            raise ValueError(f"criterion must be one of {', '.join(self._criteria)}, not {self.criterion!r}")
+        self._refuse_unsupported()
         options = _core.ForestOptions()
-        options.trees = _count("n_estimators", self.n_estimators, least=1)
+        options.trees = count("n_estimators", self.n_estimators, least=1)
         options.bootstrap = bool(self.bootstrap)
         options.seed = seed_of(self.random_state)
         if self.max_samples is not None:
             if not self.bootstrap:
                 raise ValueError("max_samples needs bootstrap=True")
-            options.draws = _count("max_samples", self.max_samples, least=1, whole=rows, rounding=int)
+            options.draws = count("max_samples", self.max_samples, least=1, whole=rows, rounding=int)
         tree = options.tree
-        tree.criterion = self._criteria[self.criterion]
+        tree.criterion = self._choice("criterion", self._criteria)
         if self.max_depth is not None:
-            tree.max_depth = _count("max_depth", self.max_depth, least=1)
-        tree.min_samples_split = _count("min_samples_split", self.min_samples_split, least=2, whole=rows)
-        tree.min_samples_leaf = _count("min_samples_leaf", self.min_samples_leaf, least=1, whole=rows)
+            tree.max_depth = count("max_depth", self.max_depth, least=1)
+        tree.min_samples_split = count("min_samples_split", self.min_samples_split, least=2, whole=rows)
+        tree.min_samples_leaf = count("min_samples_leaf", self.min_samples_leaf, least=1, whole=rows)
         tree.max_features = min(width, _features_per_split(self.max_features, width))
         return options
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
-from tamis._conventions import CoreErrors, threads_of
+from tamis._conventions import threads_of
+from tamis._fitting import training_table
 from tamis._recipe import Recipe
 from tamis._report import Report
 from tamis._tables import as_table
@@ -56,9 +57,6 @@ def prepare(frame: Any, target: str | int | None = None, **flags: Any) -> Prepar
     if table.names is None and isinstance(target, Integral) and -table.width <= int(target) < table.width:
         target = f"x{int(target) % table.width}"
     recipe = Recipe(**flags)
-    prepared = recipe._fit(table, target=None if target is None else str(target))
-    core = prepared.recipe
-    names = core.outputs if core.target is None else [*core.outputs, core.target]
-    with CoreErrors():
-        collected = prepared.table(True, threads_of(recipe.threads))
-    return Prepared(table.like(names, collected, prepared.training_rows), recipe, Report(*prepared.report("The table")))
+    prepared = recipe._fit(table, target=None if target is None else str(target), score=True)
+    rows = training_table(prepared, table, with_target=True, threads=threads_of(recipe.threads))
+    return Prepared(rows, recipe, Report(*prepared.report("The table")))

@@ -1,21 +1,22 @@
 from __future__ import annotations
 
+import os
 import warnings
-from collections.abc import Iterable, Mapping
-from functools import lru_cache
-from numbers import Real
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import TransformerMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
 from tamis import _core
-from tamis._columns import to_column
 from tamis._conventions import CoreErrors, FilePath, RandomState, seed_of, threads_of, write_whole
+from tamis._estimator import Estimator, number
+from tamis._fitting import PlanStep, fit_plan, match, name_for_target, steps_json, training_table
+from tamis._step import Step
 from tamis._tables import Table, as_table
 
 Several = str | Iterable[Any] | None
@@ -31,33 +32,23 @@ def _texts(values: Several) -> list[str]:
     )
 
 
-def _positional_names(width: int) -> tuple[str, ...]:
-    return tuple(f"x{position}" for position in range(width))
+def _copy_words(source: object, destination: object, *names: str) -> None:
+    for name in names:
+        if (value := getattr(source, name)) is not None:
+            setattr(destination, name, str(value))
 
 
-@lru_cache(maxsize=16)
-def _match(recipe: _core.Recipe, names: tuple[str, ...]) -> tuple[_core.Transformer, list[int], list[str]]:
-    """Matching names would take longer than preparing one row, so recent matches are kept."""
-    transformer = recipe.match(names)
-    return transformer, transformer.positions, recipe.outputs
+def _plan_steps(item: Any) -> list[PlanStep]:
+    step, columns = item if isinstance(item, tuple) and len(item) == 2 else (item, None)
+    names = None if columns is None else _texts(columns)
+    if isinstance(step, Step):
+        step._refuse_unsupported()
+    elif not isinstance(step, Mapping):
+        raise TypeError(f"a plan holds Tamis's steps, pairs of a step and its columns, or dicts, not {item!r}")
+    return [{"columns": names, **each} for each in (step._plan(names) if isinstance(step, Step) else [step])]
 
 
-def _one_column(y: Any, rows: int) -> object:
-    if not hasattr(y, "__len__") and hasattr(y, "__array__"):
-        y = np.asarray(y)
-    if isinstance(y, str) or not hasattr(y, "__len__"):
-        raise TypeError("y must hold a value for each row. To name a column of the table, use tamis.prepare")
-    if len(getattr(y, "shape", ())) == 2:
-        targets = as_table(y)
-        if targets.width != 1:
-            raise ValueError(f"y must be one column, not {targets.width}")
-        y = targets.column(0)
-    if len(y) != rows:
-        raise ValueError(f"X has {rows} rows, but y has {len(y)}")
-    return to_column(y)
-
-
-class Recipe(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
     """A scikit-learn transformer that turns raw tables into model-ready ones.
 
     `fit` learns from pandas, Polars, Arrow or NumPy data; with `y` it also selects columns. `transform` never drops or
@@ -65,17 +56,19 @@ class Recipe(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     Parameters
     ----------
-    plan : None
-        The automatic plan.
+    plan : path, list or None
+        A plan file; or a list of steps, each an estimator such as `StandardScaler()`, a pair of one and its columns, or
+        a dict with the keys that a file's step has. None is the automatic plan.
     task : {"auto", "regression", "classification"}
         By default, a target that is not a number, or has two values, is a class.
-    keep, drop : str or list of str
-        Columns that are never dropped, and columns to leave out.
-    outliers : {"clip", "keep"}
-    fence : float
-        How many IQR beyond the quartiles values are clipped.
-    scale : {"zscore", "none"}
-    select : {"auto", "none"}
+    time, group : str
+        With a time, gaps are filled from earlier rows, of the same group if there is one. Both also guide the score.
+    keep, passthrough, drop : str or list of str
+        Columns that are never dropped, that are copied unprepared, and that are left out.
+    outliers, fence, fill, scale, select
+        Choices for the automatic plan, as `tamis prep` has them. By default "clip", 3, "median", "zscore" and "auto".
+    keep_codes : bool
+        Take values such as -999 for numbers, not gaps. A list of steps always does.
     types : dict
         Kinds for columns whose values mislead: "number", "category", "date", "text" or "identifier".
     missing : value or list of values
@@ -90,43 +83,37 @@ class Recipe(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     Attributes
     ----------
     selected_columns_ : list of str
-        The source columns that were kept, which are all that `transform` needs.
+        The source columns that were kept.
+    plan_ : str
+        The plan that was fitted, as the text of a plan file.
     feature_names_in_ : ndarray of str
     n_features_in_ : int
     """
 
     def __init__(
         self,
-        plan: None = None,
+        plan: FilePath | Sequence[Any] | None = None,
         *,
-        task: str = "auto",
+        task: str | None = None,
+        time: str | None = None,
+        group: str | None = None,
         keep: Several = None,
+        passthrough: Several = None,
         drop: Several = None,
-        outliers: str = "clip",
-        fence: float = 3.0,
-        scale: str = "zscore",
-        select: str = "auto",
+        outliers: str | None = None,
+        fence: float | None = None,
+        fill: str | None = None,
+        scale: str | None = None,
+        select: str | None = None,
+        keep_codes: bool = False,
         types: Mapping[str, str] | None = None,
         missing: Several | float = None,
         decimal: str | None = None,
         date_order: str | None = None,
-        seed: RandomState = 0,
+        seed: RandomState = None,
         threads: int | None = None,
     ) -> None:
-        self.plan = plan
-        self.task = task
-        self.keep = keep
-        self.drop = drop
-        self.outliers = outliers
-        self.fence = fence
-        self.scale = scale
-        self.select = select
-        self.types = types
-        self.missing = missing
-        self.decimal = decimal
-        self.date_order = date_order
-        self.seed = seed
-        self.threads = threads
+        self._store(locals())
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learns from the rows of `X` that have a target, or from all of them without `y`."""
@@ -136,9 +123,7 @@ class Recipe(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         """Fits, and prepares the same rows. Unlike `transform`, it cross-fits target means, against leaks."""
         table = as_table(X)
-        prepared = self._fit(table, y=y)
-        with CoreErrors():
-            return table.like(self._recipe.outputs, prepared.table(False, threads_of(self.threads)))
+        return training_table(self._fit(table, y=y), table, with_target=False, threads=threads_of(self.threads))
 
     def transform(self, X: Any) -> Any:
         """Prepares new rows. The result never holds the target."""
@@ -148,12 +133,12 @@ class Recipe(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError(
                 f"X has {table.width} features, but Recipe is expecting {self.n_features_in_} features as input"
             )
+        transformer, positions, outputs, passed = match(recipe, table.names or tuple(recipe.columns))
         with CoreErrors():
-            transformer, positions, outputs = _match(recipe, table.names or tuple(recipe.columns))
-            collected, notes = transformer.transform(table.columns(positions), table.rows, threads_of(self.threads))
+            collected, _, notes = transformer.transform(table.columns(positions), table.rows, threads_of(self.threads))
         for note in notes:
             warnings.warn(note, stacklevel=3)
-        return table.like(outputs, collected)
+        return table.like(outputs, collected, None, passed)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """The names of the prepared columns."""
@@ -171,55 +156,55 @@ class Recipe(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             recipe._adopt(_core.Recipe(Path(path).read_text(encoding="utf-8-sig", errors="replace")), named=True)
         return recipe
 
-    def _fit(self, table: Table, *, y: Any = None, target: str | None = None) -> _core.Prepared:
-        """The target is `y`, or else the column named `target`, in which case the plan is also scored."""
-        names = list(table.names or _positional_names(table.width))
-        parts = [table.columns(range(table.width))]
+    def _fit(self, table: Table, *, y: Any = None, target: str | None = None, score: bool = False) -> _core.Prepared:
+        """The target is `y`, or else the column named `target`, or else the one that a plan file names."""
+        plan = self._make_plan(target if y is None else name_for_target(y, table.labels))
+        columns = table.columns(range(table.width))
         with CoreErrors():
-            options = self._options()
-            options.target, options.score = target, target is not None
-            if y is not None:
-                name = getattr(y, "name", None)
-                options.target = name if isinstance(name, str) and name else "target"
-                while options.target in names:
-                    options.target += "_"
-                names.append(options.target)
-                parts.append([_one_column(y, table.rows)])
-            prepared = _core.prepare(names, parts, table.rows, self._typing(), options, threads_of(self.threads))
+            prepared = fit_plan(
+                plan, table.labels, columns, table.rows, y, score=score, threads=threads_of(self.threads)
+            )
         self._adopt(prepared.recipe, named=table.names is not None)
+        self.plan_ = plan.text()
         return prepared
 
-    def _options(self) -> _core.PrepareOptions:
-        if self.plan is not None:
-            raise ValueError("plan must be None, for the automatic plan")
-        if not isinstance(self.fence, Real):
-            raise TypeError(f"fence must be a number, not {self.fence!r}")
-        options = _core.PrepareOptions()
-        options.set_task(str(self.task))
-        options.keep = _texts(self.keep)
-        options.seed = seed_of(self.seed)
-        options.choices.fence = float(self.fence)
-        for name in ("outliers", "scale", "select"):
-            value = getattr(self, name)
-            setattr(options.choices, name, "none" if value is None else str(value))
-        return options
+    def _make_plan(self, target: str | None) -> _core.Plan:
+        settings, choices = self._settings(), _core.PlanChoices()
+        if target is not None:
+            settings.target = target
+        if self.fence is not None:
+            choices.fence = number("fence", self.fence)
+        _copy_words(self, choices, "outliers", "fill", "scale", "select")
+        if isinstance(self.plan, str | os.PathLike):
+            with CoreErrors(str(self.plan)):
+                return _core.Plan.of_text(Path(self.plan).read_text(encoding="utf-8-sig"), settings, choices)
+        with CoreErrors():
+            if self.plan is None:
+                return _core.Plan.automatic(settings, choices)
+            if not isinstance(self.plan, Sequence):
+                raise TypeError(f"plan must be a file, a list of steps or None, not {self.plan!r}")
+            settings.keep_codes = True
+            return _core.Plan.of_steps(
+                steps_json([step for item in self.plan for step in _plan_steps(item)]), settings, choices
+            )
 
-    def _typing(self) -> _core.TypingWords:
+    def _settings(self) -> _core.Settings:
         if not isinstance(self.types, Mapping | None):
             raise TypeError(f"types must be a dict from columns to kinds, not {self.types!r}")
-        words = _core.TypingWords()
-        if self.decimal is not None:
-            words.decimal = str(self.decimal)
-        if self.date_order is not None:
-            words.date_order = str(self.date_order)
-        words.missing = _texts(self.missing)  # type: ignore[arg-type]
-        words.drop = _texts(self.drop)
+        settings = _core.Settings()
+        _copy_words(self, settings, "task", "time", "group")
+        settings.keep, settings.keep_codes = _texts(self.keep), bool(self.keep_codes)
+        if self.seed is not None:
+            settings.seed = seed_of(self.seed)
+        words = settings.typing
+        _copy_words(self, words, "decimal", "date_order")
+        words.missing, words.drop, words.passed = _texts(self.missing), _texts(self.drop), _texts(self.passthrough)
         words.types = [f"{column}={kind}" for column, kind in (self.types or {}).items()]
-        return words
+        return settings
 
     def _adopt(self, recipe: _core.Recipe, *, named: bool) -> None:
         self._recipe = recipe
-        self.selected_columns_ = recipe.needed
+        self.selected_columns_ = recipe.selected
         self.n_features_in_ = len(recipe.columns)
         self.__dict__.pop("feature_names_in_", None)
         if named:
@@ -229,15 +214,6 @@ class Recipe(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if not hasattr(self, "_recipe"):
             raise NotFittedError("This Recipe is not fitted yet. Call fit first, or use Recipe.load")
         return self._recipe
-
-    def __getstate__(self) -> dict[str, Any]:
-        state = dict(super().__getstate__())
-        if "_recipe" in state:
-            state["_recipe"] = self._recipe.to_json()
-        return state
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__({**state, "_recipe": _core.Recipe(state["_recipe"])} if "_recipe" in state else state)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from numbers import Real
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -16,20 +18,17 @@ from tamis._columns import from_column, to_column
 Collected = tuple[NDArray[np.float64], list[tuple[int, Any]]]
 
 
-def _in_order(collected: Collected) -> list[Any]:
-    matrix, others = collected
-    columns = list(matrix.T)
-    for position, column in others:
-        columns.insert(position, from_column(column))
-    return columns
-
-
 class Table:
     """A caller's table. `names` is None if its columns have only positions."""
 
     names: tuple[str, ...] | None = None
     rows: int
     width: int
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The names, or else x0, x1 and so on."""
+        return self.names or tuple(f"x{position}" for position in range(self.width))
 
     def column(self, position: int) -> Any:
         raise NotImplementedError
@@ -41,9 +40,49 @@ class Table:
             columns[position] = to_column(self.column(position))
         return columns
 
-    def like(self, names: Sequence[str], collected: Collected, rows: list[int] | None = None) -> Any:
-        """A table of the same kind from the core's columns, which belong to `rows` of this one, or to all."""
+    def kind(self, position: int) -> str:
+        """By the column's type: "number", "date" or "category"."""
         raise NotImplementedError
+
+    def like(
+        self,
+        names: tuple[str, ...],
+        collected: Collected,
+        rows: list[int] | None = None,
+        passed: Mapping[str, int] | None = None,
+        order: list[int] | None = None,
+    ) -> Any:
+        """A table of the same kind from the core's columns, which belong to `rows` of this one, or to all.
+
+        The columns in `passed` are this table's own, by their positions. `order` rearranges the result's.
+        """
+        matrix, others = collected
+        if not others and order is None:
+            return self._of_matrix(names, matrix, rows)
+        columns = list(matrix.T)
+        for position, column in others:
+            own = (passed or {}).get(names[position])
+            columns.insert(position, from_column(column) if own is None else self._own_column(own, rows))
+        return self._of_columns({names[j]: columns[j] for j in order or range(len(names))}, rows)
+
+    def _own_column(self, position: int, rows: list[int] | None) -> Any:
+        raise NotImplementedError
+
+    def _of_matrix(self, names: tuple[str, ...], matrix: NDArray[np.float64], rows: list[int] | None) -> Any:
+        return self._of_columns(dict(zip(names, matrix.T, strict=True)), rows)
+
+    def _of_columns(self, columns: dict[str, Any], rows: list[int] | None) -> Any:
+        raise NotImplementedError
+
+
+def _kind_of_dtype(dtype: Any) -> str:
+    return {"i": "number", "u": "number", "f": "number", "M": "date"}.get(dtype.kind, "category")
+
+
+@lru_cache(maxsize=16)
+def _pandas_index(names: tuple[str, ...]) -> Any:
+    """Making one takes longer than preparing a row."""
+    return sys.modules["pandas"].Index(names)
 
 
 class _Array(Table):
@@ -67,12 +106,21 @@ class _Array(Table):
             return super().columns(positions)
         return as_grid(array)
 
-    def like(self, names: Sequence[str], collected: Collected, rows: list[int] | None = None) -> Any:
-        if not collected[1]:
-            return collected[0]
-        columns = _in_order(collected)
-        numeric = all(isinstance(column, np.ndarray) and column.dtype.kind in "if" for column in columns)
-        return np.column_stack([np.asarray(column, float if numeric else object) for column in columns])
+    def kind(self, position: int) -> str:
+        if self._array.dtype != object:
+            return _kind_of_dtype(self._array.dtype)
+        types = set(map(type, self.column(position))) - {type(None)}
+        return "number" if bool not in types and all(issubclass(each, Real) for each in types) else "category"
+
+    def _own_column(self, position: int, rows: list[int] | None) -> Any:
+        return self._array[slice(None) if rows is None else rows, position]
+
+    def _of_matrix(self, names: tuple[str, ...], matrix: NDArray[np.float64], rows: list[int] | None) -> Any:
+        return matrix
+
+    def _of_columns(self, columns: dict[str, Any], rows: list[int] | None) -> Any:
+        numeric = all(isinstance(column, np.ndarray) and column.dtype.kind in "if" for column in columns.values())
+        return np.column_stack([np.asarray(column, float if numeric else object) for column in columns.values()])
 
 
 class _Pandas(Table):
@@ -85,18 +133,20 @@ class _Pandas(Table):
         # pandas has no public way to a column's array that does not build a Series, which takes ten times as long.
         return self._frame._get_column_array(position)
 
-    def like(self, names: Sequence[str], collected: Collected, rows: list[int] | None = None) -> Any:
-        matrix, others = collected
-        elsewhere = {position for position, _ in others}
-        frame = sys.modules["pandas"].DataFrame(
-            matrix,
-            index=self._frame.index if rows is None else self._frame.index[rows],
-            columns=[name for position, name in enumerate(names) if position not in elsewhere],
-            copy=False,
-        )
-        for position, column in others:
-            frame.insert(position, names[position], from_column(column))
-        return frame
+    def kind(self, position: int) -> str:
+        return _kind_of_dtype(self._frame._get_column_array(position).dtype)
+
+    def _index(self, rows: list[int] | None) -> Any:
+        return self._frame.index if rows is None else self._frame.index[rows]
+
+    def _own_column(self, position: int, rows: list[int] | None) -> Any:
+        return self._frame.iloc[slice(None) if rows is None else rows, position].array.copy()
+
+    def _of_matrix(self, names: tuple[str, ...], matrix: NDArray[np.float64], rows: list[int] | None) -> Any:
+        return sys.modules["pandas"].DataFrame(matrix, self._index(rows), _pandas_index(names).view(), copy=False)
+
+    def _of_columns(self, columns: dict[str, Any], rows: list[int] | None) -> Any:
+        return sys.modules["pandas"].DataFrame(columns, self._index(rows), copy=False)
 
 
 class _Frame(Table):
@@ -108,12 +158,18 @@ class _Frame(Table):
         self.rows, self.width = frame.shape
 
     def column(self, position: int) -> Any:
-        assert self.names is not None
-        series = self._frame.get_column(self.names[position])
+        series = self._frame.get_column(self.labels[position])
         return series.to_list() if series.dtype == nw.Object else series.to_native()
 
-    def like(self, names: Sequence[str], collected: Collected, rows: list[int] | None = None) -> Any:
-        columns = dict(zip(names, _in_order(collected), strict=True))
+    def kind(self, position: int) -> str:
+        dtype = self._frame.get_column(self.labels[position]).dtype
+        return "number" if dtype.is_numeric() else "date" if dtype in (nw.Date, nw.Datetime) else "category"
+
+    def _own_column(self, position: int, rows: list[int] | None) -> Any:
+        series = self._frame.get_column(self.labels[position])
+        return series if rows is None else series[rows]
+
+    def _of_columns(self, columns: dict[str, Any], rows: list[int] | None) -> Any:
         return nw.from_dict(columns, backend=nw.get_native_namespace(self._frame)).to_native()
 
 

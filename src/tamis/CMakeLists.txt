@@ -5,6 +5,7 @@ find_package(hwy 1.4 REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
+find_package(tomlplusplus REQUIRED)
 
 # In their order of dependence: each folder uses only those before it.
 set(folders base table text stats infer models explain select steps recipe report)
@@ -20,7 +21,7 @@ target_compile_definitions(tamis_core
   PRIVATE "HWY_DISABLED_TARGETS=(HWY_ALL_SVE|HWY_RVV|HWY_SSSE3|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
 target_link_libraries(tamis_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE Eigen3::Eigen FastFloat::fast_float hwy::hwy hwy::hwy_contrib ICU::uc TBB::tbb)
+  PRIVATE Eigen3::Eigen FastFloat::fast_float hwy::hwy hwy::hwy_contrib ICU::uc TBB::tbb tomlplusplus::tomlplusplus)
 tamis_embed(tamis_core page_css report/page.css)
 
 if(TAMIS_CLI)

@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "helpers.h"
-#include "tamis/recipe/chain.h"
+#include "tamis/recipe/fit.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {
@@ -55,16 +55,27 @@ struct Sample {
   Batch new_rows() const { return {.rows = kRows, .columns = rows.columns}; }
 };
 
+// Each method as it is, and again with its switches turned and its guides given.
 std::vector<PlanStep> every_method() {
   std::vector<PlanStep> steps;
   for (const StepType& type : step_types()) {
-    Values switched;
-    for (const Option& option : type.options) {
-      if (const bool* flag = std::get_if<bool>(&option.fallback)) switched[option.name] = !*flag;
-      if (option.name != "method") continue;
-      for (const std::string& method : option.choices) steps.push_back({type.name, {{"method", method}}});
+    const auto methods = std::ranges::find(type.options, "method", &Option::name);
+    for (const std::string& method : methods == type.options.end() ? std::vector<std::string>(1) : methods->choices) {
+      Values plain;
+      if (!method.empty()) plain["method"] = method;
+      if (method == "named") plain["pattern"] = "c*";
+      if (method == "log") plain["offset"] = 1e303;
+      if (method == "gappy_rows") plain["max_gaps"] = 0.3;
+      Values turned = plain;
+      for (const Option& option : type.options) {
+        if (!option.methods.empty() && std::ranges::count(option.methods, method) == 0) continue;
+        if (const bool* flag = std::get_if<bool>(&option.fallback)) turned[option.name] = !*flag;
+        if (option.name == "time") turned["time"] = "when";
+        if (option.name == "group" && method != "constant") turned["group"] = "few";
+      }
+      steps.push_back({type.name, plain});
+      if (turned != plain) steps.push_back({type.name, turned});
     }
-    steps.push_back({type.name, switched});
   }
   return steps;
 }
@@ -106,7 +117,7 @@ TEST_P(StepContract, GivesTheSameAfterSavingAndLoading) {
   const Json json = parse_json(pretty_json(saved(*chain.steps()[0].step)));
   JsonReader entry(json);
   Chain loaded(sample_.layout);
-  loaded.append({GetParam(), type.load(Options(type.options, GetParam().options), entry)});
+  loaded.append({GetParam(), type.load(type.checked(GetParam().options), entry)});
   entry.finish();
   EXPECT_EQ(saved(*loaded.steps()[0].step), json);
   EXPECT_EQ(rows_of(loaded, sample_.new_rows()), rows_of(chain, sample_.new_rows()));
@@ -116,8 +127,12 @@ TEST_P(StepContract, GivesOneRowWhatItGivesItInABatch) {
   const Chain chain = fit(kRows, 1);
   const std::vector<std::string> whole = rows_of(chain, sample_.new_rows());
   ASSERT_EQ(whole.size(), kRows);
-  for (std::size_t row = 0; row < kRows; row += 7)
+  for (std::size_t row = 0; row < kRows && !chain.reads_neighbours(); row += 7)
     ASSERT_EQ(rows_of(chain, slice(sample_.new_rows(), row, 1))[0], whole[row]);
+}
+
+TEST_P(StepContract, TakesABatchWithoutRows) {
+  EXPECT_TRUE(rows_of(fit(kRows, 1), slice(sample_.new_rows(), 0, 0)).empty());
 }
 
 TEST_P(StepContract, MakesNothingInfinite) {
@@ -133,7 +148,11 @@ TEST_P(StepContract, LearnsTheSameToRoundingFromAnyBatches) {
     ASSERT_EQ(parts.size(), whole.size());
     for (const auto& [path, value] : whole.items()) {
       if (value.is_number()) {
-        ASSERT_NEAR(parts.at(path).get<double>(), value.get<double>(), 1e-11 * std::abs(value.get<double>())) << path;
+        // The weights of a component are accurate beside the largest of them.
+        const double floor = path.find("weights") != std::string::npos ? 1 : 0;
+        ASSERT_NEAR(parts.at(path).get<double>(), value.get<double>(),
+                    1e-11 * std::max(floor, std::abs(value.get<double>())))
+            << path;
       } else {
         ASSERT_EQ(parts.at(path), value) << path;
       }
@@ -143,7 +162,7 @@ TEST_P(StepContract, LearnsTheSameToRoundingFromAnyBatches) {
 
 TEST_P(StepContract, LearnsTheSameWhenItsStatesTravelAsBytes) {
   const StepType& type = step_type(GetParam().name);
-  const tamis::Setup setup{Options(type.options, GetParam().options), sample_.layout, sample_.training, Job(1)};
+  const tamis::Setup setup{type.checked(GetParam().options), sample_.layout, sample_.training, Job(1)};
   const auto sent = [&](Learner& learner) {
     Archive out;
     learner.serialise(out);

@@ -12,30 +12,41 @@ namespace tamis {
 enum class Topic : std::uint8_t {
   layout,      // How a file was laid out: lines above the header, a totals row, renamed columns.
   strays,      // Cells that could not be read, and count as gaps.
+  codes,       // A value that stands for a gap.
   unlabelled,  // Rows without a target.
-  useless,     // A column dropped before selection.
-  outliers,    // Values beyond the box plot's fences.
+  dropped_rows,
+  useless,   // A column dropped before selection.
+  leak,      // A column dropped since it restates the target.
+  outliers,  // Values beyond the box plot's fences.
   clipped,
+  blanked,
+  flagged,
+  neighbours,  // Gaps that were given the values of neighbouring rows, where there were any.
   filled,
+  binned,
   encoded,
+  scaled,
+  merged,
   unseen,  // Cells of new rows whose level was not among the training rows.
   selected,
   rejected,  // A column that selection dropped.
   warning,
 };
 
-inline constexpr std::array<std::string_view, 12> kTopicNames = {"layout",   "strays",   "unlabelled", "useless",
-                                                                 "outliers", "clipped",  "filled",     "encoded",
-                                                                 "unseen",   "selected", "rejected",   "warning"};
+inline constexpr auto kTopicNames = std::to_array<std::string_view>(
+    {"layout",   "strays",  "codes",   "unlabelled", "dropped_rows", "useless",  "leak",
+     "outliers", "clipped", "blanked", "flagged",    "neighbours",   "filled",   "binned",
+     "encoded",  "scaled",  "merged",  "unseen",     "selected",     "rejected", "warning"});
 
 // One fact about the table or the fit. The terminal, report.json and report.html draw these.
 struct Finding {
   Topic topic = Topic::warning;
   std::string column;     // The source column; empty for the whole table.
-  std::size_t count = 0;  // Cells, rows or levels, as the topic has it.
+  std::size_t count = 0;  // Cells or rows, as the topic has it.
   std::string text;       // A phrase without a full stop.
   std::string flag;       // The flag that undoes the decision, if there is one.
   double value = 0;       // For selection, the column's share of the importance.
+  std::size_t step = 0;   // The number, from 1, of the plan's step that found it.
 };
 
 using Findings = std::vector<Finding>;

@@ -144,11 +144,17 @@ void Oddities::merge(const Oddities& later) {
 }
 
 Column convert(const Column& cells, const Field& field, const OwnGaps& own_gaps, const Batch& batch, Oddities& strays) {
-  if (field.kind == Kind::other) return cells;
+  const auto* texts = std::get_if<Texts>(&cells);
+  if (field.kind == Kind::other || (field.passed && texts == nullptr)) return cells;
+  if (field.passed) {
+    const auto plain = field.kind == Kind::number ? read_plain_numbers(*texts) : std::nullopt;
+    return plain ? plain->column : tidy_levels(to_levels(cells));
+  }
   if (const auto* opaque = std::get_if<Opaque>(&cells)) {
     fail("column {} is of type {}, not a {}", in_quotes(field.name), opaque->type, name_of(field.kind));
   }
-  if (field.kind == Kind::number) return own_gaps.blank(to_numbers(cells, field, own_gaps, batch, strays));
+  if (field.kind == Kind::number)
+    return blank_values(own_gaps.blank(to_numbers(cells, field, own_gaps, batch, strays)), field.gap_codes);
   if (field.kind == Kind::date) return own_gaps.blank(to_times(cells, field, own_gaps, batch, strays));
   return own_gaps.blank(tidy_levels(to_levels(cells)));
 }

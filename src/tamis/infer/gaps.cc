@@ -17,6 +17,11 @@ bool is_one_of(std::string_view text, const std::array<std::string_view, Count>&
                              [&](std::string_view word) { return std::ranges::equal(text, word, {}, to_lower); });
 }
 
+template <class T, class Matching>
+Buffer<T> without(const Buffer<T>& cells, T gap, const Matching& matching) {
+  return Buffer<T>::generate(cells.size(), [&](std::size_t row) { return matching(cells[row]) ? gap : cells[row]; });
+}
+
 }  // namespace
 
 bool is_null_word(std::string_view text) {
@@ -32,6 +37,13 @@ bool is_gap_word(std::string_view text) {
       {"none", "nil", "missing", "unknown", "-",    "--",   "---", ".",  "..",   "...", "/",
        "–",    "—",   "——",      "－",      "暂无", "未知", "无",  "空", "不详", "缺失"});
   return text.size() <= 12 && (is_null_word(text) || is_one_of(text, kWords));
+}
+
+Column blank_values(const Column& numbers, std::span<const double> values) {
+  if (values.empty()) return numbers;
+  const auto is_listed = [&](auto value) { return std::ranges::count(values, static_cast<double>(value)) > 0; };
+  if (const auto* reals = std::get_if<Reals>(&numbers)) return without(*reals, kGap, is_listed);
+  return without(std::get<Integers>(numbers), kIntegerGap, is_listed);
 }
 
 OwnGaps::OwnGaps(std::span<const std::string> spellings) {
@@ -50,13 +62,9 @@ bool OwnGaps::matches(std::string_view trimmed) const { return std::ranges::find
 
 Column OwnGaps::blank(Column column) const {
   if (texts_.empty()) return column;
-  const auto without = []<class T>(const Buffer<T>& cells, T gap, const auto& matching) {
-    return Buffer<T>::generate(cells.size(), [&](std::size_t row) { return matching(cells[row]) ? gap : cells[row]; });
-  };
-  const auto is_listed = [&](auto value) { return std::ranges::count(numbers_, static_cast<double>(value)) > 0; };
-  std::visit(Overload{[&](Reals& reals) { reals = without(reals, kGap, is_listed); },
-                      [&](Integers& integers) { integers = without(integers, kIntegerGap, is_listed); },
-                      [&](Times& times) {
+  if (std::holds_alternative<Reals>(column) || std::holds_alternative<Integers>(column))
+    return blank_values(column, numbers_);
+  std::visit(Overload{[&](Times& times) {
                         times.ticks = without(times.ticks, kIntegerGap, [&](std::int64_t ticks) {
                           return ticks % times.ticks_per_second == 0 &&
                                  std::ranges::count(seconds_, ticks / times.ticks_per_second) > 0;

@@ -17,6 +17,9 @@ bool is_null_word(std::string_view text);
 // levels of their own in a category.
 bool is_gap_word(std::string_view text);
 
+// A column of numbers with a gap in place of each of `values`.
+Column blank_values(const Column& numbers, std::span<const double> values);
+
 // The user's own spellings of a gap. One that is a number or a date also matches by value: -200 matches -200,0.
 class OwnGaps {
  public:

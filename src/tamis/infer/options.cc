@@ -8,7 +8,10 @@
 namespace tamis {
 
 TypingOptions parse_typing(const TypingWords& words) {
-  TypingOptions options{.missing = words.missing, .as_text = words.as_text, .unread = words.drop};
+  TypingOptions options{.missing = words.missing,
+                        .all = words.as_text ? Kind::text : words.all,
+                        .passed = words.pass,
+                        .unread = words.drop};
   if (words.decimal) {
     constexpr std::array<std::string_view, 4> kMarks = {".", ",", "point", "comma"};
     options.decimal = kMarks[choose("--decimal", *words.decimal, kMarks) % 2][0];

@@ -15,7 +15,8 @@ struct TypingOptions {
   DateOrder date_order = DateOrder::unknown;
   std::vector<std::string> missing;
   std::vector<std::pair<std::string, Kind>> kinds;
-  bool as_text = false;
+  std::optional<Kind> all;
+  std::vector<std::string> passed;  // Columns whose text stays text, unless it is all plain whole numbers.
   std::vector<std::string> unread;  // Columns to leave out. They come as opaque, so nothing in them can be an error.
 };
 
@@ -27,6 +28,8 @@ struct TypingWords {
   std::vector<std::string> types;  // "column=kind"
   bool as_text = false;
   std::vector<std::string> drop;
+  std::vector<std::string> pass;
+  std::optional<Kind> all;  // The kind of every column that `types` does not name.
 };
 
 // A word that it does not know is a wrong call.

@@ -16,6 +16,7 @@ namespace {
 // A column during reading.
 struct Draft {
   std::optional<Kind> asked;
+  bool passed = false;
   bool is_text = false;
   Evidence evidence;
   Field field;
@@ -23,6 +24,11 @@ struct Draft {
 };
 
 bool wants_words(std::optional<Kind> kind) { return kind && kind != Kind::number && kind != Kind::date; }
+
+bool holds_plain_integers(const Evidence& evidence) {
+  return evidence.most_values == 0 && evidence.numbers == evidence.cells && !evidence.sure_point &&
+         !evidence.doubtful_point;
+}
 
 Kind kind_of_type(const Column& column) {
   return std::visit(Overload{[](const Levels&) { return Kind::category; }, [](const Times&) { return Kind::date; },
@@ -44,9 +50,8 @@ class Reader {
  public:
   Reader(Source& source, const TypingOptions& options, const Job& job)
       : source_(&source), options_(&options), job_(&job), own_gaps_(options.missing), drafts_(source.names().size()) {
-    for (Draft& draft : drafts_) {
-      if (options.as_text) draft.asked = Kind::text;
-    }
+    for (Draft& draft : drafts_) draft.asked = options.all;
+    for (const std::string& name : options.passed) drafts_[find_column(name, source.names())].passed = true;
     for (const auto& [name, kind] : options.kinds) drafts_[find_column(name, source.names())].asked = kind;
     for (const std::string& name : options.unread) drafts_[find_column(name, source.names())].asked = Kind::other;
   }
@@ -56,10 +61,11 @@ class Reader {
     if (std::ranges::all_of(parts_, [](const Batch& part) { return part.rows == 0; })) fail("the table has no rows");
     decide_fields();
     fetch_misfits();
-    job_->for_each(drafts_.size(), [&](std::size_t j) { settle(j); });
+    const Job job = job_->sized_for(parts_.size() * parts_[0].rows * drafts_.size());
+    job.for_each(drafts_.size(), [&](std::size_t j) { settle(j); });
     Table table{.schema = {.missing = options_->missing}, .findings = source_->findings()};
     table.rows = concatenate(std::move(parts_), *job_);
-    job_->for_each(drafts_.size(), [&](std::size_t j) { find_compact_dates(drafts_[j], table.rows.columns[j]); });
+    job.for_each(drafts_.size(), [&](std::size_t j) { find_compact_dates(drafts_[j], table.rows.columns[j]); });
 
     const Dialect dialect = source_->dialect();
     std::vector<Column> columns;
@@ -67,6 +73,7 @@ class Reader {
       Column& column = table.rows.columns[j];
       if (std::ranges::binary_search(dialect.unnamed, j) && count_gaps(column) == table.rows.rows) continue;
       if (drafts_[j].strays.count > 0) table.findings.push_back(stray_finding(drafts_[j].field, drafts_[j].strays));
+      drafts_[j].field.passed = drafts_[j].passed;
       table.kind_given.push_back(drafts_[j].asked.has_value());
       table.schema.fields.push_back(std::move(drafts_[j].field));
       columns.push_back(std::move(column));
@@ -116,6 +123,8 @@ class Reader {
     for (std::size_t j = 0; j < drafts_.size(); ++j) {
       Draft& draft = drafts_[j];
       const Column& first = parts_[0].columns[j];
+      if (draft.passed && draft.is_text && !draft.asked && !holds_plain_integers(draft.evidence))
+        draft.asked = Kind::category;
       around.asked = draft.asked;
       if (draft.is_text) {
         draft.field = decide(source_->names()[j], draft.evidence, around, *options_);
@@ -163,7 +172,7 @@ class Reader {
 
   static void find_compact_dates(Draft& draft, Column& column) {
     const auto* integers = std::get_if<Integers>(&column);
-    if (integers == nullptr || draft.asked || !draft.field.unit.empty()) return;
+    if (integers == nullptr || draft.asked || draft.passed || !draft.field.unit.empty()) return;
     if (auto times = as_compact_dates(*integers)) {
       draft.field = {.name = draft.field.name, .kind = Kind::date, .clock = times->clock};
       column = std::move(*times);

@@ -102,6 +102,7 @@ bool XmlArchive::read(const std::string& part, const XmlHandlers& handlers) {
     fail("the workbook unpacks to more than the limit of {} GB", kMostUnpacked >> 30U);
   unpacked_ += stated;
   const auto damaged = [&](std::string_view how) { fail("the workbook is damaged: in {}, {}", part, how); };
+  std::unique_ptr<void, decltype(&mz_zip_reader_entry_close)> open_entry(zip_.get(), mz_zip_reader_entry_close);
   if (mz_zip_reader_entry_open(zip_.get()) != MZ_OK) damaged("the data cannot be unpacked");
 
   const std::unique_ptr<XML_ParserStruct, decltype(&XML_ParserFree)> parser(XML_ParserCreate(nullptr), XML_ParserFree);
@@ -120,7 +121,7 @@ bool XmlArchive::read(const std::string& part, const XmlHandlers& handlers) {
     if (parsing.failure) std::rethrow_exception(parsing.failure);
     damaged(XML_ErrorString(XML_GetErrorCode(parser.get())));
   }
-  if (mz_zip_reader_entry_close(zip_.get()) != MZ_OK) damaged("the checksum is wrong");
+  if (mz_zip_reader_entry_close(open_entry.release()) != MZ_OK) damaged("the checksum is wrong");
   return true;
 }
 

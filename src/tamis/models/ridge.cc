@@ -1,8 +1,10 @@
-#include <Eigen/Eigenvalues>
+#include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "tamis/base/error.h"
 #include "tamis/models/linear.h"
+#include "tamis/models/spectrum.h"
 #include "tamis/stats/moments.h"
 #include "tamis/stats/products.h"
 
@@ -18,18 +20,12 @@ struct Components {
 // Decomposes XᵀX or XXᵀ, whichever is smaller.
 Components components_of(const Dense& x, const Job& job) {
   const bool tall = x.rows() >= x.width();
-  Dense transposed(tall ? 0 : x.width(), x.rows());
-  for (std::size_t j = 0; !tall && j < x.width(); ++j) {
-    for (std::size_t i = 0; i < x.rows(); ++i) transposed(j, i) = x(i, j);
+  Spectrum spectrum = spectrum_of(tall ? gram(x.view(), job) : gram(transposed(x.view()).view(), job));
+  for (std::size_t k = 0; !tall && k < x.rows(); ++k) {
+    for (double& value : spectrum.vectors.column(k)) value *= std::sqrt(spectrum.values[k]);
   }
-  Dense vectors = gram((tall ? x : transposed).view(), job);
-  const auto size = static_cast<Eigen::Index>(vectors.rows());
-  Eigen::Map<Eigen::MatrixXd> mapped(vectors.values().data(), size, size);
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(mapped);
-  const Eigen::VectorXd spectrum = solver.eigenvalues().cwiseMax(0);
-  mapped = solver.eigenvectors();
-  if (!tall) mapped *= spectrum.cwiseSqrt().asDiagonal();
-  return {tall ? multiply(x.view(), vectors.view(), job) : std::move(vectors), {spectrum.begin(), spectrum.end()}};
+  return {tall ? multiply(x.view(), spectrum.vectors.view(), job) : std::move(spectrum.vectors),
+          std::move(spectrum.values)};
 }
 
 }  // namespace

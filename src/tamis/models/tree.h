@@ -36,6 +36,12 @@ struct Tree {
   std::vector<double> impurities;  // Gini, entropy in bits, or the variance in units of the target's size.
 
   bool is_leaf(std::size_t node) const { return nodes[node].left == node; }
+  // The node's share of the weight times its fall in impurity.
+  double gain(std::size_t node) const {
+    const auto weighted = [&](std::size_t at) { return weights[at] * impurities[at]; };
+    return is_leaf(node) ? 0
+                         : std::max(0.0, weighted(node) - weighted(nodes[node].left) - weighted(nodes[node].left + 1));
+  }
   void serialise(Archive& archive) { archive(nodes, values, weights, impurities); }
 };
 

@@ -32,12 +32,12 @@ std::vector<std::string> joined(std::vector<std::string> first, const std::vecto
 
 }  // namespace
 
-void refuse_infinities(const Column& column, const Field& field, const Batch& rows) {
+std::size_t count_finite_gaps(const Column& column, const Field& field, const Batch& rows) {
   const auto* values = std::get_if<Reals>(&column);
-  if (values == nullptr) return;
-  if (const Extent extent = extent_of(*values);
-      extent.count == 0 || (std::isfinite(extent.min) && std::isfinite(extent.max)))
-    return;
+  if (values == nullptr || field.passed) return count_gaps(column);
+  const Extent extent = extent_of(*values);
+  if (extent.count == 0 || (std::isfinite(extent.min) && std::isfinite(extent.max)))
+    return values->size() - extent.count;
   const auto* first = std::ranges::find_if(*values, [](double value) { return std::isinf(value); });
   fail("column {} is infinite on {}. To take such cells for gaps, give --missing={}", in_quotes(field.name),
        rows.place(static_cast<std::size_t>(first - values->begin())), *first);
@@ -79,24 +79,29 @@ Applier::Applier(const Recipe& recipe, std::span<const std::string> names, const
     output_names_.push_back(recipe.target->field.name);
 }
 
-Batch Applier::apply(const Batch& rows, Tally& tally) const {
-  const Chain& chain = recipe_->chain;
+Batch Applier::read(const Batch& rows, Tally& tally) const {
   tally.rows += rows.rows;
-  tally.counts.resize(fields_.size() + chain.counters());
+  tally.counts.resize(fields_.size() + recipe_->chain.counters());
   Batch batch{
       .rows = rows.rows, .first_row = rows.first_row, .lines = rows.lines, .lines_are_rows = rows.lines_are_rows};
   batch.columns.reserve(fields_.size());
-  std::optional<Column> target;
   for (std::size_t i = 0; i < fields_.size(); ++i) {
-    Column column = convert(rows.columns[positions_[i]], fields_[i], own_gaps_, rows, tally.counts[i]);
-    refuse_infinities(column, fields_[i], rows);
-    if (i == chain.input().size()) {
-      const Reals labels = to_labels(recipe_->target.value_or(Target{}), column, rows);
-      target = recipe_->target && recipe_->target->classes.empty() ? labels : column;
-    } else {
-      batch.columns.push_back(fields_[i].kind == Kind::number ? to_reals(column) : column);
-    }
+    const Field& field = fields_[i];
+    Column& column =
+        batch.columns.emplace_back(convert(rows.columns[positions_[i]], field, own_gaps_, rows, tally.counts[i]));
+    if (std::holds_alternative<Reals>(column)) count_finite_gaps(column, field, rows);
+    const bool is_class = i == recipe_->chain.input().size() && !recipe_->target->classes.empty();
+    if (is_class) to_labels(*recipe_->target, column, rows);  // An unseen class is an error.
+    if (!is_class && !field.passed && std::holds_alternative<Integers>(column)) column = to_reals(column);
   }
+  return batch;
+}
+
+Batch Applier::finish(Batch batch, Tally& tally) const {
+  const Chain& chain = recipe_->chain;
+  std::optional<Column> target;
+  if (fields_.size() > chain.input().size()) target = std::move(batch.columns.back());
+  batch.columns.resize(chain.input().size());
   chain.apply(batch, std::span(tally.counts).subspan(fields_.size()));
   if (target) batch.columns.push_back(std::move(*target));
   return batch;
@@ -111,7 +116,30 @@ Findings Applier::describe(const Tally& tally) const {
   return findings;
 }
 
+AppliedSource::AppliedSource(const Applier& applier, Source& source, const Job& job)
+    : source_(&source), applier_(&applier) {
+  if (!applier.reads_neighbours()) return;
+  std::vector<Batch> parts;
+  const auto read = [&](const Batch& rows) {
+    std::pair<Batch, Tally> result;
+    result.first = applier.read(rows, result.second);
+    return result;
+  };
+  scan(source, job, read, [&](std::pair<Batch, Tally> result) {
+    parts.push_back(std::move(result.first));
+    tally_.merge(result.second);
+  });
+  if (parts.empty()) return;
+  finished_ =
+      std::make_unique<MemorySource>(applier.output_names(), applier.finish(concatenate(std::move(parts), job), tally_),
+                                     batch_rows_for(applier.output_names().size()));
+}
+
 void AppliedSource::rewind() {
+  if (finished_) {
+    finished_->rewind();
+    return;
+  }
   source_->rewind();
   fetched_ = merged_ = 0;
   waiting_.clear();
@@ -119,6 +147,7 @@ void AppliedSource::rewind() {
 }
 
 Source::Piece AppliedSource::next() {
+  if (finished_) return finished_->next();
   Piece piece = source_->next();
   if (!piece) return {};
   return [this, piece = std::move(piece), number = fetched_++] {

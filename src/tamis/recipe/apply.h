@@ -38,8 +38,12 @@ class Applier {
   // The positions of the columns that it reads.
   const std::vector<std::size_t>& positions() const { return positions_; }
 
-  // The cells may be text, or typed already.
-  Batch apply(const Batch& rows, Tally& tally) const;
+  // The cells may be text, or typed already. Steps that read neighbours look no further than these rows.
+  Batch apply(const Batch& rows, Tally& tally) const { return finish(read(rows, tally), tally); }
+  // Its two halves: typing the needed columns, and running the steps.
+  Batch read(const Batch& rows, Tally& tally) const;
+  Batch finish(Batch batch, Tally& tally) const;
+  bool reads_neighbours() const { return recipe_->chain.reads_neighbours(); }
   Findings describe(const Tally& tally) const;
 
  private:
@@ -50,20 +54,21 @@ class Applier {
   std::vector<std::string> output_names_;
 };
 
-// Another source's rows, prepared. Its memory does not grow with their number.
+// Another source's rows, prepared. Its memory does not grow with their number, unless a step reads neighbours.
 class AppliedSource final : public Source {
  public:
-  AppliedSource(const Applier& applier, Source& source) : source_(&source), applier_(&applier) {}
+  AppliedSource(const Applier& applier, Source& source, const Job& job);
 
   const std::vector<std::string>& names() const override { return applier_->output_names(); }
   void rewind() override;
   Piece next() override;
-  double share_fetched() const override { return source_->share_fetched(); }
+  double share_fetched() const override { return finished_ ? finished_->share_fetched() : source_->share_fetched(); }
   Findings findings() const override;
 
  private:
   Source* source_;
   const Applier* applier_;
+  std::unique_ptr<Source> finished_;
   std::size_t fetched_ = 0;
   // Tallies are merged in the order of their batches, so that the examples are always the same.
   std::mutex mutex_;
@@ -72,7 +77,7 @@ class AppliedSource final : public Source {
   Tally tally_;
 };
 
-// An infinite value is an error that names its place.
-void refuse_infinities(const Column& column, const Field& field, const Batch& rows);
+// The number of gaps in a column that must be finite: an infinite value is an error that names its place.
+std::size_t count_finite_gaps(const Column& column, const Field& field, const Batch& rows);
 
 }  // namespace tamis

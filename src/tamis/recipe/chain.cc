@@ -2,18 +2,25 @@
 
 #include <unordered_set>
 
+#include <ranges>
+
 #include "tamis/base/error.h"
+#include "tamis/base/words.h"
 
 namespace tamis {
 
 void Chain::append(FittedStep fitted) {
   output_ = fitted.step->bind(output_);
+  std::unordered_set<std::string_view> names;
+  for (const Slot& slot : output_) {
+    if (!names.insert(slot.name).second) fail("it makes two columns named {}", in_quotes(slot.name));
+  }
   steps_.push_back(std::move(fitted));
 }
 
 void Chain::prune() {
-  std::unordered_set<std::string> needed;
-  for (const Slot& slot : output_) needed.insert(slot.source);
+  std::set<std::string> needed;
+  for (const Slot& slot : output_) slot.add_sources(needed);
   std::erase_if(input_, [&](const Slot& slot) { return !needed.contains(slot.source); });
   output_ = input_;
   for (FittedStep& fitted : std::exchange(steps_, {})) {
@@ -33,6 +40,35 @@ void Chain::apply(Batch& batch) const {
   apply(batch, changes);
 }
 
+void Chain::apply_to_training(Batch& batch, std::size_t first) const {
+  for (const FittedStep& fitted : std::span(steps_).subspan(first)) {
+    if (!fitted.step->why_rows_go().empty()) {
+      std::vector<std::uint8_t> dropped(batch.rows);
+      fitted.step->mark_rows(batch, dropped);
+      std::vector<std::uint32_t> kept;
+      for (std::uint32_t row = 0; row < batch.rows; ++row) {
+        if (dropped[row] == 0) kept.push_back(row);
+      }
+      if (kept.size() < batch.rows) batch = take(batch, kept, Job(1));
+    }
+    std::vector<Oddities> changes(fitted.step->counters());
+    fitted.step->apply(batch, changes);
+  }
+}
+
+void Chain::invert(Batch& batch) const {
+  for (const FittedStep& fitted : std::views::reverse(steps_))
+    within("the step " + in_quotes(fitted.planned.name), [&] { fitted.step->invert(batch); });
+}
+
+bool Chain::reads_neighbours() const {
+  return std::ranges::any_of(steps_, [](const FittedStep& fitted) { return fitted.step->reads_neighbours(); });
+}
+
+bool Chain::drops_rows() const {
+  return std::ranges::any_of(steps_, [](const FittedStep& fitted) { return !fitted.step->why_rows_go().empty(); });
+}
+
 std::size_t Chain::counters() const {
   std::size_t count = 0;
   for (const FittedStep& fitted : steps_) count += fitted.step->counters();
@@ -46,35 +82,6 @@ Findings Chain::describe(std::span<const Oddities> changes, std::size_t rows) co
     changes = changes.subspan(fitted.step->counters());
   }
   return findings;
-}
-
-void fit_steps(Chain& chain, std::span<const PlanStep> plan, Source& source, const Training& training,
-               Findings& findings, const Job& job) {
-  for (const PlanStep& planned : plan) {
-    const StepType& type = step_type(planned.name);
-    const Setup setup{Options(type.options, planned.options), chain.output(), training, job};
-    std::unique_ptr<Learner> learner = type.learn(setup);
-    std::unique_ptr<Step> step;
-    while (!step) {
-      if (learner->wants_rows()) {
-        job.begin(fmt::format("Fitting the step \"{}\"", planned.name), kScanProgress);
-        const std::unique_ptr<const Learner> blank = std::exchange(learner, nullptr);
-        const auto learn = [&](Batch batch) {
-          chain.apply(batch);
-          std::unique_ptr<Learner> part = blank->clone();
-          part->update(batch);
-          return part;
-        };
-        scan(source, job, learn, [&](std::unique_ptr<Learner> part) {
-          if (learner) learner->merge(*part);
-          if (!learner) learner = std::move(part);
-        });
-        if (!learner) fail("there are no rows to learn from");
-      }
-      step = learner->finish(findings);
-    }
-    chain.append({planned, std::move(step)});
-  }
 }
 
 }  // namespace tamis

@@ -32,6 +32,12 @@ class Chain {
   // `changes` has `counters()` entries.
   void apply(Batch& batch, std::span<Oddities> changes) const;
   void apply(Batch& batch) const;
+  // The same for training rows, which steps may drop. The rows have passed the steps before `first`.
+  void apply_to_training(Batch& batch, std::size_t first = 0) const;
+  void invert(Batch& batch) const;
+  // If so, a batch must be the whole table.
+  bool reads_neighbours() const;
+  bool drops_rows() const;
   std::size_t counters() const;
   Findings describe(std::span<const Oddities> changes, std::size_t rows) const;
 
@@ -40,9 +46,5 @@ class Chain {
   Layout output_;
   std::vector<FittedStep> steps_;
 };
-
-// Fits more steps, each in as many passes as it needs. The source gives training rows in the chain's input layout.
-void fit_steps(Chain& chain, std::span<const PlanStep> plan, Source& source, const Training& training,
-               Findings& findings, const Job& job);
 
 }  // namespace tamis

@@ -1,29 +1,93 @@
 #include "tamis/recipe/plan.h"
 
+#include <algorithm>
+
 #include "tamis/base/error.h"
+#include "tamis/base/words.h"
 #include "tamis/steps/step.h"
 
 namespace tamis {
+namespace {
 
-Plan automatic_plan(const PlanChoices& choices, bool has_target) {
-  Plan plan = {
-      {"drop", {}},
-      {"outliers", {{"method", choices.outliers}, {"fence", choices.fence}, {"careful", true}}},
-      {"dates", {}},
-      {"fill", {{"method", "median"}, {"indicator", true}}},
-      {"drop", {{"useless", std::vector<std::string>{"constant"}}}},
-      {"encode", {{"method", "auto"}, {"min_count", 5.0}, {"drop_binary", true}}},
+using Names = std::vector<std::string>;
+
+// Neighbours leave the ends, and new rows may have gaps anywhere, so a value for every column comes last.
+void add_filling(Plan& plan, const std::string& method) {
+  constexpr auto kMethods = std::to_array<std::string_view>(
+      {"mean", "median", "mode", "constant", "previous", "next", "nearest", "linear", "drop", "none"});
+  const bool is_value = choose("--fill", method, kMethods) < 4;
+  const auto filling = [](const std::string& how) {
+    return PlanStep{"fill", {{"method", how}, {"indicator", true}, {"kinds", Names{"number"}}}};
   };
-  if (choices.scale != "none") plan.push_back({"scale", {{"method", choices.scale}}});
-  if (choices.select != "none") plan.push_back({"select", {{"method", choices.select}}});
-  for (const PlanStep& step : plan) {
+  if (method == "drop") {
+    plan.steps.push_back({"drop", {{"method", "gappy_rows"}, {"kinds", Names{"number", "category", "date"}}}});
+  } else if (!is_value && method != "none") {
+    Values& options = plan.steps.emplace_back(filling(method)).options;
+    if (plan.settings.time) options["time"] = *plan.settings.time;
+    if (plan.settings.group) options["group"] = *plan.settings.group;
+  }
+  plan.steps.push_back({"dates"});
+  if (method != "none") plan.steps.push_back(filling(is_value ? method : "median"));
+}
+
+}  // namespace
+
+Plan automatic_plan(Settings settings, const PlanChoices& choices) {
+  Plan plan{.settings = std::move(settings), .is_automatic = true};
+  const bool has_target = plan.settings.target.has_value();
+  std::vector<PlanStep>& steps = plan.steps;
+  steps.push_back({"drop", {{"method", "useless"}}});
+  if (has_target) steps.push_back({"leaks"});
+  steps.push_back(
+      {"outliers",
+       {{"method", choices.outliers.value_or("clip")}, {"fence", choices.fence.value_or(3)}, {"careful", true}}});
+  // The time and the group must reach the filling as they are.
+  Names guides;
+  for (const auto& guide : {plan.settings.time, plan.settings.group}) {
+    if (guide) guides.push_back(*guide);
+  }
+  for (PlanStep& step : steps) {
+    if (!guides.empty()) step.options["except"] = guides;
+  }
+  add_filling(plan, choices.fill.value_or(plan.settings.time ? "previous" : "median"));
+  steps.push_back({"drop",
+                   {{"method", "useless"},
+                    {"sorts", guides.empty() ? Names{"constant"} : Names{"constant", "identifier", "text"}}}});
+  steps.push_back({"encode", {{"method", "auto"}, {"min_count", 5.0}, {"drop", "binary"}}});
+  if (choices.scale != "none") steps.push_back({"scale", {{"method", choices.scale.value_or("zscore")}}});
+  if (choices.select != "none") steps.push_back({"select", {{"method", choices.select.value_or("auto")}}});
+  for (const PlanStep& step : steps) {
     try {
-      for (const auto& [name, value] : step.options) check_option(step_type(step.name).options, name, value);
+      step_type(step.name).checked(step.options);
     } catch (const Error& error) {
-      misuse("{}: {}", step.name, error.what());
+      misuse("--{}: {}", step.name, error.what());
     }
   }
-  if (!has_target) std::erase_if(plan, [](const PlanStep& step) { return step.name == "select"; });
+  if (!has_target) std::erase_if(steps, [](const PlanStep& step) { return step.name == "select"; });
+  return plan;
+}
+
+Plan amended(Plan plan, const Settings& settings, const PlanChoices& choices) {
+  if (choices.outliers || choices.fence || choices.fill || choices.scale || choices.select)
+    misuse("a plan has its own steps. Edit them, and leave out --outliers, --fence, --fill, --scale and --select");
+  const auto replace = [](auto& own, const auto& given) { own = given ? given : own; };
+  const auto extend = [](Names& own, const Names& given) {
+    for (const std::string& name : given) {
+      if (std::ranges::count(own, name) == 0) own.push_back(name);
+    }
+  };
+  Settings& own = plan.settings;
+  for (const auto member : {&Settings::target, &Settings::task, &Settings::time, &Settings::group})
+    replace(own.*member, settings.*member);
+  for (const auto member : {&TypingWords::decimal, &TypingWords::date_order})
+    replace(own.typing.*member, settings.typing.*member);
+  for (const auto member : {&TypingWords::missing, &TypingWords::types, &TypingWords::drop, &TypingWords::pass})
+    extend(own.typing.*member, settings.typing.*member);
+  replace(own.seed, settings.seed);
+  extend(own.keep, settings.keep);
+  replace(own.typing.all, settings.typing.all);
+  own.keep_codes |= settings.keep_codes;
+  own.typing.as_text |= settings.typing.as_text;
   return plan;
 }
 

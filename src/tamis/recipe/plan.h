@@ -1,9 +1,12 @@
-// A plan lists steps and their options.
+// A plan lists steps and their options, and says what the table's columns are for.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "tamis/infer/options.h"
 #include "tamis/steps/options.h"
 
 namespace tamis {
@@ -11,19 +14,40 @@ namespace tamis {
 struct PlanStep {
   std::string name;
   Values options;
+  std::size_t line = 0;  // In its file, if it has one.
 };
 
-using Plan = std::vector<PlanStep>;
+struct Settings {
+  std::optional<std::string> target;
+  std::optional<std::string> task;
+  std::optional<std::string> time;   // The score trains on its past.
+  std::optional<std::string> group;  // The score keeps each group on one side.
+  std::vector<std::string> keep;
+  std::optional<std::uint64_t> seed;
+  bool keep_codes = false;  // Take numbers such as −999 at their word.
+  TypingWords typing;
+};
 
-// What users can say about the automatic plan without writing their own.
+struct Plan {
+  Settings settings;
+  std::vector<PlanStep> steps;
+  bool is_automatic = false;
+};
+
+// What users can say about the automatic steps without writing their own.
 struct PlanChoices {
-  std::string outliers = "clip";
-  double fence = 3;
-  std::string scale = "zscore";
-  std::string select = "auto";
+  std::optional<std::string> outliers;
+  std::optional<double> fence;
+  std::optional<std::string> fill;
+  std::optional<std::string> scale;
+  std::optional<std::string> select;
 };
 
 // A choice that no step accepts is a wrong call.
-Plan automatic_plan(const PlanChoices& choices, bool has_target);
+Plan automatic_plan(Settings settings, const PlanChoices& choices = {});
+
+// A written plan with more settings: single values replace its own, and lists add to them. Any choice is a wrong call,
+// since the plan has its own steps.
+Plan amended(Plan plan, const Settings& settings, const PlanChoices& choices = {});
 
 }  // namespace tamis

@@ -13,27 +13,23 @@
 
 namespace tamis {
 
-struct PrepareOptions {
-  std::optional<std::string> target;
-  Task task = Task::automatic;
-  std::vector<std::string> keep;
-  PlanChoices choices;
-  std::uint64_t seed = 0;
-  bool score = true;
-};
+enum class Scoring : std::uint8_t { held_out, none };
 
 struct Prepared {
+  Plan plan;
   std::shared_ptr<const Recipe> recipe;
   Findings findings;
   std::optional<Score> score;
   std::vector<std::size_t> gaps;  // For each of the recipe's fields.
 
-  // Every row of the table: the columns that the recipe needs, and then the target as it was read.
+  // Every row of the table: the columns that the recipe needs, and the target as it was read.
   Batch rows;
-  std::vector<std::uint32_t> training_rows;  // Those that the recipe learned from.
+  Column target;
+  std::vector<std::uint32_t> training_rows;  // Those that have a target, and that no step dropped.
+  std::optional<Batch> finished;             // Those rows after the last step, if one reads neighbours.
 };
 
-Prepared prepare(Source& source, const TypingOptions& typing, const PrepareOptions& options, const Job& job);
+Prepared prepare(Source& source, const Plan& plan, Scoring scoring, const Job& job);
 
 // The training table, prepared. It differs from applying the recipe to it only in that target means are cross-fitted.
 class PreparedSource final : public Source {
@@ -55,6 +51,7 @@ class PreparedSource final : public Source {
   const Prepared* prepared_;
   bool all_rows_;
   std::vector<std::string> names_;
+  std::optional<Batch> finished_;
   std::size_t fetched_ = 0;
 };
 

@@ -22,6 +22,8 @@ Json save_field(const Field& field) {
       json["date_order"] = kDateOrderNames[static_cast<std::size_t>(field.date_order)];
     if (field.nanoseconds) json["nanoseconds"] = true;
   }
+  if (!field.gap_codes.empty()) json["gap_codes"] = field.gap_codes;
+  if (field.passed) json["passed"] = true;
   if (!field.stray_forms.empty()) json["stray_forms"] = field.stray_forms;
   return json;
 }
@@ -33,6 +35,8 @@ Field load_field(JsonReader& json) {
   if (field.kind == Kind::date) field.clock = static_cast<Clock>(json.choice("clock", kClockNames));
   if (json.has("date_order")) field.date_order = static_cast<DateOrder>(json.choice("date_order", kDateOrderNames));
   if (json.has("nanoseconds")) field.nanoseconds = json.flag("nanoseconds");
+  if (field.kind == Kind::number && json.has("gap_codes")) field.gap_codes = json.numbers("gap_codes");
+  if (json.has("passed")) field.passed = json.flag("passed");
   if (json.has("stray_forms")) field.stray_forms = json.texts("stray_forms");
   return field;
 }
@@ -57,7 +61,8 @@ Target load_target(const Json& entry) {
   Target target{.field = load_field(json)};
   if (json.has("classes")) target.classes = json.texts("classes");
   json.finish();
-  if (target.field.kind > (target.classes.empty() ? Kind::number : Kind::identifier)) fail("it has the wrong kind");
+  if (target.field.passed || target.field.kind > (target.classes.empty() ? Kind::number : Kind::identifier))
+    fail("it has the wrong kind");
   return target;
 }
 
@@ -65,14 +70,28 @@ void load_step(const Json& entry, Chain& chain) {
   JsonReader json(entry);
   const StepType& type = step_type(json.text("step"));
   PlanStep planned{type.name, values_from_json(json.any("options"))};
-  std::unique_ptr<Step> step = type.load(Options(type.options, planned.options), json);
+  std::unique_ptr<Step> step = type.load(type.checked(planned.options), json);
   json.finish();
   chain.append({std::move(planned), std::move(step)});
 }
 
 }  // namespace
 
-Slot slot_of(const Field& field) { return {field.name, field.kind, field.name, Role::measure, field.clock}; }
+Slot slot_of(const Field& field) {
+  return {field.name, field.kind, field.name, field.passed ? Role::passed : Role::measure, field.clock};
+}
+
+std::vector<std::string> Recipe::selected_columns() const {
+  std::vector<std::string> names = schema.names();
+  const std::set<std::string> own(names.begin(), names.end());
+  std::set<std::string> sources;
+  for (const Slot& slot : chain.output()) {
+    if (slot.role != Role::passed) sources.insert(slot.source);
+    if (!own.contains(slot.source)) slot.add_sources(sources);
+  }
+  std::erase_if(names, [&](const std::string& name) { return !sources.contains(name); });
+  return names;
+}
 
 std::string Recipe::to_json() const {
   std::unordered_set<std::string> needed;

@@ -19,6 +19,9 @@ struct Recipe {
   std::optional<Target> target;
   Chain chain;  // Its input is the columns that new rows need.
 
+  // The columns of the table that its prepared columns are made from, in order. It may need others, such as a time.
+  std::vector<std::string> selected_columns() const;
+
   // The same recipe always gives the same text.
   std::string to_json() const;
   // Anything damaged or unknown is an error that says where it is.

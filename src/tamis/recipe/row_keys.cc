@@ -25,18 +25,21 @@ double chance_of_equal_cells(const Column& column) {
 
 }  // namespace
 
+Buffer<std::uint64_t> keys_by_position(std::size_t rows) {
+  return Buffer<std::uint64_t>::generate(rows, [](std::size_t row) { return mix(0, row); });
+}
+
 Buffer<std::uint64_t> row_keys(const Batch& rows, const Layout& layout, const Job& job) {
   constexpr double kRare = 0.5;
   constexpr std::size_t kBlock = 8192;
   std::vector<const Column*> features;
   auto chance_twins = static_cast<double>(rows.rows);
   for (std::size_t j = 0; j < layout.size(); ++j) {
-    if (layout[j].kind == Kind::identifier || layout[j].kind == Kind::other) continue;
+    if (layout[j].kind == Kind::identifier || layout[j].kind == Kind::other || layout[j].role == Role::passed) continue;
     features.push_back(&rows.columns[j]);
     if (chance_twins > kRare) chance_twins *= chance_of_equal_cells(rows.columns[j]);
   }
-  if (chance_twins > kRare)
-    return Buffer<std::uint64_t>::generate(rows.rows, [](std::size_t row) { return mix(0, row); });
+  if (chance_twins > kRare) return keys_by_position(rows.rows);
   Buffer<std::uint64_t> keys(rows.rows);
   job.for_each((rows.rows + kBlock - 1) / kBlock, [&](std::size_t block) {
     const std::span hashes(keys.writable() + block * kBlock, std::min(kBlock, rows.rows - block * kBlock));

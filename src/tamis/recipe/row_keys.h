@@ -14,4 +14,6 @@ namespace tamis {
 // separate cases, and the key is a hash of the row's position.
 Buffer<std::uint64_t> row_keys(const Batch& rows, const Layout& layout, const Job& job);
 
+Buffer<std::uint64_t> keys_by_position(std::size_t rows);
+
 }  // namespace tamis

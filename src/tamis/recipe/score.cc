@@ -3,17 +3,17 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tamis/base/error.h"
 #include "tamis/base/random.h"
-#include "tamis/models/folds.h"
 #include "tamis/models/metrics.h"
 #include "tamis/models/sample.h"
+#include "tamis/recipe/splits.h"
 #include "tamis/recipe/yardsticks.h"
 #include "tamis/stats/moments.h"
 
 namespace tamis {
 namespace {
 
-constexpr std::size_t kParts = 3;
 constexpr std::size_t kFewestRows = 15;
 constexpr std::size_t kLargeTable = 10'000;
 constexpr std::size_t kMostRows = 30'000;
@@ -23,7 +23,7 @@ constexpr double kNegligible = 0.005;
 Features features_of(const Batch& batch, const Layout& layout) {
   Features features{.x = {.rows = batch.rows}};
   for (std::size_t j = 0; j < layout.size(); ++j) {
-    if (layout[j].kind != Kind::number) continue;
+    if (layout[j].kind != Kind::number || layout[j].role == Role::passed) continue;
     features.x.columns.push_back(std::get<Reals>(batch.columns[j]).data());
     features.is_indicator.push_back(layout[j].role == Role::indicator);
   }
@@ -32,15 +32,12 @@ Features features_of(const Batch& batch, const Layout& layout) {
 
 class SplitScorer {
  public:
-  // The held-out rows are those of the folds from `first` to `last`, each of which gives one score.
-  SplitScorer(const Batch& rows, const FoldPlan& folds, std::size_t first, std::size_t last, const Training& whole,
-              Job job)
-      : job_(std::move(job)) {
-    train_ = take(rows, folds.split(first, last).training, job_);
+  SplitScorer(const Batch& rows, const ScoredSplit& split, const Training& whole, Job job) : job_(std::move(job)) {
+    train_ = take(rows, split.training, job_);
     training_ = recount(whole, train_);
     std::vector<std::uint32_t> held_out;
-    for (std::size_t fold = first; fold < last; ++fold) {
-      std::ranges::copy(folds.split(fold, fold + 1).held_out, std::back_inserter(held_out));
+    for (const std::vector<std::uint32_t>& part : split.held_out) {
+      held_out.insert(held_out.end(), part.begin(), part.end());
       ends_.push_back(held_out.size());
     }
     test_ = take(rows, held_out, job_);
@@ -54,7 +51,7 @@ class SplitScorer {
     MemorySource source(names_of(layout), train_);
     Findings unused;
     fit_steps(chain, steps, source, training_, unused, job_);
-    chain.apply(train_);
+    chain.apply_to_training(train_);
     chain.apply(test_);
     training_ = recount(training_, train_);
     return chain.output();
@@ -94,6 +91,27 @@ class SplitScorer {
   std::vector<std::size_t> ends_;
 };
 
+// Steps after the selection are fitted both with it and without.
+void add_split(SplitScorer scorer, std::span<const PlanStep> plan, const Layout& layout, Score& score, const Job& job) {
+  const auto selection = std::ranges::find(plan, "select", &PlanStep::name);
+  const Layout before = scorer.advance({plan.begin(), selection}, layout);
+  std::vector<PlanStep> rest(selection, plan.end());
+  SplitScorer selecting = scorer;
+  const Layout selected = selecting.advance(rest, before);
+  job.advance();
+  const bool selects = std::erase_if(rest, [](const PlanStep& step) { return step.name == "select"; }) > 0;
+  const Layout all = scorer.advance(rest, before);
+  const auto with_all = scorer.score(all);
+  job.advance();
+  const bool is_same = !selects || (rest.empty() && names_of(selected) == names_of(all));
+  const auto with_selected = is_same ? with_all : selecting.score(selected);
+  job.advance();
+  for (std::size_t model = 0; model < score.models.size(); ++model) {
+    std::ranges::copy(with_all[model].parts, std::back_inserter(score.models[model].all.parts));
+    std::ranges::copy(with_selected[model].parts, std::back_inserter(score.models[model].selected.parts));
+  }
+}
+
 }  // namespace
 
 double Scores::mean() const { return Moments(parts).mean(); }
@@ -122,50 +140,31 @@ Verdict Score::verdict() const {
   return gains.mean() > 0 ? Verdict::selection_gains : Verdict::selection_loses;
 }
 
-Training recount(Training training, const Batch& rows) {
-  training.counts.assign(training.classes, 0);
-  if (training.classes == 0) training.counts = {rows.rows};
-  for (std::size_t row = 0; training.classes > 0 && row < rows.rows; ++row) {
-    ++training.counts[static_cast<std::size_t>(rows.target[row])];
-  }
-  return training;
-}
-
-std::optional<Score> score_plan(const Plan& plan, const Layout& layout, const Batch& rows, const Training& training,
-                                const Job& job) {
+std::optional<Score> score_plan(std::span<const PlanStep> plan, const Layout& layout, const Batch& rows, Guides guides,
+                                const Training& training, Findings& findings, const Job& job) {
   const std::size_t size = std::clamp<std::size_t>(6'000'000 / (layout.size() + 1), 2000, kMostRows);
   const Batch sample = take(rows, Sampler(training.counts, size, mix(training.seed, kMostRows)).choose(rows), job);
   if (sample.rows < kFewestRows) return std::nullopt;
+  // A quarter of a few groups would be too few of them.
+  const auto splits = splits_for_score(sample, guides, training, sample.rows >= kLargeTable && !guides.group);
   Score score{.metric = training.classes > 0 ? "auc" : "r2",
               .rows = sample.rows,
-              .splits = sample.rows < kLargeTable ? kParts : 1,
+              .splits = splits.size(),
+              .by_time = guides.time.has_value(),
+              .by_group = guides.group.has_value(),
               .models = {{{.model = "forest"}, {.model = "linear"}}}};
-  // A single split holds out a quarter.
-  const std::size_t per_split = kParts / score.splits;
-  const FoldPlan folds(sample.keys, {sample.target, training.classes}, score.splits == 1 ? 4 * kParts : kParts,
-                       training.seed);
-  const auto selection = std::ranges::find(plan, "select", &PlanStep::name);
-
   job.begin("Scoring on held-out rows", 3 * score.splits);
-  for (std::size_t split = 0; split < score.splits; ++split) {
-    SplitScorer scorer(sample, folds, split * per_split, (split + 1) * per_split, training, job.unseen());
-    if (!scorer.is_usable()) return std::nullopt;
-    // Steps after the selection are fitted both with it and without.
-    const Layout before = scorer.advance({plan.begin(), selection}, layout);
-    Plan rest(selection, plan.end());
-    SplitScorer selecting = scorer;
-    const Layout selected = selecting.advance(rest, before);
-    job.advance();
-    std::erase_if(rest, [](const PlanStep& step) { return step.name == "select"; });
-    const Layout all = scorer.advance(rest, before);
-    const auto with_all = scorer.score(all);
-    job.advance();
-    const auto with_selected = names_of(selected) == names_of(all) ? with_all : selecting.score(selected);
-    job.advance();
-    for (std::size_t model = 0; model < score.models.size(); ++model) {
-      std::ranges::copy(with_all[model].parts, std::back_inserter(score.models[model].all.parts));
-      std::ranges::copy(with_selected[model].parts, std::back_inserter(score.models[model].selected.parts));
+  try {
+    for (const ScoredSplit& split : splits) {
+      const SplitScorer scorer(sample, split, training, job.unseen());
+      if (scorer.is_usable()) add_split(scorer, plan, layout, score, job);
     }
+  } catch (const Error& error) {
+    if (error.fault() != Fault::data) throw;
+    findings.push_back(
+        {.topic = Topic::warning,
+         .text = fmt::format("there is no score, since the plan fails on a part of the rows: {}", error.what())});
+    return std::nullopt;
   }
   const auto has_scores = [](const ModelScores& model) {
     return std::min(model.all.parts.size(), model.selected.parts.size()) >= 2;

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "tamis/recipe/chain.h"
+#include "tamis/recipe/fit.h"
 
 namespace tamis {
 
@@ -32,6 +32,8 @@ struct Score {
   std::string metric;      // "r2" or "auc".
   std::size_t rows = 0;    // Those used, which are a sample of a large table.
   std::size_t splits = 0;  // Three; or one, whose held-out rows are scored in three parts.
+  bool by_time = false;
+  bool by_group = false;
   std::array<ModelScores, 2> models;
 
   // The better model for each set of columns.
@@ -40,11 +42,8 @@ struct Score {
   Verdict verdict() const;
 };
 
-// Empty if the rows are too few to give a score.
-std::optional<Score> score_plan(const Plan& plan, const Layout& layout, const Batch& rows, const Training& training,
-                                const Job& job);
-
-// `training` with the counts of these rows.
-Training recount(Training training, const Batch& rows);
+// Empty if the rows are too few to give a score, or the plan cannot be fitted on a part of them, which is noted.
+std::optional<Score> score_plan(std::span<const PlanStep> plan, const Layout& layout, const Batch& rows, Guides guides,
+                                const Training& training, Findings& findings, const Job& job);
 
 }  // namespace tamis

@@ -26,14 +26,7 @@ std::vector<std::string> classes_of(const Field& field, const Column& cells, boo
          field.kind == Kind::number ? "Give --task regression"
                                     : "If it holds numbers, give --type " + in_quotes(field.name + "=number"));
   }
-  std::ranges::sort(classes);
-  if (field.kind == Kind::number) {
-    std::ranges::stable_sort(classes, {}, [](const std::string& name) {
-      double value = 0;
-      std::from_chars(name.data(), name.data() + name.size(), value);
-      return value;
-    });
-  }
+  sort_levels(classes);
   return classes;
 }
 

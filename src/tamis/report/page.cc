@@ -49,7 +49,9 @@ std::string column_row(const ColumnReport& column, double top) {
   };
   html += "<td>" + escaped(column.reason) + flag(column.flag);
   for (const Finding& finding : column.findings) {
-    if (finding.text == column.reason || (!column.kept && finding.topic != Topic::strays)) continue;
+    if (finding.text == column.reason ||
+        (!column.kept && finding.topic != Topic::strays && finding.topic != Topic::codes))
+      continue;
     html += fmt::format("<div class=faint>{}{}</div>", escaped(finding.text), flag(finding.flag));
   }
   return html + '\n';

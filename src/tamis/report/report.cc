@@ -11,8 +11,8 @@ namespace tamis {
 namespace {
 
 void add_finding(ColumnReport& column, const Finding& finding) {
-  const bool is_fate =
-      finding.topic == Topic::useless || finding.topic == Topic::rejected || finding.topic == Topic::selected;
+  const bool is_fate = finding.topic == Topic::useless || finding.topic == Topic::leak ||
+                       finding.topic == Topic::rejected || finding.topic == Topic::selected;
   if (finding.topic == Topic::outliers) column.outliers = finding.count;
   if (!is_fate) {
     column.findings.push_back(finding);
@@ -56,19 +56,29 @@ Report make_report(const Prepared& prepared, std::string input) {
                 .score = prepared.score,
                 .fields = recipe.schema.fields};
   if (recipe.target) report.fields.push_back(recipe.target->field);
-  for (const FittedStep& fitted : recipe.chain.steps()) report.steps.push_back(fitted.planned.name);
+  report.is_automatic = prepared.plan.is_automatic;
+  for (const PlanStep& step : prepared.plan.steps) report.steps.push_back(step.name);
   std::unordered_map<std::string_view, std::size_t> index;
   for (const Field& field : recipe.schema.fields) {
-    report.columns.push_back({.name = field.name, .kind = field.kind, .gaps = prepared.gaps[index.size()]});
+    report.columns.push_back({.name = field.name,
+                              .kind = field.kind,
+                              .reason = "nothing that was made from it stayed",
+                              .gaps = prepared.gaps[index.size()]});
     index.emplace(field.name, index.size());
   }
   for (const Slot& slot : recipe.chain.output()) {
-    ColumnReport& column = report.columns[index.at(slot.source)];
-    column.kept = true;
-    column.reason = recipe.target ? "kept, since nothing was selected" : "kept, since there is no target to select by";
-    column.outputs.push_back(slot.name);
+    for (const std::string& source : index.contains(slot.source) ? std::set{slot.source} : *slot.others) {
+      if (!index.contains(source)) continue;
+      ColumnReport& column = report.columns[index.at(source)];
+      column.kept = true;
+      column.reason = recipe.target ? "kept, since no step dropped it" : "kept, since there is no target to select by";
+      if (slot.role == Role::passed) column.reason = "passed through by request";
+      column.outputs.push_back(slot.name);
+    }
   }
-  for (const Finding& finding : prepared.findings) {
+  for (Finding finding : prepared.findings) {
+    // A written plan is undone by editing it.
+    if (!report.is_automatic && finding.flag == "--outliers keep") finding.flag.clear();
     const auto found = index.find(finding.column);
     found == index.end() ? report.findings.push_back(finding) : add_finding(report.columns[found->second], finding);
   }
@@ -79,6 +89,7 @@ Json finding_json(const Finding& finding) {
   Json json{{"topic", kTopicNames[static_cast<std::size_t>(finding.topic)]}};
   if (!finding.column.empty()) json["column"] = finding.column;
   json.update({{"count", finding.count}, {"text", finding.text}});
+  if (finding.step > 0) json["step"] = finding.step;
   if (!finding.flag.empty()) json["flag"] = finding.flag;
   return json;
 }
@@ -109,6 +120,7 @@ std::string report_json(const Report& report) {
                       {"rows_prepared", report.rows_prepared},
                       {"target", std::move(target)},
                       {"score", report.score ? score_json(*report.score) : Json()},
+                      {"steps", report.steps},
                       {"columns", std::move(columns)},
                       {"findings", std::move(findings)}});
 }
@@ -120,6 +132,11 @@ std::string describe_target(const Target& target) {
 
 std::string describe_method(const Score& score) {
   const std::string_view metric = score.metric == "r2" ? "R²" : "AUC";
+  if (score.by_time || score.by_group) {
+    return fmt::format("{} on {}{}: mean ± sd of {}", metric, score.by_time ? "later rows" : "rows",
+                       score.by_group ? " of held-out groups" : " than it learned from",
+                       score.splits > 1 ? "3 splits, each refitted" : "three parts of the last quarter");
+  }
   return score.splits > 1
              ? fmt::format("{} on held-out rows: mean ± sd of {} splits, each refitted", metric, score.splits)
              : fmt::format("{} on a held-out quarter of {} rows: mean ± sd of its three parts", metric,
@@ -136,7 +153,8 @@ std::string describe_verdict(const Report& report, const Score& score) {
   };
   if (score.verdict() == Verdict::selection_gains) return fmt::format("Selection gains {:.3f}.", selected - all);
   if (score.verdict() == Verdict::selection_loses)
-    return fmt::format("Selection loses {:.3f} (undo: --select none).", all - selected);
+    return fmt::format("Selection loses {:.3f}{}.", all - selected,
+                       report.is_automatic ? " (undo: --select none)" : "");
   return std::ranges::any_of(report.columns, selects) ? "Selection makes no measurable difference to the score." : "";
 }
 

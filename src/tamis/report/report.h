@@ -32,8 +32,9 @@ struct Report {
   std::vector<ColumnReport> columns;  // Every source column but the target.
   Findings findings;                  // About the whole table, or the target.
   std::optional<Score> score;
-  std::vector<std::string> steps;
-  std::vector<Field> fields;  // The target's too.
+  bool is_automatic = true;
+  std::vector<std::string> steps;  // The plan's.
+  std::vector<Field> fields;       // The target's too.
 };
 
 Report make_report(const Prepared& prepared, std::string input);

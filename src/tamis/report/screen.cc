@@ -37,15 +37,16 @@ void Page::lines(std::span<const std::string> lines) {
   for (const std::string& text : lines) line("  " + text);
 }
 
-void Page::paragraph(std::string_view text) {
+void Page::paragraph(std::string_view text, std::size_t indent) {
   const std::string safe = printable(text);
-  std::string current;
+  std::string current(indent, ' ');
   for (std::size_t start = 0; start < safe.size();) {
     // A flag stays on one line with the words before and after it.
     std::size_t end = safe.compare(start, 7, "(undo: ") == 0 ? safe.find(')', start) : start;
     end = std::min(safe.size(), safe.find(' ', std::min(end, safe.size())));
     const std::string word = safe.substr(start, end - start);
-    if (start > 0 && display_width(current) + 1 + display_width(word) > room()) line(std::exchange(current, " "));
+    if (start > 0 && display_width(current) + 1 + display_width(word) > room())
+      line(std::exchange(current, std::string(std::max<std::size_t>(2, indent) - 1, ' ')));
     current += start == 0 ? word : ' ' + word;
     start = end + 1;
   }

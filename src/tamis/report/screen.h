@@ -28,7 +28,8 @@ class Page {
   // The next line gets this label.
   void section(std::string_view label) { label_ = label; }
   // Wraps at spaces.
-  void paragraph(std::string_view text);
+  void paragraph(std::string_view text, std::size_t indent = 0);
+  void blank_line() { text_ += '\n'; }
   void lines(std::span<const std::string> lines);
   // `lead`, as many of the names as fit on the line, and `tail`.
   void names(std::string_view lead, std::span<const std::string> names, std::string_view tail = {});

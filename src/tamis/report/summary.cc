@@ -57,6 +57,7 @@ void add_read(Page& page, const Report& report) {
   page.section("Target");
   page.paragraph(describe_target(*report.target));
   add_each(page, report.findings, Topic::strays);
+  add_each(page, report.findings, Topic::codes);
   add_each(page, report.findings, Topic::unlabelled);
 }
 
@@ -64,20 +65,33 @@ void add_changes(Page& page, const Report& report) {
   Findings findings;
   std::map<Kind, std::size_t> encoded;
   for (const ColumnReport& column : report.columns) {
-    std::ranges::copy_if(column.findings, std::back_inserter(findings),
-                         [&](const Finding& finding) { return column.kept || finding.topic == Topic::strays; });
-    if (column.kept && column.kind != Kind::number) ++encoded[column.kind];
+    std::ranges::copy_if(column.findings, std::back_inserter(findings), [&](const Finding& finding) {
+      return column.kept || finding.topic == Topic::strays || finding.topic == Topic::codes;
+    });
+    if (column.kept && std::ranges::count(column.findings, Topic::encoded, &Finding::topic) > 0) ++encoded[column.kind];
   }
   page.section("Changed");
   add_each(page, findings, Topic::strays);
+  add_total(page, findings, Topic::codes, "cell", "held a code for a gap");
+  add_each(page, report.findings, Topic::dropped_rows);
   add_total(page, findings, Topic::outliers, "outlier", "found");
-  add_total(page, findings, Topic::clipped, "far one", "clipped");
+  add_total(page, findings, Topic::clipped, report.is_automatic ? "far one" : "value", "clipped");
+  add_total(page, findings, Topic::blanked, "value", "blanked");
+  add_total(page, findings, Topic::flagged, "value", "flagged");
+  add_total(page, findings, Topic::neighbours, "gap", "filled from neighbouring rows, where there are any,");
   add_total(page, findings, Topic::filled, "gap", "filled");
+  const auto columns_with = [&](Topic topic) {
+    return static_cast<std::size_t>(std::ranges::count(findings, topic, &Finding::topic));
+  };
   std::vector<std::string> rest;
   if (encoded[Kind::category] > 0)
     rest.push_back(counted(encoded[Kind::category], "category", "categories") + " encoded");
   if (encoded[Kind::date] > 0) rest.push_back(counted(encoded[Kind::date], "date") + " split into parts");
-  if (std::ranges::count(report.steps, "scale") > 0) rest.emplace_back("numbers scaled (undo: --scale none)");
+  if (columns_with(Topic::binned) > 0)
+    rest.push_back(counted(columns_with(Topic::binned), "column") + " cut into bins");
+  if (columns_with(Topic::merged) > 0) rest.push_back(counted(columns_with(Topic::merged), "column") + " merged");
+  if (columns_with(Topic::scaled) > 0)
+    rest.emplace_back(report.is_automatic ? "numbers scaled (undo: --scale none)" : "numbers scaled");
   page.paragraph(fmt::format("{}", fmt::join(rest, "; ")));
 }
 
@@ -135,7 +149,8 @@ void add_dropped(Page& page, const Report& report) {
 void add_score(Page& page, const Report& report) {
   page.section("Score");
   if (!report.score) {
-    if (report.target) page.paragraph("none: there are too few rows, or too few of a class, to hold some out");
+    if (report.target)
+      page.paragraph("none: there are too few rows or groups, or too few of a class, to hold some out");
     return;
   }
   page.paragraph(describe_method(*report.score));
@@ -163,6 +178,8 @@ void add_findings(Page& page, const Findings& findings) {
   for (const Topic topic : {Topic::layout, Topic::strays, Topic::unseen, Topic::warning})
     add_each(page, findings, topic);
   add_total(page, findings, Topic::clipped, "value", "clipped");
+  add_total(page, findings, Topic::blanked, "value", "blanked");
+  add_total(page, findings, Topic::flagged, "value", "found outside the fences");
   add_total(page, findings, Topic::filled, "gap", "filled");
 }
 
@@ -174,8 +191,11 @@ std::string report_summary(const Report& report, std::size_t width) {
   add_dropped(page, report);
   add_score(page, report);
   page.section("Warning");
-  add_each(page, report.findings, Topic::warning);
-  for (const ColumnReport& column : report.columns) add_each(page, column.findings, Topic::warning);
+  Findings findings = report.findings;
+  for (const ColumnReport& column : report.columns) {
+    if (column.kept) std::ranges::copy(column.findings, std::back_inserter(findings));
+  }
+  add_each(page, findings, Topic::warning);
   return page.text();
 }
 

@@ -83,6 +83,14 @@ Bracketed bracket(std::span<const double> values, double low, double high, doubl
   return counts;
 }
 
+std::size_t count_outside(std::span<const double> values, double low, double high) {
+  std::size_t count = 0;
+  for_each_vector(values, [&](Vector v) HWY_ATTR {
+    count += hn::CountTrue(d, hn::Or(hn::Lt(v, hn::Set(d, low)), hn::Gt(v, hn::Set(d, high))));
+  });
+  return count;
+}
+
 std::size_t clip(std::span<const double> values, double low, double high, double* out) {
   std::size_t changed = 0;
   transform(values, low, out, [&](Vector v) HWY_ATTR {
@@ -115,6 +123,18 @@ void standardise(std::span<const double> values, double centre, double spread, d
   });
 }
 
+void stretch(std::span<const double> values, double factor, double shift, double* out) {
+  transform(values, 0, out, [&](Vector v) HWY_ATTR { return hn::MulAdd(v, hn::Set(d, factor), hn::Set(d, shift)); });
+}
+
+void count_edges(std::span<const double> values, std::span<const double> edges, double* out) {
+  transform(values, 0, out, [&](Vector v) HWY_ATTR {
+    Vector count = hn::IfThenElseZero(hn::IsNaN(v), v);
+    for (const double edge : edges) count = hn::MaskedAddOr(count, hn::Ge(v, hn::Set(d, edge)), count, hn::Set(d, 1));
+    return count;
+  });
+}
+
 }  // namespace tamis::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -124,10 +144,13 @@ namespace tamis {
 HWY_EXPORT(extent_of);
 HWY_EXPORT(deviations_from);
 HWY_EXPORT(bracket);
+HWY_EXPORT(count_outside);
 HWY_EXPORT(clip);
 HWY_EXPORT(fill_gaps);
 HWY_EXPORT(mark_gaps);
 HWY_EXPORT(standardise);
+HWY_EXPORT(stretch);
+HWY_EXPORT(count_edges);
 
 Extent extent_of(std::span<const double> values) { return HWY_DYNAMIC_DISPATCH(extent_of)(values); }
 
@@ -137,6 +160,10 @@ Deviations deviations_from(std::span<const double> values, double scale, double 
 
 Bracketed bracket(std::span<const double> values, double low, double high, double* inside) {
   return HWY_DYNAMIC_DISPATCH(bracket)(values, low, high, inside);
+}
+
+std::size_t count_outside(std::span<const double> values, double low, double high) {
+  return HWY_DYNAMIC_DISPATCH(count_outside)(values, low, high);
 }
 
 std::size_t clip(std::span<const double> values, double low, double high, double* out) {
@@ -151,6 +178,14 @@ void mark_gaps(std::span<const double> values, double* out) { HWY_DYNAMIC_DISPAT
 
 void standardise(std::span<const double> values, double centre, double spread, double* out) {
   HWY_DYNAMIC_DISPATCH(standardise)(values, centre, spread, out);
+}
+
+void stretch(std::span<const double> values, double factor, double shift, double* out) {
+  HWY_DYNAMIC_DISPATCH(stretch)(values, factor, shift, out);
+}
+
+void count_edges(std::span<const double> values, std::span<const double> edges, double* out) {
+  HWY_DYNAMIC_DISPATCH(count_edges)(values, edges, out);
 }
 
 }  // namespace tamis

@@ -44,6 +44,8 @@ struct Bracketed {
 // all the values.
 Bracketed bracket(std::span<const double> values, double low, double high, double* inside);
 
+std::size_t count_outside(std::span<const double> values, double low, double high);
+
 // Each of these writes as many values to `out` as it reads. Gaps stay gaps, except in `fill_gaps`. The first
 // two return how many values they changed.
 std::size_t clip(std::span<const double> values, double low, double high, double* out);
@@ -51,5 +53,9 @@ std::size_t fill_gaps(std::span<const double> values, double filling, double* ou
 void mark_gaps(std::span<const double> values, double* out);
 // (value − centre) / spread, without overflow where the difference alone would be too large.
 void standardise(std::span<const double> values, double centre, double spread, double* out);
+// value · factor + shift.
+void stretch(std::span<const double> values, double factor, double shift, double* out);
+// The number of `edges`, which rise, that are at most the value.
+void count_edges(std::span<const double> values, std::span<const double> edges, double* out);
 
 }  // namespace tamis

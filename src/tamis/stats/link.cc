@@ -28,11 +28,15 @@ void Link::merge(const Link& other) {
 
 double Link::strength() const {
   if (by_class_.empty()) return std::isnan(correlation_.value()) ? 0 : std::abs(correlation_.value());
+  return correlation_ratio(by_class_);
+}
+
+double correlation_ratio(std::span<const Moments> groups) {
   Moments whole;
-  for (const Moments& moments : by_class_) whole.merge(moments);
+  for (const Moments& moments : groups) whole.merge(moments);
   if (whole.deviation() == 0) return 0;
   double between = 0;
-  for (const Moments& moments : by_class_) {
+  for (const Moments& moments : groups) {
     if (moments.count() == 0) continue;
     const double offset = (moments.mean() / 2 - whole.mean() / 2) / whole.deviation() * 2;
     between += static_cast<double>(moments.count()) * offset * offset;

@@ -9,6 +9,9 @@
 
 namespace tamis {
 
+// The root of the share of some values' variance that lies between their groups; 0 if they are all equal.
+double correlation_ratio(std::span<const Moments> groups);
+
 // How closely a column of numbers goes with a target, from 0 to 1, over the rows where it is known: |r| for a target of
 // numbers, and for classes the correlation ratio η, which is |r| when there are two. Mergeable.
 class Link {

@@ -90,6 +90,12 @@ void multiply_rows(const Matrix& a, const Matrix& b, std::size_t first, std::siz
   }
 }
 
+void combine(std::span<const double* const> columns, const double* weights, std::span<double> out) {
+  std::size_t k = 0;
+  for (; k + 8 <= columns.size(); k += 8) add_columns<8>(&columns[k], weights + k, 0, out.size(), out.data());
+  for (; k < columns.size(); ++k) add_columns<1>(&columns[k], weights + k, 0, out.size(), out.data());
+}
+
 }  // namespace tamis::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -98,6 +104,7 @@ namespace tamis {
 
 HWY_EXPORT(cross_panel);
 HWY_EXPORT(multiply_rows);
+HWY_EXPORT(combine);
 
 namespace {
 
@@ -135,6 +142,11 @@ Dense gram(const Matrix& a, const Job& job) {
     for (std::size_t i = 0; i < j; ++i) out(i, j) = out(j, i);
   }
   return out;
+}
+
+void combine(std::span<const double* const> columns, std::span<const double> weights, std::span<double> out) {
+  std::ranges::fill(out, 0);
+  HWY_DYNAMIC_DISPATCH(combine)(columns, weights.data(), out);
 }
 
 Dense multiply(const Matrix& a, const Matrix& b, const Job& job) {

@@ -81,6 +81,14 @@ void Quantiles::merge(const Quantiles& other) {
   }
 }
 
+double Quantiles::position_of(double probability) const {
+  const auto last = static_cast<double>(count_ - 1);
+  if (rule_ == QuartileRule::linear) return probability * last;
+  const std::size_t half = std::max<std::size_t>(1, count_ / 2);
+  const double lower = static_cast<double>(half - 1) / 2;
+  return probability < 0.5 ? lower : last - lower;
+}
+
 bool Quantiles::end_pass() {
   if (!counted_) {
     counted_ = true;
@@ -88,7 +96,7 @@ bool Quantiles::end_pass() {
     count_ = searches_[0].counts.inside;
     std::vector<std::size_t>& ranks = searches_[0].ranks;
     for (const double probability : count_ == 0 ? std::vector<double>() : probabilities_) {
-      const double position = probability * static_cast<double>(count_ - 1);
+      const double position = position_of(probability);
       ranks.push_back(static_cast<std::size_t>(std::floor(position)));
       ranks.push_back(static_cast<std::size_t>(std::ceil(position)));
     }
@@ -140,7 +148,7 @@ double Quantiles::operator[](std::size_t i) const {
   const auto value_at = [&](double rank) {
     return std::ranges::find(found_, static_cast<std::size_t>(rank), &Found::rank)->value;
   };
-  const double position = probabilities_[i] * static_cast<double>(count_ - 1);
+  const double position = position_of(probabilities_[i]);
   // Adding zero turns −0 into 0, so that the order of equal values cannot show.
   return std::lerp(value_at(std::floor(position)), value_at(std::ceil(position)), position - std::floor(position)) +
          0.0;
@@ -158,13 +166,6 @@ Fences fences_of(double first_quartile, double third_quartile, double factor) {
   constexpr double kLargest = std::numeric_limits<double>::max();
   const double reach = factor * (third_quartile - first_quartile);
   return {std::max(first_quartile - reach, -kLargest), std::min(third_quartile + reach, kLargest)};
-}
-
-std::size_t count_outside(std::span<const double> values, Fences fences) {
-  std::size_t count = 0;
-  for (const double value : values)
-    count += static_cast<std::size_t>(value < fences.low) + (value > fences.high ? 1 : 0);
-  return count;
 }
 
 }  // namespace tamis

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <span>
 #include <vector>
@@ -13,11 +14,19 @@
 
 namespace tamis {
 
+enum class QuartileRule : std::uint8_t {
+  linear,  // NumPy's.
+  halves,  // The medians of the lower and upper half, without the middle value of an odd count. For 0.25 and 0.75
+           // alone.
+};
+
 class Quantiles {
  public:
   Quantiles() = default;
   // `capacity` is the number of values that the first pass keeps. Later passes keep eight times as many.
   explicit Quantiles(std::vector<double> probabilities, std::size_t capacity = 32'768);
+  // The first and the third quartile.
+  explicit Quantiles(QuartileRule rule) : Quantiles({0.25, 0.75}) { rule_ = rule; }
 
   // Gaps are skipped. The values must be finite.
   void update(std::span<const double> values);
@@ -30,7 +39,7 @@ class Quantiles {
   // The quantile at the i-th probability, interpolated linearly as NumPy does. NaN without values.
   double operator[](std::size_t i) const;
 
-  void serialise(Archive& archive) { archive(probabilities_, capacity_, count_, counted_, found_, searches_); }
+  void serialise(Archive& archive) { archive(probabilities_, rule_, capacity_, count_, counted_, found_, searches_); }
 
  private:
   // The search for some neighbouring ranks.
@@ -54,9 +63,11 @@ class Quantiles {
     double value;
   };
 
+  double position_of(double probability) const;
   void narrow(Search& search, std::vector<Search>& next);
 
   std::vector<double> probabilities_;
+  QuartileRule rule_ = QuartileRule::linear;
   std::size_t capacity_ = 0;
   std::size_t count_ = 0;
   bool counted_ = false;
@@ -76,6 +87,8 @@ struct Fences {
 // Q1 − factor · IQR and Q3 + factor · IQR, kept finite.
 Fences fences_of(double first_quartile, double third_quartile, double factor);
 
-std::size_t count_outside(std::span<const double> values, Fences fences);
+inline std::size_t count_outside(std::span<const double> values, Fences fences) {
+  return count_outside(values, fences.low, fences.high);
+}
 
 }  // namespace tamis

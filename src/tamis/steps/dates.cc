@@ -41,7 +41,7 @@ class Calendar final : public Rule {
 
   explicit Calendar(std::vector<Made> made) : made_(std::move(made)) {}
 
-  static std::unique_ptr<Rule> load(JsonReader& entry) {
+  static std::unique_ptr<Rule> load(const Options& /*options*/, JsonReader& entry) {
     std::vector<Made> made;
     for (const Json& json : entry.list("outputs")) {
       JsonReader output(json);
@@ -63,12 +63,12 @@ class Calendar final : public Rule {
   Layout outputs(const Slot& input) const override {
     Layout layout;
     for (const Made& made : made_) {
-      layout.push_back({made.name, Kind::number, input.source, layout.empty() ? Role::measure : Role::part});
+      layout.push_back(input.made(made.name, layout.empty() ? Role::measure : Role::part));
     }
     return layout;
   }
 
-  void apply(const Column& input, const Batch& /*batch*/, std::span<Column> outputs,
+  void apply(const Column& input, const Context& /*context*/, std::span<Column> outputs,
              Oddities& /*changes*/) const override {
     const auto& times = std::get<Times>(input);
     for (std::size_t i = 0; i < made_.size(); ++i) {
@@ -85,7 +85,7 @@ class Calendar final : public Rule {
 
 class DateState : public Stateless {
  public:
-  static bool suits(const Slot& slot) { return slot.kind == Kind::date; }
+  static Suits suits(const Options& /*options*/, const Slot& slot) { return suits_if(slot.kind == Kind::date); }
 
   DateState(const Setup& setup, const Slot& /*slot*/) : setup_(&setup) {}
 
@@ -99,7 +99,7 @@ class DateState : public Stateless {
       made.push_back({part, finishing.make_name(name)});
       names.push_back(name);
     }
-    finishing.note(Topic::encoded, made.size(), "split into " + listed(names, names.size()));
+    finishing.note(Topic::encoded, setup_->training.rows(), "split into " + listed(names, names.size()));
     return std::make_unique<Calendar>(std::move(made));
   }
 
@@ -118,7 +118,7 @@ StepType dates_step() {
                    "The numbers to make. \"days\" counts from 1970.",
                    {kPartNames.begin(), kPartNames.end()}}},
       .learn = RuleLearner<DateState>::make,
-      .load = [](const Options&, JsonReader& entry) { return load_rule_step(entry, Calendar::load); },
+      .load = load_rules<Calendar::load>,
   };
 }
 

@@ -1,9 +1,11 @@
-// Drops the columns that cannot help a model.
+// Drops columns: named ones, useless ones, or those with too many gaps.
 #include <algorithm>
 #include <map>
 
+#include "tamis/base/error.h"
 #include "tamis/base/random.h"
 #include "tamis/base/words.h"
+#include "tamis/steps/drop_rows.h"
 #include "tamis/steps/rules.h"
 #include "tamis/steps/types.h"
 
@@ -12,9 +14,10 @@ namespace {
 
 class DropState {
  public:
-  static bool suits(const Slot& /*slot*/) { return true; }
+  static Suits suits(const Options& /*options*/, const Slot& /*slot*/) { return Suits::yes; }
 
-  DropState(const Setup& setup, const Slot& slot) : setup_(&setup), slot_(&slot), wants_rows_(is_feature()) {}
+  DropState(const Setup& setup, const Slot& slot)
+      : setup_(&setup), slot_(&slot), wants_rows_(method() == "useless" ? is_feature() : method() != "named") {}
 
   bool wants_rows() const { return wants_rows_; }
 
@@ -59,17 +62,25 @@ class DropState {
   std::unique_ptr<Rule> finish(Finishing& finishing) const {
     const std::string why = reason();
     if (why.empty()) return nullptr;
-    const bool can_keep = slot_->kind != Kind::other && known_ + (is_feature() ? 0 : 1) > 0;
+    const bool can_keep = method() == "useless" && slot_->kind != Kind::other && known_ + (is_feature() ? 0 : 1) > 0;
     finishing.note(Topic::useless, 0, why, can_keep ? flag_for("--keep", slot_->source) : "");
     return make_removal();
   }
 
  private:
+  const std::string& method() const { return setup_->options.text("method"); }
   bool is_feature() const { return slot_->kind <= Kind::date; }
   bool is_kept() const { return setup_->training.keep.contains(slot_->source); }
-  bool drops(std::string_view what) const { return std::ranges::count(setup_->options.texts("useless"), what) > 0; }
+  bool drops(std::string_view what) const {
+    return method() == "useless" && std::ranges::count(setup_->options.texts("sorts"), what) > 0;
+  }
 
   std::string reason() const {
+    if (method() == "named") return is_kept() ? "" : "dropped by the plan";
+    const double gaps =
+        static_cast<double>(setup_->training.rows() - known_) / static_cast<double>(setup_->training.rows());
+    if (method() == "gappy_columns" && gaps > setup_->options.number("max_gaps") && !is_kept())
+      return fmt::format("too many gaps, which are {:.1f}% of it", 100 * gaps);
     if (slot_->kind == Kind::other && drops("other")) return "not numbers, dates or text";
     if (slot_->kind == Kind::identifier && drops("identifier")) return "an identifier";
     if (slot_->kind == Kind::text && drops("text")) return "free text, which is set aside";
@@ -91,16 +102,41 @@ class DropState {
   std::uint64_t fingerprint_ = 0;  // A sum, so that it does not depend on the batches.
 };
 
+std::unique_ptr<Learner> learn_drop(const Setup& setup) {
+  if (setup.options.text("method") == "gappy_rows") return learn_gappy_rows(setup);
+  if (setup.options.text("method") == "duplicate_rows") return learn_duplicate_rows(setup);
+  return RuleLearner<DropState>::make(setup);
+}
+
+void check_drop(const Options& options) {
+  if (options.text("method") == "named" && !names_columns(options))
+    fail("say what to drop: give columns, kinds or pattern, or another method");
+}
+
 }  // namespace
 
 StepType drop_step() {
-  const std::vector<std::string> useless = {"empty", "constant", "duplicate", "identifier", "text", "other"};
+  const std::vector<std::string> sorts = {"empty", "constant", "duplicate", "identifier", "text", "other"};
   return {
       .name = "drop",
-      .summary = "Drops columns that cannot help a model.",
-      .options = {{"useless", useless, "The sorts of column to drop.", useless}},
-      .learn = RuleLearner<DropState>::make,
-      .load = load_removals,
+      .summary = "Drops columns or, while fitting, rows.",
+      .options =
+          {
+              {"method",
+               "named",
+               "What to drop. \"named\" is every column that the step is told to act on.",
+               {"named", "useless", "gappy_columns", "gappy_rows", "duplicate_rows"}},
+              {"sorts", sorts, "The sorts of useless column.", sorts, {"useless"}},
+              {.name = "max_gaps",
+               .fallback = 0.0,
+               .help = "The greatest share of gaps that stays.",
+               .methods = {"gappy_columns", "gappy_rows"},
+               .least = 0,
+               .most = 1},
+          },
+      .learn = learn_drop,
+      .load = load_rules<load_removal>,
+      .check = check_drop,
   };
 }
 

@@ -4,6 +4,7 @@
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
 #include "tamis/steps/one_hot.h"
+#include "tamis/steps/ordinal.h"
 #include "tamis/steps/target_means.h"
 #include "tamis/steps/types.h"
 #include "tamis/table/levels.h"
@@ -14,7 +15,9 @@ namespace {
 // The first pass counts the levels. Target means take a second.
 class EncodeState {
  public:
-  static bool suits(const Slot& slot) { return slot.kind == Kind::category; }
+  static Suits suits(const Options& /*options*/, const Slot& slot) {
+    return slot.kind == Kind::number ? Suits::if_named : suits_if(slot.kind == Kind::category);
+  }
 
   EncodeState(const Setup& setup, const Slot& /*slot*/) : setup_(&setup) {
     if (method() == "target" && !setup.training.has_target) fail("target means need a target. Give --target");
@@ -23,17 +26,13 @@ class EncodeState {
   bool wants_rows() const { return phase_ != Phase::done; }
 
   void update(const Column& column, const Batch& batch) {
-    const auto& cells = std::get<Levels>(column);
+    const Levels cells = to_levels(column);
     if (phase_ == Phase::summing) {
       Oddities unseen;
       sums_.update(index_->look_up(cells, unseen), batch);
       return;
     }
-    const std::vector<std::size_t> counts = count_levels(cells);
-    for (std::size_t code = 0; code < counts.size(); ++code) {
-      if (counts[code] > 0) counts_[std::string(cells.names[code])] += counts[code];
-    }
-    if (const std::size_t gaps = count_gaps(column); gaps > 0) counts_[""] += gaps;
+    add_level_counts(cells, counts_);
     target_.update(batch.target);
   }
 
@@ -54,6 +53,7 @@ class EncodeState {
     for (const auto& [level, count] : counts_) {
       if (count > 1) levels.push_back(level);
     }
+    sort_levels(levels);
     level_count_ = std::exchange(counts_, {}).size();
     sums_ = TargetSums(setup_->training, levels.size(), target_);
     index_ = std::make_shared<LevelIndex>(std::move(levels));
@@ -66,9 +66,11 @@ class EncodeState {
   }
 
   std::unique_ptr<Rule> finish(Finishing& finishing) const {
+    if (method() == "ordinal") return make_ordinal(counts_, setup_->options, finishing);
     if (level_count_ == 0) return make_one_hot(counts_, setup_->options, finishing);
-    finishing.note(Topic::encoded, 1, counted(level_count_, "level") + ", as cross-fitted means of the target");
-    return sums_.finish(*index_, finishing, setup_->training);
+    finishing.note(Topic::encoded, setup_->training.rows(),
+                   counted(level_count_, "level") + ", as cross-fitted means of the target");
+    return sums_.finish(*index_, finishing, setup_->training, setup_->options);
   }
 
  private:
@@ -96,14 +98,15 @@ class EncodeState {
   TargetSums sums_;
 };
 
-std::unique_ptr<Rule> load_encoding(JsonReader& entry) {
-  constexpr std::array<std::string_view, 2> kMethods = {"onehot", "target"};
-  return entry.choice("method", kMethods) == 0 ? load_one_hot(entry) : load_target_means(entry);
+std::unique_ptr<Rule> load_encoding(const Options& /*options*/, JsonReader& entry) {
+  constexpr std::array<std::string_view, 3> kMethods = {"onehot", "ordinal", "target"};
+  return std::array{load_one_hot, load_ordinal, load_target_means}[entry.choice("method", kMethods)](entry);
 }
 
 }  // namespace
 
 StepType encode_step() {
+  const std::vector<std::string> one_hot = {"auto", "onehot"};
   return {
       .name = "encode",
       .summary = "Turns categories into numbers.",
@@ -112,16 +115,49 @@ StepType encode_step() {
               {"method",
                "auto",
                "\"auto\" is one-hot up to max_levels, and target means beyond.",
-               {"auto", "onehot", "target"}},
-              {.name = "max_levels", .fallback = 100.0, .help = "The most levels that get a column each.", .least = 1},
+               {"auto", "onehot", "ordinal", "target"}},
+              {.name = "max_levels",
+               .fallback = 100.0,
+               .help = "The most levels that get a column each.",
+               .methods = one_hot,
+               .least = 1,
+               .whole = true},
               {.name = "min_count",
                .fallback = 1.0,
-               .help = "Levels with fewer rows, and under 2% of them, share a column.",
-               .least = 1},
-              {"drop_binary", false, "Give two levels one column."},
+               .help = "Levels with fewer rows, and less than min_share of them, share a column.",
+               .methods = one_hot,
+               .least = 1,
+               .whole = true},
+              {.name = "min_share",
+               .fallback = 0.02,
+               .help = "See min_count.",
+               .methods = one_hot,
+               .least = 0,
+               .most = 1},
+              {"drop",
+               "none",
+               "Give the first level no column: never, of two levels, or always.",
+               {"none", "binary", "first"},
+               one_hot},
+              {.name = "order",
+               .fallback = std::vector<std::string>(),
+               .help = "The levels, from the first. Without it, they are sorted.",
+               .methods = {"onehot", "ordinal"},
+               .number_or_text = true},
+              {.name = "unseen",
+               .fallback = -1.0,
+               .help = "The number for a level that training did not have.",
+               .methods = {"ordinal"}},
+              {.name = "smoothing",
+               .fallback = "auto",
+               .help = "The weight, in rows, of the overall mean in each level's. It may also be a number.",
+               .choices = {"auto", "each"},
+               .methods = {"auto", "target"},
+               .least = 0,
+               .number_or_text = true},
           },
       .learn = RuleLearner<EncodeState>::make,
-      .load = [](const Options&, JsonReader& entry) { return load_rule_step(entry, load_encoding); },
+      .load = load_rules<load_encoding>,
   };
 }
 

@@ -1,95 +1,184 @@
-// Fills the gaps in numbers.
-#include <nlohmann/json.hpp>
+// Fills gaps: with a value that it learns or is given, or from the neighbouring rows.
+#include <cmath>
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
-#include "tamis/stats/quantiles.h"
-#include "tamis/steps/rules.h"
+#include "tamis/steps/centre.h"
+#include "tamis/steps/fillings.h"
 #include "tamis/steps/types.h"
 
 namespace tamis {
 namespace {
 
-class Filling final : public Rule {
- public:
-  Filling(double value, std::string indicator) : value_(value), indicator_(std::move(indicator)) {}
-
-  static std::unique_ptr<Rule> load(JsonReader& entry) {
-    const double value = entry.number("value");
-    return std::make_unique<Filling>(value, entry.has("indicator") ? entry.text("indicator") : "");
-  }
-
-  void save(Json& entry) const override {
-    entry["value"] = value_;
-    if (!indicator_.empty()) entry["indicator"] = indicator_;
-  }
-
-  Layout outputs(const Slot& input) const override {
-    if (indicator_.empty()) return {input};
-    return {input, {indicator_, Kind::number, input.source, Role::indicator}};
-  }
-
-  void apply(const Column& input, const Batch& /*batch*/, std::span<Column> outputs, Oddities& changes) const override {
-    const auto& values = std::get<Reals>(input);
-    Reals filled(values.size());
-    changes.count += fill_gaps(values, value_, filled.writable());
-    outputs[0] = std::move(filled);
-    if (indicator_.empty()) return;
-    Reals marks(values.size());
-    mark_gaps(values, marks.writable());
-    outputs[1] = std::move(marks);
-  }
-
-  std::optional<Finding> describe(const Oddities& changes, std::size_t /*rows*/) const override {
-    return Finding{.topic = Topic::filled, .count = changes.count, .text = counted(changes.count, "gap") + " filled"};
-  }
-
- private:
-  double value_;
-  std::string indicator_;
-};
+constexpr std::array<std::string_view, 3> kCentreNames = {"mean", "median", "mode"};
 
 class FillState {
  public:
-  static bool suits(const Slot& slot) { return slot.kind == Kind::number; }
+  static Suits suits(const Options& options, const Slot& slot) {
+    const std::string& method = options.text("method");
+    if (method == "constant" && !options.is_number("value")) return suits_if(slot.kind == Kind::category);
+    if (slot.kind == Kind::number) return Suits::yes;
+    if (method == "mean" || method == "median" || method == "linear") return Suits::no;
+    if (slot.kind == Kind::category) return method == "constant" ? Suits::if_named : Suits::yes;
+    return slot.kind == Kind::date && fills_from_neighbours(options) ? Suits::if_named : Suits::no;
+  }
 
-  FillState(const Setup& setup, const Slot& /*slot*/) : setup_(&setup) {}
+  FillState(const Setup& setup, const Slot& /*slot*/) : setup_(&setup) {
+    const auto* centre = std::ranges::find(kCentreNames, method());
+    learns_ = centre != kCentreNames.end();
+    if (learns_) blank_ = overall_ = Centre(static_cast<Centre::Method>(centre - kCentreNames.begin()));
+    const bool has_duration = std::isfinite(longest_gap(setup.options).seconds);
+    if (has_duration && (!setup.guides.time || setup.input[*setup.guides.time].kind != Kind::date))
+      fail("a duration in max_gap needs a column of dates as the time");
+  }
 
-  bool wants_rows() const { return !known_; }
-  void update(const Column& column, const Batch& /*batch*/) { median_.update(std::get<Reals>(column)); }
-  void merge(const FillState& later) { median_.merge(later.median_); }
-  void end_pass() { known_ = median_.end_pass(); }
-  void serialise(Archive& archive) { archive(known_, median_); }
+  bool wants_rows() const {
+    const auto is_open = [](const auto& entry) { return !entry.second.is_known(); };
+    return !counted_ || (learns_ && (!overall_.is_known() || std::ranges::any_of(groups_, is_open)));
+  }
+
+  void update(const Column& column, const Batch& batch) {
+    if (!counted_) gaps_ += count_gaps(column);
+    if (!learns_) return;
+    overall_.update(column);
+    if (!setup_->guides.group) return;
+    for (const auto& [group, rows] : rows_by_level(to_levels(batch.columns[*setup_->guides.group])))
+      groups_.try_emplace(group, blank_).first->second.update(take(column, rows));
+  }
+
+  void merge(const FillState& later) {
+    if (!counted_) gaps_ += later.gaps_;
+    overall_.merge(later.overall_);
+    for (const auto& [group, centre] : later.groups_) {
+      if (const auto [entry, fresh] = groups_.try_emplace(group, centre); !fresh) entry->second.merge(centre);
+    }
+  }
+
+  void end_pass() {
+    counted_ = true;
+    overall_.end_pass();
+    for (auto& entry : groups_) entry.second.end_pass();
+  }
+
+  void serialise(Archive& archive) { archive(counted_, gaps_, overall_, groups_); }
 
   std::unique_ptr<Rule> finish(Finishing& finishing) const {
-    const double value = median_.count() == 0 ? 0 : median_[0];
-    const std::size_t gaps = setup_->training.rows() - median_.count();
-    if (gaps == 0 || finishing.slot().role != Role::measure) return std::make_unique<Filling>(value, "");
-    const std::string indicator = setup_->options.flag("indicator") ? finishing.make_name("missing") : "";
-    finishing.note(Topic::filled, gaps,
-                   fmt::format("{} filled with the median, {}", counted(gaps, "gap"), rounded(value)));
-    return std::make_unique<Filling>(value, indicator);
+    const Slot& slot = finishing.slot();
+    const bool is_reported = gaps_ > 0 && slot.role == Role::measure;
+    const bool is_marked = is_reported && setup_->options.flag("indicator") && !finishing.has_made("missing");
+    GapRecord record{is_marked ? finishing.make_name("missing") : "", UsualShare(gaps_, setup_->training.rows())};
+    if (fills_from_neighbours(setup_->options)) {
+      if (is_reported)
+        finishing.note(
+            Topic::neighbours, gaps_,
+            fmt::format("{} filled from neighbouring rows ({}), where there are any", counted(gaps_, "gap"), method()));
+      return make_neighbour_filling(setup_->options, std::move(record));
+    }
+    FillValues values = learns_ ? learned(slot) : given(slot);
+    if (!values.levels.empty() && values.levels[0].empty()) return nullptr;
+    if (is_reported) {
+      const std::string value = values.levels.empty() ? rounded(values.numbers[0]) : in_quotes(values.levels[0]);
+      finishing.note(Topic::filled, gaps_,
+                     fmt::format("{} filled with the {}{}, {}", counted(gaps_, "gap"), method(),
+                                 values.groups.empty() ? "" : " of their group or else of all rows", value));
+    }
+    return make_value_filling(std::move(values), std::move(record));
   }
 
  private:
+  const std::string& method() const { return setup_->options.text("method"); }
+
+  FillValues learned(const Slot& slot) const {
+    FillValues values;
+    if (slot.kind == Kind::category) values.levels = {overall_.level()};
+    if (slot.kind == Kind::number) values.numbers = {overall_.number()};
+    if (slot.kind == Kind::number && std::isnan(values.numbers[0])) values.numbers[0] = 0;
+    for (const auto& [group, centre] : groups_) {
+      if (slot.kind == Kind::category ? centre.level().empty() : std::isnan(centre.number())) continue;
+      values.groups.push_back(group);
+      slot.kind == Kind::category ? values.levels.push_back(centre.level()) : values.numbers.push_back(centre.number());
+    }
+    return values;
+  }
+
+  FillValues given(const Slot& slot) const {
+    const Options& options = setup_->options;
+    FillValues values{.groups = options.words("groups")};
+    if (slot.kind == Kind::category) {
+      values.levels = options.words("values");
+      values.levels.insert(values.levels.begin(), options.words("value")[0]);
+    } else {
+      if (!values.groups.empty()) values.numbers = options.numbers("values");
+      values.numbers.insert(values.numbers.begin(), options.number("value"));
+    }
+    return values;
+  }
+
   const Setup* setup_;
-  bool known_ = false;
-  Quantiles median_{{0.5}};
+  bool learns_ = false;
+  bool counted_ = false;
+  std::size_t gaps_ = 0;
+  Centre blank_;
+  Centre overall_;
+  std::map<std::string, Centre> groups_;
 };
+
+void check_fill(const Options& options) {
+  longest_gap(options);
+  const std::size_t groups = options.words("groups").size();
+  if (groups != options.words("values").size()) fail("there must be one of values for each of groups");
+  if (groups > 0 && options.is_number("values") != options.is_number("value"))
+    fail("value and values must both be numbers, or both text");
+  if (options.text("method") == "constant" && (groups > 0) == options.text("group").empty())
+    fail("a constant for each group needs all of group, groups and values");
+}
 
 }  // namespace
 
 StepType fill_step() {
+  const std::vector<std::string> neighbours = {"previous", "next", "nearest", "linear"};
+  const std::vector<std::string> none;
   return {
       .name = "fill",
       .summary = "Fills gaps.",
       .options =
           {
-              {"method", "median", "What to fill them with.", {"median"}},
+              {"method",
+               "median",
+               "What to fill them with.",
+               {"mean", "median", "mode", "constant", "previous", "next", "nearest", "linear"}},
               {"indicator", false, "Add a 0/1 column that marks the gaps, where the training rows have any."},
+              {"group", "", "A column whose groups are each filled from their own rows."},
+              {.name = "value",
+               .fallback = 0.0,
+               .help = "A number for numbers, or text for categories.",
+               .methods = {"constant"},
+               .number_or_text = true},
+              {.name = "groups",
+               .fallback = none,
+               .help = "Groups that have a value of their own.",
+               .methods = {"constant"},
+               .number_or_text = true},
+              {.name = "values",
+               .fallback = none,
+               .help = "Their values.",
+               .methods = {"constant"},
+               .number_or_text = true},
+              {.name = "time",
+               .fallback = "",
+               .help = "The column that orders the rows. Without it, they are one apart.",
+               .methods = neighbours},
+              {.name = "max_gap",
+               .fallback = "",
+               .help = "Leave longer runs of gaps: a number of rows, or a duration such as \"3h\".",
+               .methods = neighbours,
+               .least = 1,
+               .whole = true,
+               .number_or_text = true},
           },
       .learn = RuleLearner<FillState>::make,
-      .load = [](const Options&, JsonReader& entry) { return load_rule_step(entry, Filling::load); },
+      .load = load_rules<load_filling>,
+      .check = check_fill,
   };
 }
 

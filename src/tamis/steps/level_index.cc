@@ -38,7 +38,7 @@ Buffer<std::int32_t> LevelIndex::look_up(const Levels& cells, Oddities& unseen) 
   });
 }
 
-std::optional<Finding> unseen_finding(const Oddities& unseen) {
+Finding unseen_finding(const Oddities& unseen) {
   return Finding{.topic = Topic::unseen,
                  .count = unseen.count,
                  .text = fmt::format("{} a level that the recipe does not know ({})",

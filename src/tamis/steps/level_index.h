@@ -27,14 +27,14 @@ class LevelIndex {
   // The index of each cell's level. Cells without one are counted in `unseen`.
   Buffer<std::int32_t> look_up(const Levels& cells, Oddities& unseen) const;
 
- private:
   std::int32_t find(std::string_view text) const;
 
+ private:
   std::vector<std::string> levels_;
   NameIndex index_;
   std::int32_t gap_level_ = kUnseen;
 };
 
-std::optional<Finding> unseen_finding(const Oddities& unseen);
+Finding unseen_finding(const Oddities& unseen);
 
 }  // namespace tamis

@@ -47,16 +47,17 @@ class OneHot final : public Rule {
     if (!base_.empty()) entry["base"] = base_;
   }
 
-  bool takes(Kind kind) const override { return kind == Kind::category; }
+  bool takes(Kind kind) const override { return kind <= Kind::category; }
 
   Layout outputs(const Slot& input) const override {
     Layout layout;
-    for (const Dummy& dummy : dummies_) layout.push_back({dummy.name, Kind::number, input.source, Role::indicator});
+    for (const Dummy& dummy : dummies_) layout.push_back(input.made(dummy.name, Role::indicator));
     return layout;
   }
 
-  void apply(const Column& input, const Batch& batch, std::span<Column> outputs, Oddities& changes) const override {
-    const Buffer<std::int32_t> levels = index_.look_up(std::get<Levels>(input), changes);
+  void apply(const Column& input, const Context& context, std::span<Column> outputs, Oddities& changes) const override {
+    const Batch& batch = *context.batch;
+    const Buffer<std::int32_t> levels = index_.look_up(to_levels(input), changes);
     Reals block(batch.rows * dummies_.size());
     std::fill_n(block.writable(), block.size(), 0);
     for (std::size_t row = 0; row < batch.rows; ++row) {
@@ -66,8 +67,8 @@ class OneHot final : public Rule {
     for (std::size_t i = 0; i < dummies_.size(); ++i) outputs[i] = block.slice(i * batch.rows, batch.rows);
   }
 
-  std::optional<Finding> describe(const Oddities& changes, std::size_t /*rows*/) const override {
-    return unseen_finding(changes);
+  void describe(const Oddities& changes, std::size_t /*rows*/, Findings& findings) const override {
+    findings.push_back(unseen_finding(changes));
   }
 
  private:
@@ -85,7 +86,7 @@ std::vector<std::string> common_levels(const LevelCounts& counts, const Options&
   std::size_t rows = 0;
   for (const auto& entry : ranked) rows += entry.second;
   // In a small table, few levels would have enough rows.
-  const double enough = std::min(options.number("min_count"), static_cast<double>(rows) / 50);
+  const double enough = std::min(options.number("min_count"), options.number("min_share") * static_cast<double>(rows));
   std::vector<std::string> common;
   for (const auto& [level, count] : ranked) {
     const bool is_last_and_alone = common.size() + 1 == ranked.size();
@@ -100,11 +101,19 @@ std::vector<std::string> common_levels(const LevelCounts& counts, const Options&
 std::unique_ptr<Rule> make_one_hot(const LevelCounts& counts, const Options& options, Finishing& finishing) {
   std::vector<std::string> common = common_levels(counts, options);
   std::vector<std::string> rare;
+  std::size_t rows = 0;
   for (const auto& entry : counts) {
+    rows += entry.second;
     if (!std::ranges::binary_search(common, entry.first)) rare.push_back(entry.first);
   }
+  sort_levels(common);
+  if (std::vector<std::string> order = options.words("order"); !order.empty()) {
+    common = std::move(order);
+    rare.clear();
+  }
   std::vector<std::string> base;
-  if (options.flag("drop_binary") && counts.size() == 2 && rare.empty()) {
+  if (options.text("drop") == "binary" ? common.size() == 2 && rare.empty()
+                                       : options.text("drop") == "first" && !common.empty()) {
     base = {common[0]};
     common.erase(common.begin());
   }
@@ -117,7 +126,7 @@ std::unique_ptr<Rule> make_one_hot(const LevelCounts& counts, const Options& opt
     text += fmt::format(" with {} rare ones pooled", grouped(rare.size()));
     dummies.push_back({finishing.make_name("other"), std::move(rare), true});
   }
-  finishing.note(Topic::encoded, dummies.size(), std::move(text));
+  finishing.note(Topic::encoded, rows, std::move(text));
   return std::make_unique<OneHot>(std::move(dummies), std::move(base));
 }
 

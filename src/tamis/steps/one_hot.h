@@ -6,10 +6,9 @@
 #include <string>
 
 #include "tamis/steps/rules.h"
+#include "tamis/table/levels.h"
 
 namespace tamis {
-
-using LevelCounts = std::map<std::string, std::size_t, std::less<>>;
 
 // The levels that get a column of their own, in sorted order: the most frequent of those with enough rows.
 std::vector<std::string> common_levels(const LevelCounts& counts, const Options& options);

@@ -20,12 +20,16 @@ struct Option {
   Value fallback;  // Its type is the option's.
   std::string help;
   std::vector<std::string> choices;  // For text, or a list of texts, that cannot be just anything.
-  double least = -1e308;             // For a number.
+  std::vector<std::string> methods;  // Those that it is for, if not all.
+  double least = -1e308;             // For numbers.
   double most = 1e308;
+  bool whole = false;
+  bool number_or_text = false;  // Either will do, or a list of either.
 };
 
 // Fails unless `name` is declared and `value` suits it. The message gives the nearest valid word.
-void check_option(std::span<const Option> declared, std::string_view name, const Value& value);
+// One text is taken for a list of one. The result is the value as it is kept.
+Value check_option(std::span<const Option> declared, std::string_view name, Value value, const Values& others);
 
 // A checked value for every declared option.
 class Options {
@@ -39,6 +43,14 @@ class Options {
   const std::vector<std::string>& texts(std::string_view name) const {
     return std::get<std::vector<std::string>>(at(name));
   }
+
+  const std::vector<double>& numbers(std::string_view name) const { return std::get<std::vector<double>>(at(name)); }
+
+  // For an option that takes numbers or text. `words` spells numbers as a category's levels are spelt.
+  bool is_number(std::string_view name) const;
+  std::vector<std::string> words(std::string_view name) const;
+
+  bool has(std::string_view name) const { return values_.contains(name); }
 
  private:
   const Value& at(std::string_view name) const { return values_.find(name)->second; }

@@ -1,10 +1,11 @@
-// Finds outliers by box plot, and clips them.
+// Finds outliers by box plot, and clips, blanks or flags them, or drops their rows.
 #include <nlohmann/json.hpp>
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
 #include "tamis/stats/link.h"
 #include "tamis/stats/quantiles.h"
+#include "tamis/steps/drift.h"
 #include "tamis/steps/rules.h"
 #include "tamis/steps/types.h"
 
@@ -14,41 +15,95 @@ namespace {
 constexpr double kReportedFence = 1.5;
 constexpr std::size_t kFewValues = 10;
 
-class Clip final : public Rule {
- public:
-  explicit Clip(Fences limits) : limits_(limits) {}
+enum class Treatment : std::uint8_t { clip, drop, blank, flag, keep };
+constexpr std::array<std::string_view, 5> kTreatmentNames = {"clip", "drop", "blank", "flag", "keep"};
 
-  static std::unique_ptr<Rule> load(JsonReader& entry) {
+Treatment treatment_of(const Options& options) {
+  return static_cast<Treatment>(choose("method", options.text("method"), kTreatmentNames));
+}
+
+class Fence final : public Rule {
+ public:
+  Fence(Treatment treatment, Fences limits, std::string flag, UsualShare share)
+      : treatment_(treatment), limits_(limits), flag_(std::move(flag)), share_(share) {}
+
+  static std::unique_ptr<Rule> load(const Options& options, JsonReader& entry) {
     const Fences limits{entry.number("low"), entry.number("high")};
     if (limits.low > limits.high) fail("\"low\" is above \"high\"");
-    return std::make_unique<Clip>(limits);
+    const Treatment treatment = treatment_of(options);
+    return std::make_unique<Fence>(treatment, limits, treatment == Treatment::flag ? entry.text("flag") : "",
+                                   UsualShare(entry));
   }
 
-  void save(Json& entry) const override { entry.update({{"low", limits_.low}, {"high", limits_.high}}); }
+  void save(Json& entry) const override {
+    entry.update({{"low", limits_.low}, {"high", limits_.high}});
+    if (treatment_ == Treatment::flag) entry["flag"] = flag_;
+    share_.save(entry);
+  }
 
-  void apply(const Column& input, const Batch& /*batch*/, std::span<Column> outputs, Oddities& changes) const override {
+  Layout outputs(const Slot& input) const override {
+    return treatment_ == Treatment::flag ? Layout{input, input.made(flag_, Role::indicator)} : Layout{input};
+  }
+
+  void apply(const Column& input, const Context& /*context*/, std::span<Column> outputs,
+             Oddities& changes) const override {
     const auto& values = std::get<Reals>(input);
-    Reals clipped(values.size());
-    changes.count += clip(values, limits_.low, limits_.high, clipped.writable());
-    outputs[0] = std::move(clipped);
+    if (treatment_ == Treatment::clip) {
+      Reals clipped(values.size());
+      changes.count += clip(values, limits_.low, limits_.high, clipped.writable());
+      outputs[0] = std::move(clipped);
+      return;
+    }
+    changes.count += count_outside(values, limits_);
+    outputs[0] = treatment_ != Treatment::blank ? values : Reals::generate(values.size(), [&](std::size_t row) {
+      return is_outside(values[row]) ? kGap : values[row];
+    });
+    if (treatment_ == Treatment::flag)
+      outputs[1] = Reals::generate(values.size(), [&](std::size_t row) { return is_outside(values[row]) ? 1.0 : 0.0; });
   }
 
-  std::optional<Finding> describe(const Oddities& changes, std::size_t /*rows*/) const override {
-    return Finding{
-        .topic = Topic::clipped, .count = changes.count, .text = counted(changes.count, "value") + " clipped"};
+  std::string why_rows_go() const override { return treatment_ == Treatment::drop ? "with an outlier" : ""; }
+
+  void mark_rows(const Column& input, std::span<std::uint8_t> dropped) const override {
+    const auto& values = std::get<Reals>(input);
+    for (std::size_t row = 0; row < values.size(); ++row) dropped[row] |= is_outside(values[row]) ? 1 : 0;
+  }
+
+  void describe(const Oddities& changes, std::size_t rows, Findings& findings) const override {
+    share_.describe(change(changes.count), rows, "lie outside the fences", findings);
+  }
+
+  Finding change(std::size_t count) const {
+    constexpr std::array kTopics = {Topic::clipped, Topic::flagged, Topic::blanked, Topic::flagged, Topic::flagged};
+    constexpr std::array kVerbs = {"clipped to", "found outside", "blanked outside", "flagged outside",
+                                   "found outside"};
+    const auto index = static_cast<std::size_t>(treatment_);
+    return {kTopics[index], "", count,
+            fmt::format("{} {} the range {} to {}", counted(count, "value"), kVerbs[index], rounded(limits_.low),
+                        rounded(limits_.high))};
   }
 
  private:
+  bool is_outside(double value) const { return value < limits_.low || value > limits_.high; }
+
+  Treatment treatment_;
   Fences limits_;
+  std::string flag_;
+  UsualShare share_;
 };
 
 // The first passes find the quartiles. One more counts the outliers, if there are any, and tries clipping them.
 class OutlierState {
  public:
-  static bool suits(const Slot& slot) { return slot.kind == Kind::number && slot.role == Role::measure; }
+  static Suits suits(const Options& /*options*/, const Slot& slot) {
+    return slot.kind != Kind::number ? Suits::no : slot.role == Role::measure ? Suits::yes : Suits::if_named;
+  }
 
   OutlierState(const Setup& setup, const Slot& /*slot*/)
-      : setup_(&setup), raw_link_(setup.training.classes), clipped_link_(setup.training.classes) {}
+      : setup_(&setup),
+        quartiles_(setup.options.text("quartiles") == "halves" ? QuartileRule::halves : QuartileRule::linear),
+        raw_link_(setup.training.classes),
+        clipped_link_(setup.training.classes) {}
 
   bool wants_rows() const { return phase_ != Phase::done; }
 
@@ -62,10 +117,12 @@ class OutlierState {
       quartiles_.update(values);
       return;
     }
-    Reals clipped(values.size());
-    reported_ += clip(values, fences(kReportedFence).low, fences(kReportedFence).high, clipped.writable());
-    beyond_ += clip(values, fences().low, fences().high, clipped.writable());
+    const std::size_t reported = count_outside(values, fences(kReportedFence));
+    reported_ += reported;
+    beyond_ += setup_->options.number("fence") == kReportedFence ? reported : count_outside(values, fences());
     if (!clips() || !is_careful() || !setup_->training.has_target || !exceeds(fences())) return;
+    Reals clipped(values.size());
+    clip(values, fences().low, fences().high, clipped.writable());
     raw_link_.update(values, batch.target);
     clipped_link_.update(clipped, batch.target);
   }
@@ -112,15 +169,15 @@ class OutlierState {
       if (weakens && !few && !flat) text += ", left alone since clipping would weaken the link with the target";
       finishing.note(Topic::outliers, reported_, std::move(text));
     }
-    if (!clips() || flat || few) return nullptr;
-    if (weakens) return std::make_unique<Clip>(Fences{extent_.min, extent_.max});
-    if (beyond_ > 0) {
-      finishing.note(Topic::clipped, beyond_,
-                     fmt::format("{} clipped to the range {} to {}", counted(beyond_, "value"), rounded(fences().low),
-                                 rounded(fences().high)),
-                     "--outliers keep");
-    }
-    return std::make_unique<Clip>(fences());
+    const Treatment treatment = treatment_of(setup_->options);
+    if (treatment == Treatment::keep || flat || few) return nullptr;
+    const std::size_t count = weakens ? 0 : beyond_;
+    auto rule = std::make_unique<Fence>(treatment, weakens ? Fences{extent_.min, extent_.max} : fences(),
+                                        treatment == Treatment::flag ? finishing.make_name("outlier") : "",
+                                        UsualShare(count, setup_->training.rows()));
+    if (const Finding change = rule->change(count); count > 0 && treatment != Treatment::drop)
+      finishing.note(change.topic, count, change.text, is_careful() ? "--outliers keep" : "");
+    return rule;
   }
 
  private:
@@ -144,7 +201,7 @@ class OutlierState {
   Phase phase_ = Phase::survey;
   Extent extent_;
   std::vector<double> distinct_;  // Until there are more than a few.
-  Quantiles quartiles_{{0.25, 0.75}};
+  Quantiles quartiles_;
   std::size_t reported_ = 0;
   std::size_t beyond_ = 0;
   Link raw_link_;
@@ -159,17 +216,21 @@ StepType outliers_step() {
       .summary = "Finds values outside a box plot's fences.",
       .options =
           {
-              {"method", "clip", "What to do with them.", {"clip", "keep"}},
+              {"method",
+               "clip",
+               "What to do with them. Rows are dropped only while fitting.",
+               {kTreatmentNames.begin(), kTreatmentNames.end()}},
               {.name = "fence",
                .fallback = 1.5,
                .help = "How many IQR the fences lie beyond the quartiles.",
                .least = 0},
+              {"quartiles", "linear", "NumPy's rule, or the medians of the two halves.", {"linear", "halves"}},
               {"careful", false,
                "Skip columns with at most 10 values, and clamp to the training range where clipping would weaken the "
                "link with the target."},
           },
       .learn = RuleLearner<OutlierState>::make,
-      .load = [](const Options&, JsonReader& entry) { return load_rule_step(entry, Clip::load); },
+      .load = load_rules<Fence::load>,
   };
 }
 

@@ -8,10 +8,20 @@
 #include <utility>
 #include <vector>
 
+#include "tamis/stats/timeline.h"
+#include "tamis/steps/choice.h"
 #include "tamis/steps/step.h"
 
 namespace tamis {
 
+// What a rule may know of the rows besides its own column.
+struct Context {
+  const Batch* batch = nullptr;  // Without its columns.
+  std::optional<Levels> groups;
+  Timeline timeline;  // Only for rules that read neighbours.
+};
+
+// Its members mean what Step's do.
 class Rule {
  public:
   Rule() = default;
@@ -21,9 +31,14 @@ class Rule {
 
   virtual bool takes(Kind kind) const { return kind == Kind::number; }
   virtual Layout outputs(const Slot& input) const { return {input}; }
-  virtual void apply(const Column& input, const Batch& batch, std::span<Column> outputs, Oddities& changes) const = 0;
-  // What its changes to `rows` new rows say about them, if anything. The step fills in the column.
-  virtual std::optional<Finding> describe(const Oddities& /*changes*/, std::size_t /*rows*/) const { return {}; }
+  virtual void apply(const Column& input, const Context& context, std::span<Column> outputs,
+                     Oddities& changes) const = 0;
+  virtual bool reads_neighbours() const { return false; }
+  // It is called if there were changes. The step fills in the findings' column.
+  virtual void describe(const Oddities& /*changes*/, std::size_t /*rows*/, Findings& /*findings*/) const {}
+  virtual std::string why_rows_go() const { return {}; }
+  virtual void mark_rows(const Column& /*input*/, std::span<std::uint8_t> /*dropped*/) const {}
+  virtual Column invert(const Column& output) const;
   virtual void save(Json& entry) const = 0;
 };
 
@@ -32,12 +47,48 @@ struct NamedRule {
   std::unique_ptr<Rule> rule;
 };
 
-std::unique_ptr<Step> make_rule_step(std::vector<NamedRule> rules);
-std::unique_ptr<Step> load_rule_step(JsonReader& entry, const std::function<std::unique_ptr<Rule>(JsonReader&)>& load);
+class RuleStep : public Step {
+ public:
+  RuleStep(std::vector<NamedRule> rules, Options options) : rules_(std::move(rules)), options_(std::move(options)) {}
 
-// The rule that replaces a column with none, and a step of such rules.
+  Layout bind(const Layout& input) override;
+  bool restrict_to(const Layout& input) override;
+  void apply(Batch& batch, std::span<Oddities> changes) const override;
+  std::size_t counters() const override { return rules_.size(); }
+  bool reads_neighbours() const override { return !rules_.empty() && rules_[0].rule->reads_neighbours(); }
+  void describe(std::span<const Oddities> changes, std::size_t rows, Findings& findings) const override;
+  std::string why_rows_go() const override { return rules_.empty() ? "" : rules_[0].rule->why_rows_go(); }
+  void mark_rows(const Batch& batch, std::span<std::uint8_t> dropped) const override;
+  void invert(Batch& batch) const override;
+  void save(Json& entry) const override;
+
+ private:
+  // Where an input column goes.
+  struct Route {
+    std::optional<std::size_t> rule;
+    std::size_t first = 0;
+    std::size_t count = 0;
+  };
+
+  std::vector<NamedRule> rules_;
+  Options options_;
+  Guides guides_;
+  std::vector<std::string> sources_;
+  std::vector<Route> routes_;
+  std::size_t width_ = 0;
+};
+
+using RuleLoader = std::unique_ptr<Rule> (*)(const Options& options, JsonReader& entry);
+std::unique_ptr<Step> load_rule_step(const Options& options, JsonReader& entry, RuleLoader load);
+
+template <RuleLoader Load>
+std::unique_ptr<Step> load_rules(const Options& options, JsonReader& entry) {
+  return load_rule_step(options, entry, Load);
+}
+
+// The rule that replaces a column with none.
 std::unique_ptr<Rule> make_removal();
-std::unique_ptr<Step> load_removals(const Options& options, JsonReader& entry);
+inline std::unique_ptr<Rule> load_removal(const Options& /*options*/, JsonReader& /*entry*/) { return make_removal(); }
 
 // What a column's state has at hand when it makes its rule.
 class Finishing {
@@ -48,20 +99,23 @@ class Finishing {
   void turn_to(const Slot& slot) { slot_ = &slot; }
   // A name for a column made from this one, which no other column has.
   std::string make_name(std::string_view suffix);
+  std::string claim_name(const std::string& wanted) { return names_.claim(wanted); }
+  // Whether an earlier step made an indicator from this column with that suffix.
+  bool has_made(std::string_view suffix) const {
+    return indicators_.contains(fmt::format("{}_{}", slot_->name, suffix));
+  }
   void note(Topic topic, std::size_t count, std::string text, std::string flag = {});
 
  private:
   const Slot* slot_ = nullptr;
   UniqueNames names_;
+  std::set<std::string> indicators_;
   Findings* findings_;
 };
 
-// The positions of the columns that a step acts on.
-std::vector<std::size_t> chosen_columns(const Setup& setup, bool (*suits)(const Slot&));
-
 // A State is a copyable value with:
 //
-//   static bool suits(const Slot&);
+//   static Suits suits(const Options&, const Slot&);
 //   State(const Setup&, const Slot&);
 //   bool wants_rows() const;
 //   void update(const Column&, const Batch&);
@@ -108,7 +162,7 @@ class RuleLearner : public Learner {
       finishing.turn_to(setup_->input[positions_[i]]);
       if (auto rule = states_[i].finish(finishing)) rules.push_back({finishing.slot().name, std::move(rule)});
     }
-    return make_rule_step(std::move(rules));
+    return std::make_unique<RuleStep>(std::move(rules), setup_->options);
   }
 
  private:

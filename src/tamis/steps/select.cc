@@ -33,7 +33,8 @@ class SelectLearner final : public Learner {
  public:
   explicit SelectLearner(const Setup& setup)
       : setup_(&setup),
-        positions_(chosen_columns(setup, [](const Slot& slot) { return slot.kind == Kind::number; })),
+        positions_(chosen_columns(
+            setup, [](const Options&, const Slot& slot) { return suits_if(slot.kind == Kind::number); })),
         sampler_(setup.training.counts, std::clamp(kMostCells / (positions_.size() + 1), kMostRows / 25, kMostRows),
                  mix(setup.training.seed, kMostRows)),
         columns_(positions_.size() + 1) {
@@ -75,7 +76,7 @@ class SelectLearner final : public Learner {
     for (std::size_t j = 0; j < positions_.size(); ++j) {
       if (!kept[x.group_of[j]]) removals.push_back({setup_->input[positions_[j]].name, make_removal()});
     }
-    return make_rule_step(std::move(removals));
+    return std::make_unique<RuleStep>(std::move(removals), Options());
   }
 
  private:
@@ -120,7 +121,7 @@ StepType select_step() {
       .options =
           {{"method", "auto", "\"auto\" tests each against shuffled copies, in forests and the Lasso.", {"auto"}}},
       .learn = [](const Setup& setup) -> std::unique_ptr<Learner> { return std::make_unique<SelectLearner>(setup); },
-      .load = load_removals,
+      .load = load_rules<load_removal>,
   };
 }
 

@@ -5,6 +5,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/steps/choice.h"
 #include "tamis/steps/types.h"
 
 namespace tamis {
@@ -18,10 +19,39 @@ std::vector<std::string> names_of(const Layout& layout) {
 
 std::size_t Training::rows() const { return std::accumulate(counts.begin(), counts.end(), std::size_t{0}); }
 
-const std::vector<StepType>& step_types() {
-  static const std::vector<StepType> types = {
-      drop_step(), outliers_step(), dates_step(), fill_step(), encode_step(), scale_step(), select_step(),
+Guides find_guides(const std::optional<std::string>& time, const std::optional<std::string>& group,
+                   const Layout& layout) {
+  const auto find = [&](std::string_view option, const std::optional<std::string>& name) -> std::optional<std::size_t> {
+    if (!name) return std::nullopt;
+    const std::size_t position = within(option, [&] { return find_column(*name, names_of(layout)); });
+    const Kind kind = layout[position].kind;
+    if (option == "time" ? kind != Kind::number && kind != Kind::date : kind == Kind::other)
+      fail("the {} cannot be {}, which is of the kind {}", option, in_quotes(layout[position].name), name_of(kind));
+    return position;
   };
+  return {find("time", time), find("group", group)};
+}
+
+Guides find_guides(const Options& options, const Layout& layout) {
+  const auto name = [&](std::string_view option) {
+    return options.has(option) && !options.text(option).empty() ? std::optional(options.text(option)) : std::nullopt;
+  };
+  return find_guides(name("time"), name("group"), layout);
+}
+
+Options StepType::checked(const Values& given) const {
+  Options result(options, given);
+  if (check != nullptr) check(result);
+  return result;
+}
+
+const std::vector<StepType>& step_types() {
+  static const std::vector<StepType> types = [] {
+    std::vector all = {drop_step(), leaks_step(),  outliers_step(), dates_step(), fill_step(),
+                       bin_step(),  encode_step(), scale_step(),    merge_step(), select_step()};
+    for (StepType& type : all) std::ranges::move(choice_options(), std::back_inserter(type.options));
+    return all;
+  }();
   return types;
 }
 

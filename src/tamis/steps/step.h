@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -26,15 +27,27 @@ enum class Role : std::uint8_t {
   measure,    // A column of the table, or a number that stands for one.
   part,       // A number that accompanies one, such as a date's month.
   indicator,  // 0 or 1.
+  passed,     // Copied as it was read. No step changes it.
 };
 
 // One column between steps. Numbers are reals, dates times, and categories levels.
 struct Slot {
   std::string name;
   Kind kind = Kind::number;
-  std::string source;  // The column of the table that it comes from.
+  std::string source;  // The column of the table that it comes from, or its own name if it merges several.
   Role role = Role::measure;
   Clock clock = Clock::date;
+  std::shared_ptr<const std::set<std::string>> others;  // Any other columns of the table that it needs.
+
+  // A column of numbers that is made from this one.
+  Slot made(std::string made_name, Role made_role) const {
+    return {std::move(made_name), Kind::number, source, made_role, Clock::date, others};
+  }
+
+  void add_sources(std::set<std::string>& sources) const {
+    sources.insert(source);
+    if (others) sources.insert(others->begin(), others->end());
+  }
 };
 
 using Layout = std::vector<Slot>;
@@ -55,11 +68,20 @@ class Step {
   // Forgets what it learned about columns that are no longer in `input`. Returns false if that leaves it nothing to do.
   virtual bool restrict_to(const Layout& input) = 0;
 
-  // The result for a row depends on that row alone. `changes` holds `counters()` counts of the cells that it changes.
+  // The result for a row depends on that row alone, unless the step reads its neighbours: then the batch must be the
+  // whole table. `changes` holds `counters()` counts of the cells that it changes.
   virtual void apply(Batch& batch, std::span<Oddities> changes) const = 0;
-  virtual std::size_t counters() const = 0;
+  virtual std::size_t counters() const { return 0; }
+  virtual bool reads_neighbours() const { return false; }
   // What those counts, summed over some new rows, say about them.
-  virtual void describe(std::span<const Oddities> changes, std::size_t rows, Findings& findings) const = 0;
+  virtual void describe(std::span<const Oddities> /*changes*/, std::size_t /*rows*/, Findings& /*findings*/) const {}
+
+  // A step that drops training rows ends the phrase "12 rows …", and marks them before it is applied.
+  virtual std::string why_rows_go() const { return {}; }
+  virtual void mark_rows(const Batch& /*batch*/, std::span<std::uint8_t> /*dropped*/) const {}
+
+  // From its output back to its input. It is an error if the step has no inverse.
+  virtual void invert(Batch& batch) const = 0;
 
   // Adds everything that it learned to a JSON object.
   virtual void save(Json& entry) const = 0;
@@ -78,12 +100,23 @@ struct Training {
   std::size_t rows() const;
 };
 
+// The positions of the columns that a step's options `time` and `group` name.
+struct Guides {
+  std::optional<std::size_t> time;
+  std::optional<std::size_t> group;
+};
+
+Guides find_guides(const std::optional<std::string>& time, const std::optional<std::string>& group,
+                   const Layout& layout);
+Guides find_guides(const Options& options, const Layout& layout);
+
 // All that a learner is given. It outlives the learner.
 struct Setup {
   Options options;
   Layout input;
   Training training;
   Job job;
+  Guides guides = find_guides(options, input);
 };
 
 // A small state. Each pass copies it for every batch, updates the copies, merges them in the batches' order and calls
@@ -115,6 +148,10 @@ struct StepType {
   std::unique_ptr<Learner> (*learn)(const Setup& setup);
   // Reads what `Step::save` wrote.
   std::unique_ptr<Step> (*load)(const Options& options, JsonReader& entry);
+  // Fails if options that are each valid do not go together. May be null.
+  void (*check)(const Options& options) = nullptr;
+
+  Options checked(const Values& given) const;
 };
 
 // The table of all steps.

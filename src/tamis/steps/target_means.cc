@@ -6,6 +6,7 @@
 #include "tamis/base/error.h"
 #include "tamis/base/random.h"
 #include "tamis/base/words.h"
+#include "tamis/table/levels.h"
 
 namespace tamis {
 namespace {
@@ -33,16 +34,17 @@ class TargetMeans final : public Rule {
     }
   }
 
-  bool takes(Kind kind) const override { return kind == Kind::category; }
+  bool takes(Kind kind) const override { return kind <= Kind::category; }
 
   Layout outputs(const Slot& input) const override {
     Layout layout;
-    for (const Encoding& encoding : encodings_) layout.push_back({encoding.name, Kind::number, input.source});
+    for (const Encoding& encoding : encodings_) layout.push_back(input.made(encoding.name, Role::measure));
     return layout;
   }
 
-  void apply(const Column& input, const Batch& batch, std::span<Column> outputs, Oddities& changes) const override {
-    const Buffer<std::int32_t> levels = index_.look_up(std::get<Levels>(input), changes);
+  void apply(const Column& input, const Context& context, std::span<Column> outputs, Oddities& changes) const override {
+    const Batch& batch = *context.batch;
+    const Buffer<std::int32_t> levels = index_.look_up(to_levels(input), changes);
     for (std::size_t i = 0; i < encodings_.size(); ++i) {
       const Encoding& encoding = encodings_[i];
       const bool cross_fitted = !batch.keys.empty() && !encoding.means_without_fold.empty();
@@ -55,8 +57,8 @@ class TargetMeans final : public Rule {
     }
   }
 
-  std::optional<Finding> describe(const Oddities& changes, std::size_t /*rows*/) const override {
-    return unseen_finding(changes);
+  void describe(const Oddities& changes, std::size_t /*rows*/, Findings& findings) const override {
+    findings.push_back(unseen_finding(changes));
   }
 
  private:
@@ -77,19 +79,21 @@ TargetSums::TargetSums(const Training& training, std::size_t levels, const Momen
   for (std::size_t k = classes_ == 2 ? 1 : 0; k < classes_; ++k) {
     priors_.push_back(static_cast<double>(training.counts[k]) / static_cast<double>(training.rows()));
   }
-  cells_.resize(levels * kFolds * (1 + outputs()));
+  cells_.resize(levels * kFolds * cell_width());
 }
 
 void TargetSums::update(std::span<const std::int32_t> levels, const Batch& batch) {
   for (std::size_t row = 0; row < batch.rows; ++row) {
     if (levels[row] < 0) continue;
     double* cell =
-        &cells_[(static_cast<std::size_t>(levels[row]) * kFolds + fold_of(batch.keys[row], seed_)) * (1 + outputs())];
+        &cells_[(static_cast<std::size_t>(levels[row]) * kFolds + fold_of(batch.keys[row], seed_)) * cell_width()];
     cell[0] += 1;
     if (classes_ > 2) {
       cell[1 + static_cast<std::size_t>(batch.target[row])] += 1;
     } else {
-      cell[1] += batch.target[row] / spread_ - centre_ / spread_;
+      const double value = batch.target[row] / spread_ - centre_ / spread_;
+      cell[1] += value;
+      cell[2] += value * value;
     }
   }
 }
@@ -102,8 +106,7 @@ void TargetSums::merge(const TargetSums& later) {
 // of variance.
 double TargetSums::smoothing(std::size_t output) const {
   const double prior = priors_[output];
-  const double variance = classes_ == 0 ? 1 : prior * (1 - prior);
-  const std::size_t width = 1 + outputs();
+  const std::size_t width = cell_width();
   double rows = 0;
   double excess = 0;
   for (std::size_t first = 0; first < cells_.size(); first += kFolds * width) {
@@ -115,26 +118,33 @@ double TargetSums::smoothing(std::size_t output) const {
     }
     if (count == 0) continue;
     rows += count - 1;
-    excess += (sum - count * prior) * (sum - count * prior) / count - variance;
+    excess += (sum - count * prior) * (sum - count * prior) / count - variance(output);
   }
   const double between = excess / std::max(rows, 1.0);
-  return between > 0 ? std::clamp((variance - between) / between, 0.5, 100.0) : 100;
+  return between > 0 ? std::clamp((variance(output) - between) / between, 0.5, 100.0) : 100;
 }
 
-std::unique_ptr<Rule> TargetSums::finish(LevelIndex index, Finishing& finishing, const Training& training) const {
-  const std::size_t width = 1 + outputs();
+std::unique_ptr<Rule> TargetSums::finish(LevelIndex index, Finishing& finishing, const Training& training,
+                                         const Options& options) const {
+  const std::size_t width = cell_width();
   std::vector<Encoding> encodings;
   for (std::size_t output = 0; output < outputs(); ++output) {
-    const double weight = smoothing(output);
+    const bool by_level = !options.is_number("smoothing") && options.text("smoothing") == "each";
+    const double common_weight = options.is_number("smoothing") ? options.number("smoothing") : smoothing(output);
     const auto shrunk = [&](std::size_t level, std::size_t left_out) {
-      double count = weight;
-      double sum = weight * priors_[output];
+      double count = 0;
+      double sum = 0;
+      double squares = 0;
       for (std::size_t fold = 0; fold < kFolds; ++fold) {
         if (fold == left_out) continue;
         count += cells_[(level * kFolds + fold) * width];
         sum += cells_[(level * kFolds + fold) * width + 1 + output];
+        squares += cells_[(level * kFolds + fold) * width + (classes_ == 0 ? 2 : 1 + output)];
       }
-      return centre_ + spread_ * (sum / count);
+      if (count == 0 || variance(output) == 0) return centre_ + spread_ * priors_[output];
+      const double weight =
+          by_level ? std::max(0.0, squares - sum * sum / count) / count / variance(output) : common_weight;
+      return centre_ + spread_ * ((sum + weight * priors_[output]) / (count + weight));
     };
     Encoding& encoding = encodings.emplace_back();
     encoding.name = finishing.make_name(classes_ > 2 ? "mean_" + training.class_names[output] : "mean");

@@ -23,10 +23,13 @@ class TargetSums {
   void merge(const TargetSums& later);
   void serialise(Archive& archive) { archive(classes_, seed_, centre_, spread_, priors_, cells_); }
 
-  std::unique_ptr<Rule> finish(LevelIndex index, Finishing& finishing, const Training& training) const;
+  std::unique_ptr<Rule> finish(LevelIndex index, Finishing& finishing, const Training& training,
+                               const Options& options) const;
 
  private:
   std::size_t outputs() const { return priors_.size(); }
+  std::size_t cell_width() const { return 2 + outputs(); }
+  double variance(std::size_t output) const { return classes_ == 0 ? 1 : priors_[output] * (1 - priors_[output]); }
   double smoothing(std::size_t output) const;
 
   std::size_t classes_ = 0;
@@ -34,7 +37,8 @@ class TargetSums {
   double centre_ = 0;
   double spread_ = 1;
   std::vector<double> priors_;
-  std::vector<double> cells_;  // For each level and fold, a count and then a sum for each output.
+  std::vector<double>
+      cells_;  // For each level and fold, a count, a sum for each output, and the sum of squares of a number.
 };
 
 std::unique_ptr<Rule> load_target_means(JsonReader& entry);

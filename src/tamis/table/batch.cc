@@ -17,8 +17,7 @@ void for_each_extra(const Batch& model, Batch& batch, const Make& make) {
 }  // namespace
 
 std::string Batch::place(std::size_t row) const {
-  return lines.empty() ? fmt::format("row {}", first_row + row + 1)
-                       : fmt::format("{} {}", lines_are_rows ? "row" : "line", lines[row]);
+  return fmt::format("{} {}", lines.empty() || lines_are_rows ? "row" : "line", position(row));
 }
 
 Batch slice(const Batch& batch, std::size_t first, std::size_t count) {

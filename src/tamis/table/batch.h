@@ -26,6 +26,10 @@ struct Batch {
   Reals target;
   Buffer<std::uint64_t> keys;
 
+  // That line or number, which rises from row to row and stays with a row when others are dropped.
+  std::int64_t position(std::size_t row) const {
+    return lines.empty() ? static_cast<std::int64_t>(first_row + row + 1) : lines[row];
+  }
   // "line 42" or "row 41".
   std::string place(std::size_t row) const;
 };

@@ -62,7 +62,7 @@ Levels join_levels(std::span<const Column> parts) {
   std::vector<Texts> lists;
   std::int32_t offset = 0;
   auto codes = join<std::int32_t>(parts, [&](const Column& part) {
-    const auto& levels = std::get<Levels>(part);
+    const Levels levels = to_levels(part);
     if (lists.empty() || lists.back().data() != levels.names.data()) {
       offset += lists.empty() ? 0 : static_cast<std::int32_t>(lists.back().size());
       lists.push_back(levels.names);
@@ -71,7 +71,8 @@ Levels join_levels(std::span<const Column> parts) {
       return levels.codes[row] == kLevelGap ? kLevelGap : levels.codes[row] + shift;
     });
   });
-  return {std::move(codes), join_texts(lists), std::get<Levels>(parts[0]).boolean};
+  return {std::move(codes), join_texts(lists),
+          std::holds_alternative<Levels>(parts[0]) && std::get<Levels>(parts[0]).boolean};
 }
 
 void append_time(const Times& times, std::int64_t ticks, std::string& out) {
@@ -152,6 +153,8 @@ Column take(const Column& column, std::span<const std::uint32_t> rows) {
 Column concatenate(std::span<const Column> parts) {
   if (parts.empty()) return Reals();
   if (parts.size() == 1) return parts[0];
+  if (std::ranges::any_of(parts, [](const Column& part) { return std::holds_alternative<Levels>(part); }))
+    return join_levels(parts);
   const auto is_integers = [](const Column& part) { return std::holds_alternative<Integers>(part); };
   if (std::ranges::all_of(parts, is_integers)) {
     return join<std::int64_t>(parts, [](const Column& part) { return std::get<Integers>(part); });
@@ -161,7 +164,7 @@ Column concatenate(std::span<const Column> parts) {
                                for (const Column& part : parts) texts.push_back(std::get<Texts>(part));
                                return join_texts(texts);
                              },
-                             [&](const Levels&) -> Column { return join_levels(parts); },
+
                              [&](Times times) -> Column {
                                times.ticks = join<std::int64_t>(
                                    parts, [](const Column& part) { return std::get<Times>(part).ticks; });

@@ -69,7 +69,8 @@ std::size_t count_gaps(const Column& column);
 Column slice(const Column& column, std::size_t first, std::size_t count);
 Column take(const Column& column, std::span<const std::uint32_t> rows);
 
-// The parts end to end. They have one type, except that integers join reals as reals, and dates join local times.
+// The parts end to end. They have one type, except that integers join reals as reals, dates join local times, and
+// anything joins levels as levels.
 Column concatenate(std::span<const Column> parts);
 
 // Integers as the nearest reals; reals as they are.

@@ -1,5 +1,8 @@
 #include "tamis/table/levels.h"
 
+#include <algorithm>
+#include <charconv>
+#include <cmath>
 #include <cstring>
 #include <string>
 
@@ -108,6 +111,37 @@ std::vector<std::size_t> count_levels(const Levels& levels) {
     if (code != kLevelGap) ++counts[static_cast<std::size_t>(code)];
   }
   return counts;
+}
+
+void add_level_counts(const Levels& levels, LevelCounts& counts) {
+  const std::vector<std::size_t> by_code = count_levels(levels);
+  for (std::size_t code = 0; code < by_code.size(); ++code) {
+    if (by_code[code] > 0) counts[std::string(levels.names[code])] += by_code[code];
+  }
+  if (const std::size_t gaps = count_gaps(levels); gaps > 0) counts[""] += gaps;
+}
+
+std::vector<LevelRows> rows_by_level(const Levels& levels) {
+  const Levels distinct = compact(levels);
+  std::vector<LevelRows> parts(distinct.names.size() + 1);
+  for (std::size_t code = 0; code < distinct.names.size(); ++code) parts[code + 1].name = distinct.names[code];
+  for (std::uint32_t row = 0; row < distinct.codes.size(); ++row)
+    parts[static_cast<std::size_t>(distinct.codes[row]) + 1].rows.push_back(row);
+  std::erase_if(parts, [](const LevelRows& part) { return part.rows.empty(); });
+  return parts;
+}
+
+void sort_levels(std::vector<std::string>& names) {
+  const auto value_of = [](const std::string& name) {
+    double value = kGap;
+    return std::from_chars(name.data(), name.data() + name.size(), value).ptr == name.data() + name.size() ? value
+                                                                                                           : kGap;
+  };
+  std::ranges::sort(names);
+  const std::span named(names.begin() + (!names.empty() && names[0].empty() ? 1 : 0), names.end());
+  if (std::ranges::none_of(named, [&](const std::string& name) { return std::isnan(value_of(name)); }))
+    std::ranges::stable_sort(named, {}, value_of);
+  std::ranges::rotate(names, names.end() - std::ssize(named));
 }
 
 }  // namespace tamis

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -43,5 +45,18 @@ Levels compact(const Levels& levels);
 
 // The number of cells with each name.
 std::vector<std::size_t> count_levels(const Levels& levels);
+
+// In both of these, the empty name is that of blank cells.
+using LevelCounts = std::map<std::string, std::size_t, std::less<>>;
+void add_level_counts(const Levels& levels, LevelCounts& counts);
+
+struct LevelRows {
+  std::string name;
+  std::vector<std::uint32_t> rows;
+};
+std::vector<LevelRows> rows_by_level(const Levels& levels);
+
+// By value if all are numbers, and otherwise by code point. The empty name comes last.
+void sort_levels(std::vector<std::string>& names);
 
 }  // namespace tamis

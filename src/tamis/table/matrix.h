@@ -53,6 +53,14 @@ class Dense {
   std::vector<double> values_;
 };
 
+inline Dense transposed(const Matrix& matrix) {
+  Dense result(matrix.width(), matrix.rows);
+  for (std::size_t j = 0; j < matrix.width(); ++j) {
+    for (std::size_t row = 0; row < matrix.rows; ++row) result(j, row) = matrix(row, j);
+  }
+  return result;
+}
+
 inline Matrix as_matrix(std::span<const double> column) { return {column.size(), {column.data()}}; }
 
 // Columns that all hold reals.

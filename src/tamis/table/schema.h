@@ -29,6 +29,7 @@ struct Field {
   char decimal = '.';
   std::string unit;  // A currency sign, "%", or what follows the digits.
 
+  std::vector<double> gap_codes;  // Values that stand for a gap.
   // For dates.
   DateOrder date_order = DateOrder::unknown;
   Clock clock = Clock::date;
@@ -36,6 +37,7 @@ struct Field {
 
   // Other forms of number or date that a few training cells had. Such cells are gaps; any further form is an error.
   std::vector<std::string> stray_forms;
+  bool passed = false;  // It is copied through unprepared.
 };
 
 struct Schema {

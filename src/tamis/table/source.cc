@@ -15,6 +15,12 @@ double MemorySource::share_fetched() const {
   return table_.rows == 0 ? 1 : static_cast<double>(fetched_) / static_cast<double>(table_.rows);
 }
 
+Batch gather(Source& source, const Job& job) {
+  std::vector<Batch> parts;
+  scan(source, job, [](Batch batch) { return batch; }, [&](Batch batch) { parts.push_back(std::move(batch)); });
+  return parts.empty() ? Batch() : concatenate(std::move(parts), job);
+}
+
 Collected collect(Source& source, std::size_t rows, const std::vector<bool>& is_real, const Job& job) {
   Collected collected{.rows = rows};
   std::vector<std::size_t> others;

@@ -46,6 +46,11 @@ class Source {
   virtual Findings findings() const { return {}; }
 };
 
+// Rows in a batch of `width` columns that stays in the processor's cache.
+constexpr std::size_t batch_rows_for(std::size_t width) {
+  return std::clamp<std::size_t>(200'000 / (width + 1), 64, 16'384);
+}
+
 // A table in memory as a source.
 class MemorySource final : public Source {
  public:
@@ -65,6 +70,9 @@ class MemorySource final : public Source {
   std::size_t batch_rows_;
   std::size_t fetched_ = 0;
 };
+
+// All of a source's rows as one batch. Without rows it has no columns either.
+Batch gather(Source& source, const Job& job);
 
 // A source's rows in memory, with its columns of reals side by side in one block.
 struct Collected {

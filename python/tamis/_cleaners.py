@@ -1,0 +1,193 @@
+"""Outliers, gaps, and the dropping of columns and rows."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from tamis import _core
+from tamis._estimator import number
+from tamis._fitting import PlanStep
+from tamis._step import Entry, Step, values_of
+from tamis._tables import Table
+
+
+def _refuse_alone(step: Step, drops_rows: bool) -> None:
+    if drops_rows:
+        raise ValueError(f"a transformer cannot drop rows. Use tamis.prepare(frame, target, plan=[{step!r}, ...])")
+
+
+class OutlierClipper(Step):
+    """Treats the values beyond a box plot's fences. A column whose IQR is 0 is left as it is.
+
+    Parameters
+    ----------
+    factor : float
+        How many IQR the fences lie beyond the quartiles.
+    quartiles : {"linear", "halves"}
+        NumPy's rule, or the medians of the lower and upper half.
+    method : {"clip", "blank", "flag", "drop"}
+        "flag" adds a 0/1 column. "drop" drops training rows, and works only in a plan.
+
+    Attributes
+    ----------
+    lower_, upper_ : ndarray
+        The fences, which are infinite for a column that is left alone.
+    """
+
+    def __init__(self, factor: float = 1.5, quartiles: str = "linear", *, method: str = "clip") -> None:
+        self._store(locals())
+
+    def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
+        return [
+            {
+                "name": "outliers",
+                "method": self.method,
+                "fence": number("factor", self.factor),
+                "quartiles": self.quartiles,
+            }
+        ]
+
+    def _configure(self, settings: _core.Settings, y: Any) -> None:
+        _refuse_alone(self, self.method == "drop")
+
+    def _adopt(self, entries: list[Entry], table: Table) -> None:
+        self.lower_, self.upper_ = values_of(entries, "low", -np.inf), values_of(entries, "high", np.inf)
+
+
+class SimpleImputer(Step):
+    """Fills gaps with one value for each column, or for each group of its rows.
+
+    Parameters are scikit-learn's, but a column that is empty in training is kept, and filled with 0.
+
+    Parameters
+    ----------
+    strategy : {"mean", "median", "most_frequent", "constant"}
+        The last two also fill text.
+    group : str
+        A column whose groups are each filled from their own rows. An unseen group gets the overall value.
+
+    Attributes
+    ----------
+    statistics_ : ndarray
+        The overall value of each column.
+    """
+
+    _unsupported = ("keep_empty_features",)
+
+    def __init__(
+        self,
+        *,
+        missing_values: Any = np.nan,
+        strategy: str = "mean",
+        fill_value: Any = None,
+        copy: bool = True,
+        add_indicator: bool = False,
+        keep_empty_features: bool = True,
+        group: str | None = None,
+    ) -> None:
+        self._store(locals())
+
+    def _kinds(self) -> tuple[str, ...] | None:
+        if self.strategy in ("most_frequent", "constant"):
+            return "number", "category"
+        return None if self.group is None else ("number",)
+
+    def _kind_of(self, table: Table, position: int) -> str:
+        kind = table.kind(position)
+        if kind == "number" and self.strategy == "constant" and isinstance(self.fill_value, str):
+            raise ValueError(f"fill_value={self.fill_value!r} cannot fill the numbers in {table.labels[position]!r}")
+        return kind
+
+    def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
+        method = self._choice(
+            "strategy", {"mean": "mean", "median": "median", "most_frequent": "mode", "constant": "constant"}
+        )
+        if names is None and self._own_gap():
+            raise ValueError("in a plan, give missing= to the recipe in place of missing_values")
+        step = {"name": "fill", "method": method, "indicator": self.add_indicator, **self._guides()}
+        if method != "constant":
+            return [step]
+        if self.fill_value is None:
+            return [{**step, "value": 0}, {**step, "value": "missing_value", "columns": []}]
+        return [{**step, "value": self.fill_value, "columns": names}]
+
+    def _own_gap(self) -> list[str]:
+        return [] if str(self.missing_values) in ("nan", "None", "<NA>") else [str(self.missing_values)]
+
+    def _configure(self, settings: _core.Settings, y: Any) -> None:
+        settings.typing.missing = self._own_gap()
+
+    def _adopt(self, entries: list[Entry], table: Table) -> None:
+        values = [entry.get("value", np.nan) for entry in entries]
+        self.statistics_ = np.array(values, dtype=object if any(isinstance(value, str) for value in values) else float)
+
+    def _arrange(self, outputs: tuple[str, ...]) -> list[int] | None:
+        own = set(self._names)
+        return sorted(range(len(outputs)), key=lambda j: outputs[j] not in own) if self.add_indicator else None
+
+
+class Interpolator(Step):
+    """Fills gaps from the neighbouring rows of the same table. Rows need not be sorted, and keep their order.
+
+    Parameters
+    ----------
+    time : str
+        A column of dates or numbers. Without it, rows are one apart.
+    method : {"linear", "previous", "next", "nearest"}
+        "linear" takes numbers, and leaves gaps at the ends. The others also fill text.
+    max_gap : int, timedelta or str
+        A longer run of gaps is left whole: a number of rows, or a duration such as "3h".
+    group : str
+        A column whose groups are filled apart.
+    """
+
+    def __init__(
+        self,
+        time: str | None = None,
+        method: str = "linear",
+        max_gap: int | datetime.timedelta | str | None = None,
+        *,
+        group: str | None = None,
+    ) -> None:
+        self._store(locals())
+
+    def _kinds(self) -> tuple[str, ...]:
+        return ("number",) if self.method == "linear" else ("number", "category")
+
+    def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
+        method = self._choice("method", {name: name for name in ("linear", "previous", "next", "nearest")})
+        longest = self.max_gap
+        if isinstance(longest, datetime.timedelta | np.timedelta64):
+            second = np.timedelta64(1, "s") if isinstance(longest, np.timedelta64) else datetime.timedelta(seconds=1)
+            longest = f"{float(longest / second)}s"
+        return [{"name": "fill", "method": method, "max_gap": longest, **self._guides()}]
+
+
+class Dropper(Step):
+    """Drops columns or, in a plan, training rows.
+
+    Parameters
+    ----------
+    method : {"useless", "gappy_columns", "gappy_rows", "duplicate_rows"}
+        Useless columns are empty, constant, duplicate, identifiers or free text.
+    max_gaps : float
+        The greatest share of gaps that stays.
+    """
+
+    _compares_rows = True
+
+    def __init__(self, method: str = "useless", *, max_gaps: float | None = None) -> None:
+        self._store(locals())
+
+    def _kinds(self) -> tuple[str, ...]:
+        return "number", "category", "date"
+
+    def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
+        return [{"name": "drop", "method": self.method, "max_gaps": self.max_gaps}]
+
+    def _configure(self, settings: _core.Settings, y: Any) -> None:
+        _refuse_alone(self, str(self.method).endswith("rows"))

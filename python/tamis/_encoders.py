@@ -1,0 +1,314 @@
+"""Categories and dates as numbers, and numbers in bins."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import type_of_target
+
+from tamis import _core
+from tamis._conventions import RandomState, seed_of
+from tamis._estimator import count, number
+from tamis._fitting import PlanStep
+from tamis._step import Entry, Step, per_column
+from tamis._tables import Table
+
+
+def _spelt(level: Any) -> str:
+    """A level as the core spells it."""
+    if isinstance(level, bool | np.bool_):
+        return str(level).lower()
+    return repr(float(level)).removesuffix(".0") if isinstance(level, float | np.floating) else str(level)
+
+
+def _typed(levels: list[str], table: Table, position: int) -> NDArray[Any]:
+    """The core's levels as the values that they came from."""
+    if table.kind(position) == "number":
+        is_whole = all(level.lstrip("-").isdigit() for level in levels)
+        return np.array([int(level) if is_whole else float(level or "nan") for level in levels])
+    truths = {"true": True, "false": False} if set(levels) <= {"true", "false", ""} else {}
+    return np.array([truths.get(level, level) if level else np.nan for level in levels], dtype=object)
+
+
+class _Encoder(Step):
+    """Takes every column for a category."""
+
+    def _kinds(self) -> tuple[str, ...]:
+        return ("category",)
+
+    def _kind_of(self, table: Table, position: int) -> str:
+        return "category"
+
+    def _ordered(self, step: PlanStep, names: Sequence[str] | None) -> list[PlanStep]:
+        if isinstance(self.categories, str):
+            self._choice("categories", {"auto": None})
+            return [step]
+        pairs = per_column("categories", self.categories, names)
+        return [{**step, "columns": column, "order": [_spelt(level) for level in order]} for column, order in pairs]
+
+    def _check(self, unseen: list[str]) -> None:
+        if unseen and getattr(self, "handle_unknown", None) == "error":
+            raise ValueError(f"Found unknown categories in {unseen[0]}")
+
+    def _levels(self, entry: Entry) -> list[str]:
+        return list(entry["levels"])
+
+    def _adopt(self, entries: list[Entry], table: Table) -> None:
+        self.categories_ = [_typed(self._levels(entry), table, j) for j, entry in enumerate(entries)]
+        self._entries = entries
+
+    def _decode(self, X: Any, places: Sequence[NDArray[Any]]) -> Any:
+        """A place of −1 gives None."""
+        columns = [
+            np.append(levels.astype(object), [None])[place]
+            for levels, place in zip(self.categories_, places, strict=True)
+        ]
+        return self._as_input(X, np.column_stack(columns))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.categorical = True
+        return tags
+
+
+class OneHotEncoder(_Encoder):
+    """A dense 0/1 column for each level, and for blank cells if training had any.
+
+    Parameters are scikit-learn's, but `handle_unknown` is "ignore" by default. An unseen level then gets zeros, or the
+    column of the rare levels if there is one.
+
+    Attributes
+    ----------
+    categories_ : list of ndarray
+        In the order of the columns, after a dropped level and with the rare ones last.
+    """
+
+    _unsupported = ("sparse_output", "dtype")
+
+    def __init__(
+        self,
+        *,
+        categories: Any = "auto",
+        drop: str | None = None,
+        sparse_output: bool = False,
+        dtype: Any = np.float64,
+        handle_unknown: str = "ignore",
+        min_frequency: float | None = None,
+        max_categories: int | None = None,
+    ) -> None:
+        self._store(locals())
+
+    def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
+        self._choice("handle_unknown", dict.fromkeys(("ignore", "error", "infrequent_if_exist")))
+        step = {
+            "name": "encode",
+            "method": "onehot",
+            "drop": self._choice("drop", {None: "none", "if_binary": "binary", "first": "first"}),
+        }
+        step["max_levels"] = (
+            2**31 if self.max_categories is None else count("max_categories", self.max_categories, least=2) - 1
+        )
+        if self.min_frequency is not None:
+            least = number("min_frequency", self.min_frequency)
+            step |= {"min_count": least, "min_share": 1} if least >= 1 else {"min_count": 2**53, "min_share": least}
+        return self._ordered(step, names)
+
+    def _levels(self, entry: Entry) -> list[str]:
+        return [*entry.get("base", []), *(level for output in entry["outputs"] for level in output["levels"])]
+
+    def inverse_transform(self, X: Any) -> Any:
+        """The level of each row, or None if it was unseen or rare."""
+        array, places, first = self._read_output(X), [], 0
+        for entry in self._entries:
+            outputs, base = entry["outputs"], len(entry.get("base", []))
+            own = [-1 if output.get("unseen") else base + j for j, output in enumerate(outputs)]
+            block = np.column_stack([np.full(len(array), 1e-9), array[:, first : first + len(outputs)]])
+            places.append(np.array([base - 1, *own])[block.argmax(axis=1)])
+            first += len(outputs)
+        return self._decode(X, places)
+
+
+class OrdinalEncoder(_Encoder):
+    """Each level's place from 0, in the order that `categories` gives or else in sorted order. Blank cells stay gaps.
+
+    Parameters are scikit-learn's. `unknown_value` must be a finite number.
+
+    Attributes
+    ----------
+    categories_ : list of ndarray
+    """
+
+    _unsupported = ("dtype", "min_frequency", "max_categories")
+
+    def __init__(
+        self,
+        *,
+        categories: Any = "auto",
+        dtype: Any = np.float64,
+        handle_unknown: str = "error",
+        unknown_value: float | None = None,
+        min_frequency: None = None,
+        max_categories: None = None,
+    ) -> None:
+        self._store(locals())
+
+    def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
+        allows = self._choice("handle_unknown", {"error": False, "use_encoded_value": True})
+        return self._ordered(
+            {
+                "name": "encode",
+                "method": "ordinal",
+                "unseen": number("unknown_value", self.unknown_value) if allows else None,
+            },
+            names,
+        )
+
+    def inverse_transform(self, X: Any) -> Any:
+        """The level of each row, or None if it was unseen or blank."""
+        columns = zip(self._read_output(X).T, self.categories_, strict=True)
+        return self._decode(
+            X, [np.where((codes >= 0) & (codes < len(levels)), codes, -1).astype(int) for codes, levels in columns]
+        )
+
+
+class TargetEncoder(_Encoder):
+    """The mean of the target in each level, shrunk towards the overall mean.
+
+    `fit_transform` gives each row the mean of four other folds, so that its own target cannot leak. A level with one
+    row is treated as unseen, and gets the overall mean.
+
+    Parameters
+    ----------
+    target_type : {"auto", "continuous", "binary", "multiclass"}
+    smooth : "auto" or float
+        The weight of the overall mean, in rows. "auto" is the variance within the level over that of the target.
+
+    Attributes
+    ----------
+    categories_, encodings_ : list of ndarray
+    target_mean_ : float or ndarray
+    target_type_ : str
+    """
+
+    _unsupported = ("categories", "cv", "shuffle")
+
+    def __init__(
+        self,
+        categories: str = "auto",
+        target_type: str = "auto",
+        smooth: float | str = "auto",
+        cv: int = 5,
+        shuffle: bool = True,
+        random_state: RandomState = None,
+    ) -> None:
+        self._store(locals())
+
+    def _needs_target(self) -> bool:
+        return True
+
+    def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
+        return [{"name": "encode", "method": "target", "smoothing": "each" if self.smooth == "auto" else self.smooth}]
+
+    def _configure(self, settings: _core.Settings, y: Any) -> None:
+        types = {name: name for name in ("continuous", "binary", "multiclass")}
+        self.target_type_ = self._choice("target_type", {"auto": None, **types}) or type_of_target(
+            y, input_name="y", raise_unknown=True
+        )
+        settings.task = "regression" if self.target_type_ == "continuous" else "classification"
+        settings.seed = seed_of(self.random_state)
+
+    def _adopt(self, entries: list[Entry], table: Table) -> None:
+        super()._adopt(entries, table)
+        self.encodings_ = [np.array(output["means"]) for entry in entries for output in entry["outputs"]]
+        priors = [output["prior"] for output in entries[0]["outputs"]]
+        self.target_mean_ = np.array(priors) if len(priors) > 1 else priors[0]
+
+
+class DateEncoder(Step):
+    """Turns each column of dates into elapsed time and calendar parts, and leaves the other columns.
+
+    Parameters
+    ----------
+    parts : list of {"days", "year", "month", "day", "weekday", "hour"}
+        "days" counts from 1970.
+    """
+
+    def __init__(self, parts: Sequence[str] = ("days", "month", "weekday", "hour")) -> None:
+        self._store(locals())
+
+    def _kinds(self) -> tuple[str, ...]:
+        return ("date",)
+
+    def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
+        return [{"name": "dates", "parts": self.parts}]
+
+
+class KBinsDiscretizer(Step):
+    """Cuts numbers into bins. A value on an edge goes up, and a gap stays one, or gets zeros.
+
+    Parameters
+    ----------
+    n_bins : int or list of int
+    encode : {"onehot", "onehot-dense", "ordinal"}
+        The first two are both dense.
+    strategy : {"quantile", "uniform", "tree"}
+        Quantiles are exact and linear, and a tied edge moves to the next distinct value. "tree" cuts where that tells
+        most about `y`.
+
+    Attributes
+    ----------
+    bin_edges_ : ndarray of ndarray
+    n_bins_ : ndarray
+    """
+
+    _unsupported = ("quantile_method", "dtype", "subsample")
+
+    def __init__(
+        self,
+        n_bins: int | Sequence[int] = 5,
+        *,
+        encode: str = "onehot",
+        strategy: str = "quantile",
+        quantile_method: str = "linear",
+        dtype: None = None,
+        subsample: None = None,
+        random_state: RandomState = None,
+    ) -> None:
+        self._store(locals())
+
+    def _needs_target(self) -> bool:
+        return bool(self.strategy == "tree")
+
+    def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
+        onehot = self._choice("encode", {"onehot": True, "onehot-dense": True, "ordinal": False})
+        step = {
+            "name": "bin",
+            "method": self._choice("strategy", {name: name for name in ("quantile", "uniform", "tree")}),
+            "onehot": onehot,
+        }
+        if np.ndim(self.n_bins) == 0:
+            return [{**step, "bins": count("n_bins", self.n_bins, least=2)}]
+        return [{**step, "columns": column, "bins": bins} for column, bins in per_column("n_bins", self.n_bins, names)]
+
+    def _configure(self, settings: _core.Settings, y: Any) -> None:
+        settings.seed = seed_of(self.random_state)
+
+    def _adopt(self, entries: list[Entry], table: Table) -> None:
+        self.bin_edges_ = np.fromiter((np.array(entry["edges"], dtype=float) for entry in entries), dtype=object)
+        self.n_bins_ = np.array([len(edges) - 1 for edges in self.bin_edges_])
+
+    def inverse_transform(self, X: Any) -> Any:
+        """The middle of each row's bin."""
+        array = self._read_output(X)
+        if self.encode != "ordinal":
+            blocks = np.split(array, np.cumsum(self.n_bins_)[:-1], axis=1)
+            array = np.column_stack([np.where(block.any(axis=1), block.argmax(axis=1), np.nan) for block in blocks])
+        middles = [
+            np.interp(bins + 0.5, np.arange(len(edges)), edges)
+            for bins, edges in zip(array.T, self.bin_edges_, strict=True)
+        ]
+        return self._as_input(X, np.column_stack(middles))

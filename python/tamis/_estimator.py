@@ -1,0 +1,54 @@
+"""What all the estimators share."""
+
+from __future__ import annotations
+
+import inspect
+import math
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+
+class Estimator(BaseEstimator):  # type: ignore[misc]
+    # scikit-learn's parameters that are taken only at their defaults.
+    _unsupported: ClassVar[tuple[str, ...]] = ()
+
+    def _store(self, parameters: dict[str, Any]) -> None:
+        self.__dict__.update({name: value for name, value in parameters.items() if name != "self"})
+
+    def _refuse_unsupported(self) -> None:
+        parameters = inspect.signature(type(self)).parameters
+        for name in parameters.keys() & set(self._unsupported):
+            value, default = getattr(self, name), parameters[name].default
+            if value is not default and not np.array_equal(value, default):
+                raise ValueError(f"{name} is not supported, and must be {default!r}")
+
+    def _choice(self, name: str, choices: dict[Any, Any]) -> Any:
+        """What a parameter's value stands for."""
+        value = getattr(self, name)
+        if not isinstance(value, str | None) or value not in choices:
+            raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+        return choices[value]
+
+
+def number(name: str, value: object) -> float:
+    if not isinstance(value, Real) or isinstance(value, bool):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    if not math.isfinite(value):
+        raise ValueError(f"{name} must be finite, not {value}")
+    return float(value)
+
+
+def count(name: str, value: object, *, least: int, whole: int | None = None, rounding: Any = math.ceil) -> int:
+    """A whole number of at least `least` or, if there is a `whole`, a share of it."""
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        if int(value) < least:
+            raise ValueError(f"{name} must be at least {least}, not {value}")
+        return min(int(value), 2**62)
+    if whole is None or not isinstance(value, Real):
+        raise TypeError(f"{name} must be a whole number{'' if whole is None else ' or a share'}, not {value!r}")
+    if not 0 < float(value) <= 1:
+        raise ValueError(f"{name} must be a whole number or a share above 0 and up to 1, not {value}")
+    return max(least, int(rounding(float(value) * whole)))

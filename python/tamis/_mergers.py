@@ -1,0 +1,99 @@
+"""Merging correlated columns."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tamis._conventions import RandomState
+from tamis._estimator import count, number
+from tamis._fitting import PlanStep
+from tamis._step import Entry, InvertibleStep, Step, values_of
+from tamis._tables import Table
+
+
+class PCA(InvertibleStep):
+    """Principal components, exactly, from the products of the centred columns. Columns are not scaled first.
+
+    Parameters
+    ----------
+    n_components : int, float or None
+        How many to keep; below 1, the share of the variance to exceed; None for all.
+    whiten : bool
+        Give each a variance of 1.
+
+    Attributes
+    ----------
+    components_, explained_variance_, explained_variance_ratio_, singular_values_, mean_ : ndarray
+    n_components_, n_samples_ : int
+    """
+
+    _unsupported = ("svd_solver",)
+    _allows_gaps = False
+
+    def __init__(
+        self,
+        n_components: float | None = None,
+        *,
+        copy: bool = True,
+        whiten: bool = False,
+        svd_solver: str = "auto",
+        random_state: RandomState = None,
+    ) -> None:
+        self._store(locals())
+
+    def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
+        wanted = self.n_components
+        if wanted is not None and not 0 < number("n_components", wanted) < 1:
+            wanted = count("n_components", wanted, least=1)
+        return [
+            {"name": "merge", "method": "pca", "standardise": False, "components": wanted or 0, "whiten": self.whiten}
+        ]
+
+    def _adopt(self, entries: list[Entry], table: Table) -> None:
+        outputs = self._saved[0]["outputs"]
+        deviations = values_of(outputs, "deviation")
+        self.components_ = np.array([output["weights"] for output in outputs]) * (
+            deviations[:, None] if self.whiten else 1
+        )
+        with np.errstate(over="ignore"):
+            self.explained_variance_ = deviations**2
+        self.explained_variance_ratio_ = values_of(outputs, "share")
+        self.singular_values_ = deviations * np.sqrt(table.rows - 1)
+        self.mean_ = values_of(entries, "centre")
+        self.n_components_, self.n_samples_ = len(outputs), table.rows
+
+
+class ClusterMerger(Step):
+    """Replaces each cluster of correlated columns with its mean, which comes after the columns that stay.
+
+    Parameters
+    ----------
+    threshold : float
+        The least |r| between any two columns of a cluster. One that runs against the first is negated.
+    standardise : bool
+        Take the mean of z-scores, so that units do not matter.
+
+    Attributes
+    ----------
+    clusters_ : list of list of str
+    """
+
+    def __init__(self, threshold: float = 0.9, *, standardise: bool = True) -> None:
+        self._store(locals())
+
+    def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
+        return [
+            {
+                "name": "merge",
+                "method": "cluster",
+                "threshold": number("threshold", self.threshold),
+                "standardise": self.standardise,
+            }
+        ]
+
+    def _adopt(self, entries: list[Entry], table: Table) -> None:
+        self.clusters_ = [
+            [step["columns"][i]["name"] for i in output["inputs"]] for step in self._saved for output in step["outputs"]
+        ]

@@ -1,0 +1,203 @@
+"""A step of a plan as a scikit-learn transformer. Alone, it is a recipe of that one step."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+from tamis import _core
+from tamis._conventions import CoreErrors
+from tamis._estimator import Estimator
+from tamis._fitting import PlanStep, fit_plan, match, name_for_target, steps_json
+from tamis._tables import Collected, Table, as_table
+
+Entry = dict[str, Any]
+
+
+class Step(TransformerMixin, Estimator):  # type: ignore[misc]
+    _allows_gaps: ClassVar = True
+    _compares_rows: ClassVar = False
+
+    def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
+        """The steps as a plan has them. `names` are the columns to act on, if they are known."""
+        raise NotImplementedError
+
+    def _kinds(self) -> tuple[str, ...] | None:
+        """The kinds of column that it changes, leaving the others; or None if every column must hold numbers."""
+        return None
+
+    def _guides(self) -> dict[str, str]:
+        """The names of its time and group columns."""
+        return {
+            option: str(getattr(self, option))
+            for option in ("time", "group")
+            if getattr(self, option, None) is not None
+        }
+
+    def _needs_target(self) -> bool:
+        return False
+
+    def _configure(self, settings: _core.Settings, y: Any) -> None:
+        """Says how the cells and the target are to be read."""
+
+    def _adopt(self, entries: list[Entry], table: Table) -> None:
+        """Sets the public attributes from the recipe's entry for each column, which is empty if it has none."""
+
+    def _arrange(self, outputs: tuple[str, ...]) -> list[int] | None:
+        """The order in which scikit-learn has those columns, if it is another."""
+        return None
+
+    def _check(self, unseen: list[str]) -> None:
+        """Gets a message for each column with levels that training did not have."""
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learns from the rows of `X`."""
+        self._fit(X, y)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        """Learns from the rows of `X`, and transforms them."""
+        table, prepared = self._fit(X, y)
+        with CoreErrors():
+            return self._result(table, prepared.table(False, 0))
+
+    def transform(self, X: Any) -> Any:
+        """An array for an array, and the same kind of frame for a frame."""
+        check_is_fitted(self, "_recipe")
+        table, cells = self._read(X, reset=False)
+        with CoreErrors():
+            collected, unseen, _ = match(self._recipe, self._names).transformer.transform(
+                cells.columns(self._used), table.rows, 0
+            )
+        self._check(unseen)
+        return self._result(table, collected)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """A number column keeps its name, and a made column starts with its source's."""
+        check_is_fitted(self, "_recipe")
+        given = self._names if input_features is None else tuple(map(str, input_features))
+        if len(given) != len(self._names):
+            raise ValueError(
+                f"input_features should have length equal to number of features ({len(self._names)}), got {len(given)}"
+            )
+        if hasattr(self, "feature_names_in_") and given != self._names:
+            raise ValueError("input_features is not equal to feature_names_in_")
+        renamed, recipe = dict(zip(self._names, given, strict=True)), self._recipe
+        names = [
+            renamed.get(source, source) + name[len(source) :]
+            for name, source in zip(recipe.outputs, recipe.sources, strict=True)
+        ]
+        return np.array(names, dtype=object)[self._arrange(tuple(recipe.outputs)) or slice(None)]
+
+    def _read(self, X: Any, *, reset: bool) -> tuple[Table, Table]:
+        """The caller's table, and the one whose cells the core takes."""
+        is_frame = hasattr(X, "columns")
+        if self._kinds() is not None and is_frame:
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            return as_table(X), as_table(X)
+        if isinstance(X, list) and self._kinds() is not None:
+            X = np.array(X, dtype=object)
+        least = 2 if reset and (self._needs_target() or self._compares_rows) else 1
+        dtype = np.float64 if self._kinds() is None else None
+        cells = as_table(
+            validate_data(
+                self, X, reset=reset, dtype=dtype, ensure_all_finite=not self._allows_gaps, ensure_min_samples=least
+            )
+        )
+        return as_table(X) if is_frame else cells, cells
+
+    def _fit(self, X: Any, y: Any) -> tuple[Table, _core.Prepared]:
+        self._refuse_unsupported()
+        if self._needs_target() and y is None:
+            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
+        table, cells = self._read(X, reset=True)
+        names, kinds, guides = table.labels, self._kinds(), self._guides()
+        found = ["number" if kinds is None else self._kind_of(cells, j) for j in range(table.width)]
+        changed = [
+            j for j, kind in enumerate(found) if (kinds is None or kind in kinds) and names[j] not in guides.values()
+        ]
+        if not changed:
+            raise ValueError(f"X has no column that {type(self).__name__} can take")
+        self._names, self._changed = names, changed
+        self._used = sorted({*changed, *(j for j, name in enumerate(names) if name in guides.values())})
+        settings = _core.Settings()
+        settings.keep_codes = True
+        types = {names[j]: found[j] for j in self._used if found[j] != "number"}
+        if types.get(time := guides.get("time", "")) == "category":
+            types[time] = "date"
+        if self._needs_target():
+            settings.target = name_for_target(y, names)
+            types[settings.target] = as_table(np.asarray(y).reshape(len(np.asarray(y)), -1)).kind(0)
+        settings.typing.set_all("number")
+        settings.typing.types = [f"{name}={kind}" for name, kind in types.items()]
+        settings.typing.passed = [
+            name for name in set(names) - {names[j] for j in changed} if types.get(name) != "date"
+        ]
+        self._configure(settings, y)
+        steps = steps_json(self._plan([names[j] for j in changed]))
+        with CoreErrors():
+            plan = _core.Plan.of_steps(steps, settings, _core.PlanChoices())
+            prepared = fit_plan(plan, names, cells.columns(self._used), table.rows, y if self._needs_target() else None)
+        self._recipe = prepared.recipe
+        self._saved = json.loads(self._recipe.to_json())["steps"]
+        entries = {entry["name"]: entry for step in self._saved for entry in step["columns"]}
+        self._adopt([entries.get(name, {}) for name in names], cells)
+        return table, prepared
+
+    def _kind_of(self, table: Table, position: int) -> str:
+        return table.kind(position)
+
+    def _result(self, table: Table, collected: Collected) -> Any:
+        outputs, changed = match(self._recipe, self._names).outputs, set(self._changed)
+        passed = {name: j for j, name in enumerate(self._names) if j not in changed}
+        return table.like(outputs, collected, None, passed, self._arrange(outputs))
+
+    def _read_output(self, X: Any) -> NDArray[np.float64]:
+        check_is_fitted(self, "_recipe")
+        array: NDArray[np.float64] = check_array(X, dtype=np.float64, ensure_all_finite="allow-nan")
+        if array.shape[1] != len(self._recipe.outputs):
+            raise ValueError(f"X has {array.shape[1]} features, but transform gives {len(self._recipe.outputs)}")
+        return array
+
+    def _as_input(self, X: Any, columns: NDArray[Any]) -> Any:
+        """Restored columns, in the same kind of table as `X`."""
+        if not hasattr(X, "columns"):
+            return columns
+        if columns.dtype != object:
+            return as_table(X).like(self._names, (columns, []))
+        return as_table(X).like(self._names, (np.empty((len(columns), 0)), list(enumerate(columns.T.tolist()))))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self._allows_gaps
+        tags.input_tags.string = self._kinds() is not None
+        tags.target_tags.required = self._needs_target()
+        return tags
+
+
+class InvertibleStep(Step):
+    def inverse_transform(self, X: Any) -> Any:
+        """From transformed rows back to the original units."""
+        array = self._read_output(X)
+        with CoreErrors():
+            return self._as_input(X, self._recipe.invert(as_table(array).columns(()), len(array))[0])
+
+
+def values_of(entries: list[Entry], key: str, default: float = np.nan) -> NDArray[np.float64]:
+    return np.array([entry.get(key, default) for entry in entries], dtype=float)
+
+
+def per_column(name: str, values: Sequence[Any], names: Sequence[str] | None) -> list[tuple[list[str], Any]]:
+    """Pairs a parameter that has an item for each column with that column."""
+    if names is None:
+        raise ValueError(f"{name} has an item for each column, so name them: (step, columns)")
+    if len(values) != len(names):
+        raise ValueError(f"{name} has {len(values)} items, but there are {len(names)} columns")
+    return [([column], value) for column, value in zip(names, values, strict=True)]

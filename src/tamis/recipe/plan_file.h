@@ -1,0 +1,24 @@
+// Plans as TOML. docs/plans.md describes the file.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "tamis/recipe/plan.h"
+
+namespace tamis {
+
+inline constexpr int kPlanFormat = 1;
+
+// A mistake is an error that gives its line and the nearest valid word.
+Plan parse_plan(std::string_view text);
+Plan load_plan(const std::filesystem::path& path);
+
+// With a comment on each step and option. It parses back to the same plan.
+std::string plan_text(const Plan& plan);
+
+// An option's value as a plan spells it.
+std::string toml_of(const Value& value);
+
+}  // namespace tamis

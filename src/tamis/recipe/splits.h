@@ -1,0 +1,22 @@
+// Which rows train and which are held out, for a score.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "tamis/steps/step.h"
+
+namespace tamis {
+
+struct ScoredSplit {
+  std::vector<std::uint32_t> training;
+  std::vector<std::vector<std::uint32_t>> held_out;  // Each part gives one score.
+};
+
+// Three parts in all: of three splits or, with `single`, of one that holds out a quarter. Rows with the same key, or of
+// the same group, stay on one side. With a time, training rows come before the held-out ones, and a row without a time
+// is on neither side.
+std::vector<ScoredSplit> splits_for_score(const Batch& rows, Guides guides, const Training& training, bool single);
+
+}  // namespace tamis

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "tamis/stats/counts.h"
+#include "tamis/stats/moments.h"
+#include "tamis/stats/quantiles.h"
+#include "tamis/table/levels.h"
+
+namespace tamis {
+
+// The mean, median or mode of some cells, which are reals or, for the mode, levels. A mergeable state.
+class Centre {
+ public:
+  enum class Method : std::uint8_t { mean, median, mode };
+
+  Centre() = default;
+  explicit Centre(Method method) : method_(method) {
+    if (method == Method::median) median_ = Quantiles({0.5});
+  }
+
+  bool is_known() const { return known_; }
+
+  void update(const Column& cells) {
+    if (known_) return;
+    if (const auto* levels = std::get_if<Levels>(&cells)) {
+      add_level_counts(*levels, levels_);
+    } else if (method_ == Method::median) {
+      median_.update(std::get<Reals>(cells));
+    } else {
+      method_ == Method::mean ? moments_.update(std::get<Reals>(cells)) : values_.update(std::get<Reals>(cells));
+    }
+  }
+
+  void merge(const Centre& later) {
+    if (known_) return;
+    moments_.merge(later.moments_);
+    median_.merge(later.median_);
+    values_.merge(later.values_);
+    for (const auto& [level, count] : later.levels_) levels_[level] += count;
+  }
+
+  void end_pass() { known_ = known_ || method_ != Method::median || median_.end_pass(); }
+
+  // A gap, or the empty level, if no cell was known. The mode is the least of the most frequent.
+  double number() const {
+    if (method_ == Method::mean) return moments_.count() > 0 ? moments_.mean() : kGap;
+    return method_ == Method::median ? median_[0] : values_.mode();
+  }
+
+  std::string level() const {
+    const auto found =
+        std::ranges::max_element(levels_, {}, [](const auto& entry) { return entry.first.empty() ? 0 : entry.second; });
+    return found == levels_.end() ? "" : found->first;
+  }
+
+  void serialise(Archive& archive) { archive(method_, known_, moments_, median_, values_, levels_); }
+
+ private:
+  Method method_ = Method::mean;
+  bool known_ = false;
+  Moments moments_;
+  Quantiles median_;
+  ValueCounts values_;
+  LevelCounts levels_;
+};
+
+}  // namespace tamis

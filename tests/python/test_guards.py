@@ -1,0 +1,115 @@
+"""What keeps the automatic plan honest: codes for gaps, leaks, and splits by time and group."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy import nan
+
+import tamis
+
+
+@pytest.fixture
+def frame():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.uniform(10, 50, size=(600, 4)), columns=list("abcd"))
+    return table.assign(y=table["a"] + 10 * rng.normal(size=600))
+
+
+def gaps(result):
+    return [column["gaps"] for column in result.report.columns]
+
+
+def said(result, topic):
+    return {finding.get("column"): finding["text"] for finding in result.report.findings if finding["topic"] == topic}
+
+
+@pytest.mark.parametrize(
+    ("code", "columns", "expected"),
+    [
+        (-999, "a", [5, 0, 0, 0]),
+        (-200, "a", [0] * 4),
+        (-200, "ab", [5, 5, 0, 0]),
+        (100, "ab", [0] * 4),
+        (777, "abc", [5, 5, 5, 0]),
+        (0, "abcd", [0] * 4),
+    ],
+)
+def test_a_code_is_a_gap_if_it_is_usual_or_shared(frame, code, columns, expected):
+    frame.loc[:4, list(columns)] = code
+    result = tamis.prepare(frame, "y")
+    assert gaps(result) == expected
+    assert (f"--missing={code}" in said(result, "warning").get("a", "")) == (code != 0 and expected[0] == 0)
+    assert gaps(tamis.prepare(frame, "y", keep_codes=True)) == [0] * 4
+
+
+def test_codes_are_gaps_in_the_target_and_in_new_rows(frame):
+    frame.loc[:4, ["a", "b", "y"]] = -200
+    frame.loc[5:8, "c"] = [-999, -999, -9999, -9999]
+    result = tamis.prepare(frame, "y", select="none")
+    assert (len(result.table), gaps(result)) == (595, [5, 5, 4, 0])
+    row = frame[9:10]
+    assert result.recipe.transform(row.assign(a=-200, d=-200)).equals(result.recipe.transform(row.assign(a=nan, d=nan)))
+
+
+def test_leaks_of_a_number(frame):
+    frame["tax"] = frame["y"] * -0.2
+    frame["guess"] = frame["y"] + np.random.default_rng(1).normal(size=600) * 3
+    frame["per_b"] = (frame["y"] / frame["b"]).round(3)
+    result = tamis.prepare(frame, "y", select="none")
+    assert list(said(result, "leak")) == ["tax"]
+    assert "correlation with the target is 0.9" in said(result, "warning")["guess"]
+    assert 'product with "b"' in said(result, "warning")["per_b"]
+    assert result.report.score["all"] < 0.999
+    assert "tax" in said(tamis.prepare(frame, "y", keep="tax"), "warning")
+    assert not said(tamis.prepare(frame[:29], "y"), "leak")
+
+
+def test_leaks_of_a_class(frame):
+    frame["y"] = np.array(list("低中高"))[np.digitize(frame["y"], [20, 35])]
+    frame["status"] = frame["y"] + np.where(frame["b"] > 30, "x", "z")
+    frame["code"] = frame["y"].map({"低": 5, "中": 1, "高": 3})
+    frame["fee"] = frame["c"].where(frame["y"] != "高")
+    frame["refund"] = frame["d"].where(frame["y"] == "低")
+    assert list(said(tamis.prepare(frame, "y"), "leak")) == ["status", "code", "fee", "refund"]
+
+
+def test_a_group_cannot_vouch_for_itself():
+    rng = np.random.default_rng(0)
+    patient = rng.integers(0, 60, 900)
+    frame = pd.DataFrame({"patient": patient, "height": rng.normal(size=60)[patient], "x": rng.normal(size=900)})
+    frame["y"] = rng.normal(size=60)[patient] + 0.4 * rng.normal(size=900)
+    assert tamis.prepare(frame, "y").report.score["all"] > 0.6
+    assert tamis.prepare(frame, "y", group="patient").report.score["all"] < 0.1
+
+
+@pytest.mark.parametrize("rows", [900, 12_000])
+def test_with_a_time_the_score_cannot_look_ahead(rows):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"t": pd.date_range("2020", periods=rows, freq="min"), "x": rng.normal(size=rows)})
+    frame = frame.assign(y=np.repeat(rng.normal(size=60), rows // 60) + 0.2 * rng.normal(size=rows)).sample(
+        frac=1, random_state=0
+    )
+    assert tamis.prepare(frame, "y").report.score["all"] > 0.5
+    assert tamis.prepare(frame, "y", time="t").report.score["all"] < 0.1
+
+
+def test_with_a_time_gaps_take_the_previous_value_of_their_group():
+    frame = pd.DataFrame({"t": [3, 2, 1, 1, 2], "shop": list("aaabb"), "v": [9, nan, 1, nan, 3]})
+    table = tamis.prepare(frame, time="t", group="shop", scale="none").table
+    assert table[["v", "v_missing"]].to_numpy().T.tolist() == [[9, 1, 1, 2, 3], [0, 1, 0, 1, 0]]
+    assert tamis.prepare(frame, time="t", group="shop", scale="none", fill="linear").table["v"][1] == 5
+
+
+def test_a_passed_column_is_copied_as_it_was(shell, frame):
+    frame = frame.assign(key=2**58 + np.arange(600), price=[f"{i}.50 kg" for i in range(600)])
+    frame.loc[3, "y"] = nan
+    shell.run("prep", shell.save(frame), "-t", "y", "--pass", "key", "--pass", "price", "--format", "parquet")
+    assert shell.table("prepared/prepared.parquet")[["key", "price"]].to_dict("list") == frame.drop(3)[
+        ["key", "price"]
+    ].to_dict("list")
+    assert ",007,0.50 kg," in shell.run(
+        "apply", "prepared/recipe.json", shell.save(frame[:1].assign(key="007")), "-o", "-"
+    )
+    result = tamis.prepare(frame, "y", passthrough=["key", "price"])
+    assert result.table[["key", "price"]].equals(frame.drop(3)[["key", "price"]])
+    assert "key" not in result.recipe.selected_columns_
