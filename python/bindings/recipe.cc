@@ -43,9 +43,7 @@ nb::tuple transform(const Transformer& transformer, nb::handle columns, std::siz
   Names warnings;
   for (const Finding& finding : findings) {
     if (finding.topic == Topic::unseen) unseen.push_back(describe_finding(finding));
-    // A rare level or two is usual, and no reason for a warning.
-    const bool is_often_unseen = finding.topic == Topic::unseen && finding.count * 20 >= rows;
-    if (is_often_unseen || finding.topic == Topic::strays || finding.topic == Topic::warning)
+    if (finding.topic == Topic::strays || finding.topic == Topic::warning)
       warnings.push_back(describe_finding(finding));
   }
   return nb::make_tuple(to_python(collected), unseen, warnings);

@@ -118,5 +118,18 @@ TEST(Products, EqualPlainLoopsAtAwkwardSizes) {
   });
 }
 
+TEST(Quantiles, AreExactWhateverIsExpected) {
+  Random random(5);
+  for (const std::size_t known : {1U, 3U, 5001U}) {
+    std::vector<double> values(20'000, kGap);
+    std::generate_n(values.begin(), known, [&] { return normal(random); });
+    Quantiles median({0.5}, 64);
+    median.expect(1'000'000);
+    for (bool done = false; !done; done = median.end_pass()) median.update(values);
+    std::sort(values.begin(), values.begin() + static_cast<std::ptrdiff_t>(known));
+    EXPECT_EQ(median[0], values[known / 2]);
+  }
+}
+
 }  // namespace
 }  // namespace tamis

@@ -34,7 +34,8 @@ def test_clipping_has_its_guards(rng):
     frame["few"] = rng.choice([1, 2, 3, 99], 500, p=[0.33, 0.33, 0.33, 0.01])
     recipe = tamis.Recipe(scale="none", select="none", keep="skewed")
     assert_allclose(recipe.fit_transform(frame, skewed), frame)
-    assert recipe.transform(frame.assign(skewed=1e9))["skewed"].max() == skewed.max()
+    with pytest.warns(UserWarning, match="100.0% of the new rows lie outside"):
+        assert recipe.transform(frame.assign(skewed=1e9))["skewed"].max() == skewed.max()
 
 
 def test_useless_columns_go_with_a_reason_unless_kept(rng):
@@ -66,8 +67,9 @@ def test_one_hot_pools_rare_levels_and_avoids_taken_names():
     recipe = tamis.Recipe(scale="none").fit(frame)
     assert list(recipe.get_feature_names_out()) == ["c_ltb__cgt", "c_a_2", "c_other", "c_a"]
     new = pd.DataFrame({"c": [" A ", "x", "never seen"], "c_a": 0})
-    with pytest.warns(UserWarning, match="never seen"):
-        assert recipe.transform(new).to_numpy()[:, :3].tolist() == [[0, 1, 0], [0, 0, 1], [0, 0, 1]]
+    assert recipe.transform(new).to_numpy()[:, :3].tolist() == [[0, 1, 0], [0, 0, 1], [0, 0, 1]]
+    with pytest.warns(UserWarning, match="c: 33.3% of the new rows have an unseen level"):
+        recipe.transform(pd.concat([new] * 9))
 
 
 def test_ones_and_zeros_match_truth_values():
@@ -83,7 +85,6 @@ def test_a_null_and_its_spellings_stand_in_for_each_other(learned, given):
     assert sum(first) == 1
 
 
-@pytest.mark.filterwarnings("ignore:shop")
 def test_target_means_find_an_effect_without_copying_the_label(rng):
     shop = rng.integers(0, 400, 4000)
     effect = rng.normal(size=400)[shop]

@@ -177,7 +177,7 @@ Prepared prepare(Source& source, const Plan& plan, Scoring scoring, const Job& j
   const Batch rows = training_part(prepared, 0, prepared.training_rows.size(), job);
   training = recount(std::move(training), rows);
 
-  MemorySource batches(names_of(layout), rows);
+  MemorySource batches(names_of(layout), rows, std::max<std::size_t>(4096, batch_rows_for(layout.size())));
   recipe->chain = Chain(layout);
   fit_steps(recipe->chain, plan.steps, batches, training, prepared.findings, job);
   check_something_is_left(recipe->chain, prepared.findings);

@@ -4,6 +4,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tamis/stats/kernels.cc"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -14,12 +15,19 @@ using Tag = hn::ScalableTag<double>;
 using Vector = hn::Vec<Tag>;
 constexpr Tag d;
 
+// A pass over a large table waits on memory, and the processor's own prefetching stops at each page.
+HWY_INLINE Vector load_ahead(std::span<const double> values, std::size_t i) {
+  constexpr std::size_t kAhead = 512;
+  hwy::Prefetch(values.data() + std::min(i + kAhead, values.size() - 1));
+  return hn::LoadU(d, values.data() + i);
+}
+
 // The last vector is padded with gaps.
 template <class Visit>
 HWY_INLINE void for_each_vector(std::span<const double> values, const Visit& visit) {
   const std::size_t lanes = hn::Lanes(d);
   std::size_t i = 0;
-  for (; i + lanes <= values.size(); i += lanes) visit(hn::LoadU(d, values.data() + i));
+  for (; i + lanes <= values.size(); i += lanes) visit(load_ahead(values, i));
   if (i < values.size()) visit(hn::LoadNOr(hn::NaN(d), d, values.data() + i, values.size() - i));
 }
 
@@ -27,7 +35,7 @@ template <class Change>
 HWY_INLINE void transform(std::span<const double> values, double padding, double* out, const Change& change) {
   const std::size_t lanes = hn::Lanes(d);
   std::size_t i = 0;
-  for (; i + lanes <= values.size(); i += lanes) hn::StoreU(change(hn::LoadU(d, values.data() + i)), d, out + i);
+  for (; i + lanes <= values.size(); i += lanes) hn::StoreU(change(load_ahead(values, i)), d, out + i);
   if (i < values.size()) {
     hn::StoreN(change(hn::LoadNOr(hn::Set(d, padding), d, values.data() + i, values.size() - i)), d, out + i,
                values.size() - i);
@@ -63,23 +71,21 @@ Deviations deviations_from(std::span<const double> values, double scale, double 
 }
 
 Bracketed bracket(std::span<const double> values, double low, double high, double* inside) {
-  std::size_t below = 0;
-  std::size_t kept = 0;
+  Bracketed counts;
   for_each_vector(values, [&](Vector v) HWY_ATTR {
-    below += hn::CountTrue(d, hn::Lt(v, hn::Set(d, low)));
-    const auto within = hn::And(hn::Ge(v, hn::Set(d, low)), hn::Le(v, hn::Set(d, high)));
+    counts.below += hn::CountTrue(d, hn::Lt(v, hn::Set(d, low)));
+    counts.at_low += hn::CountTrue(d, hn::Eq(v, hn::Set(d, low)));
+    counts.at_high += hn::CountTrue(d, hn::Eq(v, hn::Set(d, high)));
+    const auto within = hn::And(hn::Gt(v, hn::Set(d, low)), hn::Lt(v, hn::Set(d, high)));
     // A whole vector is stored only where it fits.
-    kept += kept + hn::Lanes(d) <= values.size() ? hn::CompressStore(v, within, d, inside + kept)
-                                                 : hn::CompressBlendedStore(v, within, d, inside + kept);
+    if (counts.inside + hn::Lanes(d) <= values.size()) {
+      hn::StoreU(hn::Compress(v, within), d, inside + counts.inside);
+    } else {
+      hn::CompressBlendedStore(v, within, d, inside + counts.inside);
+    }
+    counts.inside += hn::CountTrue(d, within);
   });
-  Bracketed counts{.below = below};
-  for (std::size_t i = 0; i < kept; ++i) {
-    const double value = inside[i];
-    inside[counts.inside] = value;
-    counts.at_low += value == low ? 1 : 0;
-    counts.inside += value > low && value < high ? 1 : 0;
-  }
-  counts.at_high = kept - counts.at_low - counts.inside;
+  if (low == high) counts.at_high = 0;
   return counts;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 #include "tamis/base/random.h"
@@ -62,7 +63,20 @@ void Quantiles::Search::add(std::span<const double> values, std::size_t their_st
   while (sample.size() > capacity) widen(2);
 }
 
+void Quantiles::expect(std::size_t values) {
+  if (!searches_.empty()) searches_[0].stride = std::bit_ceil((values + capacity_ - 1) / capacity_);
+}
+
 void Quantiles::update(std::span<const double> values) {
+  if (!counted_ && !searches_.empty() && searches_[0].stride > 1) {
+    Search& search = searches_[0];
+    search.counts.inside += extent_of(values).count;
+    std::vector<double> drawn(values.size() / search.stride + 1);
+    drawn.resize(thin(values, search.stride, search.counts.inside, drawn.data()));
+    std::erase_if(drawn, [](double value) { return std::isnan(value); });
+    search.add(drawn, search.stride, capacity_);
+    return;
+  }
   std::array<double, kBlock> inside;
   for (std::size_t first = 0; first < values.size(); first += kBlock) {
     for (Search& search : searches_) {

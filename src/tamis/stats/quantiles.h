@@ -28,6 +28,9 @@ class Quantiles {
   // The first and the third quartile.
   explicit Quantiles(QuartileRule rule) : Quantiles({0.25, 0.75}) { rule_ = rule; }
 
+  // Before the first pass: about this many values will come, so each part need keep only its share of the sample.
+  void expect(std::size_t values);
+
   // Gaps are skipped. The values must be finite.
   void update(std::span<const double> values);
   // `other` is a copy of this state, made at the start of the pass, that has seen other values.

@@ -21,6 +21,7 @@ class Centre {
     if (method == Method::median) median_ = Quantiles({0.5});
   }
 
+  void expect(std::size_t rows) { median_.expect(rows); }
   bool is_known() const { return known_; }
 
   void update(const Column& cells) {

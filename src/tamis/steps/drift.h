@@ -32,8 +32,8 @@ class UsualShare {
     if (count < 5 || count < bar || count < share_ * total + 4 * std::sqrt(share_ * (1 - share_) * total)) return;
     findings.push_back({.topic = Topic::warning,
                         .count = findings.back().count,
-                        .text = fmt::format("{:.1f}% of the new rows {}, against {:.1f}% in training",
-                                            100 * count / total, what, 100 * share_)});
+                        .text = fmt::format("{:.1f}% of the new rows {}, where {:.1f}% is usual", 100 * count / total,
+                                            what, 100 * share_)});
   }
 
  private:

@@ -12,6 +12,11 @@ namespace {
 
 constexpr std::array<std::string_view, 3> kCentreNames = {"mean", "median", "mode"};
 
+std::size_t gaps_in(const Column& column) {
+  const auto* values = std::get_if<Reals>(&column);
+  return values != nullptr ? values->size() - extent_of(*values).count : count_gaps(column);
+}
+
 class FillState {
  public:
   static Suits suits(const Options& options, const Slot& slot) {
@@ -27,6 +32,7 @@ class FillState {
     const auto* centre = std::ranges::find(kCentreNames, method());
     learns_ = centre != kCentreNames.end();
     if (learns_) blank_ = overall_ = Centre(static_cast<Centre::Method>(centre - kCentreNames.begin()));
+    overall_.expect(setup.training.rows());
     const bool has_duration = std::isfinite(longest_gap(setup.options).seconds);
     if (has_duration && (!setup.guides.time || setup.input[*setup.guides.time].kind != Kind::date))
       fail("a duration in max_gap needs a column of dates as the time");
@@ -38,7 +44,7 @@ class FillState {
   }
 
   void update(const Column& column, const Batch& batch) {
-    if (!counted_) gaps_ += count_gaps(column);
+    if (!counted_) gaps_ += gaps_in(column);
     if (!learns_) return;
     overall_.update(column);
     if (!setup_->guides.group) return;

@@ -38,12 +38,22 @@ Buffer<std::int32_t> LevelIndex::look_up(const Levels& cells, Oddities& unseen) 
   });
 }
 
-Finding unseen_finding(const Oddities& unseen) {
-  return Finding{.topic = Topic::unseen,
-                 .count = unseen.count,
-                 .text = fmt::format("{} a level that the recipe does not know ({})",
-                                     counted(unseen.count, "cell has", "cells have"),
-                                     listed(unseen.examples, Oddities::kExamples))};
+UsualShare usual_unseen(const LevelCounts& counts) {
+  std::size_t rows = 0;
+  std::size_t alone = 0;
+  for (const auto& [level, count] : counts) {
+    rows += count;
+    alone += count == 1 ? 1 : 0;
+  }
+  return {alone, rows};
+}
+
+void describe_unseen(const Oddities& unseen, std::size_t rows, UsualShare usual, Findings& findings) {
+  const std::string examples = listed(unseen.examples, Oddities::kExamples);
+  usual.describe({Topic::unseen, "", unseen.count,
+                  fmt::format("{} a level that the recipe does not know ({})",
+                              counted(unseen.count, "cell has", "cells have"), examples)},
+                 rows, "have an unseen level", findings);
 }
 
 }  // namespace tamis

@@ -8,6 +8,8 @@
 #include "tamis/base/json.h"
 #include "tamis/infer/convert.h"
 #include "tamis/infer/names.h"
+#include "tamis/steps/drift.h"
+#include "tamis/table/levels.h"
 
 namespace tamis {
 
@@ -35,6 +37,9 @@ class LevelIndex {
   std::int32_t gap_level_ = kUnseen;
 };
 
-Finding unseen_finding(const Oddities& unseen);
+// The share of new rows whose level training did not have is about that of the levels with one row (Good, 1953).
+UsualShare usual_unseen(const LevelCounts& counts);
+
+void describe_unseen(const Oddities& unseen, std::size_t rows, UsualShare usual, Findings& findings);
 
 }  // namespace tamis

@@ -19,8 +19,8 @@ class OneHot final : public Rule {
   };
 
   // The levels in `base` are known, and give 0 in every column.
-  OneHot(std::vector<Dummy> dummies, std::vector<std::string> base)
-      : dummies_(std::move(dummies)), base_(std::move(base)) {
+  OneHot(std::vector<Dummy> dummies, std::vector<std::string> base, UsualShare usual)
+      : dummies_(std::move(dummies)), base_(std::move(base)), usual_(usual) {
     std::map<std::string, std::size_t> places;
     for (const std::string& level : base_) places[level] = dummies_.size();
     dummy_of_ = {dummies_.size()};
@@ -39,6 +39,7 @@ class OneHot final : public Rule {
   }
 
   void save(Json& entry) const override {
+    usual_.save(entry);
     entry.update({{"method", "onehot"}, {"outputs", Json::array()}});
     for (const Dummy& dummy : dummies_) {
       Json& output = entry["outputs"].emplace_back(Json{{"name", dummy.name}, {"levels", dummy.levels}});
@@ -67,14 +68,15 @@ class OneHot final : public Rule {
     for (std::size_t i = 0; i < dummies_.size(); ++i) outputs[i] = block.slice(i * batch.rows, batch.rows);
   }
 
-  void describe(const Oddities& changes, std::size_t /*rows*/, Findings& findings) const override {
-    findings.push_back(unseen_finding(changes));
+  void describe(const Oddities& changes, std::size_t rows, Findings& findings) const override {
+    describe_unseen(changes, rows, usual_, findings);
   }
 
  private:
   std::vector<Dummy> dummies_;
   std::vector<std::string> base_;
   LevelIndex index_;
+  UsualShare usual_;
   std::vector<std::size_t> dummy_of_;  // For an unseen level, and then for each known one.
 };
 
@@ -127,7 +129,7 @@ std::unique_ptr<Rule> make_one_hot(const LevelCounts& counts, const Options& opt
     dummies.push_back({finishing.make_name("other"), std::move(rare), true});
   }
   finishing.note(Topic::encoded, rows, std::move(text));
-  return std::make_unique<OneHot>(std::move(dummies), std::move(base));
+  return std::make_unique<OneHot>(std::move(dummies), std::move(base), usual_unseen(counts));
 }
 
 std::unique_ptr<Rule> load_one_hot(JsonReader& entry) {
@@ -137,8 +139,8 @@ std::unique_ptr<Rule> load_one_hot(JsonReader& entry) {
     dummies.push_back({output.text("name"), output.texts("levels"), output.has("unseen") && output.flag("unseen")});
     output.finish();
   }
-  return std::make_unique<OneHot>(std::move(dummies),
-                                  entry.has("base") ? entry.texts("base") : std::vector<std::string>());
+  return std::make_unique<OneHot>(
+      std::move(dummies), entry.has("base") ? entry.texts("base") : std::vector<std::string>(), UsualShare(entry));
 }
 
 }  // namespace tamis

@@ -11,7 +11,8 @@ namespace {
 
 class Ordinal final : public Rule {
  public:
-  Ordinal(std::vector<std::string> order, double unseen) : order_(std::move(order)), unseen_(unseen) {
+  Ordinal(std::vector<std::string> order, double unseen, UsualShare usual)
+      : order_(std::move(order)), unseen_(unseen), usual_(usual) {
     std::vector<std::string> levels = order_;
     levels.emplace_back();
     if (std::set(levels.begin(), levels.end()).size() < levels.size()) fail("a level is blank, or is listed twice");
@@ -19,6 +20,7 @@ class Ordinal final : public Rule {
   }
 
   void save(Json& entry) const override {
+    usual_.save(entry);
     entry.update({{"method", "ordinal"}, {"levels", order_}, {"unseen", unseen_}});
   }
   bool takes(Kind kind) const override { return kind <= Kind::category; }
@@ -33,8 +35,8 @@ class Ordinal final : public Rule {
     });
   }
 
-  void describe(const Oddities& changes, std::size_t /*rows*/, Findings& findings) const override {
-    findings.push_back(unseen_finding(changes));
+  void describe(const Oddities& changes, std::size_t rows, Findings& findings) const override {
+    describe_unseen(changes, rows, usual_, findings);
   }
 
   bool knows(std::string_view level) const { return index_.find(level) != LevelIndex::kUnseen; }
@@ -43,6 +45,7 @@ class Ordinal final : public Rule {
   std::vector<std::string> order_;
   double unseen_;
   LevelIndex index_;
+  UsualShare usual_;
 };
 
 }  // namespace
@@ -56,7 +59,7 @@ std::unique_ptr<Rule> make_ordinal(const LevelCounts& counts, const Options& opt
     cells += count;
   }
   if (options.words("order").empty()) sort_levels(order);
-  auto rule = std::make_unique<Ordinal>(order, options.number("unseen"));
+  auto rule = std::make_unique<Ordinal>(order, options.number("unseen"), usual_unseen(counts));
   for (const auto& [level, count] : counts) {
     if (!rule->knows(level))
       fail("column {} has the level {}, which is not in the order.{}", in_quotes(finishing.slot().name),
@@ -67,7 +70,7 @@ std::unique_ptr<Rule> make_ordinal(const LevelCounts& counts, const Options& opt
 }
 
 std::unique_ptr<Rule> load_ordinal(JsonReader& entry) {
-  return std::make_unique<Ordinal>(entry.texts("levels"), entry.number("unseen"));
+  return std::make_unique<Ordinal>(entry.texts("levels"), entry.number("unseen"), UsualShare(entry));
 }
 
 }  // namespace tamis

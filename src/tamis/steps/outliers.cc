@@ -103,7 +103,9 @@ class OutlierState {
       : setup_(&setup),
         quartiles_(setup.options.text("quartiles") == "halves" ? QuartileRule::halves : QuartileRule::linear),
         raw_link_(setup.training.classes),
-        clipped_link_(setup.training.classes) {}
+        clipped_link_(setup.training.classes) {
+    quartiles_.expect(setup.training.rows());
+  }
 
   bool wants_rows() const { return phase_ != Phase::done; }
 
@@ -225,9 +227,7 @@ StepType outliers_step() {
                .help = "How many IQR the fences lie beyond the quartiles.",
                .least = 0},
               {"quartiles", "linear", "NumPy's rule, or the medians of the two halves.", {"linear", "halves"}},
-              {"careful", false,
-               "Skip columns with at most 10 values, and clamp to the training range where clipping would weaken the "
-               "link with the target."},
+              {"careful", false, "Spare columns with few values, or whose outliers bear on the target."},
           },
       .learn = RuleLearner<OutlierState>::make,
       .load = load_rules<Fence::load>,

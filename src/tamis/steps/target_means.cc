@@ -24,10 +24,11 @@ struct Encoding {
 
 class TargetMeans final : public Rule {
  public:
-  TargetMeans(LevelIndex index, std::vector<Encoding> encodings, std::uint64_t seed)
-      : index_(std::move(index)), encodings_(std::move(encodings)), seed_(seed) {}
+  TargetMeans(LevelIndex index, UsualShare usual, std::vector<Encoding> encodings, std::uint64_t seed)
+      : index_(std::move(index)), usual_(usual), encodings_(std::move(encodings)), seed_(seed) {}
 
   void save(Json& entry) const override {
+    usual_.save(entry);
     entry.update({{"method", "target"}, {"levels", index_.levels()}, {"outputs", Json::array()}});
     for (const Encoding& encoding : encodings_) {
       entry["outputs"].push_back({{"name", encoding.name}, {"prior", encoding.prior}, {"means", encoding.means}});
@@ -57,12 +58,13 @@ class TargetMeans final : public Rule {
     }
   }
 
-  void describe(const Oddities& changes, std::size_t /*rows*/, Findings& findings) const override {
-    findings.push_back(unseen_finding(changes));
+  void describe(const Oddities& changes, std::size_t rows, Findings& findings) const override {
+    describe_unseen(changes, rows, usual_, findings);
   }
 
  private:
   LevelIndex index_;
+  UsualShare usual_;
   std::vector<Encoding> encodings_;
   std::uint64_t seed_;
 };
@@ -154,7 +156,15 @@ std::unique_ptr<Rule> TargetSums::finish(LevelIndex index, Finishing& finishing,
       for (std::size_t fold = 0; fold < kFolds; ++fold) encoding.means_without_fold.push_back(shrunk(level, fold));
     }
   }
-  return std::make_unique<TargetMeans>(std::move(index), std::move(encodings), seed_);
+  // A level with one row is not kept. So new rows are unseen as often as training rows are in a level with one or two.
+  double kept = 0;
+  for (std::size_t level = 0; level < index.levels().size(); ++level) {
+    double count = 0;
+    for (std::size_t fold = 0; fold < kFolds; ++fold) count += cells_[(level * kFolds + fold) * width];
+    kept += count > 2 ? count : 0;
+  }
+  const UsualShare usual(training.rows() - static_cast<std::size_t>(kept), training.rows());
+  return std::make_unique<TargetMeans>(std::move(index), usual, std::move(encodings), seed_);
 }
 
 std::unique_ptr<Rule> load_target_means(JsonReader& entry) {
@@ -166,7 +176,7 @@ std::unique_ptr<Rule> load_target_means(JsonReader& entry) {
     output.finish();
     if (encodings.back().means.size() != index.levels().size()) fail("there must be a mean for each level");
   }
-  return std::make_unique<TargetMeans>(std::move(index), std::move(encodings), 0);
+  return std::make_unique<TargetMeans>(std::move(index), UsualShare(entry), std::move(encodings), 0);
 }
 
 }  // namespace tamis
