@@ -44,8 +44,12 @@ const Command* parse(std::span<char*> words, std::span<const Command> commands, 
 // One file each.
 Command apply_command();
 Command convert_command();
+Command entropy_command();
+Command explain_command();
 Command prep_command();
 Command profile_command();
+Command rank_command();
 Command steps_command();
+Command tree_command();
 
 }  // namespace tamis::cli

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "input.h"
+#include "tamis/base/files.h"
 #include "tamis/base/words.h"
 #include "tamis/io/write.h"
 #include "tamis/recipe/plan_file.h"
@@ -30,6 +31,20 @@ Plan plan_of(const Flags& flags) {
                     : automatic_plan(settings, flags.choices);
 }
 
+// An edited plan that would be replaced is first copied, to a name that this returns.
+std::string stage_plan(const Plan& plan, const fs::path& folder, Outputs& outputs) {
+  const fs::path path = folder / "plan.toml";
+  std::string copy;
+  if (const std::string old = fs::is_regular_file(path) ? read_file(path, std::size_t{1} << 30U) : "";
+      !old.empty() && is_edited(old)) {
+    for (int number = 1; copy.empty() || fs::exists(folder / copy); ++number)
+      copy = fmt::format("plan-edited-{}.toml", number);
+    write_text(outputs.stage(folder / copy), old);
+  }
+  write_text(outputs.stage(path), sealed_plan_text(plan));
+  return copy;
+}
+
 void run(const Flags& flags, Session& session) {
   const std::size_t format = choose("--format", flags.format, kFormats);
   const fs::path folder = flags.folder;
@@ -44,7 +59,7 @@ void run(const Flags& flags, Session& session) {
   std::error_code absent;
   const bool keeps_plan = flags.plan && fs::equivalent(*flags.plan, folder / "plan.toml", absent);
   if (flags.plan) outputs.protect(*flags.plan);
-  if (!keeps_plan) write_text(outputs.stage(folder / "plan.toml"), plan_text(plan));
+  const std::string copied = keeps_plan ? "" : stage_plan(plan, folder, outputs);
   const Destination recipe = outputs.stage(folder / "recipe.json");
   // An earlier run's table in the other format would not match the new recipe.
   if (fs::exists(recipe.path)) outputs.retire(table_in(1 - format));
@@ -65,6 +80,9 @@ void run(const Flags& flags, Session& session) {
   ending.section("Wrote");
   ending.paragraph(
       fmt::format("{}, with recipe.json, plan.toml, report.json and report.html beside it", table.path.string()));
+  if (!copied.empty())
+    ending.paragraph(
+        fmt::format("The earlier plan.toml had been edited, and is now {}. Give it with --plan to use it", copied));
   session.print(session.wants_json() ? json : report_summary(report, Session::width()) + ending.text());
 }
 

@@ -5,6 +5,7 @@
 #include "tamis/base/words.h"
 #include "tamis/io/write.h"
 #include "tamis/report/profile.h"
+#include "tamis/report/ranking.h"
 #include "tamis/report/report.h"
 #include "tamis/report/summary.h"
 
@@ -26,6 +27,7 @@ void TableOutput::finish(const Input& input, const Summary& summary, Session& se
               {"columns", summary.columns},
               {"findings", Json::array()}};
     for (const Finding& finding : summary.findings) json["findings"].push_back(finding_json(finding));
+    if (!summary.sources.empty()) json["importance"] = ranking_json(summary.sources, summary.sizes);
     session.print(pretty_json(json), is_piped);
     return;
   }
@@ -34,6 +36,11 @@ void TableOutput::finish(const Input& input, const Summary& summary, Session& se
   page.paragraph(input.name());
   add_spellings(page, summary.fields);
   add_findings(page, summary.findings);
+  if (!summary.sources.empty()) {
+    page.section("SHAP");
+    page.paragraph("The mean size of each column's values");
+    add_ranking(page, summary.sources, summary.sizes, 12);
+  }
   page.section("Wrote");
   page.paragraph(fmt::format("{}: {}, {}", is_piped ? "standard output" : path_, counted(summary.rows, "row"),
                              counted(summary.columns, "column")));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "input.h"
+#include "tamis/select/rankings.h"
 
 namespace tamis::cli {
 
@@ -23,6 +24,9 @@ class TableOutput {
     std::size_t columns = 0;
     Findings findings;
     std::vector<Field> fields;  // To say how their cells were spelt.
+    // For SHAP values.
+    std::vector<std::string> sources;
+    Ranking sizes;
   };
 
   // Puts the file in its place, and says what was written.

@@ -26,6 +26,10 @@ using Grid = nb::ndarray<const double, nb::ndim<2>, nb::device::cpu>;
 // Runs `work` without the GIL, and stops it on Ctrl-C. Work on few `cells` runs at once on this thread.
 void run(int threads, std::size_t cells, const std::function<void(const Job&)>& work);
 
+inline constexpr std::size_t kMuchWork = 1'000'000;
+
+inline std::span<const double> span_of(const Vector& vector) { return {vector.data(), vector.size()}; }
+
 // A view of an array whose strides are not negative.
 Matrix to_matrix(const Grid& grid);
 
@@ -37,7 +41,11 @@ Batch to_batch(nb::handle columns, std::size_t rows, int threads);
 // The block of reals as a matrix, and a list of (position, column) for the others.
 nb::tuple to_python(const Collected& collected);
 nb::object to_python(Dense dense);
+// The buffer must be one of our own.
+nb::object to_python(Reals values);
 
+void bind_explain(nb::module_& module);
+void bind_measures(nb::module_& module);
 void bind_forest(nb::module_& module);
 void bind_plan(nb::module_& module);
 void bind_recipe(nb::module_& module);

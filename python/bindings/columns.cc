@@ -29,10 +29,17 @@ Column from_capsules(nb::handle object) {
   return import_column(*static_cast<ArrowSchema*>(nb::cast<nb::capsule>(capsules[0]).data("arrow_schema")), array);
 }
 
+template <class CodeAt>
+Levels truth_levels(std::size_t rows, const CodeAt& code_at) {
+  static constexpr std::array<std::string_view, 2> kTruths = {"false", "true"};
+  return {Buffer<std::int32_t>::generate(rows, code_at), Texts(kTruths, nullptr), true};
+}
+
 // Objects other than text are spelt as Python spells them, and then typed like the cells of a file.
 Column from_objects(const nb::list& objects) {
   std::vector<std::string_view> texts;
   std::deque<std::string> spelt;
+  std::size_t truths = 0;
   texts.reserve(objects.size());
   for (const nb::handle object : objects) {
     if (object.is_none()) {
@@ -46,14 +53,22 @@ Column from_objects(const nb::list& objects) {
       return Opaque{objects.size(), nb::inst_name(object).c_str()};
     } else {
       std::string& text = spelt.emplace_back(nb::str(object).c_str());
-      if (text == "nan" || text == "<NA>" || text == "NaT") text.clear();
+      truths += text == "True" || text == "False" ? 1 : 0;
+      if (text == "nan" || text == "<NA>" || text == "NaT") {
+        texts.emplace_back();
+        continue;
+      }
       // 1.125 could have a thousands separator, and 1.1250 cannot.
       if (text.size() > 4 && text[text.size() - 4] == '.' && nb::isinstance<nb::float_>(object)) text += '0';
       if (text.ends_with(".0") && nb::isinstance<nb::float_>(object)) text.resize(text.size() - 2);
       texts.emplace_back(text);
     }
   }
-  return own_texts(texts);
+  if (truths == 0 || std::cmp_not_equal(truths + static_cast<std::size_t>(std::ranges::count(texts, "")), texts.size()))
+    return own_texts(texts);
+  return truth_levels(texts.size(), [&](std::size_t row) {
+    return texts[row].empty() ? kLevelGap : texts[row] == "True" ? 1 : 0;
+  });
 }
 
 Column from_tuple(const nb::tuple& parts) {
@@ -65,11 +80,15 @@ Column from_tuple(const nb::tuple& parts) {
   const auto codes = nb::cast<Array<std::int32_t>>(parts[0]);
   const Column names = from_objects(nb::cast<nb::list>(parts[1]));
   if (const auto* opaque = std::get_if<Opaque>(&names)) return Opaque{codes.size(), opaque->type};
+  if (const auto* truths = std::get_if<Levels>(&names)) {
+    return truth_levels(codes.size(), [&](std::size_t row) {
+      return codes(row) < 0 ? kLevelGap : truths->codes[static_cast<std::size_t>(codes(row))];
+    });
+  }
   return Levels{share(codes), std::get<Texts>(names)};
 }
 
 Column to_column(nb::handle object, std::size_t rows) {
-  static constexpr std::array<std::string_view, 2> kTruths = {"false", "true"};
   if (object.is_none()) return Opaque{rows, "unread"};
   if (nb::isinstance<nb::list>(object)) return from_objects(nb::borrow<nb::list>(object));
   if (nb::isinstance<nb::tuple>(object)) return from_tuple(nb::borrow<nb::tuple>(object));
@@ -78,8 +97,7 @@ Column to_column(nb::handle object, std::size_t rows) {
   if (array.dtype() == nb::dtype<double>()) return share(Array<double>(array));
   if (array.dtype() == nb::dtype<std::int64_t>()) return share(Array<std::int64_t>(array));
   const auto truths = nb::cast<Array<bool>>(object);
-  return Levels{Buffer<std::int32_t>::generate(truths.size(), [&](std::size_t row) { return truths(row) ? 1 : 0; }),
-                Texts(kTruths, nullptr), true};
+  return truth_levels(truths.size(), [&](std::size_t row) { return truths(row) ? 1 : 0; });
 }
 
 Batch from_grid(const Grid& grid, int threads) {
@@ -172,6 +190,11 @@ nb::tuple to_python(const Collected& collected) {
   for (const auto& [position, column] : collected.others)
     others.append(nb::make_tuple(position, column_to_python(column)));
   return nb::make_tuple(to_array(collected.block, {collected.rows, collected.reals.size()}), others);
+}
+
+nb::object to_python(Reals values) {
+  const std::size_t size = values.size();
+  return to_array(std::move(values), {size});
 }
 
 nb::object to_python(Dense dense) {

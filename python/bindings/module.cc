@@ -36,6 +36,8 @@ NB_MODULE(_core, module) {  // NOLINT
   const nanobind::exception<tamis::Error> error(module, "Error", PyExc_ValueError);
   module.attr("version") = TAMIS_VERSION;
   tamis::python::bind_forest(module);
+  tamis::python::bind_explain(module);
+  tamis::python::bind_measures(module);
   tamis::python::bind_plan(module);
   tamis::python::bind_recipe(module);
 }

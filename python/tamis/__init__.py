@@ -4,11 +4,23 @@ from tamis import _core
 from tamis._cleaners import Dropper, Interpolator, OutlierClipper, SimpleImputer
 from tamis._encoders import DateEncoder, KBinsDiscretizer, OneHotEncoder, OrdinalEncoder, TargetEncoder
 from tamis._forest import RandomForestClassifier, RandomForestRegressor
+from tamis._information import (
+    conditional_entropy,
+    entropy,
+    gini,
+    joint_entropy,
+    mutual_info_classif,
+    mutual_info_regression,
+    mutual_information,
+)
 from tamis._mergers import PCA, ClusterMerger
+from tamis._permutation import permutation_importance
 from tamis._prepare import Prepared, prepare
 from tamis._recipe import Recipe
 from tamis._report import Report
 from tamis._scalers import DecimalScaler, LogScaler, MinMaxScaler, RobustScaler, StandardScaler
+from tamis._shap import LinearExplainer, TreeExplainer
+from tamis._trees import DecisionTreeClassifier, DecisionTreeRegressor
 
 __version__: str = _core.version
 __all__ = [
@@ -16,9 +28,12 @@ __all__ = [
     "ClusterMerger",
     "DateEncoder",
     "DecimalScaler",
+    "DecisionTreeClassifier",
+    "DecisionTreeRegressor",
     "Dropper",
     "Interpolator",
     "KBinsDiscretizer",
+    "LinearExplainer",
     "LogScaler",
     "MinMaxScaler",
     "OneHotEncoder",
@@ -33,5 +48,14 @@ __all__ = [
     "SimpleImputer",
     "StandardScaler",
     "TargetEncoder",
+    "TreeExplainer",
+    "conditional_entropy",
+    "entropy",
+    "gini",
+    "joint_entropy",
+    "mutual_info_classif",
+    "mutual_info_regression",
+    "mutual_information",
+    "permutation_importance",
     "prepare",
 ]

@@ -115,6 +115,9 @@ class SimpleImputer(Step):
             return [{**step, "value": 0}, {**step, "value": "missing_value", "columns": []}]
         return [{**step, "value": self.fill_value, "columns": names}]
 
+    def _leaves(self, table: Table, position: int) -> bool:
+        return self._kinds() is not None and not self._own_gap() and table.is_whole(position)
+
     def _own_gap(self) -> list[str]:
         return [] if str(self.missing_values) in ("nan", "None", "<NA>") else [str(self.missing_values)]
 
@@ -158,6 +161,9 @@ class Interpolator(Step):
     def _kinds(self) -> tuple[str, ...]:
         return ("number",) if self.method == "linear" else ("number", "category")
 
+    def _leaves(self, table: Table, position: int) -> bool:
+        return table.is_whole(position)
+
     def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
         method = self._choice("method", {name: name for name in ("linear", "previous", "next", "nearest")})
         longest = self.max_gap
@@ -185,6 +191,9 @@ class Dropper(Step):
 
     def _kinds(self) -> tuple[str, ...]:
         return "number", "category", "date"
+
+    def _leaves(self, table: Table, position: int) -> bool:
+        return True
 
     def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
         return [{"name": "drop", "method": self.method, "max_gaps": self.max_gaps}]

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 version: str
 
+_Array = NDArray[np.float64]
 _Collected = tuple[NDArray[np.float64], list[tuple[int, Any]]]
 
 class Error(ValueError): ...
@@ -13,23 +14,40 @@ class Error(ValueError): ...
 class Criterion(Enum):
     gini = 0
     entropy = 1
+    gain_ratio = 2
 
 class TreeOptions:
     criterion: Criterion
     max_depth: int
     min_samples_split: int
     min_samples_leaf: int
+    min_weight_fraction_leaf: float
     max_features: int
+    multiway: bool
+    max_leaf_nodes: int
+    min_impurity_decrease: float
+    ccp_alpha: float
+    is_alone: bool
 
 class ForestOptions:
     tree: TreeOptions
     trees: int
     bootstrap: bool
     draws: int
+    categories: list[int]
     seed: int
 
 class Forest:
-    def predict(self, x: NDArray[np.float64], threads: int, /) -> NDArray[np.float64]: ...
+    features: int
+    classes: int
+    outputs: int
+    def predict(self, x: _Array, out_of_bag: bool, threads: int, /) -> _Array: ...
+    def out_of_bag_importance(self, x: _Array, y: _Array, threads: int, /) -> list[float]: ...
+    def first_tree_shape(self) -> list[int]: ...
+    def pruning_path(self) -> list[list[float]]: ...
+    def export_first_tree(
+        self, columns: list[tuple[str, list[str], bool]], classes: list[str], form: str, /
+    ) -> str: ...
     def gini_importance(self) -> list[float]: ...
 
 def train_forest(
@@ -41,6 +59,44 @@ def train_forest(
     threads: int,
     /,
 ) -> Forest: ...
+
+class ForeignModel:
+    forest: Forest
+    names: list[str]
+    levels: list[list[str]]
+    categories: list[int]
+    is_plain_regression: bool
+
+class Loss(Enum):
+    squared = 0
+    absolute = 1
+    wrong_class = 2
+
+class PermutationOptions:
+    groups: list[list[int]]
+    repeats: int
+    seed: int
+    loss: Loss
+    out_of_bag: bool
+
+def read_xgboost(model: bytes, /) -> ForeignModel: ...
+def read_lightgbm(model: str, /) -> ForeignModel: ...
+def empty_forest(features: int, classes: int, base: list[float], divisor: float, /) -> Forest: ...
+def add_tree(
+    forest: Forest, arrays: tuple[Any, ...], left_levels: dict[int, list[int]], rounds: bool, first_output: int, /
+) -> None: ...
+def expected_values(forest: Forest, /) -> list[float]: ...
+def shap(forest: Forest, x: _Array, background: _Array | None, pairs: bool, threads: int, /) -> _Array: ...
+def permutation_losses(
+    forest: Forest, x: _Array, y: _Array, weights: _Array, options: PermutationOptions, threads: int, /
+) -> tuple[float, _Array, float]: ...
+def sorted_levels(column: list[object], rows: int, /) -> list[str]: ...
+def level_codes(column: list[object], rows: int, levels: list[str], unseen: float, /) -> _Array: ...
+def as_numbers(column: list[object], rows: int, /) -> _Array: ...
+def entropies(columns: list[object], rows: int, /) -> list[float]: ...
+def mutual_information(
+    x: _Array, discrete: list[bool], y: _Array, has_classes: bool, neighbours: int, seed: int, threads: int, /
+) -> list[float]: ...
 
 class TypingWords:
     decimal: str | None

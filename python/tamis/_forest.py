@@ -2,117 +2,62 @@
 
 from __future__ import annotations
 
-import math
-from numbers import Real
-from typing import Any, ClassVar, Self
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import ClassifierMixin, RegressorMixin
-from sklearn.utils import Tags
-from sklearn.utils.class_weight import compute_sample_weight
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.metrics import accuracy_score, r2_score
 
 from tamis import _core
-from tamis._conventions import CoreErrors, RandomState, seed_of, threads_of
-from tamis._estimator import Estimator, count
-from tamis._tables import as_grid
+from tamis._conventions import RandomState, threads_of
+from tamis._estimator import count
+from tamis._tree_model import DIFFERENCES, Array, TreeClassifier, TreeModel, TreeRegressor
 
-_PARAMETERS = """
-    Parameters and attributes are those of scikit-learn's forest, with these differences:
-
-    - `n_jobs=None` uses every core, and `random_state=None` is the seed 0. Results do not depend on `n_jobs`.
-    - Thresholds are in double precision, so large offsets and tiny units are safe.
-    - A column with gaps (NaN) is judged on its known rows, and its gaps go to the side that suits them best.
-    - `min_weight_fraction_leaf`, `max_leaf_nodes`, `min_impurity_decrease`, `oob_score`, `verbose`, `warm_start`,
-      `ccp_alpha` and `monotonic_cst` must keep their defaults. There is one output, and no `estimators_`.
+_DIFFERENCES = (
+    DIFFERENCES
+    + """- There is no `verbose`, `warm_start` or `estimators_`.
+    - With `oob_score`, rows that every tree drew are left out of the score, and `oob_importances_` is Gini
+      importance on the rows out of bag, which does not favour columns with many values. It is not normalised.
     """
+)
 
 
-def _features_per_split(max_features: object, width: int) -> int:
-    if max_features is None:
-        return width
-    if not isinstance(max_features, str):
-        return count("max_features", max_features, least=1, whole=width, rounding=int)
-    if max_features not in ("sqrt", "log2"):
-        raise ValueError(f'max_features must be "sqrt", "log2", a number or None, not {max_features!r}')
-    return max(1, int(math.sqrt(width) if max_features == "sqrt" else math.log2(width)))
-
-
-class _Forest(Estimator):
-    _criteria: ClassVar[dict[str, _core.Criterion]]
-
-    _unsupported = (
-        "min_weight_fraction_leaf",
-        "max_leaf_nodes",
-        "min_impurity_decrease",
-        "oob_score",
-        "verbose",
-        "warm_start",
-        "ccp_alpha",
-        "monotonic_cst",
-    )
-
-    @property
-    def feature_importances_(self) -> NDArray[np.float64]:
-        """Gini importance (mean decrease in impurity). It favours columns with many values."""
-        check_is_fitted(self)
-        return np.array(self._forest.gini_importance())
+class _Forest(TreeModel):
+    _unsupported = ("verbose", "warm_start", "monotonic_cst")
 
     def _options(self, rows: int, width: int) -> _core.ForestOptions:
-        self._refuse_unsupported()
-        options = _core.ForestOptions()
+        options = super()._options(rows, width)
         options.trees = count("n_estimators", self.n_estimators, least=1)
         options.bootstrap = bool(self.bootstrap)
-        options.seed = seed_of(self.random_state)
+        if not self.bootstrap and (self.max_samples is not None or self.oob_score):
+            raise ValueError("max_samples and oob_score need bootstrap=True")
         if self.max_samples is not None:
-            if not self.bootstrap:
-                raise ValueError("max_samples needs bootstrap=True")
             options.draws = count("max_samples", self.max_samples, least=1, whole=rows, rounding=int)
-        tree = options.tree
-        tree.criterion = self._choice("criterion", self._criteria)
-        if self.max_depth is not None:
-            tree.max_depth = count("max_depth", self.max_depth, least=1)
-        tree.min_samples_split = count("min_samples_split", self.min_samples_split, least=2, whole=rows)
-        tree.min_samples_leaf = count("min_samples_leaf", self.min_samples_leaf, least=1, whole=rows)
-        tree.max_features = min(width, _features_per_split(self.max_features, width))
         return options
 
-    def _validate(self, X: Any, y: Any, sample_weight: Any) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
-        X, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite=False)
-        if sample_weight is None:
-            return X, y, np.ones(len(y))
-        if isinstance(sample_weight, Real):
-            return X, y, np.full(len(y), float(sample_weight))
-        weights = check_array(sample_weight, dtype=np.float64, ensure_2d=False, order="C", input_name="sample_weight")
-        if weights.shape != y.shape:
-            raise ValueError(f"sample_weight has the shape {weights.shape}, but y has {y.shape}")
-        return X, y, weights
-
-    def _train(self, X: NDArray[Any], labels: NDArray[Any], classes: int, weights: NDArray[np.float64]) -> None:
-        options = self._options(*X.shape)
-        labels = np.ascontiguousarray(labels, np.float64)
-        with CoreErrors():
-            self._forest = _core.train_forest(as_grid(X), labels, classes, weights, options, threads_of(self.n_jobs))
-        self.n_outputs_ = 1
-
-    def _predict(self, X: Any) -> NDArray[np.float64]:
-        check_is_fitted(self, "_forest")
-        X = validate_data(self, X, reset=False, dtype=np.float64, ensure_all_finite=False)
-        with CoreErrors():
-            return self._forest.predict(as_grid(X), threads_of(self.n_jobs))
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
+    def _after_training(self, X: Array, labels: Array, y: NDArray[Any]) -> None:
+        for name in ("oob_score_", "oob_prediction_", "oob_decision_function_", "oob_importances_"):
+            self.__dict__.pop(name, None)
+        if not self.oob_score:
+            return
+        threads = threads_of(self.n_jobs)
+        outputs = self._forest.predict(X, True, threads)
+        self.oob_importances_ = np.array(self._forest.out_of_bag_importance(X, labels, threads))
+        if isinstance(self, TreeClassifier):
+            self.oob_decision_function_, predicted, metric = (
+                outputs,
+                self.classes_[outputs.argmax(axis=1)],
+                accuracy_score,
+            )
+        else:
+            self.oob_prediction_, predicted, metric = outputs[:, 0], outputs[:, 0], r2_score
+        scored = ~np.isnan(outputs[:, 0])
+        self.oob_score_ = (self.oob_score if callable(self.oob_score) else metric)(y[scored], predicted[scored])
 
 
-class RandomForestRegressor(RegressorMixin, _Forest):  # type: ignore[misc]
-    __doc__ = "A random forest for numbers, with exact splits.\n" + _PARAMETERS
-
-    _criteria: ClassVar = {"squared_error": _core.Criterion.gini}
+class RandomForestRegressor(_Forest, TreeRegressor):
+    __doc__ = "A random forest for numbers, with exact splits.\n" + _DIFFERENCES
 
     def __init__(
         self,
@@ -127,36 +72,22 @@ class RandomForestRegressor(RegressorMixin, _Forest):  # type: ignore[misc]
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
         bootstrap: bool = True,
-        oob_score: bool = False,
-        n_jobs: int | None = None,
-        random_state: RandomState = None,
+        max_samples: float | None = None,
+        oob_score: bool | Callable[[Any, Any], float] = False,
         verbose: int = 0,
         warm_start: bool = False,
+        n_jobs: int | None = None,
+        random_state: RandomState = None,
         ccp_alpha: float = 0.0,
-        max_samples: float | None = None,
         monotonic_cst: None = None,
+        splits: str = "binary",
+        categorical_features: Any = None,
     ) -> None:
         self._store(locals())
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Grows the trees. `X` may have gaps."""
-        X, y, weights = self._validate(X, y, sample_weight)
-        self._train(X, y, 0, weights)
-        return self
 
-    def predict(self, X: Any) -> NDArray[np.float64]:
-        """The mean of the trees' predictions."""
-        return self._predict(X)[:, 0]
-
-
-class RandomForestClassifier(ClassifierMixin, _Forest):  # type: ignore[misc]
-    __doc__ = "A random forest for any number of classes, with exact splits.\n" + _PARAMETERS
-
-    _criteria: ClassVar = {
-        "gini": _core.Criterion.gini,
-        "entropy": _core.Criterion.entropy,
-        "log_loss": _core.Criterion.entropy,
-    }
+class RandomForestClassifier(_Forest, TreeClassifier):
+    __doc__ = "A random forest for any number of classes, with exact splits.\n" + _DIFFERENCES
 
     def __init__(
         self,
@@ -171,39 +102,16 @@ class RandomForestClassifier(ClassifierMixin, _Forest):  # type: ignore[misc]
         max_leaf_nodes: int | None = None,
         min_impurity_decrease: float = 0.0,
         bootstrap: bool = True,
-        oob_score: bool = False,
-        n_jobs: int | None = None,
-        random_state: RandomState = None,
+        max_samples: float | None = None,
+        oob_score: bool | Callable[[Any, Any], float] = False,
         verbose: int = 0,
         warm_start: bool = False,
         class_weight: dict[Any, float] | str | None = None,
+        n_jobs: int | None = None,
+        random_state: RandomState = None,
         ccp_alpha: float = 0.0,
-        max_samples: float | None = None,
         monotonic_cst: None = None,
+        splits: str = "binary",
+        categorical_features: Any = None,
     ) -> None:
         self._store(locals())
-
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Grows the trees. `X` may have gaps."""
-        X, y, weights = self._validate(X, y, sample_weight)
-        check_classification_targets(y)
-        if self.class_weight is not None:
-            weights = weights * compute_sample_weight(self.class_weight, y)
-        self.classes_, labels = np.unique(y, return_inverse=True)
-        self.n_classes_ = len(self.classes_)
-        self._train(X, labels, self.n_classes_, weights)
-        return self
-
-    def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """The mean of the trees' class shares, with a column for each of `classes_`."""
-        return self._predict(X)
-
-    def predict_log_proba(self, X: Any) -> NDArray[np.float64]:
-        """The logarithm of `predict_proba`."""
-        with np.errstate(divide="ignore"):
-            return np.log(self._predict(X))
-
-    def predict(self, X: Any) -> NDArray[Any]:
-        """The likeliest class."""
-        likeliest = self._predict(X).argmax(axis=1)
-        return np.asarray(self.classes_[likeliest])

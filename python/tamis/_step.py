@@ -54,6 +54,10 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
         """The order in which scikit-learn has those columns, if it is another."""
         return None
 
+    def _leaves(self, table: Table, position: int) -> bool:
+        """Whether a column that it acts on comes back as it was, with its own type."""
+        return False
+
     def _check(self, unseen: list[str]) -> None:
         """Gets a message for each column with levels that training did not have."""
 
@@ -102,6 +106,8 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
         if self._kinds() is not None and is_frame:
             validate_data(self, X, reset=reset, skip_check_array=True)
             return as_table(X), as_table(X)
+        if isinstance(X, np.ma.MaskedArray):
+            X = np.ma.filled(X.astype(float if X.dtype.kind in "iuf" else object), np.nan)
         if isinstance(X, list) and self._kinds() is not None:
             X = np.array(X, dtype=object)
         least = 2 if reset and (self._needs_target() or self._compares_rows) else 1
@@ -156,7 +162,7 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
 
     def _result(self, table: Table, collected: Collected) -> Any:
         outputs, changed = match(self._recipe, self._names).outputs, set(self._changed)
-        passed = {name: j for j, name in enumerate(self._names) if j not in changed}
+        passed = {name: j for j, name in enumerate(self._names) if j not in changed or self._leaves(table, j)}
         return table.like(outputs, collected, None, passed, self._arrange(outputs))
 
     def _read_output(self, X: Any) -> NDArray[np.float64]:

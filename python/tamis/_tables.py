@@ -44,6 +44,10 @@ class Table:
         """By the column's type: "number", "date" or "category"."""
         raise NotImplementedError
 
+    def is_whole(self, position: int) -> bool:
+        """Whether it is a frame's column of integers without gaps."""
+        return False
+
     def like(
         self,
         names: tuple[str, ...],
@@ -57,12 +61,14 @@ class Table:
         The columns in `passed` are this table's own, by their positions. `order` rearranges the result's.
         """
         matrix, others = collected
-        if not others and order is None:
+        if not others and not passed and order is None:
             return self._of_matrix(names, matrix, rows)
         columns = list(matrix.T)
         for position, column in others:
-            own = (passed or {}).get(names[position])
-            columns.insert(position, from_column(column) if own is None else self._own_column(own, rows))
+            columns.insert(position, from_column(column))
+        for position, name in enumerate(names):
+            if passed and name in passed:
+                columns[position] = self._own_column(passed[name], rows)
         return self._of_columns({names[j]: columns[j] for j in order or range(len(names))}, rows)
 
     def _own_column(self, position: int, rows: list[int] | None) -> Any:
@@ -75,8 +81,11 @@ class Table:
         raise NotImplementedError
 
 
-def _kind_of_dtype(dtype: Any) -> str:
-    return {"i": "number", "u": "number", "f": "number", "M": "date"}.get(dtype.kind, "category")
+def _kind_of(values: Any) -> str:
+    if values.dtype != object:
+        return {"i": "number", "u": "number", "f": "number", "M": "date"}.get(values.dtype.kind, "category")
+    types = set(map(type, values)) - {type(None)}
+    return "number" if bool not in types and all(issubclass(each, Real) for each in types) else "category"
 
 
 @lru_cache(maxsize=16)
@@ -107,10 +116,7 @@ class _Array(Table):
         return as_grid(array)
 
     def kind(self, position: int) -> str:
-        if self._array.dtype != object:
-            return _kind_of_dtype(self._array.dtype)
-        types = set(map(type, self.column(position))) - {type(None)}
-        return "number" if bool not in types and all(issubclass(each, Real) for each in types) else "category"
+        return _kind_of(self.column(position))
 
     def _own_column(self, position: int, rows: list[int] | None) -> Any:
         return self._array[slice(None) if rows is None else rows, position]
@@ -134,7 +140,10 @@ class _Pandas(Table):
         return self._frame._get_column_array(position)
 
     def kind(self, position: int) -> str:
-        return _kind_of_dtype(self._frame._get_column_array(position).dtype)
+        return _kind_of(self.column(position))
+
+    def is_whole(self, position: int) -> bool:
+        return self.column(position).dtype.kind in "iu" and not self._frame.iloc[:, position].hasnans
 
     def _index(self, rows: list[int] | None) -> Any:
         return self._frame.index if rows is None else self._frame.index[rows]
@@ -164,6 +173,10 @@ class _Frame(Table):
     def kind(self, position: int) -> str:
         dtype = self._frame.get_column(self.labels[position]).dtype
         return "number" if dtype.is_numeric() else "date" if dtype in (nw.Date, nw.Datetime) else "category"
+
+    def is_whole(self, position: int) -> bool:
+        series = self._frame.get_column(self.labels[position])
+        return series.dtype.is_integer() and series.null_count() == 0
 
     def _own_column(self, position: int, rows: list[int] | None) -> Any:
         series = self._frame.get_column(self.labels[position])

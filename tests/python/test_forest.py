@@ -49,7 +49,7 @@ def test_splits_values_that_single_precision_cannot_tell_apart():
 
 @pytest.mark.parametrize(
     "options",
-    [{"oob_score": True}, {"n_estimators": 0}, {"max_features": "all"}, {"criterion": "poisson"}, {"n_jobs": 0}],
+    [{"warm_start": True}, {"n_estimators": 0}, {"max_features": "all"}, {"criterion": "poisson"}, {"n_jobs": 0}],
 )
 def test_what_is_not_supported_raises(options):
     with pytest.raises(ValueError, match=r"must be|cannot be"):
@@ -65,7 +65,6 @@ def test_infinities_are_refused():
     [tamis.RandomForestRegressor(5), tamis.RandomForestClassifier(5)],
     expected_failed_checks=lambda _: {
         "check_sample_weight_equivalence_on_dense_data": "a bootstrap of repeated rows is another bootstrap",
-        "check_class_weight_classifiers": "it sets min_weight_fraction_leaf",
     },
 )
 def test_follows_the_estimator_contract(estimator, check):

@@ -29,7 +29,7 @@ def said(result, topic):
         (-999, "a", [5, 0, 0, 0]),
         (-200, "a", [0] * 4),
         (-200, "ab", [5, 5, 0, 0]),
-        (100, "ab", [0] * 4),
+        (100, "abc", [0] * 4),
         (777, "abc", [5, 5, 5, 0]),
         (0, "abcd", [0] * 4),
     ],
@@ -113,3 +113,22 @@ def test_a_passed_column_is_copied_as_it_was(shell, frame):
     result = tamis.prepare(frame, "y", passthrough=["key", "price"])
     assert result.table[["key", "price"]].equals(frame.drop(3)[["key", "price"]])
     assert "key" not in result.recipe.selected_columns_
+
+
+@pytest.mark.parametrize("guide", [{"group": "batch"}, {"time": "t"}])
+def test_target_means_do_not_lend_a_row_its_own_block(guide):
+    rng = np.random.default_rng(0)
+    batch = np.repeat(range(200), 8)
+    frame = pd.DataFrame({"t": np.arange(1600), "batch": [f"b{i}" for i in batch], "x": rng.normal(size=200)[batch]})
+    frame["y"] = frame["x"] + rng.normal(size=200)[batch] + 0.1 * rng.normal(size=1600)
+    result = tamis.prepare(frame, "y", **guide)
+    assert "batch" not in result.recipe.selected_columns_
+    assert result.report.score["selected"] > 0.3
+
+
+def test_a_perfect_score_gets_a_warning(frame):
+    frame["y"] = frame["y"] > 30
+    assert (
+        "all but perfect"
+        in said(tamis.prepare(frame.assign(refund=frame["y"] * frame["b"] ** 4), "y"), "warning")[None]
+    )

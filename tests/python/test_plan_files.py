@@ -27,6 +27,9 @@ def test_the_written_plan_gives_the_same_bytes_and_is_never_overwritten(shell, h
     shell.run("prep", houses_csv, "--plan", shell.save(edited, "a/plan.toml"), "-o", "a")
     assert (shell.folder / "a/plan.toml").read_text() == edited
     assert shell.table("a/prepared.csv")["area"].agg(["min", "max"]).tolist() == [0, 1]
+    for _ in range(2):
+        shell.run("prep", houses_csv, "-o", "a")
+    assert [path.read_text() for path in shell.folder.glob("a/plan-*")] == [edited]
 
 
 @pytest.mark.parametrize(
@@ -125,6 +128,7 @@ def test_a_list_takes_steps_pairs_and_dicts(tmp_path):
     for each in (recipe, tamis.Recipe(tmp_path / "p.toml").fit(frame), tamis.Recipe.load(tmp_path / "r.json")):
         assert_allclose(each.transform(frame), [[7, 1, 0], [8, 0, 1], [9, 2, 0]])
     assert recipe.selected_columns_ == ["v", "size", "rent"]
+    assert "which no row is in" in str(tamis.prepare(frame, plan=[{**constants, "groups": ["a", "d"]}]).report)
 
 
 def test_merged_columns_are_selected_and_reported():
@@ -134,6 +138,7 @@ def test_merged_columns_are_selected_and_reported():
     result = tamis.prepare(frame.assign(y=signal[:, 0]), "y", plan=[tamis.ClusterMerger(), {"name": "select"}])
     assert [column["outputs"] for column in result.report.columns] == [["a_cluster"], ["a_cluster"], [], []]
     assert_array_equal(result.recipe.transform(frame[["a", "b"]]), result.table[["a_cluster"]])
+    assert list(tamis.prepare(frame, keep="a", plan=[tamis.ClusterMerger()]).table) == ["a", "b", "c_cluster"]
 
 
 def test_apply_says_when_new_rows_differ(shell, prepared, houses):

@@ -264,3 +264,20 @@ def test_follows_the_estimator_contract(estimator, check):
 )
 def test_names_and_containers_follow_the_contract(step, check):
     getattr(estimator_checks, check)(type(step).__name__, step)
+
+
+def test_columns_keep_their_types_where_nothing_is_done():
+    frame = pd.DataFrame(
+        {
+            "id": [2**60 + 1, 2**60 + 2, 5],
+            "lift": [True, None, True],
+            "t": pd.date_range("2020", periods=3, tz="Asia/Tokyo"),
+        }
+    )
+    pd.testing.assert_frame_equal(tamis.Dropper("gappy_columns").fit_transform(frame), frame[["id", "t"]])
+    for step in (tamis.SimpleImputer(strategy="most_frequent"), tamis.Interpolator(method="previous")):
+        pd.testing.assert_frame_equal(step.fit_transform(frame), frame.assign(lift=True))
+
+
+def test_a_masked_cell_is_a_gap():
+    assert tamis.SimpleImputer().fit_transform(np.ma.masked_equal([[1], [99], [3]], 99))[1] == 2

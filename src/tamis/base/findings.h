@@ -45,7 +45,7 @@ struct Finding {
   std::size_t count = 0;  // Cells or rows, as the topic has it.
   std::string text;       // A phrase without a full stop.
   std::string flag;       // The flag that undoes the decision, if there is one.
-  double value = 0;       // For selection, the column's share of the importance.
+  double value = 0;       // For selection, the column's share of the importance. For a code, itself.
   std::size_t step = 0;   // The number, from 1, of the plan's step that found it.
 };
 

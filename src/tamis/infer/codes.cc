@@ -57,12 +57,13 @@ Ends ends_of(const Column& column) {
   return ends;
 }
 
-// A top value shared by two columns is often a real cap, as 100 is. A negative one below positive readings is not.
+// A top value shared by two columns is often a real cap. A negative one below positive readings is not.
 std::set<double> shared_codes(std::span<const Ends> columns) {
   std::map<double, int> votes;
   for (const Ends& ends : columns) {
     for (const End& end : ends) {
       if (end.values.empty() || end.values[0].count < 2 || !end.is_isolated(0)) continue;
+      if (end.value(0) == 100 && ends[0].value(0) >= 0) continue;  // A percentage.
       votes[end.value(0)] += end.sign > 0 && end.value(0) < 0 && end.value(1) >= 0 ? 3 : 2;
     }
   }
@@ -92,7 +93,7 @@ void blank_gap_codes(Table& table, const Job& job) {
           field.gap_codes.push_back(value);
           table.findings.push_back({Topic::codes, field.name, count,
                                     fmt::format("{} stands for a gap in {}", value, counted(count, "cell")),
-                                    "--keep-codes"});
+                                    "--keep-codes", value});
           continue;
         }
         if (count >= std::max<std::size_t>(3, table.rows.rows / 1000)) {

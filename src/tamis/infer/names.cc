@@ -4,6 +4,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/table/levels.h"
 #include "tamis/text/unicode.h"
 
 namespace tamis {
@@ -43,6 +44,18 @@ std::vector<std::size_t> columns_except(std::span<const std::string> unwanted, s
   }
   if (kept.empty()) fail("--drop leaves no column");
   return kept;
+}
+
+Reals level_codes(const Column& column, std::span<const std::string> levels, double unseen) {
+  const NameIndex index(levels);
+  const Levels cells = to_levels(column);
+  std::vector<double> codes = {kGap};
+  for (const std::string_view name : cells.names) {
+    const auto found = index.find(name);
+    codes.push_back(found ? static_cast<double>(*found) : name.empty() ? kGap : unseen);
+  }
+  return Reals::generate(cells.codes.size(),
+                         [&](std::size_t row) { return codes[static_cast<std::size_t>(cells.codes[row]) + 1]; });
 }
 
 std::string UniqueNames::claim(const std::string& wanted) {

@@ -9,6 +9,8 @@
 #include <unordered_set>
 #include <vector>
 
+#include "tamis/table/column.h"
+
 namespace tamis {
 
 // Finds a name exactly, or else ignoring case, width and outer spaces, provided that only one name then matches.
@@ -35,6 +37,9 @@ std::size_t find_column(std::string_view name, std::span<const std::string> name
 
 // The positions of all the columns but those that the user named. Leaving none is an error.
 std::vector<std::size_t> columns_except(std::span<const std::string> unwanted, std::span<const std::string> names);
+
+// Each cell's position among `levels`, which match as names do. A gap stays one, and any other cell gets `unseen`.
+Reals level_codes(const Column& column, std::span<const std::string> levels, double unseen);
 
 // Hands out names that differ from all before them, by adding _2, _3 and so on where it must.
 class UniqueNames {

@@ -53,7 +53,9 @@ class Reader {
     for (Draft& draft : drafts_) draft.asked = options.all;
     for (const std::string& name : options.passed) drafts_[find_column(name, source.names())].passed = true;
     for (const auto& [name, kind] : options.kinds) drafts_[find_column(name, source.names())].asked = kind;
-    for (const std::string& name : options.unread) drafts_[find_column(name, source.names())].asked = Kind::other;
+    const NameIndex index(options.unread.empty() ? std::vector<std::string>() : source.names());
+    for (const std::string& name : options.unread)
+      drafts_[index.find(name) ? *index.find(name) : find_column(name, source.names())].asked = Kind::other;
   }
 
   Table read() {

@@ -93,6 +93,8 @@ class ClassSplitter final : public Splitter {
     return best;
   }
 
+  double plain_gain(double gain) const override { return gain; }
+
   const std::uint32_t* ranks_of(const Candidate& winner) override {
     gather_ranks(node_, winner, ranks_.data());
     return ranks_.data();
@@ -231,7 +233,7 @@ class ClassSplitter final : public Splitter {
         const double right_weight = std::max(known_weight - left_weight, limits_.least_weight);
         const double gain =
             whole - measure_.impurity(left_weight, left_terms) - measure_.impurity(right_weight, right_terms);
-        if (gain > bar) {
+        if (gain > bar && limits_.allows(left_weight, known_weight)) {
           best = {std::max(gain, 0.0), candidate.feature, rank, entry.rank};
           bar = best.gain + tolerance();
         }
@@ -246,7 +248,8 @@ class ClassSplitter final : public Splitter {
       count += entry.count;
       rank = entry.rank;
     }
-    if (gap_gain > bar) best = {gap_gain, candidate.feature, candidate.high, kGapRank};
+    if (gap_gain > bar && limits_.allows(known_weight, weight_))
+      best = {gap_gain, candidate.feature, candidate.high, kGapRank};
   }
 
   SortedLanes lanes_;

@@ -31,14 +31,17 @@ std::vector<std::uint32_t> usable_rows(std::size_t rows, const Labels& labels, s
 // Rows walk down a tree in groups, so that each one's wait for memory overlaps the others'.
 constexpr std::size_t kWalkers = 8;
 
-std::array<std::uint32_t, kWalkers> find_leaves(const Node* nodes, const double* rows, std::size_t width) {
+template <bool Levels>
+std::array<std::uint32_t, kWalkers> find_leaves(const Tree& tree, const double* rows, std::size_t width) {
+  const Node* nodes = tree.nodes.data();
   std::array<std::uint32_t, kWalkers> at{};
   for (std::uint32_t moved = 1; moved != 0;) {
     moved = 0;
 #pragma GCC unroll 8
     for (std::size_t k = 0; k < kWalkers; ++k) {
       const Node& node = nodes[at[k]];
-      const std::uint32_t next = node.next(rows[k * width + node.feature]);
+      const double value = rows[k * width + node.feature];
+      const std::uint32_t next = Levels ? tree.next(node, value) : node.next(value);
       moved |= next ^ at[k];
       at[k] = next;
     }
@@ -46,35 +49,49 @@ std::array<std::uint32_t, kWalkers> find_leaves(const Node* nodes, const double*
   return at;
 }
 
-void predict_block(const Forest& forest, const Matrix& matrix, std::size_t first, std::size_t count, Dense& out,
-                   const Job& job) {
+void predict_block(const Forest& forest, const Matrix& matrix, std::size_t first, std::size_t count, bool out_of_bag,
+                   Dense& out, const Job& job) {
   const std::size_t width = matrix.width();
   const std::size_t outputs = out.width();
-  const std::size_t padded = (count + kWalkers - 1) / kWalkers * kWalkers;
-  std::vector<double> rows(padded * width);
+  std::vector<double> rows((count + kWalkers) * width);
   for (std::size_t i = 0; i < count; ++i) {
     for (std::size_t j = 0; j < width; ++j) {
-      rows[i * width + j] = matrix(first + i, j);
+      rows[i * width + j] = forest.value(matrix, first + i, j);
       if (std::isinf(rows[i * width + j])) fail("column {} is infinite at row {}", j + 1, first + i + 1);
     }
   }
   // A power of two keeps the sums from overflowing and changes none of their digits.
   const double scale = 1 / static_cast<double>(std::bit_ceil(forest.trees.size()));
-  std::vector<double> sums(padded * outputs);
+  std::vector<double> sums(count * outputs);
+  std::vector<double> voters(count);
   for (const Tree& tree : forest.trees) {
     job.check();
-    for (std::size_t i = 0; i < padded; i += kWalkers) {
-      const auto leaves = find_leaves(tree.nodes.data(), &rows[i * width], width);
-      for (std::size_t k = 0; k < kWalkers; ++k) {
-        for (std::size_t c = 0; c < outputs; ++c)
-          sums[(i + k) * outputs + c] += scale * tree.values[leaves[k] * outputs + c];
+    const std::size_t own = tree.width();
+    for (std::size_t i = 0; i < count; i += kWalkers) {
+      const auto leaves =
+          (tree.level_sets.empty() ? find_leaves<false> : find_leaves<true>)(tree, &rows[i * width], width);
+      for (std::size_t row = i; row < std::min(count, i + kWalkers); ++row) {
+        const double vote = !out_of_bag || tree.is_out_of_bag(first + row) ? scale : 0;
+        voters[row] += vote;
+        for (std::size_t c = 0; c < own; ++c)
+          sums[row * outputs + tree.first_output + c] += vote * tree.values[leaves[row - i] * own + c];
       }
     }
   }
-  const double divisor = scale * static_cast<double>(forest.trees.size());
   for (std::size_t i = 0; i < count; ++i) {
-    for (std::size_t c = 0; c < outputs; ++c) out(first + i, c) = sums[i * outputs + c] / divisor;
+    for (std::size_t c = 0; c < outputs; ++c)
+      out(first + i, c) = forest.base[c] + sums[i * outputs + c] / (out_of_bag ? voters[i] : scale * forest.divisor);
   }
+}
+
+Dense predict_rows(const Forest& forest, const Matrix& matrix, bool out_of_bag, const Job& job) {
+  check_rows(forest, matrix, out_of_bag);
+  Dense out(matrix.rows, forest.outputs());
+  const std::size_t block = std::clamp<std::size_t>(std::min(32'768 / matrix.width(), matrix.rows / 8), 64, 1024);
+  job.for_each((matrix.rows + block - 1) / block, [&](std::size_t index) {
+    predict_block(forest, matrix, index * block, std::min(block, matrix.rows - index * block), out_of_bag, out, job);
+  });
+  return out;
 }
 
 }  // namespace
@@ -83,7 +100,9 @@ Forest train_forest(const RankedTable& table, const Labels& labels, const Forest
   if (options.trees == 0 || options.tree.min_samples_leaf == 0) misuse("a forest needs a tree, and a leaf a row");
   if (table.columns.empty()) fail("a forest needs at least one column");
   const std::vector<std::uint32_t> usable = usable_rows(table.rows, labels, options.weights);
-  Forest forest{table.columns.size(), labels.classes, std::vector<Tree>(options.trees)};
+  Forest forest{table.columns.size(), labels.classes, std::vector<Tree>(options.trees),
+                std::vector<double>(std::max<std::size_t>(1, labels.classes)), static_cast<double>(options.trees)};
+  forest.bagged_rows = options.bootstrap ? table.rows : 0;
   job.for_each(options.trees, [&](std::size_t index) {
     Random random(mix(options.seed, index));
     std::vector<double> weights(table.rows);
@@ -92,23 +111,32 @@ Forest train_forest(const RankedTable& table, const Labels& labels, const Forest
       const std::uint32_t row = usable[options.bootstrap ? random.below(usable.size()) : draw];
       weights[row] += options.weights.empty() ? 1 : options.weights[row];
     }
-    forest.trees[index] = grow_tree(table, labels, weights, options.tree, random, job);
+    Tree& tree = forest.trees[index] = grow_tree(table, labels, weights, options.tree, random, job);
+    tree.drawn.resize((forest.bagged_rows + 7) / 8);
+    for (std::size_t row = 0; row < forest.bagged_rows; ++row)
+      tree.drawn[row / 8] |= static_cast<std::uint8_t>((weights[row] > 0 ? 1U : 0U) << row % 8);
   });
   return forest;
 }
 
 Forest train_forest(const Matrix& matrix, const Labels& labels, const ForestOptions& options, const Job& job) {
-  return train_forest(RankedTable(rank_columns(matrix, job), job), labels, options, job);
+  return train_forest(RankedTable(rank_columns(matrix, job, options.categories), job), labels, options, job);
+}
+
+void check_rows(const Forest& forest, const Matrix& x, bool out_of_bag) {
+  if (x.width() != forest.features || x.width() == 0)
+    fail("the model takes {} columns, not {}", forest.features, x.width());
+  if (out_of_bag && forest.bagged_rows == 0) fail("only a forest that Tamis grew on bootstraps has rows out of bag");
+  if (out_of_bag && x.rows != forest.bagged_rows)
+    fail("out of bag, the rows must be the {} that the forest was grown on, not {}", forest.bagged_rows, x.rows);
 }
 
 Dense predict(const Forest& forest, const Matrix& matrix, const Job& job) {
-  if (matrix.width() != forest.features) fail("the forest takes {} columns, not {}", forest.features, matrix.width());
-  Dense out(matrix.rows, std::max<std::size_t>(1, forest.classes));
-  const std::size_t block = std::clamp<std::size_t>(std::min(32'768 / matrix.width(), matrix.rows / 8), 64, 1024);
-  job.for_each((matrix.rows + block - 1) / block, [&](std::size_t index) {
-    predict_block(forest, matrix, index * block, std::min(block, matrix.rows - index * block), out, job);
-  });
-  return out;
+  return predict_rows(forest, matrix, false, job);
+}
+
+Dense predict_out_of_bag(const Forest& forest, const Matrix& matrix, const Job& job) {
+  return predict_rows(forest, matrix, true, job);
 }
 
 }  // namespace tamis

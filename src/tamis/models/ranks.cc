@@ -1,24 +1,13 @@
 #include "tamis/models/ranks.h"
 
-#include <hwy/contrib/sort/vqsort.h>
-
 #include <bit>
 #include <cmath>
 
 #include "tamis/base/error.h"
+#include "tamis/stats/sorting.h"
 
 namespace tamis {
 namespace {
-
-constexpr std::uint64_t kSign = std::uint64_t{1} << 63U;
-
-// Bits that sort as the numbers do.
-std::uint64_t to_ordered(double value) {
-  const auto bits = std::bit_cast<std::uint64_t>(value + 0.0);
-  return (bits & kSign) != 0 ? ~bits : bits | kSign;
-}
-
-double from_ordered(std::uint64_t bits) { return std::bit_cast<double>((bits & kSign) != 0 ? bits ^ kSign : ~bits); }
 
 // Flags, counts and other small whole numbers need no sort. Returns false for anything else.
 bool rank_by_counting(const Matrix& matrix, std::size_t j, RankedColumn& column) {
@@ -45,34 +34,39 @@ RankedColumn rank_column(const Matrix& matrix, std::size_t j) {
   RankedColumn column{.ranks = Buffer<std::uint32_t>(matrix.rows)};
   if (rank_by_counting(matrix, j, column)) return column;
   std::uint32_t* ranks = column.ranks.writable();
-  std::vector<hwy::K64V64> known;
-  known.reserve(matrix.rows);
-  for (std::size_t row = 0; row < matrix.rows; ++row) {
-    const double value = matrix(row, j);
-    if (std::isinf(value)) fail("column {} is infinite at row {}", j + 1, row + 1);
-    ranks[row] = kGapRank;
-    if (!std::isnan(value)) known.push_back({.value = row, .key = to_ordered(value)});
-  }
-  hwy::VQSort(known.data(), known.size(), hwy::SortAscending());
-  Buffer<double> values(known.size());
+  const Reals copy =
+      matrix.stride == 1 ? Reals() : Reals::generate(matrix.rows, [&](std::size_t row) { return matrix(row, j); });
+  const Sorted known = sort_values(copy.empty() ? matrix.column(j) : copy);
+  const auto infinite = std::ranges::find_if(known.values, [](double value) { return std::isinf(value); });
+  if (infinite != known.values.end())
+    fail("column {} is infinite at row {}", j + 1,
+         known.rows[static_cast<std::size_t>(infinite - known.values.begin())] + 1);
+  column.has_gaps = known.rows.size() < matrix.rows;
+  if (column.has_gaps) std::fill_n(ranks, matrix.rows, kGapRank);
+  Buffer<double> values(known.rows.size());
   std::uint32_t distinct = 0;
-  for (std::size_t i = 0; i < known.size(); ++i) {
-    distinct += i == 0 || known[i].key != known[i - 1].key ? 1 : 0;
-    values.writable()[distinct - 1] = from_ordered(known[i].key);
-    ranks[known[i].value] = distinct - 1;
+  for (std::size_t i = 0; i < known.rows.size(); ++i) {
+    distinct += i == 0 || known.values[i] != known.values[i - 1] ? 1 : 0;
+    values.writable()[distinct - 1] = known.values[i];
+    ranks[known.rows[i]] = distinct - 1;
   }
   column.values = values.slice(0, distinct);
-  column.has_gaps = known.size() < matrix.rows;
   return column;
 }
 
 }  // namespace
 
-std::vector<RankedColumn> rank_columns(const Matrix& matrix, const Job& job) {
+std::vector<RankedColumn> rank_columns(const Matrix& matrix, const Job& job, std::span<const std::size_t> categories) {
   constexpr std::size_t kMostRows = std::size_t{1} << 30U;
   if (matrix.rows > kMostRows) fail("a forest takes at most {} rows", kMostRows);
   std::vector<RankedColumn> columns(matrix.width());
   job.for_each(columns.size(), [&](std::size_t j) { columns[j] = rank_column(matrix, j); });
+  for (const std::size_t j : categories) {
+    const auto is_code = [](double value) { return value >= 0 && value < 0x1p31 && value == std::floor(value); };
+    if (j >= columns.size() || !std::ranges::all_of(columns[j].values, is_code))
+      fail("column {} must hold the codes of levels, which are whole numbers from 0", j + 1);
+    columns[j].is_category = true;
+  }
   return columns;
 }
 

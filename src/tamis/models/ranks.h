@@ -17,10 +17,12 @@ struct RankedColumn {
   Buffer<std::uint32_t> ranks;  // For each row, the index of its value in `values`, or kGapRank.
   Buffer<double> values;        // The distinct values, rising.
   bool has_gaps = false;
+  bool is_category = false;  // The values are the codes of levels.
 };
 
-// An infinite value is an error.
-std::vector<RankedColumn> rank_columns(const Matrix& matrix, const Job& job);
+// An infinite value is an error, as is one in `categories` that is not a whole number from 0.
+std::vector<RankedColumn> rank_columns(const Matrix& matrix, const Job& job,
+                                       std::span<const std::size_t> categories = {});
 
 // Ranked columns, with a second copy by rows: the scattered rows of a small node then take one cache line each.
 struct RankedTable {

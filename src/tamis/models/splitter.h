@@ -6,7 +6,7 @@
 #include <memory>
 #include <span>
 
-#include "tamis/models/tree.h"
+#include "tamis/models/grow.h"
 
 namespace tamis {
 
@@ -57,6 +57,11 @@ struct SplitLimits {
   std::size_t min_leaf = 1;
   double least_weight = 1;
   bool whole_weights = true;
+  double min_leaf_weight = 0;
+
+  bool allows(double side, double whole) const {
+    return min_leaf_weight == 0 || std::min(side, whole - side) >= min_leaf_weight;
+  }
 };
 
 class Splitter {
@@ -70,6 +75,9 @@ class Splitter {
   virtual NodeSummary open(const NodeRows& node, std::span<double> value, double& impurity) = 0;
   // The best split of the current node.
   virtual Cut search(std::span<const Candidate> candidates) = 0;
+  // A cut's gain as a fall in weight times impurity.
+  virtual double plain_gain(double gain) const = 0;
+
   // The ranks of the current node's rows on the feature that won the search.
   virtual const std::uint32_t* ranks_of(const Candidate& winner) = 0;
   // Whether the gaps among those ranks fit the right side better. Rows up to `left_rank` are on the left.

@@ -32,8 +32,8 @@ class VarianceSplitter final : public Splitter {
 
   Cut search(std::span<const Candidate> candidates) override {
     Cut best;
-    has_winning_ranks_ = false;
-    if (SortedLanes::can_sort(node_, candidates)) {
+    winner_.reset();
+    if (limits_.min_leaf_weight == 0 && SortedLanes::can_sort(node_, candidates)) {
       for (std::size_t first = 0; first < candidates.size(); first += SortedLanes::kLanes) {
         const auto group = candidates.subspan(first, std::min(SortedLanes::kLanes, candidates.size() - first));
         lanes_.sort(node_, group);
@@ -52,8 +52,10 @@ class VarianceSplitter final : public Splitter {
     return best;
   }
 
+  double plain_gain(double gain) const override { return gain / residuals_.scale / residuals_.scale; }
+
   const std::uint32_t* ranks_of(const Candidate& winner) override {
-    if (!has_winning_ranks_) gather_ranks(node_, winner, winning_ranks_.writable());
+    if (winner_ != winner.feature) gather_ranks(node_, winner, winning_ranks_.writable());
     return winning_ranks_.data();
   }
 
@@ -67,7 +69,8 @@ class VarianceSplitter final : public Splitter {
  private:
   // Single precision must hold the counts, and the products of the weights.
   bool can_screen() const {
-    return node_.count > SortedLanes::kMostRows && node_.count < Screen::kMostRows && limits_.least_weight > 1e-9;
+    return node_.count > SortedLanes::kMostRows && node_.count < Screen::kMostRows && limits_.least_weight > 1e-9 &&
+           limits_.min_leaf_weight == 0;
   }
 
   double tolerance() const { return kTieTolerance * residuals_.squares; }
@@ -91,20 +94,21 @@ class VarianceSplitter final : public Splitter {
       const auto next = static_cast<std::uint32_t>(keys[i] >> 32U);
       if (next != rank && left.count >= limits_.min_leaf) {
         const double gained = gain(left, known);
-        if (gained > top.gain + tolerance()) top = {gained, candidate.feature, rank, next};
+        if (gained > top.gain + tolerance() && limits_.allows(left.weight, known.weight))
+          top = {gained, candidate.feature, rank, next};
       }
       const auto index = static_cast<std::uint32_t>(keys[i]);
       left = {left.weight + node_.weights[index], left.residual + residuals_.values[index], left.count + 1};
       rank = next;
     }
-    if (std::min(known.count, zones.gaps.count) >= limits_.min_leaf) {
+    if (std::min(known.count, zones.gaps.count) >= limits_.min_leaf && limits_.allows(known.weight, total.weight)) {
       const double gained = gain(zones.gaps, total);
       if (gained > top.gain + tolerance()) top = {gained, candidate.feature, candidate.high, kGapRank};
     }
     if (top.gain == best.gain) return;
     best = top;
     std::swap(ranks_, winning_ranks_);
-    has_winning_ranks_ = true;
+    winner_ = candidate.feature;
   }
 
   SortedLanes lanes_;
@@ -116,7 +120,7 @@ class VarianceSplitter final : public Splitter {
   Buffer<std::uint32_t> ranks_;
   Buffer<std::uint32_t> winning_ranks_;
   Buffer<std::uint64_t> keys_;
-  bool has_winning_ranks_ = false;
+  std::optional<std::uint32_t> winner_;  // The feature whose ranks those are.
 };
 
 }  // namespace

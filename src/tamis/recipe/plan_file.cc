@@ -12,6 +12,7 @@
 #include "tamis/base/words.h"
 #include "tamis/recipe/target.h"
 #include "tamis/steps/step.h"
+#include "tamis/table/levels.h"
 
 namespace tamis {
 namespace {
@@ -145,6 +146,10 @@ std::string toml_text(const std::string& text) {
   return out.str();
 }
 
+std::string seal_of(std::string_view text) {
+  return fmt::format("\n# Checksum, to tell an edited plan: {:016x}\n", hash_text(text));
+}
+
 std::string step_text(const PlanStep& step) {
   const StepType& type = step_type(step.name);
   std::string text = fmt::format("\n# {}\n[[step]]\nname = {}\n", type.summary, toml_text(step.name));
@@ -195,6 +200,15 @@ Plan parse_plan(std::string_view text) {
 
 Plan load_plan(const std::filesystem::path& path) {
   return within(path.string(), [&] { return parse_plan(read_file(path, kLongestPlan)); });
+}
+
+std::string sealed_plan_text(const Plan& plan) {
+  const std::string text = plan_text(plan);
+  return text + seal_of(text);
+}
+
+bool is_edited(std::string_view text) {
+  return !text.ends_with(seal_of(text.substr(0, text.size() - std::min(text.size(), seal_of("").size()))));
 }
 
 std::string plan_text(const Plan& plan) {

@@ -32,8 +32,10 @@ Features features_of(const Batch& batch, const Layout& layout) {
 
 class SplitScorer {
  public:
-  SplitScorer(const Batch& rows, const ScoredSplit& split, const Training& whole, Job job) : job_(std::move(job)) {
+  SplitScorer(const Batch& rows, const ScoredSplit& split, Guides guides, const Training& whole, Job job)
+      : job_(std::move(job)) {
     train_ = take(rows, split.training, job_);
+    train_.blocks = blocks_of(train_, guides);
     training_ = recount(whole, train_);
     std::vector<std::uint32_t> held_out;
     for (const std::vector<std::uint32_t>& part : split.held_out) {
@@ -156,7 +158,7 @@ std::optional<Score> score_plan(std::span<const PlanStep> plan, const Layout& la
   job.begin("Scoring on held-out rows", 3 * score.splits);
   try {
     for (const ScoredSplit& split : splits) {
-      const SplitScorer scorer(sample, split, training, job.unseen());
+      const SplitScorer scorer(sample, split, guides, training, job.unseen());
       if (scorer.is_usable()) add_split(scorer, plan, layout, score, job);
     }
   } catch (const Error& error) {
@@ -169,7 +171,13 @@ std::optional<Score> score_plan(std::span<const PlanStep> plan, const Layout& la
   const auto has_scores = [](const ModelScores& model) {
     return std::min(model.all.parts.size(), model.selected.parts.size()) >= 2;
   };
-  return std::ranges::all_of(score.models, has_scores) ? std::optional(score) : std::nullopt;
+  if (!std::ranges::all_of(score.models, has_scores)) return std::nullopt;
+  if (score.best_with_selected().selected.mean() >= 0.998) {
+    findings.push_back(
+        {.topic = Topic::warning,
+         .text = "the score is all but perfect. Check that every kept column is known before the target is"});
+  }
+  return score;
 }
 
 }  // namespace tamis

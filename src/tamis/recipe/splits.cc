@@ -32,12 +32,18 @@ std::vector<std::size_t> periods_of(const Column& time, std::size_t count) {
 
 }  // namespace
 
-std::vector<ScoredSplit> splits_for_score(const Batch& rows, Guides guides, const Training& training, bool single) {
-  std::vector<std::uint64_t> keys(rows.keys.begin(), rows.keys.end());
+Buffer<std::uint64_t> blocks_of(const Batch& rows, Guides guides) {
+  std::vector<std::uint64_t> blocks(guides.group ? rows.rows : 0);
   if (guides.group) {
-    std::ranges::fill(keys, 0);
-    hash_cells(rows.columns[*guides.group], keys);
+    hash_cells(rows.columns[*guides.group], blocks);
+  } else if (guides.time) {
+    std::ranges::copy(periods_of(rows.columns[*guides.time], kCrossFits), std::back_inserter(blocks));
   }
+  return Buffer<std::uint64_t>::copy_of(blocks);
+}
+
+std::vector<ScoredSplit> splits_for_score(const Batch& rows, Guides guides, const Training& training, bool single) {
+  const Buffer<std::uint64_t> keys = guides.group ? blocks_of(rows, guides) : rows.keys;
   const std::size_t period_count = single ? 4 * kParts : kParts + 2;
   const std::vector<std::size_t> periods =
       guides.time ? periods_of(rows.columns[*guides.time], period_count) : std::vector<std::size_t>();

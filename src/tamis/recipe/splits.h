@@ -19,4 +19,7 @@ struct ScoredSplit {
 // is on neither side.
 std::vector<ScoredSplit> splits_for_score(const Batch& rows, Guides guides, const Training& training, bool single);
 
+// What `Batch::blocks` holds: a hash of the group, or else the fifth of the time that each row lies in, or nothing.
+Buffer<std::uint64_t> blocks_of(const Batch& rows, Guides guides);
+
 }  // namespace tamis

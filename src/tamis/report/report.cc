@@ -79,6 +79,14 @@ Report make_report(const Prepared& prepared, std::string input) {
   for (Finding finding : prepared.findings) {
     // A written plan is undone by editing it.
     if (!report.is_automatic && finding.flag == "--outliers keep") finding.flag.clear();
+    // A merged column's importance is shared among its sources.
+    if (finding.topic == Topic::selected && !index.contains(finding.column)) {
+      const auto made = [&](const ColumnReport& column) {
+        return std::ranges::count(column.outputs, finding.column) > 0;
+      };
+      const auto sources = static_cast<double>(std::ranges::count_if(report.columns, made));
+      for (ColumnReport& column : report.columns) column.importance += made(column) ? finding.value / sources : 0;
+    }
     const auto found = index.find(finding.column);
     found == index.end() ? report.findings.push_back(finding) : add_finding(report.columns[found->second], finding);
   }

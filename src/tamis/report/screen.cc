@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "tamis/base/words.h"
@@ -30,6 +31,14 @@ std::vector<std::string> line_up(const TextRows& rows, std::string_view alignmen
 }
 
 std::string fitted(std::string_view text, std::size_t width) { return shorten(printable(text), width); }
+
+std::string bar(double share, std::size_t width) {
+  constexpr std::array<std::string_view, 8> kEighths = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+  const auto eighths = std::max<std::size_t>(1, static_cast<std::size_t>(share * static_cast<double>(8 * width)));
+  std::string drawn;
+  for (std::size_t i = 0; i < eighths / 8; ++i) drawn += "█";
+  return drawn.append(kEighths[eighths % 8]);
+}
 
 void Page::line(std::string_view text) { text_ += fmt::format("{:<{}}{}\n", std::exchange(label_, {}), kMargin, text); }
 

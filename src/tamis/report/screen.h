@@ -17,6 +17,9 @@ std::vector<std::string> line_up(const TextRows& rows, std::string_view alignmen
 // A user's name or value made safe, and cut to `width`.
 std::string fitted(std::string_view text, std::size_t width);
 
+// A bar that is `share` of `width` long, and never empty.
+std::string bar(double share, std::size_t width);
+
 // Sections, each with a label in the margin.
 class Page {
  public:

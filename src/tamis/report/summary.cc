@@ -32,6 +32,15 @@ void add_total(Page& page, const Findings& findings, Topic topic, std::string_vi
              chosen[0].flag.empty() ? "" : " (undo: " + chosen[0].flag + ")");
 }
 
+void add_codes(Page& page, const Findings& findings) {
+  std::map<double, Findings> by_code;
+  for (const Finding& finding : findings) {
+    if (finding.topic == Topic::codes) by_code[finding.value].push_back(finding);
+  }
+  for (const auto& [code, own] : by_code)
+    add_total(page, own, Topic::codes, "cell", fmt::format("of {} taken for gaps", code));
+}
+
 void add_each(Page& page, const Findings& findings, Topic topic) {
   std::vector<std::string> rest;
   std::size_t shown = 0;
@@ -72,7 +81,7 @@ void add_changes(Page& page, const Report& report) {
   }
   page.section("Changed");
   add_each(page, findings, Topic::strays);
-  add_total(page, findings, Topic::codes, "cell", "held a code for a gap");
+  add_codes(page, findings);
   add_each(page, report.findings, Topic::dropped_rows);
   add_total(page, findings, Topic::outliers, "outlier", "found");
   add_total(page, findings, Topic::clipped, report.is_automatic ? "far one" : "value", "clipped");
@@ -95,14 +104,6 @@ void add_changes(Page& page, const Report& report) {
   page.paragraph(fmt::format("{}", fmt::join(rest, "; ")));
 }
 
-std::string bar(double share, std::size_t width) {
-  constexpr std::array<std::string_view, 8> kEighths = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
-  const auto eighths = std::max<std::size_t>(1, static_cast<std::size_t>(share * static_cast<double>(8 * width)));
-  std::string drawn;
-  for (std::size_t i = 0; i < eighths / 8; ++i) drawn += "█";
-  return drawn.append(kEighths[eighths % 8]);
-}
-
 void add_kept(Page& page, const Report& report) {
   std::vector<const ColumnReport*> kept;
   for (const ColumnReport& column : report.columns) {
@@ -117,7 +118,7 @@ void add_kept(Page& page, const Report& report) {
   TextRows rows;
   std::vector<std::string> rest;
   for (const ColumnReport* column : kept) {
-    if (top > 0 && (rows.size() < kMostBars || kept.size() == kMostBars + 1)) {
+    if (column->importance > 0 && (rows.size() < kMostBars || kept.size() == kMostBars + 1)) {
       rows.push_back({fitted(column->name, 30), fmt::format("{:.1f}%", 100 * column->importance),
                       bar(column->importance / top, 24)});
     } else {
@@ -175,7 +176,8 @@ std::string count_kinds(std::span<const Kind> kinds) {
 }
 
 void add_findings(Page& page, const Findings& findings) {
-  for (const Topic topic : {Topic::layout, Topic::strays, Topic::unseen, Topic::warning})
+  add_codes(page, findings);
+  for (const Topic topic : {Topic::layout, Topic::strays, Topic::unlabelled, Topic::unseen, Topic::warning})
     add_each(page, findings, topic);
   add_total(page, findings, Topic::clipped, "value", "clipped");
   add_total(page, findings, Topic::blanked, "value", "blanked");

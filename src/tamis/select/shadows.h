@@ -7,16 +7,9 @@
 
 #include "tamis/base/job.h"
 #include "tamis/models/labels.h"
-#include "tamis/table/matrix.h"
+#include "tamis/select/grouped.h"
 
 namespace tamis {
-
-// Columns in groups, one for each source column. A group is kept or dropped as a whole.
-struct GroupedMatrix {
-  Matrix matrix;
-  std::vector<std::size_t> group_of;
-  std::size_t groups = 0;
-};
 
 // Boruta's test (Kursa and Rudnicki, 2010). In each round, a group scores a hit if its Gini importance in a shallow
 // forest is above that of every group's shadow. It finds interactions and curves.

@@ -8,8 +8,8 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/models/grow.h"
 #include "tamis/models/sample.h"
-#include "tamis/models/tree.h"
 #include "tamis/stats/counts.h"
 #include "tamis/stats/moments.h"
 #include "tamis/stats/quantiles.h"
@@ -79,23 +79,21 @@ std::vector<double> uniform_edges(Extent extent, std::size_t bins) {
   return edges;
 }
 
-// The thresholds of a tree on one column, taken in the order of their gains as a best-first search would.
 std::vector<double> tree_edges(std::span<const double> values, const Labels& labels, std::size_t bins,
                                double least_share, const Job& job) {
   Random random(0);
   const auto least = static_cast<std::size_t>(std::ceil(least_share * static_cast<double>(values.size())));
-  const Tree tree = grow_tree(
-      RankedTable(rank_columns(as_matrix(values), job), job), labels, std::vector(values.size(), 1.0),
-      {.criterion = Criterion::entropy, .max_depth = bins - 1, .min_samples_leaf = std::max<std::size_t>(1, least)},
-      random, job);
+  const Tree tree =
+      grow_tree(RankedTable(rank_columns(as_matrix(values), job), job), labels, std::vector(values.size(), 1.0),
+                {.criterion = Criterion::entropy,
+                 .max_depth = bins - 1,
+                 .min_samples_leaf = std::max<std::size_t>(1, least),
+                 .max_leaf_nodes = bins},
+                random, job);
   std::vector<double> edges;
-  for (std::vector<std::uint32_t> open = {0}; edges.size() + 1 < bins;) {
-    const auto best = std::ranges::max_element(open, {}, [&](std::uint32_t node) { return tree.gain(node); });
-    if (tree.gain(*best) <= 0) break;
-    const Node& node = tree.nodes[*best];
-    edges.push_back(std::nextafter(node.threshold, std::numeric_limits<double>::infinity()));
-    *best = node.left;
-    open.push_back(node.left + 1);
+  for (std::size_t node = 0; node < tree.nodes.size(); ++node) {
+    if (!tree.is_leaf(node))
+      edges.push_back(std::nextafter(tree.nodes[node].threshold, std::numeric_limits<double>::infinity()));
   }
   std::ranges::sort(edges);
   return edges;

@@ -70,6 +70,10 @@ class EncodeState {
     if (level_count_ == 0) return make_one_hot(counts_, setup_->options, finishing);
     finishing.note(Topic::encoded, setup_->training.rows(),
                    counted(level_count_, "level") + ", as cross-fitted means of the target");
+    if (index_->levels().empty())
+      finishing.note(
+          Topic::warning, 0,
+          "no level has two rows, so it is constant. To copy it, give " + flag_for("--pass", finishing.slot().source));
     return sums_.finish(*index_, finishing, setup_->training, setup_->options);
   }
 

@@ -45,11 +45,10 @@ class FillState {
 
   void update(const Column& column, const Batch& batch) {
     if (!counted_) gaps_ += gaps_in(column);
-    if (!learns_) return;
-    overall_.update(column);
-    if (!setup_->guides.group) return;
+    if (learns_) overall_.update(column);
+    if (!setup_->guides.group || fills_from_neighbours(setup_->options)) return;
     for (const auto& [group, rows] : rows_by_level(to_levels(batch.columns[*setup_->guides.group])))
-      groups_.try_emplace(group, blank_).first->second.update(take(column, rows));
+      groups_.try_emplace(group, blank_).first->second.update(learns_ ? take(column, rows) : Reals());
   }
 
   void merge(const FillState& later) {
@@ -80,6 +79,7 @@ class FillState {
             fmt::format("{} filled from neighbouring rows ({}), where there are any", counted(gaps_, "gap"), method()));
       return make_neighbour_filling(setup_->options, std::move(record));
     }
+    if (!learns_) warn_of_unknown_groups(finishing);
     FillValues values = learns_ ? learned(slot) : given(slot);
     if (!values.levels.empty() && values.levels[0].empty()) return nullptr;
     if (is_reported) {
@@ -93,6 +93,18 @@ class FillState {
 
  private:
   const std::string& method() const { return setup_->options.text("method"); }
+
+  void warn_of_unknown_groups(Finishing& finishing) const {
+    std::vector<std::string> known;
+    for (const auto& entry : groups_) known.push_back(entry.first);
+    const NameIndex index(known);
+    for (const std::string& group : setup_->options.words("groups")) {
+      if (!index.find(group))
+        finishing.note(Topic::warning, 0,
+                       fmt::format("it has a value for the group {}, which no row is in.{}", in_quotes(group),
+                                   suggestion(group, known, "The groups are")));
+    }
+  }
 
   FillValues learned(const Slot& slot) const {
     FillValues values;

@@ -92,7 +92,10 @@ class ValueFilling final : public Filling {
       return cells.codes[row] == kLevelGap ? static_cast<std::int32_t>(cells.names.size()) + value_for(row)
                                            : cells.codes[row];
     };
-    return Levels{Buffer<std::int32_t>::generate(cells.codes.size(), code_for), own_texts(names)};
+    return Levels{Buffer<std::int32_t>::generate(cells.codes.size(), code_for), own_texts(names),
+                  cells.boolean && std::ranges::all_of(values_.levels, [](const std::string& level) {
+                    return level == "true" || level == "false";
+                  })};
   }
 
   FillValues values_;

@@ -48,18 +48,21 @@ std::vector<std::vector<std::size_t>> clusters_of(const Dense& products, double 
   return clusters;
 }
 
+std::vector<std::size_t> columns_to_merge(const Setup& setup) {
+  std::vector<std::size_t> positions = chosen_columns(setup, [](const Options&, const Slot& slot) {
+    return slot.kind != Kind::number ? Suits::no : slot.role == Role::indicator ? Suits::if_named : Suits::yes;
+  });
+  std::erase_if(positions, [&](std::size_t j) { return setup.training.keep.contains(setup.input[j].source); });
+  return positions;
+}
+
 // The first pass finds each column's moments. The second sums the products of the columns or, if there are fewer rows
 // than columns, keeps the rows.
 class MergeLearner final : public Learner {
  public:
   explicit MergeLearner(const Setup& setup)
       : setup_(&setup),
-        positions_(chosen_columns(setup,
-                                  [](const Options&, const Slot& slot) {
-                                    return slot.kind != Kind::number      ? Suits::no
-                                           : slot.role == Role::indicator ? Suits::if_named
-                                                                          : Suits::yes;
-                                  })),
+        positions_(columns_to_merge(setup)),
         keeps_rows_(is_pca() && setup.training.rows() < width()),
         moments_(width()) {
     const std::size_t side = keeps_rows_ ? setup.training.rows() : width();

@@ -88,8 +88,10 @@ class Logarithm final : public Rule {
   void check(const Reals& values, const Batch& batch) const {
     if (extent_of(values).min + offset_ > 0) return;
     const auto* first = std::ranges::find_if(values, [&](double value) { return value + offset_ <= 0; });
-    fail("column {} has {} on {}, and log scaling needs values above {}. Give it a larger offset, or another method",
-         in_quotes(column_), *first, batch.place(static_cast<std::size_t>(first - values.begin())), 0.0 - offset_);
+    fail(
+        "column {} has {} on {}, and log scaling needs values above {}. Use another method, or write a plan that gives "
+        "the step an offset or names its columns",
+        in_quotes(column_), *first, batch.place(static_cast<std::size_t>(first - values.begin())), 0.0 - offset_);
   }
 
  private:

@@ -11,9 +11,11 @@
 namespace tamis {
 namespace {
 
-constexpr std::size_t kFolds = 5;
+constexpr std::size_t kFolds = kCrossFits;
 
-std::size_t fold_of(std::uint64_t key, std::uint64_t seed) { return mix(seed + kFolds, key) % kFolds; }
+std::size_t fold_of(const Batch& batch, std::size_t row, std::uint64_t seed) {
+  return (batch.blocks.empty() ? mix(seed + kFolds, batch.keys[row]) : batch.blocks[row]) % kFolds;
+}
 
 struct Encoding {
   std::string name;
@@ -52,7 +54,7 @@ class TargetMeans final : public Rule {
       outputs[i] = Reals::generate(levels.size(), [&](std::size_t row) {
         if (levels[row] == LevelIndex::kUnseen) return encoding.prior;
         const auto level = static_cast<std::size_t>(levels[row]);
-        return cross_fitted ? encoding.means_without_fold[level * kFolds + fold_of(batch.keys[row], seed_)]
+        return cross_fitted ? encoding.means_without_fold[level * kFolds + fold_of(batch, row, seed_)]
                             : encoding.means[level];
       });
     }
@@ -88,7 +90,7 @@ void TargetSums::update(std::span<const std::int32_t> levels, const Batch& batch
   for (std::size_t row = 0; row < batch.rows; ++row) {
     if (levels[row] < 0) continue;
     double* cell =
-        &cells_[(static_cast<std::size_t>(levels[row]) * kFolds + fold_of(batch.keys[row], seed_)) * cell_width()];
+        &cells_[(static_cast<std::size_t>(levels[row]) * kFolds + fold_of(batch, row, seed_)) * cell_width()];
     cell[0] += 1;
     if (classes_ > 2) {
       cell[1 + static_cast<std::size_t>(batch.target[row])] += 1;

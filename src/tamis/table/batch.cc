@@ -11,6 +11,7 @@ void for_each_extra(const Batch& model, Batch& batch, const Make& make) {
   batch.lines_are_rows = model.lines_are_rows;
   if (!model.lines.empty()) batch.lines = make(&Batch::lines);
   if (!model.target.empty()) batch.target = make(&Batch::target);
+  if (!model.blocks.empty()) batch.blocks = make(&Batch::blocks);
   if (!model.keys.empty()) batch.keys = make(&Batch::keys);
 }
 

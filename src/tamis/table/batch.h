@@ -11,6 +11,8 @@
 
 namespace tamis {
 
+inline constexpr std::size_t kCrossFits = 5;
+
 // Some rows of a table, or all of them. Its source, or the step that made it, knows the columns' names.
 struct Batch {
   std::size_t rows = 0;
@@ -25,6 +27,9 @@ struct Batch {
   // row to samples and folds, and that copies of a row share.
   Reals target;
   Buffer<std::uint64_t> keys;
+  // With a group or a time, rows that must share a fold when means of the target are cross-fitted have the same number,
+  // modulo kCrossFits.
+  Buffer<std::uint64_t> blocks;
 
   // That line or number, which rises from row to row and stays with a row when others are dropped.
   std::int64_t position(std::size_t row) const {

@@ -131,6 +131,13 @@ std::vector<LevelRows> rows_by_level(const Levels& levels) {
   return parts;
 }
 
+std::vector<std::string> sorted_levels(const Column& column) {
+  const Texts names = compact(to_levels(column)).names;
+  std::vector<std::string> sorted(names.begin(), names.end());
+  sort_levels(sorted);
+  return sorted;
+}
+
 void sort_levels(std::vector<std::string>& names) {
   const auto value_of = [](const std::string& name) {
     double value = kGap;

@@ -56,6 +56,9 @@ struct LevelRows {
 };
 std::vector<LevelRows> rows_by_level(const Levels& levels);
 
+// The names that a column's cells have, sorted as below.
+std::vector<std::string> sorted_levels(const Column& column);
+
 // By value if all are numbers, and otherwise by code point. The empty name comes last.
 void sort_levels(std::vector<std::string>& names);
 

@@ -1,0 +1,80 @@
+#include <numeric>
+
+#include "studied.h"
+#include "tamis/base/files.h"
+#include "tamis/io/write.h"
+#include "tamis/recipe/explanation.h"
+#include "written.h"
+
+namespace tamis::cli {
+namespace {
+
+struct Flags {
+  Studied table;
+  std::optional<std::string> model;
+  TableOutput output;
+};
+
+TableOutput::Summary write(ExplainedSource& values, const std::vector<std::string>& sources, Findings findings,
+                           const Destination& destination, const Job& job) {
+  const std::size_t rows = write_table(values, destination, job);
+  return {.rows = rows,
+          .columns = values.names().size(),
+          .findings = std::move(findings),
+          .sources = sources,
+          .sizes = {values.mean_sizes()}};
+}
+
+TableOutput::Summary explain_own_forest(const Flags& flags, const Destination& destination, Session& session) {
+  const Study study = flags.table.read(session);
+  session.job().begin("Growing a forest");
+  const Forest forest = reference_forest({&study.x, study.classes_or_numbers(), flags.table.seed(), session.job()});
+  GroupedMatrix x = study.x;
+  x.matrix = study.all_rows;
+  ExplainedSource values(forest, x, study.sources, study.target.classes, session.job());
+  return write(values, study.sources, study.findings, destination, session.job());
+}
+
+TableOutput::Summary explain_model(const Flags& flags, const Destination& destination, Session& session) {
+  const ForeignModel model = within(*flags.model, [&] {
+    const std::string text = read_file(*flags.model, std::size_t{1} << 30U);
+    return text.starts_with("tree") ? read_lightgbm(text) : read_xgboost(text, false);
+  });
+  const Input& input = flags.table.input;
+  return input.blame([&] {
+    Table table = read_table(*input.open(session), input.typing(), session.job());
+    remove_unread(table);
+    const auto [columns, names] = features_for(model, table);
+    GroupedMatrix x{as_matrix(columns, table.rows.rows), std::vector<std::size_t>(names.size()), names.size()};
+    std::iota(x.group_of.begin(), x.group_of.end(), 0);
+    ExplainedSource values(model.forest, x, names, {}, session.job());
+    return write(values, names, table.findings, destination, session.job());
+  });
+}
+
+void run(const Flags& flags, Session& session) {
+  if (flags.model.has_value() == flags.table.settings.target.has_value())
+    misuse("give --target for a forest of Tamis's own, or else --model");
+  if (flags.model) session.outputs().protect(*flags.model);
+  const Destination destination = flags.output.stage(flags.table.input, session);
+  flags.output.finish(flags.table.input,
+                      (flags.model ? explain_model : explain_own_forest)(flags, destination, session), session);
+}
+
+}  // namespace
+
+Command explain_command() {
+  const auto flags = std::make_shared<Flags>();
+  return {
+      .name = "explain",
+      .summary = "Write exact SHAP values for each row and column.",
+      .example = "tamis explain houses.csv --target price -o shap.csv",
+      .groups = flags->table.groups("EXPLAINING",
+                                    {{"--model", "FILE", &flags->model,
+                                      "Explain XGBoost's .json or LightGBM's .txt, in place of a forest for --target."},
+                                     flags->output.flag()}),
+      .run = [flags](Session& session) { run(*flags, session); },
+  };
+}
+
+}  // namespace tamis::cli

@@ -1,0 +1,37 @@
+// The file and the target of a command that measures columns.
+#pragma once
+
+#include "input.h"
+#include "tamis/recipe/study.h"
+
+namespace tamis::cli {
+
+struct Studied {
+  Input input;
+  Settings settings;
+
+  // Those two, the command's own arguments, and the task and the seed.
+  std::vector<ArgumentGroup> groups(std::string title, std::vector<Argument> own) {
+    own.insert(own.begin(), {input.file(), {"-t,--target", "COL", &settings.target, "The column to predict."}});
+    own.push_back({"--task", "TASK", &settings.task, "regression or classification, if the target's values mislead."});
+    own.push_back({"--keep-codes", "", &settings.keep_codes, "Take values such as -999 for numbers, not gaps."});
+    own.push_back({"--seed", "N", &settings.seed, "The seed of everything random. Default: 0."});
+    return {{std::move(title), std::move(own)}, input.flags()};
+  }
+
+  std::uint64_t seed() const { return settings.seed.value_or(0); }
+
+  Settings all_settings() const {
+    if (!settings.target) misuse("--target is needed");
+    Settings all = settings;
+    all.typing = input.words();
+    return all;
+  }
+
+  Study read(Session& session) const {
+    const Settings all = all_settings();
+    return input.blame([&] { return study_table(*input.open(session), all, session.job()); });
+  }
+};
+
+}  // namespace tamis::cli

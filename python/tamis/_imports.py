@@ -1,0 +1,197 @@
+"""Tree models of Tamis, scikit-learn, XGBoost and LightGBM, in the one form that the core explains."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import narwhals.stable.v2 as nw
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils.validation import check_array, check_is_fitted
+
+from tamis import _core
+from tamis._conventions import CoreErrors
+from tamis._features import Levels, levels_of, to_features
+from tamis._tables import as_grid, as_table
+from tamis._tree_model import TreeClassifier, TreeModel
+
+Array = NDArray[np.float64]
+
+
+class UnsupportedModel(ValueError):
+    """A model whose trees cannot be followed exactly."""
+
+
+@dataclass
+class Imported:
+    forest: _core.Forest
+    names: list[str] = field(default_factory=list)
+    levels: Callable[[Any], Levels] = lambda X: {}  # For the columns of a table.
+    is_plain: bool = True  # The output is the predicted number, or is greatest for the predicted class.
+    gap: float = np.nan  # A number that the model takes for one.
+    unseen: float = np.nan
+
+    def features(self, X: Any) -> Array:
+        """A frame's columns are matched by name, if the model has names."""
+        table, order = as_table(X), None
+        if table.names is not None and self.names:
+            # LightGBM writes a space as an underscore.
+            places = {name.replace(" ", space): j for space in "_ " for j, name in enumerate(table.names)}
+            if absent := [name for name in self.names if name not in places]:
+                raise ValueError(f"the model needs the column {absent[0]!r}, which is not here")
+            order = [places[name] for name in self.names]
+        elif table.width != self.forest.features:
+            raise ValueError(f"X has {table.width} features, but the model takes {self.forest.features}")
+        if (levels := self.levels(X)) or table.names is not None:
+            matrix = to_features(table, levels, unseen=self.unseen, order=order)
+        else:
+            matrix = as_grid(check_array(X, dtype=np.float64, ensure_all_finite=False, ensure_min_samples=0))
+        return (
+            matrix
+            if np.isnan(self.gap)
+            else np.where(matrix.astype(np.float32) == np.float32(self.gap), np.nan, matrix)
+        )
+
+
+def _names(model: Any) -> list[str]:
+    return [str(name) for name in getattr(model, "feature_names_in_", [])]
+
+
+def _add_tree(forest: _core.Forest, tree: Any, values: Array, first_output: int = 0) -> None:
+    arrays = tree.children_left, tree.children_right, tree.feature, tree.threshold, tree.missing_go_to_left
+    _core.add_tree(forest, (*arrays, tree.weighted_n_node_samples, values), {}, True, first_output)
+
+
+def _from_forest(model: Any) -> Imported:
+    trees = [member.tree_ for member in getattr(model, "estimators_", [model])]
+    classes = len(getattr(model, "classes_", []))
+    if classes and model.n_outputs_ > 1:
+        raise UnsupportedModel(f"a {type(model).__name__} with several outputs is not supported")
+    forest = _core.empty_forest(model.n_features_in_, classes, [0.0] * (classes or model.n_outputs_), len(trees))
+    for tree in trees:
+        _add_tree(forest, tree, tree.value)
+    return Imported(forest, _names(model), is_plain=model.n_outputs_ == 1)
+
+
+def _from_boosting(model: Any) -> Imported:
+    if model.init not in (None, "zero"):
+        raise UnsupportedModel(f"a {type(model).__name__} with its own init estimator is not supported")
+    base = model._raw_predict_init(np.zeros((1, model.n_features_in_), np.float32))[0]
+    forest = _core.empty_forest(model.n_features_in_, 0, base.tolist(), 1)
+    for (_, output), member in np.ndenumerate(model.estimators_):
+        _add_tree(forest, member.tree_, member.tree_.value * model.learning_rate, output)
+    return Imported(forest, _names(model))
+
+
+def _from_histogram_boosting(model: Any) -> Imported:
+    # The model moves its categories to the front, and numbers their levels.
+    is_category = np.zeros(model.n_features_in_, bool) if model.is_categorical_ is None else model.is_categorical_
+    feature_at = np.argsort(~is_category, kind="stable")
+    known = model._preprocessor.named_transformers_["encoder"].categories_ if is_category.any() else []
+    levels = {
+        int(j): [name for i in range(len(own)) for name in levels_of(own[i : i + 1])]
+        for j, own in zip(feature_at, known, strict=False)
+    }
+    forest = _core.empty_forest(model.n_features_in_, 0, model._baseline_prediction.ravel().tolist(), 1)
+    for predictors in model._predictors:
+        for output, tree in enumerate(predictors):
+            nodes = tree.nodes
+            bits = np.unpackbits(tree.raw_left_cat_bitsets.astype("<u4").view(np.uint8), axis=1, bitorder="little")
+            left = {
+                int(node): np.flatnonzero(bits[nodes["bitset_idx"][node]]).tolist()
+                for node in np.flatnonzero(nodes["is_categorical"])
+            }
+            children = np.where(nodes["is_leaf"], -1, nodes["left"].astype(np.int64)), nodes["right"]
+            rest = (nodes[name] for name in ("num_threshold", "missing_go_to_left", "count", "value"))
+            _core.add_tree(
+                forest, tuple(map(np.array, (*children, feature_at[nodes["feature_idx"]], *rest))), left, False, output
+            )
+    return Imported(
+        forest,
+        _names(model),
+        lambda X: levels,
+        model.loss in ("squared_error", "absolute_error", "quantile", "log_loss"),
+    )
+
+
+def _is_plain(model: Any, read: _core.ForeignModel) -> bool:
+    objective = getattr(model, "objective", None)
+    if callable(objective) or objective == "binary:logitraw":
+        return False
+    return hasattr(model, "predict_proba") or (read.is_plain_regression and read.forest.outputs == 1)
+
+
+def _from_xgboost(model: Any) -> Imported:
+    booster = model.get_booster() if hasattr(model, "get_booster") else model
+    if booster is not model and (best := booster.attr("best_iteration")) is not None:
+        booster = booster[: int(best) + 1]  # As its own predict does.
+    read = _core.read_xgboost(bytes(booster.save_raw("ubj")))
+    levels = dict(zip(read.categories, read.levels, strict=True))
+    gap = getattr(model, "missing", None)
+    return Imported(
+        read.forest,
+        read.names,
+        lambda X: levels if hasattr(X, "columns") else {},
+        _is_plain(model, read),
+        np.nan if gap is None else gap,
+    )
+
+
+def _from_lightgbm(model: Any) -> Imported:
+    read = _core.read_lightgbm(getattr(model, "booster_", model).model_to_string())
+
+    def levels(X: Any) -> Levels:
+        """The model's lists of levels belong to a frame's categorical columns, in order."""
+        if not hasattr(X, "columns") or not read.levels:
+            return {}
+        places = read.categories
+        if len(places) != len(read.levels):
+            schema = nw.from_native(X).schema
+            kinds = {str(name).replace(" ", "_"): kind for name, kind in schema.items()}
+            places = [j for j, name in enumerate(read.names or kinds) if kinds[name] in (nw.Categorical, nw.Enum)]
+        if len(places) != len(read.levels):
+            raise ValueError(
+                f"the model was trained with {len(read.levels)} categorical columns, and X has {len(places)}"
+            )
+        return dict(zip(places, read.levels, strict=True))
+
+    return Imported(read.forest, read.names, levels, _is_plain(model, read))
+
+
+_READERS: dict[str, Callable[[Any], Imported]] = {
+    **{
+        f"sklearn.{name}{task}": _from_forest
+        for name in ("DecisionTree", "ExtraTree", "RandomForest", "ExtraTrees")
+        for task in ("Regressor", "Classifier")
+    },
+    **{f"sklearn.GradientBoosting{task}": _from_boosting for task in ("Regressor", "Classifier")},
+    **{f"sklearn.HistGradientBoosting{task}": _from_histogram_boosting for task in ("Regressor", "Classifier")},
+    **{
+        f"xgboost.{name}": _from_xgboost
+        for name in ("Booster", "XGBRegressor", "XGBClassifier", "XGBRanker", "XGBRFRegressor", "XGBRFClassifier")
+    },
+    **{f"lightgbm.{name}": _from_lightgbm for name in ("Booster", "LGBMRegressor", "LGBMClassifier", "LGBMRanker")},
+}
+
+
+def import_model(model: Any) -> Imported:
+    """A subclass may predict in its own way, so only the classes themselves are known."""
+    library, name = type(model).__module__.partition(".")[0], type(model).__name__
+    if library == "tamis" and isinstance(model, TreeModel):
+        check_is_fitted(model, "_forest")
+        plain = not isinstance(model, TreeClassifier) or model.n_classes_ > 1
+        return Imported(model._forest, _names(model), lambda X: model._levels, plain, unseen=-1)
+    if f"{library}.{name}" not in _READERS:
+        raise UnsupportedModel(
+            f"a {name} cannot be explained exactly. Tamis takes its own trees and forests, "
+            "scikit-learn's trees, forests and gradient boosting, XGBoost and LightGBM"
+        )
+    if name != "Booster":
+        check_is_fitted(model)
+    try:
+        with CoreErrors():
+            return _READERS[f"{library}.{name}"](model)
+    except ValueError as error:
+        raise UnsupportedModel(str(error)) from None

@@ -1,0 +1,174 @@
+"""Exact SHAP values, with the shap package's interface."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tamis import _core
+from tamis._conventions import CoreErrors, threads_of
+from tamis._imports import Imported, import_model
+from tamis._tables import as_table
+
+Array = NDArray[np.float64]
+
+
+def _as_rows(X: Any) -> tuple[Any, bool]:
+    """A table, and whether it was one row alone."""
+    if hasattr(X, "to_frame") and hasattr(X, "iloc"):
+        return X.to_frame().T.infer_objects(), True
+    is_row = not hasattr(X, "columns") and np.ndim(X) == 1
+    return (np.asarray(X)[None] if is_row else X), is_row
+
+
+def _rows_of(background: Any) -> Any:
+    """One of shap's maskers holds its rows as `data`."""
+    if not type(background).__module__.startswith("shap."):
+        return _as_rows(background)[0]
+    if type(background).__name__ != "Independent":
+        raise ValueError(f"shap's {type(background).__name__} is not supported. Give the background rows themselves")
+    return background.data
+
+
+class _Explainer:
+    expected_value: Any
+    feature_names: Sequence[str] | None
+    _model: Imported
+
+    def shap_values(self, X: Any) -> Array:
+        raise NotImplementedError
+
+    def _explanation(self, X: Any, values: Array) -> Any:
+        X, is_row = _as_rows(X)
+        table, base = as_table(X), np.squeeze(self.expected_value)
+        names = self.feature_names or self._model.names or table.names
+        data = self._model.features(X)
+        explanation = importlib.import_module("shap").Explanation(
+            values[None] if is_row else values,
+            np.tile(base, (table.rows, *[1] * base.ndim)),
+            data,
+            feature_names=list(names) if names else None,
+        )
+        return explanation[0] if is_row else explanation
+
+    def __call__(self, X: Any) -> Any:
+        """A `shap.Explanation`, for shap's plots. This alone needs that package."""
+        return self._explanation(X, self.shap_values(X))
+
+
+class TreeExplainer(_Explainer):
+    """Exact Shapley values of trees. A row's values and `expected_value` sum to the model's output, at any depth.
+
+    Parameters
+    ----------
+    model
+        A tree or forest of Tamis or scikit-learn, whose output is its number or its probabilities; or scikit-learn's
+        gradient boosting, XGBoost or LightGBM, whose output is the raw margin. Any other is refused by name.
+    data
+        Background rows, for interventional values. All are used. Without them, values are path-dependent.
+    feature_perturbation : {"auto", "interventional", "tree_path_dependent"}
+    n_jobs : int or None
+        None uses every core. Results do not depend on it.
+
+    Attributes
+    ----------
+    expected_value : float or ndarray
+    """
+
+    def __init__(
+        self,
+        model: Any,
+        data: Any = None,
+        model_output: str = "raw",
+        feature_perturbation: str = "auto",
+        feature_names: Sequence[str] | None = None,
+        *,
+        n_jobs: int | None = None,
+    ) -> None:
+        self._model, self._threads = import_model(model), threads_of(n_jobs)
+        self.feature_names = None if feature_names is None else list(feature_names)
+        forest = self._model.forest
+        if model_output != "raw" and not (model_output in ("probability", "predict_proba") and forest.classes):
+            raise ValueError(f'model_output={model_output!r} cannot be explained exactly for this model. Use "raw"')
+        if feature_perturbation not in ("auto", "tree_path_dependent", *["interventional"] * (data is not None)):
+            raise ValueError(
+                'feature_perturbation must be "auto", "tree_path_dependent" or, with data, "interventional"'
+            )
+        uses_data = data is not None and feature_perturbation != "tree_path_dependent"
+        self._background = self._model.features(_rows_of(data)) if uses_data else None
+        if self._background is None:
+            expected = np.array(_core.expected_values(forest))
+        elif len(self._background) == 0:
+            raise ValueError("the background has no rows")
+        else:
+            with CoreErrors():
+                expected = forest.predict(self._background, False, self._threads).mean(axis=0)
+        # The shape is shap's, which keeps an array of one for scikit-learn's trees.
+        is_array = len(expected) > 1 or (not uses_data and (hasattr(model, "tree_") or hasattr(model, "estimators_")))
+        self.expected_value = expected if is_array else float(expected[0])
+
+    def shap_values(
+        self, X: Any, y: Any = None, tree_limit: None = None, approximate: bool = False, check_additivity: bool = True
+    ) -> Array:
+        """By row and feature, and then by output if the model has several."""
+        if tree_limit is not None or approximate:
+            raise ValueError("tree_limit and approximate are not supported")
+        return self._explain(X, pairs=False)
+
+    def shap_interaction_values(self, X: Any) -> Array:
+        """By row, feature, feature and any output. Each row of a matrix sums to that feature's value."""
+        if self._background is not None:
+            raise ValueError("interaction values are path-dependent, so leave out data")
+        return self._explain(X, pairs=True)
+
+    def __call__(self, X: Any, y: Any = None, interactions: bool = False, check_additivity: bool = True) -> Any:
+        """A `shap.Explanation`, for shap's plots. This alone needs that package."""
+        return self._explanation(X, self.shap_interaction_values(X) if interactions else self.shap_values(X))
+
+    def _explain(self, X: Any, *, pairs: bool) -> Array:
+        X, is_row = _as_rows(X)
+        forest, features = self._model.forest, self._model.features(X)
+        with CoreErrors():
+            values = _core.shap(forest, features, self._background, pairs, self._threads)
+        shape = (
+            [len(features)] * (not is_row) + [forest.features] * (1 + pairs) + [forest.outputs] * (forest.outputs > 1)
+        )
+        return values.reshape(shape)
+
+
+class LinearExplainer(_Explainer):
+    """Exact interventional values of a linear model: coefficient · (value − background mean).
+
+    Parameters
+    ----------
+    model
+        Anything with `coef_` and `intercept_`, or a pair of them. For a logistic model the output is the log odds.
+    masker
+        Background rows, all of which are used; or a pair of their mean and covariance.
+    """
+
+    def __init__(self, model: Any, masker: Any, *, feature_names: Sequence[str] | None = None) -> None:
+        if not isinstance(model, tuple) and not hasattr(model, "coef_"):
+            raise ValueError(f"a {type(model).__name__} is not a fitted linear model")
+        coefficients, intercept = model if isinstance(model, tuple) else (model.coef_, model.intercept_)
+        self.coef = np.atleast_2d(np.asarray(coefficients, dtype=float)).T
+        self.feature_names = None if feature_names is None else list(feature_names)
+        self._model = Imported(
+            _core.empty_forest(len(self.coef), 0, [], 1),
+            [str(name) for name in getattr(model, "feature_names_in_", [])],
+        )
+        self.mean = self._model.features(_rows_of(masker[0] if isinstance(masker, tuple) else masker)).mean(axis=0)
+        if not np.isfinite(self.mean).all():
+            raise ValueError("the background must have rows, and no gaps or infinities")
+        expected = self.mean @ self.coef + intercept
+        self.expected_value = expected if len(expected) > 1 else float(expected[0])
+
+    def shap_values(self, X: Any) -> Array:
+        """By row and feature, and then by output if the model has several."""
+        X, is_row = _as_rows(X)
+        values: Array = (self._model.features(X) - self.mean)[:, :, None] * self.coef
+        return values[0 if is_row else slice(None), :, 0 if self.coef.shape[1] == 1 else slice(None)]

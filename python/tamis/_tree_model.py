@@ -1,0 +1,185 @@
+"""What trees and forests share."""
+
+from __future__ import annotations
+
+import math
+from numbers import Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags
+from sklearn.utils.class_weight import compute_sample_weight
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+from tamis import _core
+from tamis._conventions import CoreErrors, seed_of, threads_of
+from tamis._estimator import Estimator, count, number
+from tamis._features import find_levels, positions_of, to_features
+from tamis._tables import as_grid, as_table
+
+Array = NDArray[np.float64]
+
+DIFFERENCES = """
+    Parameters and attributes are scikit-learn's, with these differences:
+
+    - `n_jobs=None` uses every core, and `random_state=None` is the seed 0. Results do not depend on `n_jobs`.
+    - Thresholds are in double precision, so large offsets and tiny units are safe.
+    - A column with gaps (NaN) is judged on its known rows, and its gaps go to the side that suits them best.
+    - A frame's text and categorical columns split by their levels, as do the `categorical_features` (by name, position
+      or mask). `splits="multiway"` gives each level a branch; "binary" parts them into two sets.
+    - There is one output, and no `monotonic_cst`.
+    """
+
+
+def _features_per_split(max_features: object, width: int) -> int:
+    if max_features is None:
+        return width
+    if not isinstance(max_features, str):
+        return count("max_features", max_features, least=1, whole=width, rounding=int)
+    if max_features not in ("sqrt", "log2"):
+        raise ValueError(f'max_features must be "sqrt", "log2", a number or None, not {max_features!r}')
+    return max(1, int(math.sqrt(width) if max_features == "sqrt" else math.log2(width)))
+
+
+def weights_of(sample_weight: Any, rows: int) -> Array:
+    if sample_weight is None or isinstance(sample_weight, Real):
+        return np.full(rows, 1.0 if sample_weight is None else float(sample_weight))
+    weights: Array = check_array(
+        sample_weight, dtype=np.float64, ensure_2d=False, order="C", input_name="sample_weight"
+    )
+    if weights.shape != (rows,):
+        raise ValueError(f"sample_weight has the shape {weights.shape}, but y has {(rows,)}")
+    return weights
+
+
+class TreeModel(Estimator):
+    _criteria: ClassVar[dict[str, _core.Criterion]]
+
+    @property
+    def feature_importances_(self) -> Array:
+        """Gini importance (mean decrease in impurity). It favours columns with many values."""
+        check_is_fitted(self, "_forest")
+        return np.array(self._forest.gini_importance())
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """`X` may have gaps and categories."""
+        self._refuse_unsupported()
+        self._levels: dict[int, list[str]] = {}
+        categories: list[int] = []
+        if hasattr(X, "columns") or self.categorical_features is not None:
+            table = as_table(X)
+            given = (
+                []
+                if self.categorical_features is None
+                else positions_of(table, self.categorical_features, "categorical_features")
+            )
+            self._levels, categories = find_levels(table, given)
+        if self._is_plain(X):
+            X, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite=False)
+        else:
+            X, y = self._features(X, reset=True), validate_data(Estimator(), y=y)
+        labels, classes, weights = self._labels(y, weights_of(sample_weight, len(y)))
+        options = self._options(*X.shape)
+        options.categories = categories
+        X, labels = as_grid(X), np.ascontiguousarray(labels, np.float64)
+        with CoreErrors():
+            self._forest = _core.train_forest(X, labels, classes, weights, options, threads_of(self.n_jobs))
+            self._after_training(X, labels, y)
+        self.n_outputs_ = 1
+        return self
+
+    def _labels(self, y: NDArray[Any], weights: Array) -> tuple[NDArray[Any], int, Array]:
+        return y, 0, weights
+
+    def _after_training(self, X: Array, labels: Array, y: NDArray[Any]) -> None:
+        """Sets any further attributes."""
+
+    def _options(self, rows: int, width: int) -> _core.ForestOptions:
+        options = _core.ForestOptions()
+        options.seed = seed_of(self.random_state)
+        tree = options.tree
+        tree.criterion = self._choice("criterion", self._criteria)
+        tree.multiway = self._choice("splits", {"binary": False, "multiway": True})
+        for name, least in (("max_depth", 1), ("max_leaf_nodes", 2)):
+            if getattr(self, name) is not None:
+                setattr(tree, name, count(name, getattr(self, name), least=least))
+        for name, most in (
+            ("min_weight_fraction_leaf", 0.5),
+            ("min_impurity_decrease", math.inf),
+            ("ccp_alpha", math.inf),
+        ):
+            if not 0 <= number(name, getattr(self, name)) <= most:
+                raise ValueError(f"{name} must be from 0 to {most}, not {getattr(self, name)}")
+            setattr(tree, name, float(getattr(self, name)))
+        tree.min_samples_split = count("min_samples_split", self.min_samples_split, least=2, whole=rows)
+        tree.min_samples_leaf = count("min_samples_leaf", self.min_samples_leaf, least=1, whole=rows)
+        tree.max_features = min(width, _features_per_split(self.max_features, width))
+        return options
+
+    def _is_plain(self, X: Any) -> bool:
+        if self._levels or not hasattr(X, "columns"):
+            return not self._levels
+        table = as_table(X)
+        return all(table.kind(j) == "number" for j in range(table.width))
+
+    def _features(self, X: Any, *, reset: bool = False) -> Array:
+        if self._is_plain(X):
+            return as_grid(validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite=False))
+        validate_data(self, X, reset=reset, skip_check_array=True)
+        # No level has a negative code, so an unseen one follows most of the training rows.
+        return to_features(as_table(X), self._levels, unseen=-1)
+
+    def _predict(self, X: Any) -> Array:
+        check_is_fitted(self, "_forest")
+        features = self._features(X)
+        with CoreErrors():
+            return self._forest.predict(features, False, threads_of(self.n_jobs))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+class TreeRegressor(RegressorMixin, TreeModel):  # type: ignore[misc]
+    _criteria: ClassVar = {"squared_error": _core.Criterion.gini}
+
+    def predict(self, X: Any) -> Array:
+        """The mean of the training rows in each row's leaves."""
+        return self._predict(X)[:, 0]
+
+
+class TreeClassifier(ClassifierMixin, TreeModel):  # type: ignore[misc]
+    _criteria: ClassVar = {
+        "gini": _core.Criterion.gini,
+        "entropy": _core.Criterion.entropy,
+        "log_loss": _core.Criterion.entropy,
+        "gain_ratio": _core.Criterion.gain_ratio,
+    }
+
+    def _labels(self, y: NDArray[Any], weights: Array) -> tuple[NDArray[Any], int, Array]:
+        check_classification_targets(y)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        self.n_classes_ = len(self.classes_)
+        return (
+            labels,
+            self.n_classes_,
+            weights * (1 if self.class_weight is None else compute_sample_weight(self.class_weight, y)),
+        )
+
+    def predict_proba(self, X: Any) -> Array:
+        """The shares of the classes in each row's leaves, with a column for each of `classes_`."""
+        return self._predict(X)
+
+    def predict_log_proba(self, X: Any) -> Array:
+        """The logarithm of `predict_proba`."""
+        with np.errstate(divide="ignore"):
+            return np.log(self._predict(X))
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The likeliest class."""
+        likeliest = self._predict(X).argmax(axis=1)
+        return np.asarray(self.classes_[likeliest])

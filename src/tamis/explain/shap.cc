@@ -1,0 +1,109 @@
+#include "tamis/explain/shap.h"
+
+#include <algorithm>
+
+#include "tamis/base/error.h"
+#include "tamis/explain/path_kernel.h"
+
+namespace tamis {
+namespace {
+
+constexpr std::size_t kWaveNodes = 30'000;  // The tables of so many stay in the processor's cache.
+
+// Some trees, and their tables.
+class Wave {
+ public:
+  Wave(const Forest& forest, std::span<const Tree> trees, bool pairs, const Job& job)
+      : forest_(&forest), trees_(trees), tables_(trees.size()), pairs_(pairs) {
+    job.for_each(trees.size(), [&](std::size_t i) { tables_[i] = edge_table(trees[i], forest.features, pairs); });
+  }
+
+  void add_block(const Matrix& x, std::size_t first, std::span<double> out, const Job& job) const {
+    const std::size_t count = std::min(kShapRows, x.rows - first);
+    const std::size_t width = x.width();
+    std::vector<double> cells(width * kShapRows);
+    for (std::size_t j = 0; j < width; ++j) {
+      for (std::size_t i = 0; i < count; ++i) cells[j * kShapRows + i] = forest_->value(x, first + i, j);
+    }
+    std::vector<double> values;
+    std::vector<double> pairs;
+    std::vector<double> scratch;
+    // The shares of two classes sum to 1, so their values are opposite.
+    const bool mirrors = forest_->classes == 2;
+    for (std::size_t output = mirrors ? 1 : 0; output < forest_->outputs(); ++output) {
+      values.assign(cells.size(), 0);
+      pairs.assign(pairs_ ? width * cells.size() : 0, 0);
+      for (std::size_t i = 0; i < trees_.size(); ++i) {
+        const std::size_t own = output - trees_[i].first_output;
+        job.check();
+        if (own < trees_[i].width())
+          add_path_values(trees_[i], tables_[i], own, cells, values.data(), pairs_ ? pairs.data() : nullptr, scratch);
+      }
+      const auto add = [&](std::size_t cell, double value) {
+        out[cell * forest_->outputs() + output] += value / forest_->divisor;
+        if (mirrors) out[cell * 2] -= value / forest_->divisor;
+      };
+      for (std::size_t i = 0; i < count; ++i) {
+        for (std::size_t j = 0; j < width; ++j) {
+          const std::size_t cell = (first + i) * width + j;
+          double rest = values[j * kShapRows + i];
+          for (std::size_t other = 0; pairs_ && other < width; ++other) {
+            const double half =
+                (pairs[(j * width + other) * kShapRows + i] + pairs[(other * width + j) * kShapRows + i]) / 2;
+            add(cell * width + other, half);
+            rest -= half;
+          }
+          add(pairs_ ? cell * width + j : cell, rest);
+        }
+      }
+    }
+  }
+
+ private:
+  const Forest* forest_;
+  std::span<const Tree> trees_;
+  std::vector<EdgeTable> tables_;
+  bool pairs_;
+};
+
+void explain(const Forest& forest, const Matrix& x, bool pairs, std::span<double> out, const Job& job) {
+  check_rows(forest, x, false);
+  if (out.size() != x.rows * x.width() * (pairs ? x.width() : 1) * forest.outputs())
+    misuse("the room for SHAP values has the wrong size");
+  std::ranges::fill(out, 0);
+  for (std::size_t first = 0, last = 0; first < forest.trees.size(); first = last) {
+    for (std::size_t nodes = 0; last < forest.trees.size() && nodes < kWaveNodes; ++last)
+      nodes += forest.trees[last].nodes.size();
+    const Wave wave(forest, std::span(forest.trees).subspan(first, last - first), pairs, job);
+    job.for_each((x.rows + kShapRows - 1) / kShapRows,
+                 [&](std::size_t block) { wave.add_block(x, block * kShapRows, out, job); });
+  }
+}
+
+}  // namespace
+
+std::vector<double> expected_values(const Forest& forest) {
+  std::vector<double> expected = forest.base;
+  for (const Tree& tree : forest.trees) {
+    std::vector<double> shares(tree.nodes.size(), 1 / forest.divisor);
+    const std::size_t width = tree.width();
+    for (std::size_t node = 0; node < tree.nodes.size(); ++node) {
+      const std::size_t left = tree.nodes[node].left;
+      for (std::size_t k = 0; left == node && k < width; ++k)
+        expected[tree.first_output + k] += shares[node] * tree.values[node * width + k];
+      for (std::size_t child = left; left != node && child <= left + 1; ++child)
+        shares[child] = shares[node] * tree.cover_ratio(node, child);
+    }
+  }
+  return expected;
+}
+
+void shap_values(const Forest& forest, const Matrix& x, std::span<double> out, const Job& job) {
+  explain(forest, x, false, out, job);
+}
+
+void shap_interactions(const Forest& forest, const Matrix& x, std::span<double> out, const Job& job) {
+  explain(forest, x, true, out, job);
+}
+
+}  // namespace tamis

@@ -1,0 +1,26 @@
+// Exact Shapley values of trees. A row's values and the base value sum to the model's output, at any depth.
+//
+// Results go to `out` by row, then feature, then output. Working memory does not grow with the rows, and a row's digits
+// depend neither on the other rows nor on the threads.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "tamis/models/forest.h"
+
+namespace tamis {
+
+// Path-dependent (Lundberg, Erion and Lee, 2018): a feature that is left out follows both branches, by their cover.
+std::vector<double> expected_values(const Forest& forest);
+void shap_values(const Forest& forest, const Matrix& x, std::span<double> out, const Job& job);
+
+// By row, feature, feature and output. Each row of a matrix sums to that feature's value.
+void shap_interactions(const Forest& forest, const Matrix& x, std::span<double> out, const Job& job);
+
+// Interventional: a feature that is left out takes its value from a background row. The base value is the mean output
+// over the background. A path with more than 1,024 different features is refused.
+void interventional_shap(const Forest& forest, const Matrix& x, const Matrix& background, std::span<double> out,
+                         const Job& job);
+
+}  // namespace tamis

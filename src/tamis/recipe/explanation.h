@@ -1,0 +1,45 @@
+// SHAP values for each row and source column of a table.
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "tamis/infer/table.h"
+#include "tamis/models/foreign.h"
+#include "tamis/select/grouped.h"
+
+namespace tamis {
+
+// The table's columns as the model's features: by name or, if it has no names, by position. Returns their names too.
+std::pair<std::vector<Column>, std::vector<std::string>> features_for(const ForeignModel& model, const Table& table);
+
+// Its columns are the sources, `base_value` and `prediction`, which is the sum of the others. With several outputs it
+// has them for each, with its name as a suffix; of two classes, only for the second. The forest must outlive it.
+class ExplainedSource final : public Source {
+ public:
+  ExplainedSource(const Forest& forest, GroupedMatrix x, std::span<const std::string> sources,
+                  std::span<const std::string> outputs, Job job);
+
+  const std::vector<std::string>& names() const override { return names_; }
+  void rewind() override { fetched_ = 0; }
+  Piece next() override;
+  double share_fetched() const override { return static_cast<double>(fetched_) / static_cast<double>(x_.matrix.rows); }
+
+  // After a pass: the mean size of each source's values.
+  std::vector<double> mean_sizes() const;
+
+ private:
+  Batch explain(std::size_t first, std::size_t count);
+
+  const Forest* forest_;
+  GroupedMatrix x_;
+  Job job_;
+  std::size_t first_output_;
+  std::vector<double> expected_;
+  std::vector<std::string> names_;
+  std::size_t fetched_ = 0;
+  std::mutex mutex_;
+  std::map<std::size_t, std::vector<double>> sizes_;  // By each batch's first row.
+};
+
+}  // namespace tamis

@@ -1,0 +1,51 @@
+#include "tamis/report/ranking.h"
+
+#include <nlohmann/json.hpp>
+
+#include "tamis/base/words.h"
+#include "tamis/report/report.h"
+#include "tamis/report/summary.h"
+
+namespace tamis {
+
+void add_study(Page& page, const std::string& input, const Study& study) {
+  page.section("Read");
+  page.paragraph(fmt::format("{}: {}, {}", input, counted(study.all_rows.rows, "row"),
+                             counted(study.sources.size(), "usable column")));
+  add_findings(page, study.findings);
+  std::vector<std::string> unused;
+  for (const Finding& finding : study.findings) {
+    if (finding.topic == Topic::useless && !finding.flag.empty()) unused.push_back(finding.column);
+  }
+  if (!unused.empty()) page.names("set aside as identifiers or free text: ", unused, " (undo: --type COLUMN=KIND)");
+  page.section("Target");
+  page.paragraph(describe_target(study.target));
+}
+
+void add_ranking(Page& page, std::span<const std::string> sources, const Ranking& ranking, std::size_t most) {
+  const std::vector<std::size_t> order = best_first(ranking.scores);
+  const double top = ranking.scores[order[0]];
+  // Four digits of the best score, and as many decimals for the rest.
+  const int decimals = top > 0 ? std::clamp(3 - static_cast<int>(std::floor(std::log10(top))), 0, 12) : 3;
+  TextRows rows;
+  for (const std::size_t group : std::span(order).first(std::min(most, order.size()))) {
+    const double score = ranking.scores[group];
+    const std::string spread =
+        ranking.spreads.empty() ? "" : fmt::format(" ± {:.{}f}", ranking.spreads[group], decimals);
+    rows.push_back({fitted(sources[group], 30), fmt::format("{:.{}f}{}", score, decimals, spread),
+                    score > 0 ? bar(score / top, 24) : ""});
+  }
+  page.lines(line_up(rows, "lrl"));
+  if (order.size() > most) page.paragraph(fmt::format("and {} more, which --json lists", grouped(order.size() - most)));
+}
+
+Json ranking_json(std::span<const std::string> sources, const Ranking& ranking) {
+  Json rows = Json::array();
+  for (const std::size_t group : best_first(ranking.scores)) {
+    rows.push_back({{"column", sources[group]}, {"score", ranking.scores[group]}});
+    if (!ranking.spreads.empty()) rows.back()["spread"] = ranking.spreads[group];
+  }
+  return rows;
+}
+
+}  // namespace tamis

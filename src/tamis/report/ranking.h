@@ -1,0 +1,20 @@
+// Scores of source columns, best first.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "tamis/base/json.h"
+#include "tamis/recipe/study.h"
+#include "tamis/report/screen.h"
+#include "tamis/select/rankings.h"
+
+namespace tamis {
+
+// What was read, the target, and what was set aside.
+void add_study(Page& page, const std::string& input, const Study& study);
+
+void add_ranking(Page& page, std::span<const std::string> sources, const Ranking& ranking, std::size_t most);
+Json ranking_json(std::span<const std::string> sources, const Ranking& ranking);
+
+}  // namespace tamis

@@ -1,0 +1,191 @@
+#include "tamis/select/rankings.h"
+
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "tamis/base/error.h"
+#include "tamis/base/words.h"
+#include "tamis/explain/gini.h"
+#include "tamis/explain/permutation.h"
+#include "tamis/explain/shap.h"
+#include "tamis/models/level_splitter.h"
+#include "tamis/stats/information.h"
+#include "tamis/stats/moments.h"
+
+namespace tamis {
+namespace {
+
+constexpr std::size_t kMostDraws = 20'000;
+constexpr std::size_t kShapRows = 5000;
+
+double known_share(std::span<const double> values) {
+  return static_cast<double>(extent_of(values).count) / static_cast<double>(values.size());
+}
+
+Ranking best_of_each_group(const GroupedMatrix& x, std::span<const double> by_column) {
+  Ranking ranking{std::vector<double>(x.groups)};
+  for (std::size_t j = 0; j < by_column.size(); ++j)
+    ranking.scores[x.group_of[j]] = std::max(ranking.scores[x.group_of[j]], by_column[j]);
+  return ranking;
+}
+
+Ranking sum_of_each_group(const GroupedMatrix& x, std::span<const double> by_column) {
+  Ranking ranking{std::vector<double>(x.groups)};
+  for (std::size_t j = 0; j < by_column.size(); ++j) ranking.scores[x.group_of[j]] += by_column[j];
+  return ranking;
+}
+
+Ranking by_information(const RankingProblem& problem) {
+  const Matrix& x = problem.x->matrix;
+  std::vector<Variable> columns;
+  for (std::size_t j = 0; j < x.width(); ++j)
+    columns.push_back({Reals(x.column(j), nullptr), problem.x->is_category(j)});
+  std::vector<double> scores =
+      mutual_information(columns, {Reals(problem.labels.values, nullptr), problem.labels.classes > 0},
+                         {.seed = problem.seed}, problem.job);
+  for (std::size_t j = 0; j < x.width(); ++j) scores[j] *= known_share(x.column(j)) / std::numbers::ln2;
+  return best_of_each_group(*problem.x, scores);
+}
+
+// The gain of a tree of one split, on the column's known rows, times their share.
+template <Criterion Measure>
+Ranking by_split(const RankingProblem& problem) {
+  const Matrix& x = problem.x->matrix;
+  std::vector<double> scores(x.width());
+  problem.job.for_each(x.width(), [&](std::size_t j) {
+    const double share = known_share(x.column(j));
+    if (share == 0) return;
+    std::vector<double> weights(x.rows);
+    for (std::size_t row = 0; row < x.rows; ++row) weights[row] = std::isnan(x(row, j)) ? 0 : 1;
+    const ForestOptions options{.tree = {.criterion = Measure, .max_depth = 1, .multiway = true},
+                                .trees = 1,
+                                .bootstrap = false,
+                                .categories = std::vector<std::size_t>(problem.x->is_category(j) ? 1 : 0),
+                                .weights = weights};
+    const Tree tree = train_forest(as_matrix(x.column(j)), problem.labels, options, problem.job).trees[0];
+    std::vector<double> branches;
+    for (std::size_t node = 0; node < tree.nodes.size(); ++node) {
+      scores[j] += share * tree.gain(node);
+      if (tree.is_leaf(node)) branches.push_back(tree.weights[node]);
+    }
+    if (Measure == Criterion::gain_ratio && branches.size() > 1) scores[j] /= entropy_of_weights(branches);
+  });
+  return best_of_each_group(*problem.x, scores);
+}
+
+Ranking by_gini_importance(const RankingProblem& problem) {
+  return sum_of_each_group(*problem.x, gini_importance(reference_forest(problem)));
+}
+
+Ranking by_out_of_bag_gini(const RankingProblem& problem) {
+  Ranking ranking = sum_of_each_group(
+      *problem.x,
+      out_of_bag_gini_importance(reference_forest(problem), problem.x->matrix, problem.labels, problem.job));
+  const double deviation = problem.labels.classes == 0 ? Moments(problem.labels.values).deviation() : 1;
+  for (double& score : ranking.scores) score /= deviation * deviation;
+  return ranking;
+}
+
+Ranking by_permutation(const RankingProblem& problem) {
+  const bool has_classes = problem.labels.classes > 0;
+  const PermutationOptions options{.groups = problem.x->columns_by_group(),
+                                   .repeats = 7,
+                                   .seed = problem.seed,
+                                   .loss = has_classes ? Loss::wrong_class : Loss::squared,
+                                   .out_of_bag = true};
+  const Losses losses =
+      permutation_losses(reference_forest(problem), problem.x->matrix, problem.labels.values, options, problem.job);
+  const Dense by_group = transposed(losses.shuffled.view());
+  const double unit = has_classes ? 1 : losses.variance;
+  Ranking ranking;
+  for (std::size_t group = 0; group < by_group.width(); ++group) {
+    const Moments moments(by_group.column(group));
+    ranking.scores.push_back((moments.mean() - losses.unshuffled) / unit);
+    ranking.spreads.push_back(moments.deviation() / unit);
+  }
+  return ranking;
+}
+
+Ranking by_shap(const RankingProblem& problem) {
+  const Forest forest = reference_forest(problem);
+  GroupedMatrix sample = *problem.x;
+  const std::vector<std::uint32_t> order = Random(problem.seed).permutation(sample.matrix.rows);
+  Dense cells(std::min(kShapRows, order.size()), sample.matrix.width());
+  for (std::size_t j = 0; j < cells.width(); ++j) {
+    for (std::size_t row = 0; row < cells.rows(); ++row) cells(row, j) = sample.matrix(order[row], j);
+  }
+  sample.matrix = cells.view();
+  const Dense values = grouped_shap(forest, sample, problem.job);
+  Ranking ranking{std::vector<double>(sample.groups)};
+  for (std::size_t j = 0; j < values.width(); ++j) {
+    for (const double value : values.column(j))
+      ranking.scores[j % sample.groups] += std::abs(value) / static_cast<double>(values.rows() * forest.outputs());
+  }
+  return ranking;
+}
+
+}  // namespace
+
+std::span<const RankingMethod> ranking_methods() {
+  static constexpr auto kMethods = std::to_array<RankingMethod>({
+      {"mi", "Mutual information with the target, in bits", by_information},
+      {"gain", "Information gain of one split, in bits", by_split<Criterion::entropy>, true},
+      {"gain-ratio", "Information gain of one split, over the split's own entropy", by_split<Criterion::gain_ratio>,
+       true},
+      {"gini", "Fall in Gini's index at one split", by_split<Criterion::gini>, true},
+      {"mdi", "Share of a forest's Gini importance, which favours columns with many values", by_gini_importance},
+      {"mdi-oob", "A forest's Gini importance on the rows that its trees did not see", by_out_of_bag_gini},
+      {"permutation", "Fall in a forest's out-of-bag R² or accuracy when the column is shuffled", by_permutation},
+      {"shap", "Mean size of the column's SHAP values in a forest", by_shap},
+  });
+  return kMethods;
+}
+
+const RankingMethod& ranking_method(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const RankingMethod& method : ranking_methods()) names.push_back(method.name);
+  return ranking_methods()[choose("the method", name, names)];
+}
+
+Ranking rank_groups(const RankingMethod& method, const RankingProblem& problem) {
+  if (method.needs_classes && problem.labels.classes == 0)
+    fail("{} needs a target of classes. Use mi for numbers, or give --task classification", method.name);
+  problem.job.begin(fmt::format("Ranking by {}", method.name));
+  return method.rank(problem);
+}
+
+std::vector<std::size_t> best_first(std::span<const double> scores) {
+  std::vector<std::size_t> order(scores.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return scores[i]; });
+  return order;
+}
+
+Forest reference_forest(const RankingProblem& problem) {
+  const Matrix& x = problem.x->matrix;
+  const auto width = static_cast<double>(x.width());
+  const double features =
+      problem.labels.classes > 0 ? std::sqrt(width) : std::clamp(width / 3, std::sqrt(width), 4 * std::sqrt(width));
+  const ForestOptions options{.tree = {.min_samples_leaf = std::clamp<std::size_t>(x.rows / 100, 1, 5),
+                                       .max_features = static_cast<std::size_t>(std::ceil(features))},
+                              .draws = std::min(x.rows, kMostDraws),
+                              .seed = problem.seed,
+                              .categories = problem.x->categories};
+  return train_forest(x, problem.labels, options, problem.job);
+}
+
+Dense grouped_shap(const Forest& forest, const GroupedMatrix& x, const Job& job) {
+  const std::size_t outputs = forest.outputs();
+  std::vector<double> values(x.matrix.rows * x.matrix.width() * outputs);
+  shap_values(forest, x.matrix, values, job);
+  Dense sums(x.matrix.rows, outputs * x.groups);
+  for (std::size_t row = 0, cell = 0; row < x.matrix.rows; ++row) {
+    for (const std::size_t group : x.group_of) {
+      for (std::size_t k = 0; k < outputs; ++k) sums(row, k * x.groups + group) += values[cell++];
+    }
+  }
+  return sums;
+}
+
+}  // namespace tamis

@@ -1,0 +1,49 @@
+// A score for each group of columns; the higher, the more it says about the target. docs/measures.md defines them.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "tamis/models/forest.h"
+#include "tamis/select/grouped.h"
+
+namespace tamis {
+
+struct RankingProblem {
+  const GroupedMatrix* x;
+  Labels labels;
+  std::uint64_t seed = 0;
+  Job job;
+};
+
+struct Ranking {
+  std::vector<double> scores;
+  std::vector<double> spreads;  // Their standard deviations, if the method has them.
+};
+
+struct RankingMethod {
+  std::string_view name;
+  std::string_view meaning;  // Of a score.
+  Ranking (*rank)(const RankingProblem& problem);
+  bool needs_classes = false;
+};
+
+std::span<const RankingMethod> ranking_methods();
+
+// An unknown name is a wrong call.
+const RankingMethod& ranking_method(std::string_view name);
+
+Ranking rank_groups(const RankingMethod& method, const RankingProblem& problem);
+
+// The positions of the scores from the highest. Equal ones keep their order.
+std::vector<std::size_t> best_first(std::span<const double> scores);
+
+// The forest behind the rankings that need one, and behind `tamis explain`.
+Forest reference_forest(const RankingProblem& problem);
+
+// SHAP values summed over each group's columns: a column for each output and group, in that order.
+Dense grouped_shap(const Forest& forest, const GroupedMatrix& x, const Job& job);
+
+}  // namespace tamis
