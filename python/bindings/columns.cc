@@ -61,7 +61,7 @@ Column from_objects(const nb::list& objects) {
       // 1.125 could have a thousands separator, and 1.1250 cannot.
       if (text.size() > 4 && text[text.size() - 4] == '.' && nb::isinstance<nb::float_>(object)) text += '0';
       if (text.ends_with(".0") && nb::isinstance<nb::float_>(object)) text.resize(text.size() - 2);
-      texts.emplace_back(text);
+      texts.emplace_back(text == "-0" ? std::string_view("0") : text);
     }
   }
   if (truths == 0 || std::cmp_not_equal(truths + static_cast<std::size_t>(std::ranges::count(texts, "")), texts.size()))

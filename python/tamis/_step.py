@@ -108,7 +108,7 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
             return as_table(X), as_table(X)
         if isinstance(X, np.ma.MaskedArray):
             X = np.ma.filled(X.astype(float if X.dtype.kind in "iuf" else object), np.nan)
-        if isinstance(X, list) and self._kinds() is not None:
+        if isinstance(X, list) and self._kinds() is not None and np.asarray(X).dtype.kind == "U":
             X = np.array(X, dtype=object)
         least = 2 if reset and (self._needs_target() or self._compares_rows) else 1
         dtype = np.float64 if self._kinds() is None else None

@@ -163,6 +163,7 @@ def test_a_value_beside_a_threshold_goes_the_models_way():
         (lightgbm.LGBMRegressor(**QUIET, linear_tree=True), "linear_tree"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*gblinear")
 def test_what_cannot_be_exact_is_refused_by_name(model, words):
     with pytest.raises(ValueError, match=words):
         tamis.TreeExplainer(model.fit(X, Y))

@@ -43,19 +43,22 @@ std::pair<std::vector<Edge>, std::size_t> edges_of(const Tree& tree, std::size_t
   std::size_t distinct = 0;
   std::size_t most = 0;
   const auto open = [&](std::uint32_t node, std::uint32_t depth) {
-    const std::uint32_t left = tree.nodes[node].left;
+    const Node& at = tree.nodes[node];
+    const std::uint32_t left = at.left;
     if (left == node) return;
     for (const std::uint32_t child : {left + 1, left})
-      stack.push_back({node, child, depth + 1, 0, tree.cover_ratio(node, child)});
+      stack.push_back({node, child, depth + 1, 0, tree.cover_ratio(node, child),
+                       at.splits_levels != 0 ? 0 : std::min(at.threshold, std::numeric_limits<double>::max()),
+                       at.feature, at.gaps_go_right != 0, at.splits_levels != 0, child == left, tree.is_leaf(child)});
   };
   for (open(0, 0); !stack.empty();) {
     Edge edge = stack.back();
     stack.pop_back();
     for (; path.size() >= edge.depth; path.pop_back()) {
-      last_depth[tree.nodes[path.back().parent].feature] = path.back().earlier;
+      last_depth[path.back().feature] = path.back().earlier;
       distinct -= path.back().earlier == 0 ? 1 : 0;
     }
-    edge.earlier = std::exchange(last_depth[tree.nodes[edge.parent].feature], edge.depth);
+    edge.earlier = std::exchange(last_depth[edge.feature], edge.depth);
     distinct += edge.earlier == 0 ? 1 : 0;
     most = std::max(most, distinct);
     path.push_back(edge);
@@ -72,7 +75,7 @@ EdgeTable edge_table(const Tree& tree, std::size_t features, bool for_interactio
   const Quadrature rule(points);
   for (const Edge& edge : table.edges) table.depth = std::max<std::size_t>(table.depth, edge.depth);
   for (const double complement : rule.complements) table.failed.push_back(-1 / complement);
-  table.terms.resize(table.edges.size() * points);
+  table.terms = Buffer<EdgeTerms>(table.edges.size() * points);
   table.met.resize(for_interactions ? table.terms.size() : 0);
   // z, and 1/F where o is 1, after the edge at each depth of the current path.
   std::vector<double> covers(table.depth + 1, 1);
@@ -85,9 +88,12 @@ EdgeTable edge_table(const Tree& tree, std::size_t features, bool for_interactio
       const double inverse_before = inverses[edge.earlier * points + q];
       const double factor = rule.points[q] + rule.complements[q] * z;
       const double inverse = inverses[edge.depth * points + q] = 1 / factor;
-      table.terms[index * points + q] = {factor * inverse_before, rule.complements[q] * z * inverse_before,
-                                         rule.weights[q] * (before - z) * inverse * inverse_before,
-                                         rule.weights[q] * table.failed[q] * inverse_before};
+      EdgeTerms& terms = table.terms.writable()[index * points + q] = {
+          factor * inverse_before, rule.complements[q] * z * inverse_before,
+          rule.weights[q] * (before - z) * inverse * inverse_before,
+          rule.weights[q] * table.failed[q] * inverse_before};
+      terms.stay_step *= edge.is_leaf ? terms.stay_factor : 1;
+      terms.fall_step *= edge.is_leaf ? terms.fall_factor : 1;
       if (for_interactions) table.met[index * points + q] = (1 - z) * inverse;
     }
   }

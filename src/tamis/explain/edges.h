@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "tamis/base/buffer.h"
 #include "tamis/models/tree.h"
 
 namespace tamis {
@@ -19,19 +20,23 @@ struct Edge {
   std::uint32_t depth = 0;    // Of the child.
   std::uint32_t earlier = 0;  // The depth of the last edge above it on the same feature, or 0.
   double ratio = 0;           // The child's share of the cover, which multiplies F where o is 0 already.
+  // Copied from the nodes, so that a walk reads its edges in order and nothing else.
+  double threshold = 0;
+  std::uint32_t feature = 0;
+  bool gaps_go_right = false, splits_levels = false, is_left = false, is_leaf = false;
 };
 
 // At one point, for a row whose o stays 1, and for one whose o falls to 0 here.
 struct EdgeTerms {
   double stay_factor, fall_factor;  // Of F.
-  double stay_step, fall_step;      // Of g, times the point's weight.
+  double stay_step, fall_step;      // Of g, times the point's weight and, at a leaf, the factor.
 };
 
 struct EdgeTable {
   std::vector<Edge> edges;  // Depth first.
   std::size_t depth = 0;
   std::size_t points = 0;
-  std::vector<EdgeTerms> terms;  // For each edge and point.
+  Buffer<EdgeTerms> terms;  // For each edge and point.
   // For interactions: g after each edge where o is 1, at each point; and g where it is 0.
   std::vector<double> met, failed;
 };

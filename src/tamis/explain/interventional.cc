@@ -118,11 +118,11 @@ class Intervention {
       distinct.resize(edge.depth);
       features_.resize(distinct.back());
       bits.push_back(edge.earlier == 0 ? features_.size() : bits[edge.earlier]);
-      if (edge.earlier == 0) features_.push_back(tree.nodes[edge.parent].feature);
+      if (edge.earlier == 0) features_.push_back(edge.feature);
       distinct.push_back(features_.size());
       rows_.follow(tree, edge, bits.back());
       background_.follow(tree, edge, bits.back());
-      if (tree.is_leaf(edge.child)) add_leaf(tree, edge);
+      if (edge.is_leaf) add_leaf(tree, edge);
       job.check();
     }
   }

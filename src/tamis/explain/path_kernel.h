@@ -4,14 +4,16 @@
 #include <vector>
 
 #include "tamis/explain/edges.h"
+#include "tamis/table/column.h"
 
 namespace tamis {
 
 inline constexpr std::size_t kShapRows = 32;
 
-// `x` has kShapRows values for each feature, and so has `values`, to which the shares of the tree's output `output` are
-// added. Unless it is null, `pairs` has as many for each pair of features, and gets a pair's whole interaction in one
-// or the other of its two places. `scratch` is any vector.
+// For each feature, `x` has kShapRows finite values with −∞ for gaps, and then the same with +∞. `values` has kShapRows
+// for each feature, to which the shares of the tree's output `output` are added. Unless it is null, `pairs` has as many
+// for each pair of features, and gets a pair's whole interaction in one or the other of its two places. `scratch` is
+// any vector.
 void add_path_values(const Tree& tree, const EdgeTable& table, std::size_t output, std::span<const double> x,
                      double* values, double* pairs, std::vector<double>& scratch);
 

@@ -32,12 +32,7 @@ class Round {
  public:
   Round(const Detours& detours, const Forest& forest, const Matrix& x, std::span<const double> labels,
         const PermutationOptions& options, std::size_t first_repeat)
-      : detours_(&detours),
-        forest_(&forest),
-        x_(&x),
-        labels_(labels),
-        options_(&options),
-        centre_(Moments(labels).mean()) {
+      : detours_(&detours), forest_(&forest), labels_(labels), options_(&options), centre_(Moments(labels).mean()) {
     for (std::size_t repeat = first_repeat; repeat < std::min(options.repeats, first_repeat + kShuffles); ++repeat)
       donors_.push_back(Random(mix(options.seed, repeat)).permutation(x.rows));
   }
@@ -45,7 +40,7 @@ class Round {
   Sums sum_block(std::size_t first, std::size_t count, const Job& job) const {
     const std::size_t outputs = forest_->outputs();
     const std::size_t groups = options_->groups.size();
-    const Detours::Changes changes = detours_->follow(*x_, first, count, donors_, options_->out_of_bag, job);
+    const Detours::Changes changes = detours_->follow(first, count, donors_, options_->out_of_bag, job);
     Sums sums{.losses = std::vector<double>(groups * Detours::kLanes)};
     std::vector<double> predicted(outputs);
     for (std::size_t i = 0; i < count; ++i) {
@@ -57,10 +52,11 @@ class Round {
       sums.label += weight * (label - centre_);
       sums.square += weight * (label - centre_) * (label - centre_);
       for (std::size_t cell = 0; cell < sums.losses.size(); ++cell) {
+        const std::size_t at =
+            i * detours_->cells_in_row() + detours_->first_cell(cell / Detours::kLanes) + cell % Detours::kLanes;
         for (std::size_t k = 0; k < outputs; ++k)
-          predicted[k] = forest_->base[k] + (changes.sums[i * outputs + k] +
-                                             changes.by_shuffle[(i * sums.losses.size() + cell) * outputs + k]) /
-                                                divisor;
+          predicted[k] =
+              forest_->base[k] + (changes.sums[i * outputs + k] + changes.by_shuffle[at * outputs + k]) / divisor;
         sums.losses[cell] += weight * loss_of(predicted, label, options_->loss);
       }
     }
@@ -70,7 +66,6 @@ class Round {
  private:
   const Detours* detours_;
   const Forest* forest_;
-  const Matrix* x_;
   std::span<const double> labels_;
   const PermutationOptions* options_;
   double centre_;
@@ -85,7 +80,7 @@ Losses permutation_losses(const Forest& forest, const Matrix& x, std::span<const
   if (labels.size() != x.rows || (!options.weights.empty() && options.weights.size() != x.rows))
     fail("there must be a label, and any weight, for each of the {} rows", x.rows);
   if (options.groups.empty() || options.repeats == 0) misuse("permutation importance needs a column and a repeat");
-  const Detours detours(forest, options.groups, job);
+  const Detours detours(forest, x, options.groups, job);
   const std::size_t block = std::clamp<std::size_t>(8192 / (x.width() * forest.outputs()), 8, 256);
   Losses result{.shuffled = Dense(options.groups.size(), options.repeats)};
   for (std::size_t repeat = 0; repeat < options.repeats; repeat += kShuffles) {

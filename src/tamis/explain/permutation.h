@@ -1,8 +1,7 @@
 // Permutation importance of trees: what a model loses when a group of columns is shuffled.
 //
 // A row walks each tree once. Where a shuffled value would first have turned it aside, another walk starts from there;
-// every other shuffle leaves that tree's prediction as it is. Losses are sums over rows, so memory does not grow with
-// them.
+// every other shuffle leaves that tree's prediction as it is.
 #pragma once
 
 #include <cstdint>

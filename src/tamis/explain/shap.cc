@@ -21,9 +21,15 @@ class Wave {
   void add_block(const Matrix& x, std::size_t first, std::span<double> out, const Job& job) const {
     const std::size_t count = std::min(kShapRows, x.rows - first);
     const std::size_t width = x.width();
-    std::vector<double> cells(width * kShapRows);
+    constexpr double kLargest = std::numeric_limits<double>::max();
+    constexpr double kInfinity = std::numeric_limits<double>::infinity();
+    std::vector<double> cells(2 * width * kShapRows);
     for (std::size_t j = 0; j < width; ++j) {
-      for (std::size_t i = 0; i < count; ++i) cells[j * kShapRows + i] = forest_->value(x, first + i, j);
+      for (std::size_t i = 0; i < count; ++i) {
+        const double value = std::clamp(forest_->value(x, first + i, j), -kLargest, kLargest);
+        cells[2 * j * kShapRows + i] = std::isnan(value) ? -kInfinity : value;
+        cells[(2 * j + 1) * kShapRows + i] = std::isnan(value) ? kInfinity : value;
+      }
     }
     std::vector<double> values;
     std::vector<double> pairs;
@@ -31,8 +37,8 @@ class Wave {
     // The shares of two classes sum to 1, so their values are opposite.
     const bool mirrors = forest_->classes == 2;
     for (std::size_t output = mirrors ? 1 : 0; output < forest_->outputs(); ++output) {
-      values.assign(cells.size(), 0);
-      pairs.assign(pairs_ ? width * cells.size() : 0, 0);
+      values.assign(width * kShapRows, 0);
+      pairs.assign(pairs_ ? width * values.size() : 0, 0);
       for (std::size_t i = 0; i < trees_.size(); ++i) {
         const std::size_t own = output - trees_[i].first_output;
         job.check();

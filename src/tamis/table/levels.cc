@@ -84,6 +84,7 @@ Levels to_levels(const Column& column) {
   std::vector<std::size_t> starts = {0};
   for (std::size_t row = 0; row < rows; ++row) {
     append_cell(column, row, bytes);
+    if (std::string_view(bytes).substr(starts.back()) == "-0") bytes.erase(starts.back(), 1);
     starts.push_back(bytes.size());
   }
   return encode(Texts::generate(rows, [&](std::size_t row) {
