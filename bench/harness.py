@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from numpy.testing import assert_allclose
+
 Work = Callable[[], Any]
 
 
@@ -45,3 +47,7 @@ def race(ours: Work, peers: dict[str, Work], agree: Callable[[Any, Any], object]
         if len(outcome.peers) == 1:
             agree(result, expected)
     return outcome
+
+
+def within(tolerance: float) -> Callable[[Any, Any], None]:
+    return lambda ours, theirs: assert_allclose(ours, theirs, atol=tolerance)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sklearn import ensemble
+from sklearn import ensemble, tree
 
 import tamis
 from harness import Race, race, workload
@@ -21,3 +21,10 @@ def forest() -> Race:
     X, y = friedman(50_000, 30)
     peers = {"scikit-learn": lambda: ensemble.RandomForestRegressor(**FOREST).fit(X, y)}
     return race(lambda: tamis.RandomForestRegressor(**FOREST).fit(X, y), peers, is_as_accurate)
+
+
+@workload
+def one_tree() -> Race:
+    X, y = friedman(200_000, 30)
+    peers = {"scikit-learn": lambda: tree.DecisionTreeRegressor(min_samples_leaf=5).fit(X, y)}
+    return race(lambda: tamis.DecisionTreeRegressor(min_samples_leaf=5).fit(X, y), peers, is_as_accurate)

@@ -8,12 +8,12 @@ import os
 def main() -> None:
     # Libraries count the cores when they are imported.
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-    for module in ("commands", "steps", "models"):
+    for module in ("commands", "steps", "models", "measures", "rivals"):
         importlib.import_module(module)
     workloads = importlib.import_module("harness").WORKLOADS
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(workloads))
-    names = parser.parse_args().names or list(workloads)
+    names = parser.parse_args().names or [name for name in workloads if not name.startswith("rival")]
     if unknown := set(names) - set(workloads):
         parser.error(f"there is no benchmark {unknown.pop()}. There are: {', '.join(workloads)}")
     for name in names:
