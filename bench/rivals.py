@@ -1,15 +1,20 @@
 """The fastest specialists. They are not in the environment, so these run only by name, once they are installed."""
 
+import subprocess
+import tempfile
 from importlib import import_module
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from sklearn.metrics import r2_score
+from sklearn.model_selection import KFold
 
 import tamis
-from harness import Race, race, within, workload
+from harness import Race, race, timed, within, workload
 from measures import boosted_trees
 from models import FOREST
-from tables import friedman
+from tables import chained, friedman
 
 
 def against_woodelf(rows: int, background_rows: int) -> Race:
@@ -56,3 +61,31 @@ def rival_forest() -> Race:
         ),
     )
     return Race(outcome.ours, outcome.peers, notes)
+
+
+GLMNET = """
+suppressMessages(library(glmnet))
+cells <- matrix(readBin(commandArgs(TRUE)[1], "double", 500 * 5001), nrow = 500, byrow = TRUE)
+x <- cells[, -5001]
+fit <- function() cv.glmnet(x, cells[, 5001], foldid = rep(1:5, each = 100), standardize = FALSE)
+cat(min(replicate(5, system.time(fit())[["elapsed"]])))
+"""
+
+
+@workload
+def rival_lasso() -> Race:
+    """Both rivals have their default tolerances, and one core."""
+    X, y = chained(500, 5000)
+    seconds, ours = timed(lambda: tamis.LassoCV(eps=1e-2).fit(X, y))
+    with tempfile.TemporaryDirectory() as folder:
+        np.c_[X, y].tofile(Path(folder, "cells"))
+        Path(folder, "fit.R").write_text(GLMNET)
+        glmnet = float(subprocess.check_output(["Rscript", Path(folder, "fit.R"), Path(folder, "cells")]))
+    model = import_module("skglm").Lasso()
+
+    def paths() -> None:
+        for rows in [*(training for training, _ in KFold().split(X)), slice(None)]:
+            model.path(np.asfortranarray(X[rows]), y[rows], ours.alphas_)
+
+    paths()  # It compiles on its first call.
+    return Race(seconds, {"glmnet": glmnet, "skglm": timed(paths)[0]})

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.signal import lfilter
 from sklearn.datasets import make_friedman1
 
 Array = NDArray[np.float64]
@@ -27,3 +28,10 @@ def mixed(rows: int, numbers: int = 30) -> pd.DataFrame:
     for seed, name in enumerate(CATEGORIES):
         frame[name] = np.random.default_rng(seed).choice([f"{name}{level}" for level in range(6)], rows)
     return frame.assign(y=y + frame["district"].str[-1].astype(int))
+
+
+def chained(rows: int, columns: int) -> tuple[Array, Array]:
+    """Each column has a correlation of 0.6 with the one before, and fifteen of them give the target, with noise."""
+    rng = np.random.default_rng(0)
+    X = lfilter([0.8], [1, -0.6], rng.normal(size=(rows, columns)), axis=1)
+    return X, X[:, rng.permutation(columns)[:15]] @ rng.normal(size=15) + rng.normal(0, 2, rows)

@@ -49,6 +49,7 @@ Command explain_command();
 Command prep_command();
 Command profile_command();
 Command rank_command();
+Command select_command();
 Command steps_command();
 Command tree_command();
 

@@ -12,16 +12,27 @@ struct Flags {
 };
 
 void run(const Flags& flags, Session& session) {
-  const RankingMethod& method = ranking_method(flags.method);
+  const bool is_all = flags.method == "all";
+  const std::span<const RankingMethod> methods =
+      is_all ? ranking_methods() : std::span(&ranking_method(flags.method), 1);
   const Study study = flags.table.read(session);
-  const Ranking ranking = flags.table.input.blame(
-      [&] { return rank_groups(method, {&study.x, study.classes_or_numbers(), flags.table.seed(), session.job()}); });
+  const RankingProblem problem{&study.x, study.classes_or_numbers(), flags.table.seed(), session.job(), study.keys};
+  std::vector<NamedRanking> rankings;
+  for (const RankingMethod& method : methods) {
+    if (is_all && method.needs_classes && problem.labels.classes == 0) continue;
+    rankings.push_back({method.name, flags.table.input.blame([&] { return rank_groups(method, problem); })});
+  }
+  if (session.wants_json()) {
+    session.print(
+        pretty_json(is_all ? ranks_json(study.sources, rankings) : ranking_json(study.sources, rankings[0].ranking)));
+    return;
+  }
   Page page(Session::width());
   add_study(page, flags.table.input.name(), study);
   page.section("Ranking");
-  page.paragraph(method.meaning);
-  add_ranking(page, study.sources, ranking, 100);
-  session.print(session.wants_json() ? pretty_json(ranking_json(study.sources, ranking)) : page.text());
+  page.paragraph(is_all ? "Each column's rank by each method, in the order of their mean" : methods[0].meaning);
+  is_all ? add_ranks(page, study.sources, rankings, 100) : add_ranking(page, study.sources, rankings[0].ranking, 100);
+  session.print(page.text());
 }
 
 }  // namespace

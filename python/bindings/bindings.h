@@ -13,6 +13,7 @@
 #include <functional>
 
 #include "tamis/base/job.h"
+#include "tamis/models/folds.h"
 #include "tamis/table/matrix.h"
 #include "tamis/table/source.h"
 
@@ -44,6 +45,11 @@ nb::object to_python(Dense dense);
 // The buffer must be one of our own.
 nb::object to_python(Reals values);
 
+// From pairs of arrays of rows.
+std::vector<Split> to_splits(const nb::list& pairs);
+
+void bind_linear(nb::module_& module);
+void bind_select(nb::module_& module);
 void bind_explain(nb::module_& module);
 void bind_measures(nb::module_& module);
 void bind_forest(nb::module_& module);

@@ -38,6 +38,8 @@ NB_MODULE(_core, module) {  // NOLINT
   tamis::python::bind_forest(module);
   tamis::python::bind_explain(module);
   tamis::python::bind_measures(module);
+  tamis::python::bind_linear(module);
+  tamis::python::bind_select(module);
   tamis::python::bind_plan(module);
   tamis::python::bind_recipe(module);
 }

@@ -56,7 +56,8 @@ void bind_plan(nb::module_& module) {
       .def_rw("fence", &PlanChoices::fence)
       .def_rw("fill", &PlanChoices::fill)
       .def_rw("scale", &PlanChoices::scale)
-      .def_rw("select", &PlanChoices::select);
+      .def_rw("select", &PlanChoices::select)
+      .def_rw("count", &PlanChoices::count);
   nb::class_<Plan>(module, "Plan")
       .def_static("automatic", automatic_plan)
       .def_static("of_steps", plan_of_steps)

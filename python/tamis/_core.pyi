@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from enum import Enum
 from typing import Any
 
@@ -123,6 +124,7 @@ class PlanChoices:
     fill: str | None
     scale: str | None
     select: str | None
+    count: float | None
 
 class Plan:
     @staticmethod
@@ -169,3 +171,89 @@ class Prepared:
     def report(self, input: str, /) -> tuple[str, str, str]: ...
 
 def prepare(names: list[str], parts: list[object], rows: int, plan: Plan, score: bool, threads: int, /) -> Prepared: ...
+
+_Model = tuple[_Array, list[float], float, list[float]]
+
+class LogisticOptions:
+    penalty: float
+    l1_penalty: float
+    tolerance: float
+    has_intercept: bool
+
+class NetOptions:
+    l1_ratio: float
+    alphas: list[float]
+    count: int
+    eps: float
+
+def correlate(x: _Array, y: _Array, rows: int, by_ranks: bool, threads: int, /) -> tuple[_Array, _Array]: ...
+def least_squares(x: _Array, y: _Array, has_intercept: bool, penalty: float, /) -> _Model: ...
+def ridge(x: _Array, y: _Array, has_intercept: bool, penalties: list[float], /) -> _Model: ...
+def logistic(
+    x: _Array, y: _Array, classes: int, weights: _Array, options: LogisticOptions, threads: int, /
+) -> _Model: ...
+def net_path(
+    x: _Array, y: _Array, has_intercept: bool, splits: list[Any], options: NetOptions, threads: int, /
+) -> tuple[list[float], _Array, list[float], _Array]: ...
+
+class Pick:
+    group: int
+    score: float
+
+class SelectOptions:
+    method: str
+    count: int | None
+    threshold: float | None
+
+class Selection:
+    selected: list[int]
+    scores: list[float]
+    reasons: list[str]
+
+class Problem:
+    def __init__(
+        self, x: _Array, rows: int, categories: list[int], y: _Array, classes: int, seed: int, threads: int, /
+    ) -> None: ...
+    def select(self, names: list[str], options: SelectOptions, /) -> Selection: ...
+    def selection_shares(self, picks: int, halves: int, /) -> list[float]: ...
+    def linear_form(self) -> tuple[_Array, list[int]]: ...
+
+class Metric(Enum):
+    r2 = 0
+    neg_mean_squared_error = 1
+    accuracy = 2
+    roc_auc = 3
+    neg_log_loss = 4
+
+class Searched:
+    ridge: float | None
+    has_intercept: bool
+    logistic: LogisticOptions | None
+    forest: ForestOptions | None
+    features_by_width: list[int]
+    metric: Metric
+
+class SearchOptions:
+    count: int | None
+    tolerance: float | None
+    def __init__(self, is_forward: bool, /) -> None: ...
+
+class Search:
+    steps: list[Pick]
+    selected: list[int]
+
+def usual_picks(groups: int, /) -> int: ...
+def false_pick_bound(picks: int, groups: int, threshold: float, /) -> float: ...
+def search(
+    x: _Array,
+    group_of: list[int],
+    categories: list[int],
+    y: _Array,
+    classes: int,
+    splits: list[Any],
+    model: Searched,
+    options: SearchOptions,
+    threads: int,
+    /,
+) -> Search | None: ...
+def search_by(columns: int, scorer: Callable[[list[int]], float], options: SearchOptions, /) -> Search: ...

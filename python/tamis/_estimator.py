@@ -8,7 +8,9 @@ from numbers import Integral, Real
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_array
 
 
 class Estimator(BaseEstimator):  # type: ignore[misc]
@@ -52,3 +54,20 @@ def count(name: str, value: object, *, least: int, whole: int | None = None, rou
     if not 0 < float(value) <= 1:
         raise ValueError(f"{name} must be a whole number or a share above 0 and up to 1, not {value}")
     return max(least, int(rounding(float(value) * whole)))
+
+
+def between(name: str, value: object, least: float, most: float = math.inf) -> float:
+    if not least <= number(name, value) <= most:
+        raise ValueError(f"{name} must be from {least} to {most}, not {value}")
+    return number(name, value)
+
+
+def weights_of(sample_weight: Any, rows: int) -> NDArray[np.float64]:
+    if sample_weight is None or isinstance(sample_weight, Real):
+        return np.full(rows, 1.0 if sample_weight is None else float(sample_weight))
+    weights: NDArray[np.float64] = check_array(
+        sample_weight, dtype=np.float64, ensure_2d=False, order="C", input_name="sample_weight"
+    )
+    if weights.shape != (rows,):
+        raise ValueError(f"sample_weight has the shape {weights.shape}, but y has {(rows,)}")
+    return weights

@@ -16,11 +16,10 @@ from sklearn.utils.validation import check_array
 
 from tamis import _core
 from tamis._conventions import CoreErrors, RandomState, seed_of, threads_of
-from tamis._estimator import count
+from tamis._estimator import count, weights_of
 from tamis._features import positions_of
 from tamis._imports import UnsupportedModel, import_model
 from tamis._tables import Table, as_table
-from tamis._tree_model import weights_of
 
 Array = NDArray[np.float64]
 

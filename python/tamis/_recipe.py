@@ -67,6 +67,8 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
         Columns that are never dropped, that are copied unprepared, and that are left out.
     outliers, fence, fill, scale, select
         Choices for the automatic plan, as `tamis prep` has them. By default "clip", 3, "median", "zscore" and "auto".
+    count : int
+        How many columns to select.
     keep_codes : bool
         Take values such as -999 for numbers, not gaps. A list of steps always does.
     types : dict
@@ -105,6 +107,7 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
         fill: str | None = None,
         scale: str | None = None,
         select: str | None = None,
+        count: int | None = None,
         keep_codes: bool = False,
         types: Mapping[str, str] | None = None,
         missing: Several | float = None,
@@ -174,6 +177,8 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
             settings.target = target
         if self.fence is not None:
             choices.fence = number("fence", self.fence)
+        if self.count is not None:
+            choices.count = number("count", self.count)
         _copy_words(self, choices, "outliers", "fill", "scale", "select")
         if isinstance(self.plan, str | os.PathLike):
             with CoreErrors(str(self.plan)):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,11 +11,11 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tamis import _core
 from tamis._conventions import CoreErrors, seed_of, threads_of
-from tamis._estimator import Estimator, count, number
+from tamis._estimator import Estimator, between, count, weights_of
 from tamis._features import find_levels, positions_of, to_features
 from tamis._tables import as_grid, as_table
 
@@ -34,7 +33,7 @@ DIFFERENCES = """
     """
 
 
-def _features_per_split(max_features: object, width: int) -> int:
+def features_per_split(max_features: object, width: int) -> int:
     if max_features is None:
         return width
     if not isinstance(max_features, str):
@@ -42,17 +41,6 @@ def _features_per_split(max_features: object, width: int) -> int:
     if max_features not in ("sqrt", "log2"):
         raise ValueError(f'max_features must be "sqrt", "log2", a number or None, not {max_features!r}')
     return max(1, int(math.sqrt(width) if max_features == "sqrt" else math.log2(width)))
-
-
-def weights_of(sample_weight: Any, rows: int) -> Array:
-    if sample_weight is None or isinstance(sample_weight, Real):
-        return np.full(rows, 1.0 if sample_weight is None else float(sample_weight))
-    weights: Array = check_array(
-        sample_weight, dtype=np.float64, ensure_2d=False, order="C", input_name="sample_weight"
-    )
-    if weights.shape != (rows,):
-        raise ValueError(f"sample_weight has the shape {weights.shape}, but y has {(rows,)}")
-    return weights
 
 
 class TreeModel(Estimator):
@@ -111,12 +99,10 @@ class TreeModel(Estimator):
             ("min_impurity_decrease", math.inf),
             ("ccp_alpha", math.inf),
         ):
-            if not 0 <= number(name, getattr(self, name)) <= most:
-                raise ValueError(f"{name} must be from 0 to {most}, not {getattr(self, name)}")
-            setattr(tree, name, float(getattr(self, name)))
+            setattr(tree, name, between(name, getattr(self, name), 0, most))
         tree.min_samples_split = count("min_samples_split", self.min_samples_split, least=2, whole=rows)
         tree.min_samples_leaf = count("min_samples_leaf", self.min_samples_leaf, least=1, whole=rows)
-        tree.max_features = min(width, _features_per_split(self.max_features, width))
+        tree.max_features = min(width, features_per_split(self.max_features, width))
         return options
 
     def _is_plain(self, X: Any) -> bool:

@@ -61,6 +61,8 @@ std::vector<PlanStep> every_method() {
   for (const StepType& type : step_types()) {
     const auto methods = std::ranges::find(type.options, "method", &Option::name);
     for (const std::string& method : methods == type.options.end() ? std::vector<std::string>(1) : methods->choices) {
+      // These need classes, and differ from the other rankings only in their scores.
+      if (method == "gain" || method == "gain-ratio" || method == "gini") continue;
       Values plain;
       if (!method.empty()) plain["method"] = method;
       if (method == "named") plain["pattern"] = "c*";

@@ -14,7 +14,8 @@ import tamis
 # Made up. The sky settles all but the cloudy days, and the heat settles those.
 DAYS = (
     "sky,heat,wind,walk\n"
-    + "sun,30,1,yes\nsun,10,2,yes\nrain,30,1,no\nrain,10,,no\ncloud,12,2,no\ncloud,28,,yes\ncloud,29,1,yes\ncloud,11,2,no\n"
+    + "sun,30,1,yes\nsun,10,2,yes\nrain,30,1,no\nrain,10,,no\n"
+    + "cloud,12,2,no\ncloud,28,,yes\ncloud,29,1,yes\ncloud,11,2,no\n"
 )
 
 

@@ -17,13 +17,21 @@ def test_the_example_tables_come_from_their_generator(root, tmp_path):
         assert (tmp_path / name).read_bytes() == (root / "examples" / name).read_bytes()
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/measures.md"])
-def test_the_python_in_the_docs_runs(root, page, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("page", "claim"),
+    [
+        ("README.md", "result.report.score['selected'] > 0.7"),
+        ("docs/python.md", "result.report.score['selected'] > 0.7"),
+        ("docs/measures.md", "forest.oob_score_ > 0.7"),
+        ("docs/selection.md", "'area' in dict(search.steps_)"),
+    ],
+)
+def test_the_python_in_the_docs_runs(root, page, claim, tmp_path, monkeypatch):
     shutil.copytree(root / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     names = {}
     exec("".join(re.findall(r"```python\n(.*?)```", (root / page).read_text(), re.DOTALL)), names)
-    assert (names["forest"].oob_score_ if "forest" in names else names["result"].report.score["selected"]) > 0.7
+    assert eval(claim, names)
 
 
 def test_the_documented_recipe_loads(root, tmp_path):

@@ -27,16 +27,18 @@ enum class Topic : std::uint8_t {
   encoded,
   scaled,
   merged,
-  unseen,  // Cells of new rows whose level was not among the training rows.
-  selected,
+  unseen,    // Cells of new rows whose level was not among the training rows.
+  searched,  // A step of a greedy search: its number, and the score that chose it.
+  selected,  // Its count is the column's place among them, from 1.
   rejected,  // A column that selection dropped.
+  note,
   warning,
 };
 
 inline constexpr auto kTopicNames = std::to_array<std::string_view>(
-    {"layout",   "strays",  "codes",   "unlabelled", "dropped_rows", "useless",  "leak",
-     "outliers", "clipped", "blanked", "flagged",    "neighbours",   "filled",   "binned",
-     "encoded",  "scaled",  "merged",  "unseen",     "selected",     "rejected", "warning"});
+    {"layout",  "strays",  "codes",    "unlabelled", "dropped_rows", "useless", "leak",    "outliers",
+     "clipped", "blanked", "flagged",  "neighbours", "filled",       "binned",  "encoded", "scaled",
+     "merged",  "unseen",  "searched", "selected",   "rejected",     "note",    "warning"});
 
 // One fact about the table or the fit. The terminal, report.json and report.html draw these.
 struct Finding {

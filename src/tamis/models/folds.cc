@@ -1,11 +1,27 @@
 #include "tamis/models/folds.h"
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 
+#include "tamis/base/error.h"
 #include "tamis/base/random.h"
 
 namespace tamis {
+
+Split all_rows(std::size_t rows) {
+  Split split{std::vector<std::uint32_t>(rows)};
+  std::iota(split.training.begin(), split.training.end(), 0U);
+  return split;
+}
+
+void check_splits(std::span<const Split> splits, std::size_t rows) {
+  for (const Split& split : splits) {
+    if (split.training.empty() || split.held_out.empty()) fail("a split has no rows on one side");
+    if (std::max(std::ranges::max(split.training), std::ranges::max(split.held_out)) >= rows)
+      fail("a split has a row beyond the table's {}", rows);
+  }
+}
 
 FoldPlan::FoldPlan(std::span<const std::uint64_t> keys, const Labels& labels, std::size_t folds, std::uint64_t seed)
     : folds_(keys.size()) {

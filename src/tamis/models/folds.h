@@ -14,6 +14,11 @@ struct Split {
   std::vector<std::uint32_t> held_out;
 };
 
+Split all_rows(std::size_t rows);
+
+// Fails unless each has rows on both sides, all among the table's.
+void check_splits(std::span<const Split> splits, std::size_t rows);
+
 // Deals rows into folds of nearly equal size. Rows with the same key stay together, and each class is spread evenly.
 // The folds depend on the keys and the seed, not on the order of the rows.
 class FoldPlan {

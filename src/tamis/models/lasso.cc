@@ -1,142 +1,164 @@
 #include "tamis/models/lasso.h"
 
-#include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "tamis/base/error.h"
 #include "tamis/stats/products.h"
 
 namespace tamis {
-namespace {
-
-constexpr double kTolerance = 1e-10;  // Of the largest penalty.
-constexpr int kMostSweeps = 100'000;
-constexpr int kSweepsPerSolve = 8;
-
-}  // namespace
 
 LassoPath::LassoPath(Matrix x, std::span<const double> y, Job job)
-    : x_(std::move(x)),
-      job_(std::move(job)),
-      y_(y),
-      start_slopes_(cross_products(x_, as_matrix(y), job_).values()),
-      coefficients_(x_.width()) {
-  for (double& slope : start_slopes_) {
-    slope /= static_cast<double>(x_.rows);
-    largest_penalty_ = std::max(largest_penalty_, std::abs(slope));
-  }
+    : x_(std::move(x)), y_(y), has_products_(false), rows_(static_cast<double>(x_.rows)), job_(std::move(job)) {
+  std::vector<double> squares(x_.width());
+  for (std::size_t j = 0; j < x_.width(); ++j) squares[j] = dot(x_.column(j), x_.column(j));
+  start(std::move(squares), dot(y, y));
 }
 
-void LassoPath::solve(double penalty) {
-  descend(penalty);
-  while (admit_violators(penalty)) descend(penalty);
+LassoPath::LassoPath(const Dense& products, double rows, Job job)
+    : x_(products.view()),
+      y_(products.column(products.width() - 1)),
+      has_products_(true),
+      rows_(rows),
+      job_(std::move(job)) {
+  x_.columns.pop_back();
+  std::vector<double> squares(x_.width());
+  for (std::size_t j = 0; j < x_.width(); ++j) squares[j] = products(j, j);
+  start(std::move(squares), y_.back());
 }
 
-// Adds to the working set the columns outside it that most want to move. Returns false if none does.
-bool LassoPath::admit_violators(double penalty) {
-  std::vector<double> slopes = start_slopes_;
-  for (std::size_t k = 0; k < working_.size(); ++k) {
-    const double coefficient = coefficients_[working_[k]];
-    for (std::size_t j = 0; coefficient != 0 && j < slopes.size(); ++j) slopes[j] -= coefficient * products_[k][j];
+void LassoPath::start(std::vector<double> squares, double y_squares) {
+  tolerances_ = std::move(squares);
+  for (double& tolerance : tolerances_) {
+    tolerance = 1e-12 * std::sqrt(tolerance) * std::sqrt(y_squares) / rows_;
+    if (!std::isfinite(tolerance)) fail("the values are too large for the Lasso. Scale them first");
   }
-  for (const std::size_t j : working_) slopes[j] = 0;
-  std::vector<std::size_t> violators;
-  for (std::size_t j = 0; j < slopes.size(); ++j) {
-    if (std::abs(slopes[j]) > penalty + kTolerance * largest_penalty_) violators.push_back(j);
-  }
-  std::ranges::stable_sort(violators, std::greater(), [&](std::size_t j) { return std::abs(slopes[j]); });
-  violators.resize(std::min(violators.size(), std::max<std::size_t>(12, working_.size())));
-
-  Matrix joining{.rows = x_.rows};
-  for (const std::size_t j : violators) joining.columns.push_back(x_.columns[j]);
-  Dense products = cross_products(x_, joining, job_);
-  for (double& product : products.values()) product /= static_cast<double>(x_.rows);
-  for (std::size_t k = 0; k < violators.size(); ++k) {
-    working_.push_back(violators[k]);
-    products_.emplace_back(products.column(k).begin(), products.column(k).end());
-  }
-  return !violators.empty();
+  coefficients_ = slopes_ = signs_ = std::vector<double>(x_.width());
+  everything_.resize(x_.width());
+  std::iota(everything_.begin(), everything_.end(), 0);
+  update_slopes(everything_);
+  for (const double slope : slopes_) largest_penalty_ = std::max(largest_penalty_, std::abs(slope));
+  last_l1_ = largest_penalty_;
 }
 
-void LassoPath::descend(double penalty) {
-  std::vector<double> slopes(working_.size());
-  for (std::size_t k = 0; k < working_.size(); ++k) {
-    slopes[k] = start_slopes_[working_[k]];
-    for (const std::size_t j : working_) slopes[k] -= coefficients_[j] * products_[k][j];
-  }
-  for (int sweeps = 1; sweep(penalty, slopes) > kTolerance * largest_penalty_; ++sweeps) {
-    if (sweeps == kMostSweeps) fail("the Lasso did not converge at penalty {}", penalty);
-    if (sweeps % kSweepsPerSolve == 0) solve_on_support(penalty, slopes);
-    job_.check();
-  }
+Matrix LassoPath::columns_of(std::span<const std::size_t> columns) const {
+  Matrix chosen{.rows = x_.rows};
+  chosen.columns.reserve(columns.size());
+  for (const std::size_t j : columns) chosen.columns.push_back(x_.columns[j]);
+  return chosen;
 }
 
-void LassoPath::move(std::size_t member, double value, std::vector<double>& slopes) {
-  const double change = value - std::exchange(coefficients_[working_[member]], value);
-  if (change == 0) return;
-  for (std::size_t k = 0; k < working_.size(); ++k) slopes[k] -= change * products_[member][working_[k]];
+// Of products, this gives the residuals' products with every column.
+std::vector<double> LassoPath::residuals() const {
+  std::vector<double> weights;
+  weights.reserve(support_.size());
+  for (const std::size_t j : support_) weights.push_back(-coefficients_[j]);
+  std::vector<double> result(y_.begin(), y_.end());
+  add_combination(columns_of(support_).columns, weights, result);
+  return result;
 }
 
-// One round of coordinate descent. Returns the largest change of a coordinate's own slope.
-double LassoPath::sweep(double penalty, std::vector<double>& slopes) {
-  double largest = 0;
-  for (std::size_t k = 0; k < working_.size(); ++k) {
-    const double curvature = products_[k][working_[k]];
-    const double old = coefficients_[working_[k]];
-    const double pull = slopes[k] + curvature * old;
-    const double value = std::abs(pull) <= penalty ? 0 : (pull - std::copysign(penalty, pull)) / curvature;
-    largest = std::max(largest, std::abs(value - old) * curvature);
-    move(k, value, slopes);
-  }
-  return largest;
+void LassoPath::update_slopes(std::span<const std::size_t> columns) {
+  const std::vector<double> rest = residuals();
+  const Dense sums = has_products_ ? Dense() : cross_products(columns_of(columns), as_matrix(rest), job_);
+  for (std::size_t i = 0; i < columns.size(); ++i)
+    slopes_[columns[i]] = (has_products_ ? rest[columns[i]] : sums(i, 0)) / rows_;
 }
 
-// With signs fixed the objective is quadratic. This moves towards its minimum until a coefficient reaches zero, and
-// starts again without it. A trace of ridge makes a singular support slide until one does.
-void LassoPath::solve_on_support(double penalty, std::vector<double>& slopes) {
-  for (bool blocked = true; blocked;) {
-    std::vector<std::size_t> support;
-    for (std::size_t k = 0; k < working_.size(); ++k) {
-      if (coefficients_[working_[k]] != 0) support.push_back(k);
+// One that lies in the span of the support may join only alone. It then slides until another leaves.
+void LassoPath::admit(std::span<const std::size_t> columns) {
+  std::vector<std::size_t> all = support_;
+  all.insert(all.end(), columns.begin(), columns.end());
+  const Dense sums = has_products_ ? Dense() : cross_products(columns_of(all), columns_of(columns), job_);
+  std::vector<std::size_t> places(support_.size());  // In `all`.
+  std::iota(places.begin(), places.end(), 0);
+  for (std::size_t i = 0, first = support_.size(); i < columns.size(); ++i) {
+    const std::size_t j = columns[i];
+    places.push_back(first + i);
+    std::vector<double> products(places.size());
+    for (std::size_t k = 0; k < places.size(); ++k)
+      products[k] = (has_products_ ? x_(all[places[k]], j) : sums(places[k], i)) / rows_;
+    products.back() += l2_;
+    if (!factor_.add(products, false) && !((i == 0 || signs_[j] != 0) && factor_.add(products, true))) {
+      places.pop_back();
+      continue;
     }
-    const auto size = static_cast<Eigen::Index>(support.size());
-    const auto member = [&](Eigen::Index i) { return support[static_cast<std::size_t>(i)]; };
-    const auto coefficient = [&](Eigen::Index i) { return coefficients_[working_[member(i)]]; };
-    Eigen::MatrixXd curvature(size, size);
-    Eigen::VectorXd pull(size);
-    for (Eigen::Index i = 0; i < size; ++i) {
-      for (Eigen::Index j = 0; j < size; ++j) curvature(j, i) = products_[member(i)][working_[member(j)]];
-      curvature(i, i) *= 1 + 1e-11;
-      pull(i) = slopes[member(i)] - std::copysign(penalty, coefficient(i));
-    }
-    const Eigen::LLT<Eigen::MatrixXd> factors(curvature);
-    if (factors.info() != Eigen::Success) return;
-    const Eigen::VectorXd direction = factors.solve(pull);
+    support_.push_back(j);
+    if (signs_[j] == 0) signs_[j] = slopes_[j] > 0 ? 1 : -1;
+  }
+}
+
+// Moves towards the minimum for the support's signs until a coefficient reaches zero, and goes on without it.
+void LassoPath::descend(double l1) {
+  std::vector<double> pull;
+  pull.reserve(support_.size());
+  for (const std::size_t j : support_) pull.push_back(slopes_[j] - l1 * signs_[j] - l2_ * coefficients_[j]);
+  while (!support_.empty()) {
+    const std::vector<double> direction = factor_.solve(pull);
     double length = 1;
-    Eigen::Index blocker = size;
-    for (Eigen::Index i = 0; i < size; ++i) {
-      if (coefficient(i) * (coefficient(i) + length * direction(i)) >= 0) continue;
-      length = -coefficient(i) / direction(i);
+    std::size_t blocker = support_.size();
+    for (std::size_t i = 0; l1 > 0 && i < support_.size(); ++i) {
+      if (signs_[support_[i]] * (coefficients_[support_[i]] + length * direction[i]) >= 0) continue;
+      length = std::max(0.0, -coefficients_[support_[i]] / direction[i]);
       blocker = i;
     }
-    for (Eigen::Index i = 0; i < size; ++i) {
-      move(member(i), i == blocker ? 0 : coefficient(i) + length * direction(i), slopes);
+    for (std::size_t i = 0; i < support_.size(); ++i) {
+      coefficients_[support_[i]] += length * direction[i];
+      pull[i] *= 1 - length;
     }
-    blocked = blocker < size;
+    if (blocker == support_.size()) return;
+    coefficients_[support_[blocker]] = signs_[support_[blocker]] = 0;
+    factor_.remove(blocker);
+    support_.erase(support_.begin() + static_cast<std::ptrdiff_t>(blocker));
+    pull.erase(pull.begin() + static_cast<std::ptrdiff_t>(blocker));
     job_.check();
   }
 }
 
-std::vector<double> LassoPath::residuals() const {
-  Matrix columns{.rows = x_.rows, .columns = {y_.data()}};
-  std::vector<double> weights = {1};
-  for (const std::size_t j : working_) {
-    if (coefficients_[j] == 0) continue;
-    columns.columns.push_back(x_.columns[j]);
-    weights.push_back(-coefficients_[j]);
+void LassoPath::solve(double l1, double l2) {
+  if (std::exchange(l2_, l2) != l2) {
+    factor_ = {};
+    admit(std::exchange(support_, {}));
   }
-  return std::move(multiply(columns, as_matrix(weights), job_).values());
+  // Tibshirani's strong rule names the columns that are likely to join. The others are looked at only when those are
+  // done.
+  const double likely = std::min(l1, 2 * l1 - std::exchange(last_l1_, l1));
+  std::vector<std::size_t> watched;
+  std::ranges::copy_if(everything_, std::back_inserter(watched),
+                       [&](std::size_t j) { return signs_[j] != 0 || std::abs(slopes_[j]) >= likely; });
+  const auto excess = [&](std::size_t j) {
+    return (std::abs(slopes_[j] - l1 * signs_[j] - l2 * coefficients_[j]) - (signs_[j] == 0 ? l1 : 0)) / tolerances_[j];
+  };
+  const auto violators_among = [&](std::span<const std::size_t> columns) {
+    std::vector<std::size_t> found;
+    std::ranges::copy_if(columns, std::back_inserter(found),
+                         [&](std::size_t j) { return signs_[j] == 0 && tolerances_[j] > 0 && excess(j) > 1; });
+    std::ranges::stable_sort(found, std::greater(), excess);
+    found.resize(std::min(found.size(), std::max<std::size_t>(10, support_.size() / 4)));
+    return found;
+  };
+  // Solving again with the same support only refines rounding, which has a floor on nearly equal columns.
+  for (std::size_t round = 0, refinements = 0; round < 1000 + 20 * x_.width(); ++round) {
+    job_.check();
+    descend(l1);
+    update_slopes(watched);
+    std::vector<std::size_t> violators = violators_among(watched);
+    if (violators.empty() && refinements++ < 4 &&
+        std::ranges::any_of(support_, [&](std::size_t j) { return excess(j) > 1; }))
+      continue;
+    if (violators.empty() && watched.size() < x_.width()) {
+      update_slopes(everything_);
+      violators = violators_among(everything_);
+      watched.insert(watched.end(), violators.begin(), violators.end());
+    }
+    if (violators.empty()) return;
+    admit(violators);
+    // Rounding can make a column seem to want in, and then send it out at once. Slowly, less is asked.
+    for (const std::size_t j : violators) tolerances_[j] *= round > 100 ? 1.1 : 1;
+    refinements = 0;
+  }
+  fail("the Lasso did not converge at the penalty {}", l1);
 }
 
 }  // namespace tamis

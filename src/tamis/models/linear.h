@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "tamis/base/job.h"
+#include "tamis/models/fold_products.h"
 #include "tamis/models/labels.h"
 #include "tamis/table/matrix.h"
 
@@ -13,6 +14,7 @@ struct LinearModel {
   Dense coefficients;  // A row for each feature. One column for numbers or two classes, else one for each class.
   std::vector<double> intercepts;
   double penalty = 0;
+  std::vector<double> errors;  // For ridge, the mean square leave-one-out error at each penalty tried.
 };
 
 // Xβ + b.
@@ -20,16 +22,24 @@ Dense decision_values(const LinearModel& model, const Matrix& x, const Job& job)
 
 // Ridge regression, with scikit-learn's objective ‖y − Xβ − b‖² + α‖β‖², at the α among `penalties` with the least
 // leave-one-out error. It takes time in the cube of the rows or the columns, whichever are fewer.
-LinearModel fit_ridge(const Matrix& x, std::span<const double> y, std::span<const double> penalties, const Job& job);
+LinearModel fit_ridge(const Matrix& x, std::span<const double> y, std::span<const double> penalties, const Job& job,
+                      bool has_intercept = true);
+
+// The same objective at one penalty, which may be 0, by a QR factorisation: products of columns would lose half the
+// digits. Of several solutions it gives the shortest. The design has one target.
+LinearModel fit_least_squares(const Design& design, double penalty);
 
 struct LogisticOptions {
-  double penalty = 1;       // scikit-learn's 1 / C.
-  double tolerance = 1e-8;  // On the gradient of the mean loss.
+  double penalty = 1;  // scikit-learn's 1 / C.
+  double l1_penalty = 0;
+  double tolerance = 1e-8;  // On the gradient of the mean loss, for columns of about unit size.
+  bool has_intercept = true;
+  std::span<const double> weights;  // One for each row, or empty.
   const LinearModel* start = nullptr;
 };
 
-// Logistic regression, multinomial beyond two classes, that minimises the summed log loss + penalty · ‖β‖² / 2.
-// Failing to converge is an error.
+// Logistic regression, multinomial beyond two classes, that minimises the summed log loss + penalty · ‖β‖² / 2 +
+// l1_penalty · ‖β‖₁. Failing to converge is an error.
 LinearModel fit_logistic(const Matrix& x, const Labels& labels, const LogisticOptions& options, const Job& job);
 
 // A column of probabilities for each class.

@@ -5,6 +5,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/models/linear.h"
+#include "tamis/stats/moments.h"
 #include "tamis/stats/products.h"
 
 namespace tamis {
@@ -18,66 +19,125 @@ void add_scaled(Vector& to, double factor, const Vector& from) {
 
 // Turns decision values into probabilities, in place; with one column, that of the second class. Returns the summed
 // log loss, if there are labels.
-double to_probabilities(Dense& values, const Labels* labels) {
+double to_probabilities(Dense& values, const Labels* labels, std::span<const double> weights = {}) {
   double loss = 0;
   for (std::size_t row = 0; row < values.rows(); ++row) {
     const std::size_t label = labels != nullptr ? labels->class_at(row) : 0;
+    const double weight = weights.empty() ? 1 : weights[row];
     if (values.width() == 1) {
       const double value = values(row, 0);
       const double odds = std::exp(-std::abs(value));
       values(row, 0) = (value > 0 ? 1 : odds) / (1 + odds);
-      loss += std::log(1 + odds) + std::max(0.0, label == 1 ? -value : value);
+      loss += weight * (std::log(1 + odds) + std::max(0.0, label == 1 ? -value : value));
       continue;
     }
     double top = values(row, 0);
     for (std::size_t k = 1; k < values.width(); ++k) top = std::max(top, values(row, k));
-    loss += top - values(row, label);
+    const double shortfall = top - values(row, label);
     double sum = 0;
     for (std::size_t k = 0; k < values.width(); ++k) sum += values(row, k) = std::exp(values(row, k) - top);
     for (std::size_t k = 0; k < values.width(); ++k) values(row, k) /= sum;
-    loss += std::log(sum);
+    loss += weight * (shortfall + std::log(sum));
   }
   return loss;
 }
 
-// The mean loss as a function of one vector: the coefficients, class by class, and then the intercepts.
-struct Objective {
-  const Matrix* x;
-  const Labels* labels;
-  double penalty;
-  const Job* job;
-  std::size_t outputs = labels->classes == 2 ? 1 : labels->classes;
-
+// The mean loss as a function of one vector: the coefficients, class by class, and then the intercepts. They are those
+// of columns that are centred and brought to about unit curvature, so that units and offsets do not slow the search.
+class Objective {
+ public:
   struct Point {
     Vector position;
-    Vector gradient;
+    Vector gradient;  // Of the smooth part.
+    Vector slope;     // The least of the whole loss's subgradients.
     double loss = 0;
   };
 
+  Objective(const Matrix& x, const Labels& labels, const LogisticOptions& options, const Job& job)
+      : cells_(x.rows, x.width()),
+        labels_(labels),
+        options_(&options),
+        job_(&job),
+        outputs_(labels.classes == 2 ? 1 : labels.classes),
+        total_(options.weights.empty() ? static_cast<double>(x.rows)
+                                       : std::reduce(options.weights.begin(), options.weights.end())) {
+    for (std::size_t j = 0; j < x.width(); ++j) {
+      const Moments moments(x.column(j));
+      centres_.push_back(options.has_intercept ? moments.mean() : 0);
+      const double size =
+          std::hypot(moments.deviation(), moments.mean() - centres_[j], 2 * std::sqrt(options.penalty / total_));
+      spreads_.push_back(size > 0 ? size : 1);
+      standardise(x.column(j), centres_[j], spreads_[j], cells_.column(j).data());
+    }
+  }
+
+  std::size_t penalised() const { return options_->l1_penalty > 0 ? cells_.width() * outputs_ : 0; }
+
+  Vector position_of(const LinearModel* model) const {
+    Vector position((cells_.width() + 1) * outputs_);
+    for (std::size_t k = 0; model != nullptr && k < outputs_; ++k) {
+      for (std::size_t j = 0; j < cells_.width(); ++j)
+        position[k * cells_.width() + j] = model->coefficients(j, k) * spreads_[j];
+      position[outputs_ * cells_.width() + k] = model->intercepts[k] + dot(centres_, model->coefficients.column(k));
+    }
+    return position;
+  }
+
   LinearModel model_at(const Vector& position) const {
-    const auto intercepts = position.end() - static_cast<std::ptrdiff_t>(outputs);
-    LinearModel model{Dense(x->width(), outputs), {intercepts, position.end()}, penalty};
-    model.coefficients.values().assign(position.begin(), intercepts);
+    LinearModel model = own_model(position);
+    for (std::size_t k = 0; k < outputs_; ++k) {
+      for (std::size_t j = 0; j < cells_.width(); ++j) model.coefficients(j, k) /= spreads_[j];
+      model.intercepts[k] -= dot(centres_, model.coefficients.column(k));
+    }
+    // Only their differences matter.
+    const double mean = outputs_ > 1 ? Moments(model.intercepts).mean() : 0;
+    for (double& intercept : model.intercepts) intercept -= mean;
     return model;
   }
 
   Point at(Vector position) const {
-    const LinearModel model = model_at(position);
-    const Vector& coefficients = model.coefficients.values();
-    Dense errors = decision_values(model, *x, *job);
-    const double loss = to_probabilities(errors, labels) + penalty * dot(coefficients, coefficients) / 2;
-    for (std::size_t row = 0; row < x->rows; ++row) {
-      errors(row, outputs == 1 ? 0 : labels->class_at(row)) -= outputs == 1 ? labels->values[row] : 1;
+    const std::span<const double> weights = options_->weights;
+    Dense errors = decision_values(own_model(position), cells_.view(), *job_);
+    Point point{std::move(position), {}, {}, to_probabilities(errors, &labels_, weights) / total_};
+    for (std::size_t row = 0; row < errors.rows(); ++row) {
+      errors(row, outputs_ == 1 ? 0 : labels_.class_at(row)) -= outputs_ == 1 ? labels_.values[row] : 1;
+      for (std::size_t k = 0; k < outputs_; ++k) errors(row, k) *= (weights.empty() ? 1 : weights[row]) / total_;
     }
-    Vector gradient = std::move(cross_products(*x, errors.view(), *job).values());
-    add_scaled(gradient, penalty, coefficients);
-    for (std::size_t k = 0; k < outputs; ++k) {
-      gradient.push_back(std::accumulate(errors.column(k).begin(), errors.column(k).end(), 0.0));
+    point.gradient = std::move(cross_products(cells_.view(), errors.view(), *job_).values());
+    for (std::size_t i = 0; i < point.gradient.size(); ++i) {
+      const double spread = spreads_[i % spreads_.size()];
+      const double coefficient = point.position[i] / spread;
+      const double kink = options_->l1_penalty / total_ / spread;
+      const double smooth = point.gradient[i] += options_->penalty / total_ * coefficient / spread;
+      point.loss +=
+          (options_->penalty * coefficient * coefficient / 2 + options_->l1_penalty * std::abs(coefficient)) / total_;
+      point.slope.push_back(smooth +
+                            (coefficient != 0 ? std::copysign(kink, coefficient) : -std::clamp(smooth, -kink, kink)));
     }
-    const auto rows = static_cast<double>(x->rows);
-    for (double& slope : gradient) slope /= rows;
-    return {std::move(position), std::move(gradient), loss / rows};
+    for (std::size_t k = 0; k < outputs_; ++k) {
+      point.gradient.push_back(options_->has_intercept ? std::reduce(errors.column(k).begin(), errors.column(k).end())
+                                                       : 0);
+      point.slope.push_back(point.gradient.back());
+    }
+    return point;
   }
+
+ private:
+  LinearModel own_model(const Vector& position) const {
+    const auto intercepts = position.end() - static_cast<std::ptrdiff_t>(outputs_);
+    LinearModel model{Dense(cells_.width(), outputs_), {intercepts, position.end()}, options_->penalty};
+    model.coefficients.values().assign(position.begin(), intercepts);
+    return model;
+  }
+
+  Dense cells_;
+  Labels labels_;
+  const LogisticOptions* options_;
+  const Job* job_;
+  std::size_t outputs_;
+  double total_;
+  Vector centres_;
+  Vector spreads_;
 };
 
 // The inverse curvature of limited-memory BFGS (Nocedal, 1980).
@@ -121,37 +181,41 @@ class Curvature {
 LinearModel fit_logistic(const Matrix& x, const Labels& labels, const LogisticOptions& options, const Job& job) {
   constexpr int kMostSteps = 20'000;
   if (labels.classes < 2) fail("logistic regression needs two classes");
-  const Objective objective{&x, &labels, options.penalty, &job};
-  Vector start((x.width() + 1) * objective.outputs);
-  if (options.start != nullptr) {
-    std::ranges::copy(options.start->intercepts,
-                      std::ranges::copy(options.start->coefficients.values(), start.begin()).out);
-  }
-  Objective::Point point = objective.at(std::move(start));
+  const Objective objective(x, labels, options, job);
+  Objective::Point point = objective.at(objective.position_of(options.start));
   Curvature curvature;
   for (int steps = 0; steps < kMostSteps; ++steps) {
-    if (std::ranges::all_of(point.gradient, [&](double slope) { return std::abs(slope) <= options.tolerance; })) {
+    if (std::ranges::all_of(point.slope, [&](double slope) { return std::abs(slope) <= options.tolerance; }))
       return objective.model_at(point.position);
-    }
-    const Vector direction = curvature.newton_step(point.gradient);
-    const double descent = dot(direction, point.gradient);
+    // With an L1 penalty, a step stays in one orthant (Andrew and Gao, 2007), and leaves alone the zeros that are
+    // content.
+    const auto is_held = [&](std::size_t i) {
+      return i < objective.penalised() && point.position[i] == 0 && point.slope[i] == 0;
+    };
+    const Vector direction = curvature.newton_step(point.slope);
     Objective::Point next;
-    // The loss is convex, so it has also fallen if it still slopes down. That test outlasts the loss's own digits.
+    Vector step;
     for (int halvings = 0; halvings < 60; ++halvings) {
-      const double length = std::ldexp(1.0, -halvings);
       Vector position = point.position;
-      add_scaled(position, -length, direction);
-      next = objective.at(std::move(position));
-      if (next.loss <= point.loss - 1e-4 * length * descent || dot(direction, next.gradient) >= 0) break;
+      add_scaled(position, -std::ldexp(1.0, -halvings), direction);
+      for (std::size_t i = 0; i < objective.penalised(); ++i) {
+        if (position[i] * (point.position[i] != 0 ? point.position[i] : -point.slope[i]) <= 0) position[i] = 0;
+      }
+      next = objective.at(step = position);
+      add_scaled(step, -1, point.position);
+      // The loss is convex, so it has also fallen if it still slopes down. That test outlasts the loss's own digits.
+      const double start_slope = dot(step, point.slope);
+      if (start_slope < 0 && (next.loss <= point.loss + 1e-4 * start_slope ||
+                              start_slope + dot(step, next.gradient) - dot(step, point.gradient) <= 0))
+        break;
     }
-    Vector step = next.position;
     Vector change = next.gradient;
-    add_scaled(step, -1, point.position);
-    add_scaled(change, -1, point.gradient);
+    for (std::size_t i = 0; i < change.size(); ++i) change[i] = is_held(i) ? 0 : change[i] - point.gradient[i];
     curvature.remember(std::move(step), std::move(change));
     point = std::move(next);
+    job.check();
   }
-  fail("logistic regression did not converge in {} steps; scale the columns first", kMostSteps);
+  fail("logistic regression did not converge in {} steps", kMostSteps);
 }
 
 Dense class_probabilities(const LinearModel& model, const Matrix& x, const Job& job) {

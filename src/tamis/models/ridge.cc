@@ -38,16 +38,17 @@ Dense decision_values(const LinearModel& model, const Matrix& x, const Job& job)
   return values;
 }
 
-LinearModel fit_ridge(const Matrix& x, std::span<const double> y, std::span<const double> penalties, const Job& job) {
+LinearModel fit_ridge(const Matrix& x, std::span<const double> y, std::span<const double> penalties, const Job& job,
+                      bool has_intercept) {
   if (penalties.empty() || *std::ranges::min_element(penalties) <= 0) misuse("ridge needs penalties above zero");
   if (x.rows < 2 || x.width() == 0) fail("ridge needs two rows and a column");
   Dense centred(x.rows, x.width());
   std::vector<double> means(x.width());
   job.for_each(x.width(), [&](std::size_t j) {
-    means[j] = Moments(x.column(j)).mean();
+    means[j] = has_intercept ? Moments(x.column(j)).mean() : 0;
     standardise(x.column(j), means[j], 1, centred.column(j).data());
   });
-  const double y_mean = Moments(y).mean();
+  const double y_mean = has_intercept ? Moments(y).mean() : 0;
   std::vector<double> target(x.rows);
   standardise(y, y_mean, 1, target.data());
 
@@ -65,21 +66,25 @@ LinearModel fit_ridge(const Matrix& x, std::span<const double> y, std::span<cons
   Dense residuals = multiply(scores.view(), weights.view(), job);
   for (double& score : scores.values()) score *= score;
   const Dense leverages = multiply(scores.view(), shrinkage.view(), job);
+  std::vector<double> errors;
   std::size_t best = 0;
   double least = std::numeric_limits<double>::infinity();
   for (std::size_t a = 0; a < penalties.size(); ++a) {
     double error = 0;
     for (std::size_t i = 0; i < x.rows; ++i) {
       residuals(i, a) = target[i] - residuals(i, a);
-      const double left_out = residuals(i, a) / (1 - 1 / static_cast<double>(x.rows) - leverages(i, a));
+      const double left_out =
+          residuals(i, a) / (1 - (has_intercept ? 1 : 0) / static_cast<double>(x.rows) - leverages(i, a));
       error += left_out * left_out;
     }
+    errors.push_back(error / static_cast<double>(x.rows));
     if (error < least) std::tie(least, best) = std::pair(error, a);
   }
 
   // At the optimum, Xᵀ·residuals = αβ.
   LinearModel model{.coefficients = cross_products(centred.view(), as_matrix(residuals.column(best)), job),
-                    .penalty = penalties[best]};
+                    .penalty = penalties[best],
+                    .errors = std::move(errors)};
   for (double& coefficient : model.coefficients.values()) coefficient /= model.penalty;
   model.intercepts = {y_mean - dot(means, model.coefficients.column(0))};
   return model;

@@ -55,21 +55,29 @@ Plan automatic_plan(Settings settings, const PlanChoices& choices) {
                     {"sorts", guides.empty() ? Names{"constant"} : Names{"constant", "identifier", "text"}}}});
   steps.push_back({"encode", {{"method", "auto"}, {"min_count", 5.0}, {"drop", "binary"}}});
   if (choices.scale != "none") steps.push_back({"scale", {{"method", choices.scale.value_or("zscore")}}});
-  if (choices.select != "none") steps.push_back({"select", {{"method", choices.select.value_or("auto")}}});
+  if (choices.select != "none") {
+    Values& options = steps.emplace_back("select", Values{{"method", choices.select.value_or("auto")}}).options;
+    if (choices.count) options["count"] = *choices.count;
+    if (choices.threshold) options["threshold"] = *choices.threshold;
+    if (choices.model) options["model"] = *choices.model;
+  }
   for (const PlanStep& step : steps) {
     try {
       step_type(step.name).checked(step.options);
     } catch (const Error& error) {
-      misuse("--{}: {}", step.name, error.what());
+      misuse("{}: {}", step.name, error.what());
     }
   }
-  if (!has_target) std::erase_if(steps, [](const PlanStep& step) { return step.name == "select"; });
+  if (!has_target && choices.select.value_or("auto") == "auto")
+    std::erase_if(steps, [](const PlanStep& step) { return step.name == "select"; });
   return plan;
 }
 
 Plan amended(Plan plan, const Settings& settings, const PlanChoices& choices) {
-  if (choices.outliers || choices.fence || choices.fill || choices.scale || choices.select)
-    misuse("a plan has its own steps. Edit them, and leave out --outliers, --fence, --fill, --scale and --select");
+  if (choices.outliers || choices.fence || choices.fill || choices.scale || choices.select || choices.count)
+    misuse(
+        "a plan has its own steps. Edit them, and leave out --outliers, --fence, --fill, --scale, --select and "
+        "--count");
   const auto replace = [](auto& own, const auto& given) { own = given ? given : own; };
   const auto extend = [](Names& own, const Names& given) {
     for (const std::string& name : given) {

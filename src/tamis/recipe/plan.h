@@ -41,6 +41,10 @@ struct PlanChoices {
   std::optional<std::string> fill;
   std::optional<std::string> scale;
   std::optional<std::string> select;
+  // For the selection.
+  std::optional<double> count;
+  std::optional<double> threshold;
+  std::optional<std::string> model;
 };
 
 // A choice that no step accepts is a wrong call.

@@ -175,6 +175,7 @@ Prepared prepare(Source& source, const Plan& plan, Scoring scoring, const Job& j
   training.classes = training.class_names.size();
   // Samples and folds serve only a target.
   prepared.rows.keys = recipe->target ? row_keys(prepared.rows, layout, job) : keys_by_position(prepared.rows.rows);
+  training.blocks_are_periods = guides.time && !guides.group;
   prepared.rows.blocks = blocks_of(prepared.rows, guides);
   const Batch rows = training_part(prepared, 0, prepared.training_rows.size(), job);
   training = recount(std::move(training), rows);

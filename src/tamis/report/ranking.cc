@@ -8,6 +8,55 @@
 
 namespace tamis {
 
+namespace {
+
+// A column of ranks for each method, and then a score: the number of columns that each beats or equals, on average.
+Dense ranks_of(std::span<const NamedRanking> rankings) {
+  Dense ranks(rankings[0].ranking.scores.size(), rankings.size() + 1);
+  for (std::size_t m = 0; m < rankings.size(); ++m) {
+    const std::vector<double>& scores = rankings[m].ranking.scores;
+    const std::vector<std::size_t> order = best_first(scores);
+    for (std::size_t i = 0; i < order.size(); ++i) {
+      ranks(order[i], m) =
+          i > 0 && scores[order[i]] == scores[order[i - 1]] ? ranks(order[i - 1], m) : static_cast<double>(i + 1);
+      ranks(order[i], rankings.size()) +=
+          (static_cast<double>(order.size() + 1) - ranks(order[i], m)) / static_cast<double>(rankings.size());
+    }
+  }
+  return ranks;
+}
+
+}  // namespace
+
+void add_ranks(Page& page, std::span<const std::string> sources, std::span<const NamedRanking> rankings,
+               std::size_t most) {
+  const Dense ranks = ranks_of(rankings);
+  TextRows rows = {{""}};
+  for (const NamedRanking& named : rankings) rows[0].emplace_back(named.method);
+  for (const std::size_t group : best_first(ranks.column(rankings.size()))) {
+    if (rows.size() > most) break;
+    rows.push_back({fitted(sources[group], 20)});
+    for (std::size_t m = 0; m < rankings.size(); ++m) rows.back().push_back(fmt::format("{}", ranks(group, m)));
+  }
+  page.lines(line_up(rows, 'l' + std::string(rankings.size(), 'r')));
+  if (sources.size() > most)
+    page.paragraph(fmt::format("and {} more, which --json lists", grouped(sources.size() - most)));
+}
+
+Json ranks_json(std::span<const std::string> sources, std::span<const NamedRanking> rankings) {
+  const Dense ranks = ranks_of(rankings);
+  Json rows = Json::array();
+  for (const std::size_t group : best_first(ranks.column(rankings.size()))) {
+    Json row{{"column", sources[group]}, {"score", ranks(group, rankings.size())}};
+    for (std::size_t m = 0; m < rankings.size(); ++m) {
+      row["ranks"][rankings[m].method] = static_cast<std::size_t>(ranks(group, m));
+      row["scores"][rankings[m].method] = rankings[m].ranking.scores[group];
+    }
+    rows.push_back(std::move(row));
+  }
+  return rows;
+}
+
 void add_study(Page& page, const std::string& input, const Study& study) {
   page.section("Read");
   page.paragraph(fmt::format("{}: {}, {}", input, counted(study.all_rows.rows, "row"),

@@ -21,6 +21,7 @@ void add_finding(ColumnReport& column, const Finding& finding) {
     column.reason = finding.text;
     column.flag = finding.flag;
     column.importance = finding.value;
+    column.place = finding.topic == Topic::selected ? finding.count : 0;
     column.findings.push_back(finding);
   }
 }
@@ -129,6 +130,39 @@ std::string report_json(const Report& report) {
                       {"target", std::move(target)},
                       {"score", report.score ? score_json(*report.score) : Json()},
                       {"steps", report.steps},
+                      {"columns", std::move(columns)},
+                      {"findings", std::move(findings)}});
+}
+
+std::vector<const ColumnReport*> kept_columns(const Report& report) {
+  std::vector<const ColumnReport*> kept;
+  for (const ColumnReport& column : report.columns) {
+    if (column.kept) kept.push_back(&column);
+  }
+  std::ranges::stable_sort(
+      kept, {}, [](const ColumnReport* column) { return std::pair(column->place - 1, -column->importance); });
+  return kept;
+}
+
+std::string selection_json(const Report& report) {
+  Json selected = Json::array();
+  Json columns = Json::array();
+  Json steps = Json::array();
+  Json findings = Json::array();
+  for (const ColumnReport* column : kept_columns(report)) selected.push_back(column->name);
+  for (const Finding& finding : report.findings) findings.push_back(finding_json(finding));
+  for (const ColumnReport& column : report.columns) {
+    columns.push_back(
+        {{"name", column.name}, {"kept", column.kept}, {"reason", column.reason}, {"importance", column.importance}});
+    for (const Finding& finding : column.findings) {
+      if (finding.topic == Topic::searched)
+        steps[finding.count - 1] = {{"column", column.name}, {"search_score", finding.value}};
+      if (finding.topic == Topic::warning) findings.push_back(finding_json(finding));
+    }
+  }
+  return pretty_json({{"selected", std::move(selected)},
+                      {"score", report.score ? score_json(*report.score) : Json()},
+                      {"steps", std::move(steps)},
                       {"columns", std::move(columns)},
                       {"findings", std::move(findings)}});
 }

@@ -19,6 +19,7 @@ struct ColumnReport {
   std::size_t gaps = 0;
   std::size_t outliers = 0;
   double importance = 0;
+  std::size_t place = 0;  // Among those selected, from 1.
   std::vector<std::string> outputs;
   Findings findings;
 };
@@ -43,6 +44,13 @@ std::string report_json(const Report& report);
 std::string report_html(const Report& report);
 // One screen of text, `width` columns wide.
 std::string report_summary(const Report& report, std::size_t width);
+
+// The same two, for a run that only selects.
+std::string selection_json(const Report& report);
+std::string selection_summary(const Report& report, std::size_t width);
+
+// The kept columns, the best first.
+std::vector<const ColumnReport*> kept_columns(const Report& report);
 
 // Phrases that the summary and the page share.
 std::string describe_target(const Target& target);

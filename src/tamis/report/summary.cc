@@ -105,16 +105,12 @@ void add_changes(Page& page, const Report& report) {
 }
 
 void add_kept(Page& page, const Report& report) {
-  std::vector<const ColumnReport*> kept;
-  for (const ColumnReport& column : report.columns) {
-    if (column.kept) kept.push_back(&column);
-  }
-  std::ranges::stable_sort(kept, std::greater(), &ColumnReport::importance);
-  const double top = kept[0]->importance;
+  const std::vector<const ColumnReport*> kept = kept_columns(report);
+  const double top = std::ranges::max(kept, {}, &ColumnReport::importance)->importance;
   page.section("Kept");
   page.paragraph(fmt::format("{} of {}, as {}{}", grouped(kept.size()), counted(report.columns.size(), "column"),
                              counted(report.outputs, "prepared one"),
-                             top > 0 ? ". Their share of a forest's importance:" : ""));
+                             top > 0 ? ". Their share of the importance:" : ""));
   TextRows rows;
   std::vector<std::string> rest;
   for (const ColumnReport* column : kept) {
@@ -162,6 +158,18 @@ void add_score(Page& page, const Report& report) {
   page.paragraph(describe_verdict(report, *report.score));
 }
 
+void add_ending(Page& page, const Report& report) {
+  add_each(page, report.findings, Topic::note);
+  add_dropped(page, report);
+  add_score(page, report);
+  page.section("Warning");
+  Findings findings = report.findings;
+  for (const ColumnReport& column : report.columns) {
+    if (column.kept) std::ranges::copy(column.findings, std::back_inserter(findings));
+  }
+  add_each(page, findings, Topic::warning);
+}
+
 }  // namespace
 
 std::string count_kinds(std::span<const Kind> kinds) {
@@ -190,14 +198,26 @@ std::string report_summary(const Report& report, std::size_t width) {
   add_read(page, report);
   add_changes(page, report);
   add_kept(page, report);
-  add_dropped(page, report);
-  add_score(page, report);
-  page.section("Warning");
-  Findings findings = report.findings;
-  for (const ColumnReport& column : report.columns) {
-    if (column.kept) std::ranges::copy(column.findings, std::back_inserter(findings));
-  }
-  add_each(page, findings, Topic::warning);
+  add_ending(page, report);
+  return page.text();
+}
+
+std::string selection_summary(const Report& report, std::size_t width) {
+  constexpr std::size_t kMostShown = 100;
+  Page page(width);
+  add_read(page, report);
+  const std::vector<const ColumnReport*> kept = kept_columns(report);
+  page.section("Selected");
+  page.paragraph(fmt::format("{} of {}", grouped(kept.size()), counted(report.columns.size(), "column")));
+  TextRows rows;
+  for (const ColumnReport* column : std::span(kept).first(std::min(kMostShown, kept.size())))
+    rows.push_back({fitted(column->name, 30), printable(column->reason)});
+  page.lines(line_up(rows, "ll"));
+  if (kept.size() > kMostShown)
+    page.paragraph(fmt::format("and {} more, which --json lists", grouped(kept.size() - kMostShown)));
+  Report own = report;
+  own.is_automatic = false;  // The flags of prep are no use here.
+  add_ending(page, own);
   return page.text();
 }
 

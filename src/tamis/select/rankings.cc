@@ -10,6 +10,7 @@
 #include "tamis/explain/permutation.h"
 #include "tamis/explain/shap.h"
 #include "tamis/models/level_splitter.h"
+#include "tamis/select/linear_rankings.h"
 #include "tamis/stats/information.h"
 #include "tamis/stats/moments.h"
 
@@ -127,13 +128,34 @@ Ranking by_shap(const RankingProblem& problem) {
 
 }  // namespace
 
+std::vector<Split> RankingProblem::splits() const {
+  constexpr std::size_t kFolds = 5;
+  std::vector<std::uint64_t> own(keys.begin(), keys.end());
+  for (std::size_t row = own.size(); row < x->matrix.rows; ++row) own.push_back(row);
+  const FoldPlan folds(own, labels, kFolds, seed);
+  std::vector<Split> result;
+  for (std::size_t fold = 0; fold < kFolds; ++fold) {
+    Split& split = result.emplace_back(keys_are_periods ? Split() : folds.split(fold, fold + 1));
+    for (std::uint32_t row = 0; keys_are_periods && row < own.size(); ++row) {
+      if (own[row] <= fold) (own[row] == fold ? split.held_out : split.training).push_back(row);
+    }
+  }
+  std::erase_if(result, [](const Split& split) { return split.training.empty() || split.held_out.empty(); });
+  if (result.empty()) fail("there are too few rows, groups or times to hold some out");
+  return result;
+}
+
 std::span<const RankingMethod> ranking_methods() {
   static constexpr auto kMethods = std::to_array<RankingMethod>({
+      {"pearson", "|r| with the target; for a category, the correlation ratio", rank_by_pearson},
+      {"spearman", "|r| between ranks; for a category, the correlation ratio", rank_by_spearman},
       {"mi", "Mutual information with the target, in bits", by_information},
       {"gain", "Information gain of one split, in bits", by_split<Criterion::entropy>, true},
       {"gain-ratio", "Information gain of one split, over the split's own entropy", by_split<Criterion::gain_ratio>,
        true},
       {"gini", "Fall in Gini's index at one split", by_split<Criterion::gini>, true},
+      {"lasso", "Standardised effect in a cross-validated Lasso", rank_by_lasso},
+      {"ridge", "Standardised effect in a cross-validated ridge regression", rank_by_ridge},
       {"mdi", "Share of a forest's Gini importance, which favours columns with many values", by_gini_importance},
       {"mdi-oob", "A forest's Gini importance on the rows that its trees did not see", by_out_of_bag_gini},
       {"permutation", "Fall in a forest's out-of-bag R² or accuracy when the column is shuffled", by_permutation},

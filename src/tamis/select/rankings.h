@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tamis/models/folds.h"
 #include "tamis/models/forest.h"
 #include "tamis/select/grouped.h"
 
@@ -16,6 +17,13 @@ struct RankingProblem {
   Labels labels;
   std::uint64_t seed = 0;
   Job job;
+  // Rows with the same key share a fold. Without keys, each row is by itself.
+  std::span<const std::uint64_t> keys;
+  bool keys_are_periods =
+      false;  // Counted from 0. A split then trains on the periods before the one that it holds out.
+
+  // Up to five, stratified by class.
+  std::vector<Split> splits() const;
 };
 
 struct Ranking {

@@ -93,6 +93,7 @@ void multiply_rows(const Matrix& a, const Matrix& b, std::size_t first, std::siz
 void combine(std::span<const double* const> columns, const double* weights, std::span<double> out) {
   std::size_t k = 0;
   for (; k + 8 <= columns.size(); k += 8) add_columns<8>(&columns[k], weights + k, 0, out.size(), out.data());
+  for (; k + 3 <= columns.size(); k += 3) add_columns<3>(&columns[k], weights + k, 0, out.size(), out.data());
   for (; k < columns.size(); ++k) add_columns<1>(&columns[k], weights + k, 0, out.size(), out.data());
 }
 
@@ -110,8 +111,7 @@ namespace {
 
 constexpr std::size_t kPanel = 24;
 
-Dense cross_panels(const Matrix& a, const Matrix& b, bool lower_half, const Job& job) {
-  Dense out(a.width(), b.width());
+void cross_panels(const Matrix& a, const Matrix& b, bool lower_half, Dense& out, const Job& job) {
   const auto panel = [](const Matrix& matrix, std::size_t first) {
     return std::span(matrix.columns).subspan(first, std::min(kPanel, matrix.width() - first));
   };
@@ -123,7 +123,6 @@ Dense cross_panels(const Matrix& a, const Matrix& b, bool lower_half, const Job&
     if (i >= j || !lower_half)
       HWY_DYNAMIC_DISPATCH(cross_panel)(panel(a, i), panel(b, j), a.rows, &out(i, j), a.width());
   });
-  return out;
 }
 
 }  // namespace
@@ -134,19 +133,34 @@ double dot(std::span<const double> a, std::span<const double> b) {
   return sum;
 }
 
-Dense cross_products(const Matrix& a, const Matrix& b, const Job& job) { return cross_panels(a, b, false, job); }
+Dense cross_products(const Matrix& a, const Matrix& b, const Job& job) {
+  Dense out(a.width(), b.width());
+  cross_panels(a, b, false, out, job);
+  return out;
+}
+
+void add_lower_gram(const Matrix& a, Dense& sums, const Job& job) { cross_panels(a, a, true, sums, job); }
+
+void mirror_lower(Dense& sums) {
+  for (std::size_t j = 0; j < sums.width(); ++j) {
+    for (std::size_t i = 0; i < j; ++i) sums(i, j) = sums(j, i);
+  }
+}
 
 Dense gram(const Matrix& a, const Job& job) {
-  Dense out = cross_panels(a, a, true, job);
-  for (std::size_t j = 0; j < a.width(); ++j) {
-    for (std::size_t i = 0; i < j; ++i) out(i, j) = out(j, i);
-  }
+  Dense out(a.width(), a.width());
+  add_lower_gram(a, out, job);
+  mirror_lower(out);
   return out;
+}
+
+void add_combination(std::span<const double* const> columns, std::span<const double> weights, std::span<double> out) {
+  HWY_DYNAMIC_DISPATCH(combine)(columns, weights.data(), out);
 }
 
 void combine(std::span<const double* const> columns, std::span<const double> weights, std::span<double> out) {
   std::ranges::fill(out, 0);
-  HWY_DYNAMIC_DISPATCH(combine)(columns, weights.data(), out);
+  add_combination(columns, weights, out);
 }
 
 Dense multiply(const Matrix& a, const Matrix& b, const Job& job) {

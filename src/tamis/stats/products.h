@@ -15,9 +15,15 @@ Dense cross_products(const Matrix& a, const Matrix& b, const Job& job);
 
 // AᵀA, for half the work.
 Dense gram(const Matrix& a, const Job& job);
+// The same in parts: adding to the lower half of some sums, and copying that to the upper.
+void add_lower_gram(const Matrix& a, Dense& sums, const Job& job);
+void mirror_lower(Dense& sums);
 
 // The sum of some columns, each times its weight. A row's digits do not depend on the other rows.
 void combine(std::span<const double* const> columns, std::span<const double> weights, std::span<double> out);
+
+// The same, added to what `out` holds.
+void add_combination(std::span<const double* const> columns, std::span<const double> weights, std::span<double> out);
 
 // AB, where `b` has a row for each column of `a`.
 Dense multiply(const Matrix& a, const Matrix& b, const Job& job);

@@ -1,31 +1,39 @@
 // Keeps the source columns that say something about the target.
 #include <algorithm>
+#include <deque>
 #include <unordered_map>
 
 #include "tamis/base/error.h"
 #include "tamis/base/random.h"
 #include "tamis/base/words.h"
 #include "tamis/models/sample.h"
-#include "tamis/select/shadows.h"
+#include "tamis/select/methods.h"
 #include "tamis/steps/rules.h"
 #include "tamis/steps/types.h"
 
 namespace tamis {
 namespace {
 
-constexpr std::size_t kFewestRows = 50;  // With fewer, even a strong effect often fails the test.
 constexpr std::size_t kMostRows = 50'000;
 constexpr std::size_t kMostCells = 8'000'000;
 
-std::string reason_for(const ShadowVerdict& verdict) {
-  const ForestTrial& forest = verdict.forest;
-  const std::string forests = fmt::format("{} of {} forests", forest.hits, forest.rounds);
-  const std::string draws = fmt::format("{} of {} Lasso draws", verdict.lasso_wins, kLassoDraws);
-  if (!verdict.passes())
-    return fmt::format("no better than shuffled columns, which it beat in {} and {}", forests, draws);
-  if (verdict.wins_lasso() || forest.confirmed())
-    return fmt::format("beat shuffled columns in {} and {}", forests, draws);
-  return fmt::format("undecided, so kept: it beat shuffled columns in {} and {}", forests, draws);
+// The level that some 0/1 columns stand for, unless a row has two of them.
+std::optional<std::vector<double>> as_levels(const Matrix& x, std::span<const std::size_t> columns) {
+  std::vector<double> codes(x.rows);
+  for (std::size_t level = 0; level < columns.size(); ++level) {
+    for (std::size_t row = 0; row < x.rows; ++row) {
+      if (x(row, columns[level]) != 0 && std::exchange(codes[row], static_cast<double>(level + 1)) != 0)
+        return std::nullopt;
+    }
+  }
+  return codes;
+}
+
+SelectOptions select_options(const Options& options) {
+  SelectOptions result{.method = options.text("method"), .model = options.text("model")};
+  if (options.is_number("count")) result.count = static_cast<std::size_t>(options.number("count"));
+  if (options.is_number("threshold")) result.threshold = options.number("threshold");
+  return result;
 }
 
 // One pass gathers a sample of the rows.
@@ -37,17 +45,16 @@ class SelectLearner final : public Learner {
             setup, [](const Options&, const Slot& slot) { return suits_if(slot.kind == Kind::number); })),
         sampler_(setup.training.counts, std::clamp(kMostCells / (positions_.size() + 1), kMostRows / 25, kMostRows),
                  mix(setup.training.seed, kMostRows)),
-        columns_(positions_.size() + 1) {
-    if (!setup.training.has_target) fail("selection needs a target. Give --target");
-  }
+        columns_(positions_.size() + 1) {}
 
   std::unique_ptr<Learner> clone() const override { return std::make_unique<SelectLearner>(*this); }
   bool wants_rows() const override { return true; }
-  void serialise(Archive& archive) override { archive(columns_); }
+  void serialise(Archive& archive) override { archive(columns_, keys_); }
 
   void update(const Batch& batch) override {
     const std::vector<std::uint32_t> rows = sampler_.choose(batch);
-    for (std::size_t j = 0; j < columns_.size(); ++j) {
+    for (const std::uint32_t row : rows) keys_.push_back((batch.blocks.empty() ? batch.keys : batch.blocks)[row]);
+    for (std::size_t j = 0; j < positions_.size() + (setup_->training.has_target ? 1 : 0); ++j) {
       const Reals& values = j < positions_.size() ? std::get<Reals>(batch.columns[positions_[j]]) : batch.target;
       columns_[j].reserve(rows.size());
       for (const std::uint32_t row : rows) columns_[j].push_back(values[row]);
@@ -55,13 +62,15 @@ class SelectLearner final : public Learner {
   }
 
   void merge(const Learner& later) override {
-    const auto& others = dynamic_cast<const SelectLearner&>(later).columns_;
+    const auto& other = dynamic_cast<const SelectLearner&>(later);
+    const auto& others = other.columns_;
+    keys_.insert(keys_.end(), other.keys_.begin(), other.keys_.end());
     for (std::size_t j = 0; j < columns_.size(); ++j)
       columns_[j].insert(columns_[j].end(), others[j].begin(), others[j].end());
   }
 
   std::unique_ptr<Step> finish(Findings& findings) override {
-    GroupedMatrix x{.matrix = {.rows = columns_.back().size()}};
+    GroupedMatrix x{.matrix = {.rows = keys_.size()}};
     std::vector<std::string> sources;
     std::unordered_map<std::string, std::size_t> group_of;
     for (std::size_t j = 0; j < positions_.size(); ++j) {
@@ -80,29 +89,59 @@ class SelectLearner final : public Learner {
   }
 
  private:
-  std::vector<bool> judge(const GroupedMatrix& x, const std::vector<std::string>& sources, Findings& findings) const {
-    const Training& training = setup_->training;
-    std::vector<bool> kept(x.groups, true);
-    const auto keep_all = [&](const std::string& why) {
-      findings.push_back({.topic = Topic::warning, .text = why + ", so selection kept every column"});
-      for (const std::string& source : sources)
-        findings.push_back({.topic = Topic::selected, .column = source, .text = "kept, since " + why});
-      return kept;
-    };
-    if (x.groups == 0) return kept;
-    if (x.matrix.rows < kFewestRows) return keep_all(fmt::format("{} rows are too few to judge by", x.matrix.rows));
-    const auto verdicts = shadow_test(x, {columns_.back(), training.classes}, training.seed, setup_->job);
-    if (std::ranges::none_of(verdicts, &ShadowVerdict::is_clear_signal)) return keep_all("no signal was found");
-    for (std::size_t group = 0; group < x.groups; ++group) {
-      const ShadowVerdict& verdict = verdicts[group];
-      kept[group] = verdict.passes() || training.keep.contains(sources[group]);
-      findings.push_back({.topic = kept[group] ? Topic::selected : Topic::rejected,
-                          .column = sources[group],
-                          .count = x.matrix.rows,
-                          .text = kept[group] && !verdict.passes() ? "kept by request" : reason_for(verdict),
-                          .flag = kept[group] ? "" : flag_for("--keep", sources[group]),
-                          .value = verdict.forest.importance});
+  // The test against shadows was tuned on one-hot columns. The other methods take a category whole.
+  GroupedMatrix with_categories(const GroupedMatrix& x, std::deque<std::vector<double>>& storage) const {
+    GroupedMatrix result{.matrix = {.rows = x.matrix.rows}, .groups = x.groups};
+    for (const std::vector<std::size_t>& columns : x.columns_by_group()) {
+      const bool are_indicators = std::ranges::all_of(
+          columns, [&](std::size_t j) { return setup_->input[positions_[j]].role == Role::indicator; });
+      if (auto codes = are_indicators ? as_levels(x.matrix, columns) : std::nullopt) {
+        result.categories.push_back(result.matrix.width());
+        result.matrix.columns.push_back(storage.emplace_back(std::move(*codes)).data());
+      } else {
+        for (const std::size_t j : columns) result.matrix.columns.push_back(x.matrix.columns[j]);
+      }
+      result.group_of.resize(result.matrix.width(), x.group_of[columns[0]]);
     }
+    return result;
+  }
+
+  std::vector<bool> judge(const GroupedMatrix& prepared, const std::vector<std::string>& sources,
+                          Findings& findings) const {
+    if (sources.empty()) return {};
+    const Training& training = setup_->training;
+    const SelectOptions options = select_options(setup_->options);
+    std::deque<std::vector<double>> storage;
+    const GroupedMatrix x = options.method == "auto" ? prepared : with_categories(prepared, storage);
+    const Selection selection = select_groups(
+        {&x, {columns_.back(), training.classes}, training.seed, setup_->job, keys_, training.blocks_are_periods},
+        sources, options);
+    if (!selection.note.empty())
+      findings.push_back({.topic = options.method == "auto" ? Topic::warning : Topic::note, .text = selection.note});
+    for (std::size_t i = 0; i < selection.steps.size(); ++i)
+      findings.push_back({Topic::searched, sources[selection.steps[i].group], i + 1,
+                          selection.reasons[selection.steps[i].group], "", selection.steps[i].score});
+    std::vector<std::size_t> places(x.groups);
+    std::size_t count = 0;
+    for (const std::size_t group : selection.selected) places[group] = ++count;
+    double total = 0;
+    for (const double score : selection.scores) total += std::max(0.0, score);
+    std::vector<bool> kept(x.groups);
+    for (std::size_t group = 0; group < x.groups; ++group) {
+      // A model needs some column, so a method that finds none removes none.
+      const bool is_spared =
+          places[group] == 0 && (training.keep.contains(sources[group]) || selection.selected.empty());
+      if (is_spared) places[group] = ++count;
+      kept[group] = places[group] > 0;
+      findings.push_back({kept[group] ? Topic::selected : Topic::rejected, sources[group], places[group],
+                          !is_spared                   ? selection.reasons[group]
+                          : selection.selected.empty() ? "kept, since no column passed"
+                                                       : "kept by request",
+                          kept[group] ? "" : flag_for("--keep", sources[group]),
+                          total > 0 ? std::max(0.0, selection.scores[group]) / total : 0});
+    }
+    if (selection.selected.empty())
+      findings.push_back({.topic = Topic::warning, .text = "no column passed, so selection kept every column"});
     return kept;
   }
 
@@ -110,16 +149,41 @@ class SelectLearner final : public Learner {
   std::vector<std::size_t> positions_;
   Sampler sampler_;
   std::vector<std::vector<double>> columns_;  // The last is the target.
+  std::vector<std::uint64_t> keys_;
 };
 
 }  // namespace
 
 StepType select_step() {
+  const auto all_but = [](std::initializer_list<std::string_view> others) {
+    std::vector<std::string> methods = selection_methods();
+    std::erase_if(methods, [&](const std::string& method) { return std::ranges::count(others, method) > 0; });
+    return methods;
+  };
   return {
       .name = "select",
       .summary = "Keeps the source columns that say something about the target.",
       .options =
-          {{"method", "auto", "\"auto\" tests each against shuffled copies, in forests and the Lasso.", {"auto"}}},
+          {
+              {"method", "auto", "\"auto\" tests each against shuffled copies, in forests and the Lasso.",
+               selection_methods()},
+              {.name = "count",
+               .fallback = "auto",
+               .help = "How many to keep.",
+               .choices = {"auto"},
+               .methods = all_but({"correlation"}),
+               .least = 1,
+               .most = 1e9,
+               .whole = true,
+               .number_or_text = true},
+              {.name = "threshold",
+               .fallback = "auto",
+               .help = "A ranking's least score, a search's tolerance, stability's least share, or the filter's |r|.",
+               .choices = {"auto"},
+               .methods = all_but({"auto", "mrmr"}),
+               .number_or_text = true},
+              {"model", "linear", "What a search fits.", {"linear", "logistic", "forest"}, {"forward", "backward"}},
+          },
       .learn = [](const Setup& setup) -> std::unique_ptr<Learner> { return std::make_unique<SelectLearner>(setup); },
       .load = load_rules<load_removal>,
   };

@@ -96,6 +96,7 @@ struct Training {
   std::set<std::string> keep;       // Source columns that no step may drop.
   std::vector<std::string> names;   // All the table's names, which made columns must avoid.
   std::uint64_t seed = 0;
+  bool blocks_are_periods = false;  // See `Batch::blocks`.
 
   std::size_t rows() const;
 };

@@ -1,0 +1,52 @@
+#include <fmt/ranges.h>
+
+#include "studied.h"
+#include "tamis/report/report.h"
+#include "tamis/select/methods.h"
+
+namespace tamis::cli {
+namespace {
+
+struct Flags {
+  Studied table;
+  PlanChoices choices;
+};
+
+void run(const Flags& flags, Session& session) {
+  if (flags.choices.select == "none") misuse("--method cannot be none");
+  const Plan plan = automatic_plan(flags.table.all_settings(), flags.choices);
+  const Input& input = flags.table.input;
+  const Report report = make_report(
+      input.blame([&] { return prepare(*input.open(session), plan, Scoring::held_out, session.job()); }), input.name());
+  session.print(session.wants_json() ? selection_json(report) : selection_summary(report, Session::width()));
+}
+
+}  // namespace
+
+Command select_command() {
+  const auto flags = std::make_shared<Flags>();
+  Settings& settings = flags->table.settings;
+  PlanChoices& choices = flags->choices;
+  return {
+      .name = "select",
+      .summary = "Choose the columns that matter, and score the choice on rows that had no part in it.",
+      .example = "tamis select houses.csv --target price --method forward --count 5",
+      .groups = flags->table.groups(
+          "SELECTING",
+          {
+              {"-m,--method", "METHOD", &choices.select,
+               fmt::format("{}. Default: auto.", fmt::join(selection_methods(), ", "))},
+              {"-n,--count", "N", &choices.count, "How many columns to select."},
+              {"--threshold", "X", &choices.threshold,
+               "A ranking's least score, a search's tolerance, stability's least share, or the correlation filter's "
+               "|r|."},
+              {"--model", "MODEL", &choices.model, "What a search fits: linear (default), logistic or forest."},
+              {"--time", "COL", &settings.time, "Search and score on later rows than were learned from."},
+              {"--group", "COL", &settings.group, "Keep each group's rows on one side."},
+              {"--keep", "COL", &settings.keep, "Select this column too. Can be repeated."},
+          }),
+      .run = [flags](Session& session) { run(*flags, session); },
+  };
+}
+
+}  // namespace tamis::cli

@@ -1,0 +1,86 @@
+#include "tamis/models/elastic_net.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "tamis/base/error.h"
+#include "tamis/models/lasso.h"
+#include "tamis/stats/products.h"
+
+namespace tamis {
+namespace {
+
+LassoPath path_on(const SplitData& data, bool has_products, const Job& job) {
+  if (has_products) return {data.training, data.training_rows, job};
+  Matrix x = data.training.view();
+  x.columns.pop_back();
+  return {x, data.training.column(x.width()), job};
+}
+
+// Of rows, the combination is the residuals. Of products, it is their products with the columns.
+double held_out_error(const SplitData& data, bool has_products, std::span<const double> coefficients) {
+  std::vector<double> weights = {1};
+  std::vector<const double*> columns = {data.held_out.column(coefficients.size()).data()};
+  for (std::size_t j = 0; j < coefficients.size(); ++j) {
+    if (coefficients[j] == 0) continue;
+    weights.push_back(-coefficients[j]);
+    columns.push_back(data.held_out.column(j).data());
+  }
+  std::vector<double> rest(data.held_out.rows());
+  combine(columns, weights, rest);
+  return std::max(0.0, has_products ? rest.back() - dot(coefficients, rest) : dot(rest, rest)) / data.held_out_rows;
+}
+
+}  // namespace
+
+std::size_t NetPath::best() const {
+  std::vector<double> sums(alphas.size());
+  for (std::size_t split = 0; split < errors.width(); ++split)
+    std::ranges::transform(sums, errors.column(split), sums.begin(), std::plus());
+  return static_cast<std::size_t>(std::ranges::min_element(sums) - sums.begin());
+}
+
+NetPath fit_net_path(const Design& design, std::span<const Split> splits, const NetOptions& options, const Job& job) {
+  check_splits(splits, design.rows());
+  const bool is_tall = design.is_tall();
+  std::optional<FoldProducts> products;
+  if (is_tall) products.emplace(design, splits, job);
+  const SplitData whole = is_tall ? products->of_all_rows() : split_rows(design, all_rows(design.rows()));
+  // Paths run side by side, and their own steps are too short to share.
+  const Job inner = job.sized_for(splits.empty() ? design.rows() * design.width() / 64 : 0);
+  LassoPath whole_path = path_on(whole, is_tall, inner);
+  NetPath result{options.alphas};
+  if (result.alphas.empty() && options.l1_ratio <= 0)
+    fail("with an l1_ratio of 0 there is no largest alpha, so give the alphas");
+  for (std::size_t i = 0; options.alphas.empty() && i < options.count; ++i) {
+    const double share = static_cast<double>(i) / static_cast<double>(std::max<std::size_t>(2, options.count) - 1);
+    result.alphas.push_back(std::max(whole_path.largest_penalty() / options.l1_ratio, 1e-300) *
+                            std::pow(options.eps, share));
+  }
+  result.coefficients = Dense(design.features(), result.alphas.size());
+  result.errors = Dense(result.alphas.size(), splits.size());
+  const auto follow = [&](LassoPath path, const auto& note) {
+    for (std::size_t i = 0; i < result.alphas.size(); ++i) {
+      path.solve(result.alphas[i] * options.l1_ratio, result.alphas[i] * (1 - options.l1_ratio));
+      note(i, path.coefficients());
+    }
+  };
+  job.for_each(1 + splits.size(), [&](std::size_t task) {
+    if (task == 0) {
+      follow(whole_path, [&](std::size_t i, std::span<const double> own) {
+        std::ranges::copy(own, result.coefficients.column(i).begin());
+      });
+      return;
+    }
+    const SplitData data = is_tall ? products->of_split(task - 1) : split_rows(design, splits[task - 1]);
+    follow(path_on(data, is_tall, inner), [&](std::size_t i, std::span<const double> own) {
+      result.errors(i, task - 1) = held_out_error(data, is_tall, own);
+    });
+  });
+  for (std::size_t i = 0; i < result.alphas.size(); ++i)
+    result.intercepts.push_back(design.means().back() - dot(result.coefficients.column(i), design.means()));
+  return result;
+}
+
+}  // namespace tamis

@@ -1,0 +1,206 @@
+#include "tamis/select/methods.h"
+
+#include <numeric>
+
+#include "tamis/base/error.h"
+#include "tamis/base/words.h"
+#include "tamis/models/linear.h"
+#include "tamis/select/linear_form.h"
+#include "tamis/select/search.h"
+#include "tamis/select/shadows.h"
+#include "tamis/select/stability.h"
+
+namespace tamis {
+namespace {
+
+constexpr std::size_t kFewestRows = 50;  // With fewer, even a strong effect often fails the test against shadows.
+
+Selection empty_selection(std::size_t groups, const std::string& reason) {
+  return {.scores = std::vector<double>(groups), .reasons = std::vector(groups, reason)};
+}
+
+std::size_t count_or_half(const RankingProblem& problem, const SelectOptions& options) {
+  return std::min(problem.x->groups, options.count.value_or((problem.x->groups + 1) / 2));
+}
+
+std::string reason_for(const ShadowVerdict& verdict) {
+  const ForestTrial& forest = verdict.forest;
+  const std::string wins = fmt::format("{} of {} forests and {} of {} Lasso draws", forest.hits, forest.rounds,
+                                       verdict.lasso_wins, kLassoDraws);
+  if (!verdict.passes()) return "no better than shuffled columns, which it beat in " + wins;
+  return (verdict.wins_lasso() || forest.confirmed() ? "beat shuffled columns in "
+                                                     : "undecided, so kept: it beat shuffled columns in ") +
+         wins;
+}
+
+Selection by_shadows(const RankingProblem& problem, const SelectOptions& options) {
+  const GroupedMatrix& x = *problem.x;
+  const auto keep_all = [&](const std::string& why) {
+    Selection all = empty_selection(x.groups, "kept, since " + why);
+    all.selected = best_first(all.scores);
+    all.note = why + ", so selection kept every column";
+    return all;
+  };
+  if (x.matrix.rows < kFewestRows && !options.count)
+    return keep_all(fmt::format("{} rows are too few to judge by", x.matrix.rows));
+  std::optional<LinearForm> form;
+  if (!x.categories.empty()) form.emplace(x, Gaps::stay, problem.job);
+  const auto verdicts = shadow_test(form ? form->x : x, problem.labels, problem.seed, problem.job);
+  if (std::ranges::none_of(verdicts, &ShadowVerdict::is_clear_signal) && !options.count)
+    return keep_all("no signal was found");
+  Selection selection;
+  for (const ShadowVerdict& verdict : verdicts) {
+    selection.scores.push_back(verdict.forest.importance);
+    selection.reasons.push_back(reason_for(verdict));
+  }
+  selection.selected = best_first(selection.scores);
+  const auto failed =
+      std::ranges::stable_partition(selection.selected, [&](std::size_t group) { return verdicts[group].passes(); });
+  const std::size_t count = options.count ? count_or_half(problem, options) : x.groups - failed.size();
+  for (std::size_t place = std::min(count, x.groups - failed.size()); place < std::max(count, x.groups - failed.size());
+       ++place)
+    selection.reasons[selection.selected[place]].insert(
+        0, place < count ? "kept to make up the count, though " : "beyond the count, which it missed though it ");
+  selection.selected.resize(count);
+  return selection;
+}
+
+Selection by_scores(std::vector<double> scores, std::string_view name, std::size_t count, std::optional<double> least) {
+  Selection selection{best_first(scores), std::move(scores)};
+  selection.reasons.resize(selection.scores.size());
+  std::size_t kept = 0;
+  for (std::size_t place = 0; const std::size_t group : selection.selected) {
+    const bool stays = ++place <= count && selection.scores[group] >= least.value_or(selection.scores[group]);
+    selection.reasons[group] = fmt::format(
+        fmt::runtime(stays ? "number {1} by {0}, with {2}" : "ranked too low by {0}, which puts it at {1} with {2}"),
+        name, place, rounded(selection.scores[group]));
+    kept += stays ? 1 : 0;
+  }
+  selection.selected.resize(kept);
+  return selection;
+}
+
+Selection in_order(std::size_t groups, std::span<const Pick> picks, std::string_view by) {
+  Selection selection = empty_selection(groups, fmt::format("not picked by {}", by));
+  for (const Pick& pick : picks) {
+    selection.selected.push_back(pick.group);
+    selection.scores[pick.group] = pick.score;
+    selection.reasons[pick.group] = fmt::format("pick {} of {}", selection.selected.size(), by);
+  }
+  return selection;
+}
+
+Selection by_lasso(const RankingProblem& problem, const SelectOptions& options) {
+  const std::size_t groups = problem.x->groups;
+  if (!options.count)
+    return by_scores(rank_groups(ranking_method("lasso"), problem).scores, "the Lasso", groups,
+                     options.threshold.value_or(1e-12));
+  const LinearForm form(*problem.x, Gaps::become_mean, problem.job);
+  const Dense targets = linear_targets(problem.labels);
+  const Dense rows =
+      split_rows(Design(form.x.matrix, targets.view(), true, problem.job), all_rows(targets.rows())).training;
+  std::vector<Pick> picks;
+  for (const std::size_t group : entry_order(rows, form.x, *options.count, problem.job)) picks.push_back({group});
+  return in_order(groups, picks, "the Lasso's path");
+}
+
+Selection by_stability(const RankingProblem& problem, const SelectOptions& options) {
+  const std::size_t groups = problem.x->groups;
+  const std::size_t picks = std::min(groups, options.count.value_or(usual_picks(groups)));
+  const std::optional<double> least = options.count ? options.threshold : options.threshold.value_or(0.75);
+  if (least && (*least <= 0.5 || *least > 1)) fail("stability's threshold must be above 0.5 and at most 1");
+  Selection selection =
+      by_scores(selection_shares(problem, picks, 100), "stability", options.count.value_or(groups), least);
+  const double reached = least.value_or(selection.selected.empty() ? 0 : selection.scores[selection.selected.back()]);
+  if (reached > 0.5)
+    selection.note = fmt::format("at most {:.2g} columns of noise are expected among those selected",
+                                 false_pick_bound(picks, groups, reached));
+  return selection;
+}
+
+Selection by_correlation(const RankingProblem& problem, std::span<const std::string> names,
+                         const SelectOptions& options) {
+  const auto rivals = find_redundant(problem, names, options.threshold.value_or(0.9));
+  Selection selection = empty_selection(rivals.size(), "no better column repeats it");
+  for (std::size_t group = 0; group < rivals.size(); ++group) {
+    if (rivals[group]) selection.reasons[group] = "a near copy of " + in_quotes(names[*rivals[group]]);
+    if (!rivals[group]) selection.selected.push_back(group);
+  }
+  return selection;
+}
+
+Dense learn_logistic(const GroupedMatrix& training, const Labels& labels, const Matrix& held_out, const Job& job) {
+  return class_probabilities(fit_logistic(training.matrix, labels, {.tolerance = 1e-4}, job), held_out, job);
+}
+
+Selection by_search(const RankingProblem& problem, const SelectOptions& options) {
+  const Direction direction = options.method == "forward" ? Direction::forward : Direction::backward;
+  const std::vector<Split> splits = problem.splits();
+  const LinearForm form(*problem.x, Gaps::become_mean, problem.job);
+  const Dense targets = linear_targets(problem.labels);
+  const Design design(form.x.matrix, targets.view(), true, problem.job);
+  const bool has_classes = problem.labels.classes > 0;
+  if (options.model == "logistic" && !has_classes) fail("the model logistic needs a target of classes");
+  const Learn learn_forest = [&](const GroupedMatrix& training, const Labels& labels, const Matrix& held_out,
+                                 const Job& job) {
+    const ForestOptions forest{.tree = {.min_samples_leaf = 5, .max_features = (training.matrix.width() + 1) / 2},
+                               .trees = 20,
+                               .draws = std::min<std::size_t>(training.matrix.rows, 4000),
+                               .seed = problem.seed,
+                               .categories = training.categories};
+    return predict(train_forest(training.matrix, labels, forest, job), held_out, job);
+  };
+  const GroupedMatrix& x = options.model == "forest" ? *problem.x : form.x;
+  // A slight ridge keeps a rare level, or a near copy, from ruining a fold.
+  const std::unique_ptr<Judge> judge =
+      options.model == "linear"
+          ? make_linear_judge(design, x.columns_by_group(), splits, {direction, design.is_tall() ? 1.0 : 0},
+                              problem.job)
+          : make_plain_judge(
+                x.columns_by_group(), direction,
+                cross_validating(x, problem.labels, splits, options.model == "forest" ? learn_forest : learn_logistic,
+                                 has_classes ? Metric::auc : Metric::r2, problem.job),
+                problem.job);
+  if (!judge)
+    fail("a backward search needs no more columns than rows, and at most 3,000. Search forward, or rank first");
+  const Search search = search_greedily(
+      *judge, x.groups,
+      {direction, options.count, options.count ? options.threshold : options.threshold.value_or(0.001)}, problem.job);
+  Selection selection = empty_selection(
+      x.groups, direction == Direction::forward ? "not added by the forward search" : "left by the backward search");
+  for (std::size_t i = 0; i < search.steps.size(); ++i) {
+    const Pick& step = search.steps[i];
+    selection.reasons[step.group] = fmt::format(
+        fmt::runtime(direction == Direction::forward ? "added at step {} of the forward search"
+                                                     : "removed by the backward search, which took it at step {}"),
+        i + 1);
+  }
+  selection.selected = search.selected;
+  selection.steps = search.steps;
+  return selection;
+}
+
+}  // namespace
+
+std::vector<std::string> selection_methods() {
+  std::vector<std::string> names = {"auto", "forward", "backward", "stability", "mrmr", "correlation"};
+  for (const RankingMethod& method : ranking_methods()) names.emplace_back(method.name);
+  return names;
+}
+
+Selection select_groups(const RankingProblem& problem, std::span<const std::string> names,
+                        const SelectOptions& options) {
+  const std::string& method = options.method;
+  if (method == "correlation") return by_correlation(problem, names, options);
+  if (problem.labels.values.empty()) fail("selection needs a target. Give --target");
+  if (method == "auto") return by_shadows(problem, options);
+  if (method == "forward" || method == "backward") return by_search(problem, options);
+  if (method == "stability") return by_stability(problem, options);
+  if (method == "lasso") return by_lasso(problem, options);
+  if (method == "mrmr")
+    return in_order(problem.x->groups, pick_by_mrmr(problem, count_or_half(problem, options)), "mRMR");
+  const std::size_t count = options.threshold && !options.count ? problem.x->groups : count_or_half(problem, options);
+  return by_scores(rank_groups(ranking_method(method), problem).scores, method, count, options.threshold);
+}
+
+}  // namespace tamis
