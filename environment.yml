@@ -8,6 +8,7 @@ dependencies:
   - cmake=4.4
   - ninja=1.13
   - ccache=4.14
+  - pkg-config=0.29
   # C++ libraries
   - cli11=2.7
   - eigen=5.0
@@ -19,10 +20,17 @@ dependencies:
   - libarrow=25
   - libhwy=1.4
   - libparquet=25
+  - libvips=8.18
   - minizip=4
   - nlohmann_json=3.12
   - tbb-devel=2023
   - tomlplusplus=3
+  # Named by libvips's pkg-config file
+  - glib=2
+  - zlib=1
+  # Embedded when building: plotly.js, and English irregular forms
+  - plotly=7.1
+  - spacy-lookups-data=1.0
   # Python package
   - python=3.11
   - nanobind=2.12
@@ -30,6 +38,10 @@ dependencies:
   - numpy=2
   - scikit-build-core=1.1
   - scikit-learn=1.9
+  - scipy=1
+  # Only for tamis.spark
+  - openjdk=21
+  - pyspark=4.1
   # Tests and lint
   - clang-format=22
   - clang-tools=22
@@ -42,8 +54,11 @@ dependencies:
   - pyarrow=25
   - pytest=9
   - ruff=0.16
+  - selenium=4
   # Peers in comparisons
+  - jieba=0.42
   - lightgbm=4.7=cpu*
   - openpyxl=3.1
+  - pillow=12
   - shap=0.51=cpu*
   - xgboost=3=cpu*

@@ -1,4 +1,5 @@
 #include "input.h"
+#include "tamis/infer/codes.h"
 #include "tamis/infer/names.h"
 #include "tamis/report/entropies.h"
 
@@ -10,6 +11,7 @@ struct Flags {
   std::string x;
   std::optional<std::string> y;
   std::optional<std::uint64_t> seed;
+  bool keep_codes = false;
 };
 
 // Other columns are not read, so nothing in them can be an error.
@@ -20,8 +22,9 @@ Table read_columns(const Flags& flags, Session& session) {
   if (flags.y) wanted.push_back(source->names()[find_column(*flags.y, source->names())]);
   typing.unread = source->names();
   std::erase_if(typing.unread, [&](const std::string& name) { return std::ranges::count(wanted, name) > 0; });
-  const Table whole = read_table(*source, typing, session.job());
-  Table table{.rows = {.rows = whole.rows.rows}};
+  Table whole = read_table(*source, typing, session.job());
+  if (!flags.keep_codes) blank_gap_codes(whole, session.job());
+  Table table{.rows = {.rows = whole.rows.rows}, .findings = whole.findings};
   for (const std::string& name : wanted) {
     const std::size_t j = find_column(name, whole.schema.names());
     table.schema.fields.push_back(whole.schema.fields[j]);
@@ -48,6 +51,7 @@ Command entropy_command() {
                   {flags->input.file(),
                    {"X", "", &flags->x, "A column.", true},
                    {"Y", "", &flags->y, "Another."},
+                   {"--keep-codes", "", &flags->keep_codes, "Take values such as -999 for numbers, not gaps."},
                    {"--seed", "N", &flags->seed, "The seed that parts equal numbers. Default: 0."}}},
                  flags->input.flags()},
       .run = [flags](Session& session) { run(*flags, session); },

@@ -28,7 +28,7 @@ TableOutput::Summary write(ExplainedSource& values, const std::vector<std::strin
 TableOutput::Summary explain_own_forest(const Flags& flags, const Destination& destination, Session& session) {
   const Study study = flags.table.read(session);
   session.job().begin("Growing a forest");
-  const Forest forest = reference_forest({&study.x, study.classes_or_numbers(), flags.table.seed(), session.job()});
+  const Forest forest = *reference_forest({&study.x, study.classes_or_numbers(), flags.table.seed(), session.job()});
   GroupedMatrix x = study.x;
   x.matrix = study.all_rows;
   ExplainedSource values(forest, x, study.sources, study.target.classes, session.job());

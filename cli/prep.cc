@@ -1,11 +1,13 @@
 #include <array>
+#include <nlohmann/json.hpp>
 
 #include "input.h"
 #include "tamis/base/files.h"
 #include "tamis/base/words.h"
 #include "tamis/io/write.h"
 #include "tamis/recipe/plan_file.h"
-#include "tamis/report/report.h"
+#include "tamis/report/charts.h"
+#include "tamis/report/page.h"
 #include "tamis/report/screen.h"
 
 namespace tamis::cli {
@@ -64,15 +66,15 @@ void run(const Flags& flags, Session& session) {
   // An earlier run's table in the other format would not match the new recipe.
   if (fs::exists(recipe.path)) outputs.retire(table_in(1 - format));
 
-  const Prepared prepared =
-      flags.input.blame([&] { return prepare(*flags.input.open(session), plan, Scoring::held_out, session.job()); });
+  const Prepared prepared = flags.input.blame(
+      [&] { return prepare(*flags.input.open(session), plan, Extras::score_and_survey, session.job()); });
   PreparedSource rows(prepared, PreparedSource::Shape::training_rows_and_target);
   flags.input.blame([&] { write_table(rows, table, session.job()); });
   const Report report = make_report(
       prepared, flags.input.path() == "-" ? flags.input.name() : fs::path(flags.input.path()).filename().string());
-  const std::string json = report_json(report);
+  const std::string json = report_json(report, report_charts(prepared, report, session.job()));
   write_text(data, json);
-  write_text(page, report_html(report));
+  write_text(page, page_html(json));
   write_text(recipe, prepared.recipe->to_json());
   outputs.commit();
 

@@ -1,11 +1,21 @@
 #include "tamis/report/profile.h"
 
 #include "input.h"
+#include "tamis/io/write.h"
+#include "tamis/report/page.h"
 
 namespace tamis::cli {
 namespace {
 
-void run(const Input& input, Session& session) {
+struct Flags {
+  Input input;
+  std::optional<std::string> page;
+};
+
+void run(const Flags& flags, Session& session) {
+  const Input& input = flags.input;
+  session.outputs().protect(input.path());
+  const auto page = flags.page ? std::optional(session.outputs().stage(*flags.page)) : std::nullopt;
   const Profile profile = input.blame([&] {
     const TypingOptions typing = input.typing();
     const auto source = input.open(session);
@@ -13,19 +23,23 @@ void run(const Input& input, Session& session) {
     remove_unread(table);
     return make_profile(std::move(table), input.name(), source->dialect().format, session.job());
   });
-  session.print(session.wants_json() ? profile_json(profile) : profile_summary(profile, Session::width()));
+  if (page) write_text(*page, page_html(profile_json(profile, true, session.job())));
+  session.outputs().commit();
+  session.print(session.wants_json() ? profile_json(profile, false, session.job())
+                                     : profile_summary(profile, Session::width()));
 }
 
 }  // namespace
 
 Command profile_command() {
-  const auto input = std::make_shared<Input>();
+  const auto flags = std::make_shared<Flags>();
   return {
       .name = "profile",
       .summary = "Show each column's kind, gaps, values and box plot.",
-      .example = "tamis profile houses.csv",
-      .groups = {{"", {input->file()}}, input->flags()},
-      .run = [input](Session& session) { run(*input, session); },
+      .example = "tamis profile houses.csv -o houses.html",
+      .groups = {{"", {flags->input.file(), {"-o,--output", "PAGE", &flags->page, "Also draw it as a web page."}}},
+                 flags->input.flags()},
+      .run = [flags](Session& session) { run(*flags, session); },
   };
 }
 

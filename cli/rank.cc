@@ -16,7 +16,8 @@ void run(const Flags& flags, Session& session) {
   const std::span<const RankingMethod> methods =
       is_all ? ranking_methods() : std::span(&ranking_method(flags.method), 1);
   const Study study = flags.table.read(session);
-  const RankingProblem problem{&study.x, study.classes_or_numbers(), flags.table.seed(), session.job(), study.keys};
+  RankingProblem problem{&study.x, study.classes_or_numbers(), flags.table.seed(), session.job(), study.keys};
+  if (is_all) problem.forest = reference_forest(problem);
   std::vector<NamedRanking> rankings;
   for (const RankingMethod& method : methods) {
     if (is_all && method.needs_classes && problem.labels.classes == 0) continue;

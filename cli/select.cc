@@ -14,10 +14,10 @@ struct Flags {
 
 void run(const Flags& flags, Session& session) {
   if (flags.choices.select == "none") misuse("--method cannot be none");
-  const Plan plan = automatic_plan(flags.table.all_settings(), flags.choices);
+  const Plan plan = automatic_plan(flags.table.all_settings(flags.choices.select != "correlation"), flags.choices);
   const Input& input = flags.table.input;
   const Report report = make_report(
-      input.blame([&] { return prepare(*input.open(session), plan, Scoring::held_out, session.job()); }), input.name());
+      input.blame([&] { return prepare(*input.open(session), plan, Extras::score, session.job()); }), input.name());
   session.print(session.wants_json() ? selection_json(report) : selection_summary(report, Session::width()));
 }
 

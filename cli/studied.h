@@ -21,8 +21,8 @@ struct Studied {
 
   std::uint64_t seed() const { return settings.seed.value_or(0); }
 
-  Settings all_settings() const {
-    if (!settings.target) misuse("--target is needed");
+  Settings all_settings(bool needs_target = true) const {
+    if (needs_target && !settings.target) misuse("--target is needed");
     Settings all = settings;
     all.typing = input.words();
     return all;

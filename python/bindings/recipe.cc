@@ -1,7 +1,10 @@
+#include <nlohmann/json.hpp>
+
 #include "bindings.h"
 #include "tamis/base/words.h"
 #include "tamis/recipe/apply.h"
-#include "tamis/report/report.h"
+#include "tamis/report/charts.h"
+#include "tamis/report/page.h"
 #include "tamis/report/summary.h"
 
 namespace tamis::python {
@@ -128,11 +131,14 @@ void bind_recipe(nb::module_& module) {
                                                                        : std::nullopt;
                    })
       .def("table", prepared_table)
-      .def("report", [](const Prepared& self, std::string input) {
+      .def("report", [](const Prepared& self, std::string input, int threads) {
         const Report report = make_report(self, std::move(input));
-        return nb::make_tuple(report_json(report), report_html(report), report_summary(report, 110));
+        std::string json;
+        run(threads, kMuchWork, [&](const Job& job) { json = report_json(report, report_charts(self, report, job)); });
+        return nb::make_tuple(json, report_summary(report, 110));
       });
 
+  module.def("page_html", page_html);
   module.def("prepare", [](const Names& names, const nb::list& parts, std::size_t rows, const Plan& plan, bool score,
                            int threads) {
     Batch batch{.rows = rows};
@@ -140,8 +146,9 @@ void bind_recipe(nb::module_& module) {
       std::ranges::move(to_batch(part, rows, threads).columns, std::back_inserter(batch.columns));
     MemorySource source(names, batch, std::max<std::size_t>(rows, 1));
     Prepared prepared;
-    run(threads, 100 * rows * names.size(),
-        [&](const Job& job) { prepared = prepare(source, plan, score ? Scoring::held_out : Scoring::none, job); });
+    run(threads, 100 * rows * names.size(), [&](const Job& job) {
+      prepared = prepare(source, plan, score ? Extras::score_and_survey : Extras::none, job);
+    });
     return prepared;
   });
 }

@@ -24,6 +24,9 @@ def _numbers(X: Any) -> NDArray[np.float64]:
 
 
 def _correlate(X: Any, y: Any, by_ranks: bool, p_values: bool, n_jobs: int | None) -> Any:
+    if not hasattr(X, "columns") and np.ndim(X) == 1 and y is not None:
+        found = _correlate(np.reshape(np.asarray(X, float), (-1, 1)), y, by_ranks, p_values, n_jobs)
+        return (float(found[0][0]), float(found[1][0])) if p_values else float(found[0])
     table, x = as_table(X), _numbers(X)
     if y is not None and np.shape(y) not in ((table.rows,), (table.rows, 1)):
         raise ValueError(f"y must have one value for each of the {table.rows} rows")

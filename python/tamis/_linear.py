@@ -124,10 +124,11 @@ class LogisticRegression(ClassifierMixin, Estimator):  # type: ignore[misc]
     """Logistic regression, multinomial beyond two classes, with scikit-learn's objective.
 
     `l1_ratio` is 0 for the L2 penalty, 1 for L1, or between; `penalty` may name one in its place. One solver serves
-    all, and needs no scaling. It runs to the optimum, and raises if it cannot. `tol` may only ask for more.
+    all, whatever `solver` says, and needs no scaling.
+    It runs to the optimum, and raises if it cannot. `tol` may only ask for more.
     """
 
-    _unsupported = ("solver", "warm_start", "dual")
+    _unsupported = ("warm_start", "dual")
 
     def __init__(
         self,

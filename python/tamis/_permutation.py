@@ -66,6 +66,8 @@ def _by_trees(
     if has_classes:
         places = {name: k for k, name in enumerate(estimator.classes_.tolist())}
         labels = np.array([places.get(name, -1) for name in labels.tolist()], dtype=float)
+        if labels.max() < 0:
+            raise ValueError(f"y has none of the model's classes, which are {list(places)[:5]}")
     options.loss, score = _SCORES[scoring]
     features = model.features(X)
     with CoreErrors():

@@ -59,4 +59,4 @@ def prepare(frame: Any, target: str | int | None = None, **flags: Any) -> Prepar
     recipe = Recipe(**flags)
     prepared = recipe._fit(table, target=None if target is None else str(target), score=True)
     rows = training_table(prepared, table, with_target=True, threads=threads_of(recipe.threads))
-    return Prepared(rows, recipe, Report(*prepared.report("The table")))
+    return Prepared(rows, recipe, Report(*prepared.report("The table", threads_of(recipe.threads))))

@@ -1,10 +1,10 @@
 from __future__ import annotations
 
-import html
 import json
 from pathlib import Path
 from typing import Any
 
+from tamis import _core
 from tamis._conventions import FilePath, in_python_terms, write_whole
 
 
@@ -23,8 +23,8 @@ class Report:
         Every fact noted on the way, with its `topic`, `column`, `count` and `text`.
     """
 
-    def __init__(self, data: str, page: str, summary: str) -> None:
-        self._json, self._page, self._summary = data, page, summary
+    def __init__(self, data: str, summary: str) -> None:
+        self._json, self._summary = data, summary
         parsed = self.to_dict()
         self.columns: list[dict[str, Any]] = parsed["columns"]
         self.score: dict[str, Any] | None = parsed["score"]
@@ -36,10 +36,11 @@ class Report:
 
     def save(self, path: FilePath) -> None:
         """Writes the page, or the data if `path` ends in .json."""
-        write_whole(path, self._json if Path(path).suffix.lower() == ".json" else self._page)
+        write_whole(path, self._json if Path(path).suffix.lower() == ".json" else _core.page_html(self._json))
 
     def __repr__(self) -> str:
         return in_python_terms(self._summary).rstrip()
 
     def _repr_html_(self) -> str:
-        return f'<iframe sandbox srcdoc="{html.escape(self._page)}" style="width:100%;height:40rem;border:0"></iframe>'
+        page = _core.page_html(self._json).replace("&", "&amp;").replace("'", "&#39;")
+        return f"<iframe sandbox=allow-scripts srcdoc='{page}' style='width:100%;height:44rem;border:0'></iframe>"

@@ -12,6 +12,7 @@ from tamis import _core
 from tamis._conventions import CoreErrors, RandomState
 from tamis._estimator import between, count, number
 from tamis._lasso import LassoCV
+from tamis._linear import LogisticRegression
 from tamis._selector import Selector
 
 
@@ -154,7 +155,7 @@ class CoefficientSelector(Selector):
     Parameters
     ----------
     estimator
-        Any model with `coef_`. By default, `LassoCV()`.
+        Any model with `coef_`. By default `LassoCV()` or, for classes, `LogisticRegression(C=0.1, l1_ratio=1)`.
     threshold : float
         The least score. By default any above zero will do.
     max_features : int
@@ -176,7 +177,10 @@ class CoefficientSelector(Selector):
         self._store(locals())
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        cells, model = self._cells(X, y), LassoCV() if self.estimator is None else clone(self.estimator)
+        cells, model = self._cells(X, y), clone(self.estimator) if self.estimator is not None else None
+        if model is None:
+            has_classes = self._labels(y, len(cells.matrix), None)[1] > 0
+            model = LogisticRegression(C=0.1, l1_ratio=1) if has_classes else LassoCV()
         labels, classes = self._labels(y, len(cells.matrix), "classification" if is_classifier(model) else "regression")
         standard, group_of = self._problem(cells, labels, classes).linear_form()
         self.estimator_ = model.fit(standard, labels)

@@ -22,7 +22,13 @@ target_compile_definitions(tamis_core
 target_link_libraries(tamis_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE Eigen3::Eigen FastFloat::fast_float hwy::hwy hwy::hwy_contrib ICU::uc TBB::tbb tomlplusplus::tomlplusplus)
-tamis_embed(tamis_core page_css report/page.css)
+tamis_package_folder(plotly plotly)
+tamis_embed(tamis_core plotly ${plotly}/package_data/plotly.min.js)
+tamis_embed(tamis_core page_html report/page/page.html)
+tamis_embed(tamis_core page_style report/page/page.css)
+set(scripts elements plots summary columns quality information importance main)
+list(TRANSFORM scripts REPLACE .+ report/page/\\0.js)
+tamis_embed(tamis_core page_script ${scripts})
 
 if(TAMIS_CLI)
   find_package(Arrow REQUIRED)

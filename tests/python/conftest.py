@@ -72,3 +72,8 @@ def prepared(tmp_path_factory, houses_csv):
     folder = tmp_path_factory.mktemp("houses")
     Shell(folder).run("prep", houses_csv, "--target", "price", "-o", folder)
     return folder
+
+
+def pytest_terminal_summary(terminalreporter):
+    if any("Chromium" in str(report.longrepr) for report in terminalreporter.stats.get("skipped", [])):
+        terminalreporter.write_line("Skipped the tests of the report's page, which need chromium and chromium-driver.")

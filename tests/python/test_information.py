@@ -48,10 +48,12 @@ def test_the_estimate_for_numbers_equals_its_definition(rows, k):
 
 
 def test_the_estimate_for_classes_agrees_with_scikit_learn():
+    """The two jitter their values differently, which can move a point across a radius."""
     y = np.append(RNG.integers(0, 4, 2000), [4, 5, 5])
     X = np.c_[y + RNG.normal(size=len(y)), RNG.normal(size=len(y)), (y + RNG.integers(0, 2, len(y))) // 2]
     assert_allclose(
-        *(m.mutual_info_classif(X, y, discrete_features=[2]) for m in (tamis, feature_selection)), atol=1e-6
+        *(m.mutual_info_classif(X, y, discrete_features=[2], random_state=0) for m in (tamis, feature_selection)),
+        atol=1e-4,
     )
     frame = pd.DataFrame({"c": y.astype(str)})
     assert_allclose(tamis.mutual_info_regression(frame, X[:, 0]), tamis.mutual_info_classif(X[:, :1], y))

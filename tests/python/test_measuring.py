@@ -106,3 +106,9 @@ def test_explain_a_saved_model(shell, houses, houses_csv, library):
         assert "bad.json" in shell.refusal(
             "explain", houses_csv, "--model", shell.save(damaged, "bad.json"), "-o", "out.csv"
         )
+
+
+def test_entropy_leaves_out_codes_for_gaps(shell):
+    name = shell.save("x\n" + "".join(f"{value}\n" for value in [*range(16), -999, -999]))
+    assert shell.json("entropy", name, "x")["entropy"] == pytest.approx(4)
+    assert shell.json("entropy", name, "x", "--keep-codes")["rows"] == 18

@@ -44,7 +44,7 @@ def test_the_documented_recipe_loads(root, tmp_path):
 
 def test_each_folder_uses_only_those_above_it(root):
     order = re.findall(r"^\| `src/tamis/(\w+)`", (root / "docs/architecture.md").read_text(), re.MULTILINE)
-    for path in (root / "src/tamis").glob("*/*"):
+    for path in (root / "src/tamis").glob("*/*.[ch]*"):
         used = set(re.findall(r'#include "tamis/(\w+)/', path.read_text()))
         assert used <= set(order[: order.index(path.parent.name) + 1]), path
 

@@ -151,3 +151,18 @@ def test_all_the_ranks_in_one_table(shell, houses, houses_csv):
 )
 def test_follows_the_estimator_contract(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize("method", ["pearson", "mi", "mdi", "shap"])
+def test_a_category_of_many_small_levels_does_not_outrank_a_real_effect(shell, method):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"a": rng.normal(size=1500), "noise": [f"n{i}" for i in rng.integers(0, 600, 1500)]})
+    frame["y"] = 0.4 * frame["a"] + rng.normal(size=1500)
+    assert shell.json("rank", shell.save(frame), "-t", "y", "-m", method)[0]["column"] == "a"
+
+
+def test_a_search_gives_the_best_first_and_leaves_out_the_group(shell, houses_csv):
+    found = shell.json("select", houses_csv, "-t", "price", "-m", "backward", "-n", 4, "--group", "district")
+    assert found["selected"][0] == "area"
+    assert "district" not in found["selected"]
+    assert "area" in shell.json("select", houses_csv, "-m", "correlation")["selected"]

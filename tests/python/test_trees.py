@@ -38,12 +38,15 @@ WEIGHTS = np.random.default_rng(0).lognormal(size=len(Y))
 )
 def test_limits_and_pruning_agree_with_scikit_learn(name, y, options):
     ours, theirs = (
-        getattr(module, name)(min_samples_leaf=70, **options).fit(X, y, WEIGHTS) for module in (tamis, tree)
+        getattr(module, name)(min_samples_leaf=70, random_state=0, **options).fit(X, y, WEIGHTS)
+        for module in (tamis, tree)
     )
     method = "predict_proba" if hasattr(ours, "predict_proba") else "predict"
     assert_allclose(getattr(ours, method)(X), getattr(theirs, method)(X), atol=1e-12)
     assert ours.get_depth() == theirs.get_depth()
-    assert 0 <= theirs.get_n_leaves() - ours.get_n_leaves() <= 1  # Rounding can make it split a pure node.
+    # Rounding can make scikit-learn split a pure node.
+    needless = (theirs.tree_.children_left >= 0) & (theirs.tree_.impurity < 1e-12)
+    assert ours.get_n_leaves() == theirs.get_n_leaves() - needless.sum()
 
 
 def test_the_pruning_path_agrees_with_scikit_learn():

@@ -53,6 +53,9 @@ Plan automatic_plan(Settings settings, const PlanChoices& choices) {
   steps.push_back({"drop",
                    {{"method", "useless"},
                     {"sorts", guides.empty() ? Names{"constant"} : Names{"constant", "identifier", "text"}}}});
+  // A group's name says nothing of other groups. With a time, the same groups come again.
+  if (const Settings& own = plan.settings; own.group && !own.time && !NameIndex(own.typing.pass).find(*own.group))
+    steps.push_back({"drop", {{"columns", Names{*own.group}}}});
   steps.push_back({"encode", {{"method", "auto"}, {"min_count", 5.0}, {"drop", "binary"}}});
   if (choices.scale != "none") steps.push_back({"scale", {{"method", choices.scale.value_or("zscore")}}});
   if (choices.select != "none") {

@@ -153,7 +153,7 @@ void check_something_is_left(const Chain& chain, const Findings& findings) {
 
 }  // namespace
 
-Prepared prepare(Source& source, const Plan& plan, Scoring scoring, const Job& job) {
+Prepared prepare(Source& source, const Plan& plan, Extras extras, const Job& job) {
   const Settings& settings = plan.settings;
   const auto task = static_cast<Task>(choose("--task", settings.task.value_or("auto"), kTaskNames));
   const TypingOptions typing = parse_typing(settings.typing);
@@ -186,8 +186,17 @@ Prepared prepare(Source& source, const Plan& plan, Scoring scoring, const Job& j
   check_something_is_left(recipe->chain, prepared.findings);
   find_survivors(prepared, recipe->chain, rows, job);
   recipe->chain.prune();
-  if (scoring == Scoring::held_out && recipe->target)
-    prepared.score = score_plan(plan.steps, layout, rows, guides, training, prepared.findings, job);
+  std::tie(prepared.layout, prepared.guides, prepared.training) = std::tie(layout, guides, training);
+  if (extras >= Extras::score && recipe->target) {
+    prepared.sample = take(rows, score_sampler(training, layout.size()).choose(rows), job);
+    prepared.score = score_plan(plan.steps, layout, prepared.sample, guides, training, prepared.findings, job);
+  }
+  if (extras == Extras::score_and_survey) {
+    Batch all = prepared.rows;
+    if (recipe->target) all.columns.push_back(prepared.target);
+    MemorySource whole(std::vector<std::string>(all.columns.size()), all);
+    prepared.survey = survey_rows(whole, all.rows, training.seed, job);
+  }
   keep_needed(prepared.rows, layout, recipe->chain.input());
   return prepared;
 }

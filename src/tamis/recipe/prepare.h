@@ -7,13 +7,15 @@
 #include <string>
 #include <vector>
 
+#include "tamis/infer/survey.h"
 #include "tamis/infer/table.h"
 #include "tamis/recipe/recipe.h"
 #include "tamis/recipe/score.h"
 
 namespace tamis {
 
-enum class Scoring : std::uint8_t { held_out, none };
+// What is found out besides the recipe.
+enum class Extras : std::uint8_t { none, score, score_and_survey };
 
 struct Prepared {
   Plan plan;
@@ -22,6 +24,12 @@ struct Prepared {
   std::optional<Score> score;
   std::vector<std::size_t> gaps;  // For each of the recipe's fields.
 
+  Layout layout;  // Before any column was dropped.
+  Guides guides;
+  Training training;
+  Batch sample;   // The training rows that were scored.
+  Survey survey;  // Of the layout's columns, and then the target.
+
   // Every row of the table: the columns that the recipe needs, and the target as it was read.
   Batch rows;
   Column target;
@@ -29,7 +37,7 @@ struct Prepared {
   std::optional<Batch> finished;             // Those rows after the last step, if one reads neighbours.
 };
 
-Prepared prepare(Source& source, const Plan& plan, Scoring scoring, const Job& job);
+Prepared prepare(Source& source, const Plan& plan, Extras extras, const Job& job);
 
 // The training table, prepared. It differs from applying the recipe to it only in that target means are cross-fitted.
 class PreparedSource final : public Source {

@@ -6,7 +6,6 @@
 #include "tamis/base/error.h"
 #include "tamis/base/random.h"
 #include "tamis/models/metrics.h"
-#include "tamis/models/sample.h"
 #include "tamis/recipe/splits.h"
 #include "tamis/recipe/yardsticks.h"
 #include "tamis/stats/moments.h"
@@ -18,6 +17,7 @@ constexpr std::size_t kFewestRows = 15;
 constexpr std::size_t kLargeTable = 10'000;
 constexpr std::size_t kMostRows = 30'000;
 constexpr double kNegligible = 0.005;
+constexpr double kWorthSaying = 0.02;
 
 // The numbers among some prepared columns.
 Features features_of(const Batch& batch, const Layout& layout) {
@@ -138,14 +138,18 @@ Verdict Score::verdict() const {
   gains.parts.resize(std::min(gains.parts.size(), all.size()));
   for (std::size_t i = 0; i < gains.parts.size(); ++i) gains.parts[i] -= all[i];
   const double error = gains.spread() / std::sqrt(static_cast<double>(gains.parts.size()));
-  if (std::abs(gains.mean()) <= std::max(kNegligible, 2 * error)) return Verdict::no_difference;
+  if (std::abs(gains.mean()) <= std::max(kNegligible, 2 * error))
+    return std::abs(gains.mean()) > kWorthSaying ? Verdict::unclear : Verdict::no_difference;
   return gains.mean() > 0 ? Verdict::selection_gains : Verdict::selection_loses;
 }
 
-std::optional<Score> score_plan(std::span<const PlanStep> plan, const Layout& layout, const Batch& rows, Guides guides,
-                                const Training& training, Findings& findings, const Job& job) {
-  const std::size_t size = std::clamp<std::size_t>(6'000'000 / (layout.size() + 1), 2000, kMostRows);
-  const Batch sample = take(rows, Sampler(training.counts, size, mix(training.seed, kMostRows)).choose(rows), job);
+Sampler score_sampler(const Training& training, std::size_t width) {
+  return {training.counts, std::clamp<std::size_t>(6'000'000 / (width + 1), 2000, kMostRows),
+          mix(training.seed, kMostRows)};
+}
+
+std::optional<Score> score_plan(std::span<const PlanStep> plan, const Layout& layout, const Batch& sample,
+                                Guides guides, const Training& training, Findings& findings, const Job& job) {
   if (sample.rows < kFewestRows) return std::nullopt;
   // A quarter of a few groups would be too few of them.
   const auto splits = splits_for_score(sample, guides, training, sample.rows >= kLargeTable && !guides.group);

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "tamis/models/sample.h"
 #include "tamis/recipe/fit.h"
 
 namespace tamis {
@@ -26,7 +27,7 @@ struct ModelScores {
   Scores selected;
 };
 
-enum class Verdict : std::uint8_t { no_difference, selection_gains, selection_loses };
+enum class Verdict : std::uint8_t { no_difference, selection_gains, selection_loses, unclear };
 
 struct Score {
   std::string metric;      // "r2" or "auc".
@@ -42,8 +43,10 @@ struct Score {
   Verdict verdict() const;
 };
 
+Sampler score_sampler(const Training& training, std::size_t width);
+
 // Empty if the rows are too few to give a score, or the plan cannot be fitted on a part of them, which is noted.
-std::optional<Score> score_plan(std::span<const PlanStep> plan, const Layout& layout, const Batch& rows, Guides guides,
-                                const Training& training, Findings& findings, const Job& job);
+std::optional<Score> score_plan(std::span<const PlanStep> plan, const Layout& layout, const Batch& sample,
+                                Guides guides, const Training& training, Findings& findings, const Job& job);
 
 }  // namespace tamis

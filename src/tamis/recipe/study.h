@@ -35,4 +35,8 @@ struct Study {
 // The settings must name a target.
 Study study_table(Source& source, const Settings& settings, const Job& job);
 
+// The same for some named columns of training rows, which are numbers, categories or dates.
+Study study_rows(const Batch& rows, const Layout& layout, std::span<const std::string> names, const Target& target,
+                 const Job& job);
+
 }  // namespace tamis

@@ -1,7 +1,7 @@
 #include "tamis/recipe/target.h"
 
 #include <algorithm>
-#include <charconv>
+#include <cmath>
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
@@ -69,6 +69,15 @@ Reals to_labels(const Target& target, const Column& cells, const Batch& batch) {
     }
     return label.emplace(found ? static_cast<double>(*found) : kGap);
   });
+}
+
+Batch labelled_rows(const Batch& rows, const Job& job) {
+  if (extent_of(rows.target).count == rows.target.size()) return rows;
+  std::vector<std::uint32_t> known;
+  for (std::uint32_t row = 0; row < rows.rows; ++row) {
+    if (!std::isnan(rows.target[row])) known.push_back(row);
+  }
+  return take(rows, known, job);
 }
 
 }  // namespace tamis

@@ -32,4 +32,7 @@ Target describe_target(const Field& field, const Column& cells, Task task, bool 
 // Numbers, or the indices of classes; a gap for a row without a target. An unknown class is an error.
 Reals to_labels(const Target& target, const Column& cells, const Batch& batch);
 
+// Those of the rows that have a target, if the table has one.
+Batch labelled_rows(const Batch& rows, const Job& job);
+
 }  // namespace tamis

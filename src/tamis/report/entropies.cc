@@ -6,7 +6,7 @@
 #include "tamis/base/error.h"
 #include "tamis/base/json.h"
 #include "tamis/base/words.h"
-#include "tamis/report/screen.h"
+#include "tamis/report/summary.h"
 #include "tamis/stats/entropy.h"
 #include "tamis/stats/information.h"
 
@@ -31,7 +31,7 @@ EntropyReport measure_entropies(const Table& table, std::uint64_t seed, const Jo
   }
   if (known.empty()) fail("no row has a value in {}", printable(listed(table.schema.names(), 2)));
   const Batch rows = take(table.rows, known, job);
-  EntropyReport report{table.schema.names(), rows.rows};
+  EntropyReport report{.columns = table.schema.names(), .rows = rows.rows, .findings = table.findings};
   const auto add = [&](std::string key, const std::string& label, double nats) {
     report.measures.push_back({std::move(key), label, nats / std::numbers::ln2});
   };
@@ -66,6 +66,7 @@ std::string entropy_summary(const EntropyReport& report, std::size_t width) {
   Page page(width);
   page.section("Entropy");
   page.paragraph(fmt::format("in bits, over {} without a gap", counted(report.rows, "row")));
+  add_findings(page, report.findings);
   TextRows rows;
   for (const Measure& measure : report.measures)
     rows.push_back({fitted(measure.label, 70), fmt::format("{:.6f}", measure.value)});

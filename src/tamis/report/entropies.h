@@ -19,6 +19,7 @@ struct EntropyReport {
   std::size_t rows = 0;  // Those where every column is known.
   std::vector<Measure> measures;
   std::string note;
+  Findings findings;
 };
 
 // The table has one column or two.

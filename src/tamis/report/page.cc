@@ -1,92 +1,109 @@
-// report.html: each column's fate, and the scores. It has no script and fetches nothing.
-#include <fmt/format.h>
+#include "tamis/report/page.h"
 
-#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <set>
+#include <unordered_set>
 
-#include "embedded/page_css.h"
-#include "tamis/base/words.h"
-#include "tamis/report/report.h"
+#include "embedded/page_html.h"
+#include "embedded/page_script.h"
+#include "embedded/page_style.h"
+#include "embedded/plotly.h"
+#include "tamis/base/json.h"
+#include "tamis/report/screen.h"
 
 namespace tamis {
 namespace {
 
-std::string escaped(std::string_view text) {
-  std::string html;
-  for (const char c : printable(text)) {
-    if (std::string_view("&<>\"'").find(c) == std::string_view::npos) {
-      html += c;
-    } else {
-      html += c == '<' ? "&lt;" : fmt::format("&#{};", int{c});
+constexpr std::size_t kMostColumns = 400;
+constexpr std::size_t kMostOutputs = 6;
+constexpr std::size_t kMostWarnings = 200;
+constexpr std::size_t kLongestText = 300;
+
+// NOLINTNEXTLINE(misc-no-recursion): Tamis's own documents are shallow.
+void shorten_texts(Json& json) {
+  if (json.is_string() && json.get_ref<std::string&>().size() > kLongestText)
+    json = fitted(json.get_ref<std::string&>(), kLongestText);
+  if (!json.is_structured()) return;
+  for (Json& member : json) shorten_texts(member);
+}
+
+// For each topic, the columns that it is about and their cells. Work on a column that went afterwards is left out.
+Json totals_of(const Json& data) {
+  std::unordered_set<std::string> kept;
+  for (const Json& column : data["columns"]) {
+    if (column.value("kept", true)) kept.insert(column["name"]);
+  }
+  std::map<std::string, std::pair<std::set<std::string>, std::size_t>> topics;
+  for (const Json& finding : data["findings"]) {
+    const std::string topic = finding["topic"];
+    const bool drops = topic == "useless" || topic == "leak" || topic == "rejected";
+    if (!finding.contains("column") || kept.contains(finding["column"]) == drops) continue;
+    topics[topic].first.insert(finding["column"]);
+    topics[topic].second += finding["count"].get<std::size_t>();
+  }
+  Json totals = Json::array();
+  for (const auto& [topic, total] : topics)
+    totals.push_back({{"topic", topic}, {"columns", total.first.size()}, {"count", total.second}});
+  return totals;
+}
+
+// Keeps the columns that have charts, then those that stayed, and the findings about them or that should worry.
+void keep_top_columns(Json& data) {
+  std::unordered_set<std::string> shown;
+  for (const Json& chart : data["charts"]["distributions"]) shown.insert(chart["column"]);
+  for (const bool kept : {true, false}) {
+    for (const Json& column : data["columns"]) {
+      if (shown.size() <= kMostColumns && column.value("kept", true) == kept) shown.insert(column["name"]);
     }
   }
-  return html;
+  data["column_count"] = data["columns"].size();
+  data["kept_count"] =
+      std::ranges::count_if(data["columns"], [](const Json& column) { return column.value("kept", true); });
+  std::erase_if(data["columns"].get_ref<Json::array_t&>(),
+                [&](const Json& column) { return !shown.contains(column["name"]); });
+  for (Json& column : data["columns"]) {
+    if (!column.contains("outputs")) continue;
+    const std::size_t count = column["outputs"].size();
+    column["outputs"].get_ref<Json::array_t&>().resize(std::min(count, kMostOutputs));
+    column["output_count"] = count;
+  }
+  std::size_t others = 0;
+  std::erase_if(data["findings"].get_ref<Json::array_t&>(), [&](const Json& finding) {
+    if (!finding.contains("column") || shown.contains(finding["column"])) return false;
+    const std::string topic = finding["topic"];
+    return (topic != "leak" && topic != "codes" && topic != "strays" && topic != "warning") || ++others > kMostWarnings;
+  });
 }
 
-std::string score_section(const Report& report) {
-  if (!report.score) return "";
-  std::string html = fmt::format(
-      "<h2>Score</h2>\n<p class=faint>{}.</p>\n<table>\n<tr><th>Model<th class=number>All columns<th "
-      "class=number>Selected\n",
-      describe_method(*report.score));
-  for (const ModelScores& model : report.score->models) {
-    html += fmt::format("<tr><td>{}<td class=number>{}<td class=number>{}\n", model.model, describe_scores(model.all),
-                        describe_scores(model.selected));
-  }
-  return html + fmt::format("</table>\n<p>{}</p>\n", describe_verdict(report, *report.score));
-}
-
-std::string column_row(const ColumnReport& column, double top) {
-  const auto count = [](std::size_t number) { return number == 0 ? "" : grouped(number); };
-  std::string html =
-      fmt::format("<tr><td class=name>{}<td>{}<td class=number>{}<td class=number>{}<td class=share>",
-                  escaped(column.name), name_of(column.kind), count(column.gaps), count(column.outliers));
-  if (column.importance > 0) {
-    html += fmt::format("<span class=bar style=\"width:{:.2f}rem\"></span>{:.1f}%", 5 * column.importance / top,
-                        100 * column.importance);
-  }
-  const auto flag = [](const std::string& text) {
-    return text.empty() ? "" : fmt::format(" (undo: <code>{}</code>)", escaped(text));
-  };
-  html += "<td>" + escaped(column.reason) + flag(column.flag);
-  for (const Finding& finding : column.findings) {
-    if (finding.text == column.reason ||
-        (!column.kept && finding.topic != Topic::strays && finding.topic != Topic::codes))
-      continue;
-    html += fmt::format("<div class=faint>{}{}</div>", escaped(finding.text), flag(finding.flag));
-  }
-  return html + '\n';
-}
-
-std::string columns_section(const Report& report, bool kept) {
-  std::vector<const ColumnReport*> columns;
-  double top = 0;
-  for (const ColumnReport& column : report.columns) {
-    if (column.kept == kept) columns.push_back(&column);
-    top = std::max(top, column.importance);
-  }
-  if (columns.empty()) return "";
-  std::ranges::stable_sort(columns, std::greater(), &ColumnReport::importance);
-  std::string html = fmt::format(
-      "<h2>{}: {}</h2>\n<div class=scroll><table class=columns>\n"
-      "<tr><th>Column<th>Kind<th class=number>Gaps<th class=number>Outliers<th>Importance<th>{}\n",
-      kept ? "Kept" : "Dropped", counted(columns.size(), "column"), kept ? "Why, and what was done" : "Why");
-  for (const ColumnReport* column : columns) html += column_row(*column, top);
-  return html + "</table></div>\n";
+// Inside a script element, only "<" can end the text or change how it is read.
+std::string script_text(const Json& data) {
+  std::string text;
+  for (const char c : data.dump(-1, ' ', false, Json::error_handler_t::replace))
+    c == '<' ? text.append("\\u003c") : text.append(1, c);
+  return text;
 }
 
 }  // namespace
 
-std::string report_html(const Report& report) {
-  std::string html = fmt::format(
-      "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n<meta name=viewport content=\"width=device-width\">\n"
-      "<title>Tamis: {0}</title>\n<style>\n{1}</style>\n<h1>{0}</h1>\n<p>{2} and {3} became {4} and {5}.</p>\n",
-      escaped(report.input), embedded::page_css, counted(report.rows_read, "row"),
-      counted(report.columns.size(), "column"), counted(report.rows_prepared, "row"),
-      counted(report.outputs, "prepared column"));
-  if (report.target) html += fmt::format("<p>The target is {}.</p>\n", escaped(describe_target(*report.target)));
-  for (const Finding& finding : report.findings)
-    html += fmt::format("<p class=note>{}</p>\n", escaped(describe_finding(finding)));
-  return html + score_section(report) + columns_section(report, true) + columns_section(report, false);
+std::string page_html(std::string_view json) {
+  Json data = parse_json(json);
+  data["totals"] = totals_of(data);
+  keep_top_columns(data);
+  shorten_texts(data);
+  const std::string text = script_text(data);
+  const std::array<std::pair<std::string_view, std::string_view>, 4> parts = {{{"{{style}}", embedded::page_style},
+                                                                               {"{{data}}", text},
+                                                                               {"{{plotly}}", embedded::plotly},
+                                                                               {"{{script}}", embedded::page_script}}};
+  std::string html;
+  std::string_view rest = embedded::page_html;
+  for (const auto& [mark, part] : parts) {
+    const std::size_t at = rest.find(mark);
+    html.append(rest.substr(0, at)).append(part);
+    rest.remove_prefix(at + mark.size());
+  }
+  return html.append(rest);
 }
 
 }  // namespace tamis

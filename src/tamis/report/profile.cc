@@ -7,8 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "tamis/report/report.h"
-#include "tamis/stats/quantiles.h"
+#include "tamis/report/charts.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {
@@ -33,25 +32,6 @@ std::size_t count_distinct(const std::vector<T>& sorted) {
   std::size_t count = sorted.empty() ? 0 : 1;
   for (std::size_t i = 1; i < sorted.size(); ++i) count += sorted[i] != sorted[i - 1] ? 1 : 0;
   return count;
-}
-
-BoxPlot box_plot(std::span<const double> sorted) {
-  BoxPlot box;
-  std::ranges::copy(quantiles_of(sorted, {0, 0.25, 0.5, 0.75, 1}), box.five.begin());
-  const Fences fences = fences_of(box.five[1], box.five[3], 1.5);
-  const auto first = std::ranges::lower_bound(sorted, fences.low);
-  const auto last = std::ranges::upper_bound(sorted, fences.high);
-  box.low_whisker = first < last ? *first : box.five[1];
-  box.high_whisker = first < last ? *(last - 1) : box.five[3];
-  const double stretch = box.five[4] / 200 - box.five[0] / 200;
-  for (const auto outliers : {std::span(sorted.begin(), first), std::span(last, sorted.end())}) {
-    box.outliers += outliers.size();
-    for (const double value : outliers) {
-      if (box.marks.empty() || value > box.marks.back() + stretch || value == box.five[4]) box.marks.push_back(value);
-      if (value == box.five[4]) break;
-    }
-  }
-  return box;
 }
 
 void profile_numbers(const Column& column, ColumnProfile& profile) {
@@ -122,10 +102,12 @@ Profile make_profile(Table table, std::string input, std::string format, const J
                column);
     job.advance();
   });
+  MemorySource source(table.schema.names(), table.rows);
+  profile.survey = survey_rows(source, profile.rows, 0, job);
   return profile;
 }
 
-std::string profile_json(const Profile& profile) {
+std::string profile_json(const Profile& profile, bool with_charts, const Job& job) {
   Json json{{"input", profile.input},
             {"format", profile.format},
             {"rows", profile.rows},
@@ -133,6 +115,12 @@ std::string profile_json(const Profile& profile) {
             {"findings", Json::array()}};
   for (const ColumnProfile& column : profile.columns) json["columns"].push_back(column_json(column));
   for (const Finding& finding : profile.findings) json["findings"].push_back(finding_json(finding));
+  SurveyedTable table{&profile.survey};
+  for (const ColumnProfile& column : profile.columns) {
+    table.order.push_back(table.fields.size());
+    table.fields.push_back(column.field);
+  }
+  if (with_charts) json["charts"] = table_charts(table, job);
   return pretty_json(json);
 }
 

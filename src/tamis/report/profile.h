@@ -7,18 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "tamis/infer/survey.h"
 #include "tamis/infer/table.h"
+#include "tamis/report/box_plot.h"
 #include "tamis/report/screen.h"
 
 namespace tamis {
-
-struct BoxPlot {
-  std::array<double, 5> five{};  // The least value, the quartiles, and the greatest.
-  double low_whisker = 0;
-  double high_whisker = 0;
-  std::size_t outliers = 0;
-  std::vector<double> marks;  // One outlier from each stretch of the range that has any.
-};
 
 struct ColumnProfile {
   Field field;
@@ -36,11 +30,13 @@ struct Profile {
   std::size_t rows = 0;
   std::vector<ColumnProfile> columns;
   Findings findings;
+  Survey survey;
 };
 
 Profile make_profile(Table table, std::string input, std::string format, const Job& job);
 
-std::string profile_json(const Profile& profile);
+// The page needs its charts.
+std::string profile_json(const Profile& profile, bool with_charts, const Job& job);
 std::string profile_summary(const Profile& profile, std::size_t width);
 
 // How numbers and dates were spelt, where that was not the plain way: a line for each spelling, with its columns.

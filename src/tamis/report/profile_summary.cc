@@ -22,7 +22,7 @@ std::string draw(const BoxPlot& box, std::size_t width) {
                           static_cast<std::size_t>((value / 2 - box.five[0] / 2) / range * static_cast<double>(width)));
   };
   std::vector<std::string_view> cells(width, " ");
-  for (const double mark : box.marks) cells[place(mark)] = "·";
+  for (const auto& mark : box.marks) cells[place(mark.second)] = "·";
   for (std::size_t i = place(box.low_whisker); i <= place(box.high_whisker); ++i) cells[i] = "─";
   cells[place(box.low_whisker)] = "├";
   cells[place(box.high_whisker)] = "┤";
@@ -86,7 +86,7 @@ std::string profile_summary(const Profile& profile, std::size_t width) {
   Findings findings = profile.findings;
   TextRows numbers = {{"Number", "Gaps", "Distinct", "Min", "Q1", "Median", "Q3", "Max", "Outliers"}};
   TextRows others = {{"Column", "Kind", "Gaps", "Distinct"}};
-  std::vector<BoxPlot> boxes(1);
+  std::vector<BoxPlot> boxes;
   std::vector<std::string> values = {"Values"};
   for (const ColumnProfile& column : profile.columns) {
     fields.push_back(column.field);
@@ -114,7 +114,7 @@ std::string profile_summary(const Profile& profile, std::size_t width) {
   add_spellings(page, fields);
   add_findings(page, findings);
   const auto box = [&](std::size_t i, std::size_t room) {
-    return i == 0 ? "Box plot" : draw(boxes[i], std::min<std::size_t>(room, 40));
+    return i == 0 ? "Box plot" : draw(boxes[i - 1], std::min<std::size_t>(room, 40));
   };
   return page.text() + table_of(numbers, "lrrrrrrrr", width, box) +
          table_of(others, "llrr", width, [&](std::size_t i, std::size_t room) { return shorten(values[i], room); });

@@ -26,8 +26,10 @@ void add_finding(ColumnReport& column, const Finding& finding) {
   }
 }
 
-Json score_json(const Score& score) {
-  constexpr std::array kVerdicts = {"no_difference", "selection_gains", "selection_loses"};
+Json score_json(const Report& report) {
+  if (!report.score) return {};
+  const Score& score = *report.score;
+  constexpr std::array kVerdicts = {"no_difference", "selection_gains", "selection_loses", "unclear"};
   const Scores& all = score.best_with_all().all;
   const Scores& selected = score.best_with_selected().selected;
   Json models = Json::array();
@@ -40,6 +42,8 @@ Json score_json(const Score& score) {
           {"all_spread", all.spread()},
           {"selected_spread", selected.spread()},
           {"verdict", kVerdicts[static_cast<std::size_t>(score.verdict())]},
+          {"method", describe_method(score)},
+          {"conclusion", describe_verdict(report, score)},
           {"rows", score.rows},
           {"splits", score.splits},
           {"models", std::move(models)}};
@@ -103,7 +107,7 @@ Json finding_json(const Finding& finding) {
   return json;
 }
 
-std::string report_json(const Report& report) {
+std::string report_json(const Report& report, Json charts) {
   Json columns = Json::array();
   Json findings = Json::array();
   for (const Finding& finding : report.findings) findings.push_back(finding_json(finding));
@@ -127,11 +131,13 @@ std::string report_json(const Report& report) {
   return pretty_json({{"input", report.input},
                       {"rows_read", report.rows_read},
                       {"rows_prepared", report.rows_prepared},
+                      {"columns_prepared", report.outputs},
                       {"target", std::move(target)},
-                      {"score", report.score ? score_json(*report.score) : Json()},
+                      {"score", score_json(report)},
                       {"steps", report.steps},
                       {"columns", std::move(columns)},
-                      {"findings", std::move(findings)}});
+                      {"findings", std::move(findings)},
+                      {"charts", std::move(charts)}});
 }
 
 std::vector<const ColumnReport*> kept_columns(const Report& report) {
@@ -161,7 +167,7 @@ std::string selection_json(const Report& report) {
     }
   }
   return pretty_json({{"selected", std::move(selected)},
-                      {"score", report.score ? score_json(*report.score) : Json()},
+                      {"score", score_json(report)},
                       {"steps", std::move(steps)},
                       {"columns", std::move(columns)},
                       {"findings", std::move(findings)}});
@@ -193,6 +199,9 @@ std::string describe_verdict(const Report& report, const Score& score) {
   const auto selects = [](const ColumnReport& column) {
     return std::ranges::count(column.findings, Topic::rejected, &Finding::topic) > 0;
   };
+  if (score.verdict() == Verdict::unclear)
+    return fmt::format("Selection {} {:.3f} on average, but the splits differ too much to be sure.",
+                       selected > all ? "gains" : "loses", std::abs(selected - all));
   if (score.verdict() == Verdict::selection_gains) return fmt::format("Selection gains {:.3f}.", selected - all);
   if (score.verdict() == Verdict::selection_loses)
     return fmt::format("Selection loses {:.3f}{}.", all - selected,

@@ -40,8 +40,8 @@ struct Report {
 
 Report make_report(const Prepared& prepared, std::string input);
 
-std::string report_json(const Report& report);
-std::string report_html(const Report& report);
+// `charts` is what `report_charts` gives.
+std::string report_json(const Report& report, Json charts);
 // One screen of text, `width` columns wide.
 std::string report_summary(const Report& report, std::size_t width);
 

@@ -44,9 +44,10 @@ std::vector<std::string> levels_of(const NamedTree& named, Branch branch) {
   return levels;
 }
 
-std::string threshold_text(double threshold, const StudyColumn& column) {
-  if (!column.counts_days) return fmt::format("{:.12g}", threshold);
-  const std::int64_t seconds = std::llround(threshold * 86'400);
+std::string threshold_text(double threshold, const StudyColumn& column, bool rounds) {
+  if (!column.counts_days) return rounds ? rounded(threshold) : fmt::format("{:.12g}", threshold);
+  const std::int64_t seconds = rounds && std::fmod(threshold, 0.5) == 0 ? 86'400 * std::llround(std::floor(threshold))
+                                                                        : std::llround(threshold * 86'400);
   std::string text;
   append_cell(Times{Integers({&seconds, 1}, nullptr), 1, seconds % 86'400 == 0 ? Clock::date : Clock::local}, 0, text);
   return text;
@@ -61,7 +62,8 @@ std::string condition_of(const NamedTree& named, const Line& line) {
     return column.name + (is_left ? " is known" : " is a gap");
   const std::string_view gaps = line.takes_gaps && column.has_gaps ? " or a gap" : "";
   if (parent.splits_levels == 0)
-    return fmt::format("{} {} {}{}", column.name, is_left ? "≤" : ">", threshold_text(parent.threshold, column), gaps);
+    return fmt::format("{} {} {}{}", column.name, is_left ? "≤" : ">",
+                       threshold_text(parent.threshold, column, named.rounds_thresholds), gaps);
   const std::vector<std::string> levels = levels_of(named, line.branch);
   return levels.size() == 1 ? fmt::format("{} = {}{}", column.name, levels[0], gaps)
                             : fmt::format("{} in {{{}}}{}", column.name, listed(levels, 12), gaps);

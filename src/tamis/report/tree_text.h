@@ -13,6 +13,7 @@ struct NamedTree {
   const Tree* tree;
   std::span<const StudyColumn> columns;
   std::span<const std::string> classes;  // Empty for numbers.
+  bool rounds_thresholds = false;
 };
 
 // A line for each node, with its condition, its prediction and its rows.

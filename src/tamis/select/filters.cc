@@ -8,7 +8,6 @@
 #include "tamis/select/linear_rankings.h"
 #include "tamis/stats/entropy.h"
 #include "tamis/stats/pearson.h"
-#include "tamis/stats/sorting.h"
 
 namespace tamis {
 namespace {
@@ -41,16 +40,14 @@ std::vector<double> independence(const GroupedMatrix& x, const Job& job) {
 
 // A gap is a level of its own.
 Codes bins_of(std::span<const double> values, bool is_discrete) {
-  std::vector<double> bins(values.size(), -1);
-  const Sorted sorted = sort_values(values);
   const auto count =
       std::clamp<std::size_t>(static_cast<std::size_t>(std::sqrt(static_cast<double>(values.size()) / 5)), 2, 10);
-  for (std::size_t first = 0, last = 0; first < sorted.rows.size(); first = last) {
-    while (last < sorted.rows.size() && sorted.values[last] == sorted.values[first]) ++last;
-    const std::size_t bin = is_discrete ? first : (first + last) * count / (2 * sorted.rows.size());
-    for (std::size_t i = first; i < last; ++i) bins[sorted.rows[i]] = static_cast<double>(bin);
+  Codes codes = is_discrete ? codes_of(Reals(values, nullptr)) : quantile_bins(values, count);
+  if (const auto gaps = std::ranges::count(codes.of_row, kLevelGap); gaps > 0) {
+    std::ranges::replace(codes.of_row, kLevelGap, static_cast<std::int32_t>(codes.counts.size()));
+    codes.counts.push_back(static_cast<std::size_t>(gaps));
   }
-  return codes_of(Reals(bins, nullptr));
+  return codes;
 }
 
 // Less what chance alone gives, so that many levels earn nothing.

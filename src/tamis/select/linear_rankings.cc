@@ -26,7 +26,10 @@ double link_with_levels(std::span<const double> levels, std::span<const double> 
   }
   Link link(std::max<std::size_t>(1, codes.counts.size()));
   link.update(known, groups);
-  return link.strength();
+  // Less what chance gives to so many levels (Kelley, 1935).
+  const auto rows = static_cast<double>(extent_of(known).count);
+  const double spare = rows - static_cast<double>(codes.counts.size());
+  return spare < 1 ? 0 : std::sqrt(std::max(0.0, 1 - (1 - std::pow(link.strength(), 2)) * (rows - 1) / spare));
 }
 
 Ranking by_correlation(const RankingProblem& problem, bool by_ranks) {

@@ -140,7 +140,8 @@ Selection by_search(const RankingProblem& problem, const SelectOptions& options)
   const Dense targets = linear_targets(problem.labels);
   const Design design(form.x.matrix, targets.view(), true, problem.job);
   const bool has_classes = problem.labels.classes > 0;
-  if (options.model == "logistic" && !has_classes) fail("the model logistic needs a target of classes");
+  if (options.model == "logistic" && !has_classes)
+    fail("the model logistic needs a target of classes. Give --task classification if it is one");
   const Learn learn_forest = [&](const GroupedMatrix& training, const Labels& labels, const Matrix& held_out,
                                  const Job& job) {
     const ForestOptions forest{.tree = {.min_samples_leaf = 5, .max_features = (training.matrix.width() + 1) / 2},
@@ -176,6 +177,17 @@ Selection by_search(const RankingProblem& problem, const SelectOptions& options)
         i + 1);
   }
   selection.selected = search.selected;
+  // A column's score is what it added, or what removing it would now cost.
+  if (direction == Direction::forward) {
+    double before = has_classes && options.model != "linear" ? 0.5 : 0;
+    for (const Pick& step : search.steps) selection.scores[step.group] = step.score - std::exchange(before, step.score);
+  } else if (search.selected.size() > 1) {
+    const double last = search.steps.empty() ? judge->score_of_all() : search.steps.back().score;
+    for (std::size_t i = 0; const double without : judge->scores_with(search.selected))
+      selection.scores[search.selected[i++]] = last - without;
+    std::ranges::stable_sort(selection.selected, std::greater(),
+                             [&](std::size_t group) { return selection.scores[group]; });
+  }
   selection.steps = search.steps;
   return selection;
 }

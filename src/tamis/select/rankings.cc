@@ -76,13 +76,13 @@ Ranking by_split(const RankingProblem& problem) {
 }
 
 Ranking by_gini_importance(const RankingProblem& problem) {
-  return sum_of_each_group(*problem.x, gini_importance(reference_forest(problem)));
+  return sum_of_each_group(*problem.x, gini_importance(*reference_forest(problem)));
 }
 
 Ranking by_out_of_bag_gini(const RankingProblem& problem) {
   Ranking ranking = sum_of_each_group(
       *problem.x,
-      out_of_bag_gini_importance(reference_forest(problem), problem.x->matrix, problem.labels, problem.job));
+      out_of_bag_gini_importance(*reference_forest(problem), problem.x->matrix, problem.labels, problem.job));
   const double deviation = problem.labels.classes == 0 ? Moments(problem.labels.values).deviation() : 1;
   for (double& score : ranking.scores) score /= deviation * deviation;
   return ranking;
@@ -96,7 +96,7 @@ Ranking by_permutation(const RankingProblem& problem) {
                                    .loss = has_classes ? Loss::wrong_class : Loss::squared,
                                    .out_of_bag = true};
   const Losses losses =
-      permutation_losses(reference_forest(problem), problem.x->matrix, problem.labels.values, options, problem.job);
+      permutation_losses(*reference_forest(problem), problem.x->matrix, problem.labels.values, options, problem.job);
   const Dense by_group = transposed(losses.shuffled.view());
   const double unit = has_classes ? 1 : losses.variance;
   Ranking ranking;
@@ -109,19 +109,17 @@ Ranking by_permutation(const RankingProblem& problem) {
 }
 
 Ranking by_shap(const RankingProblem& problem) {
-  const Forest forest = reference_forest(problem);
+  const std::shared_ptr<const Forest> forest = reference_forest(problem);
   GroupedMatrix sample = *problem.x;
-  const std::vector<std::uint32_t> order = Random(problem.seed).permutation(sample.matrix.rows);
-  Dense cells(std::min(kShapRows, order.size()), sample.matrix.width());
-  for (std::size_t j = 0; j < cells.width(); ++j) {
-    for (std::size_t row = 0; row < cells.rows(); ++row) cells(row, j) = sample.matrix(order[row], j);
-  }
+  std::vector<std::uint32_t> rows = Random(problem.seed).permutation(sample.matrix.rows);
+  rows.resize(std::min(kShapRows, rows.size()));
+  const Dense cells = take_rows(sample.matrix, rows);
   sample.matrix = cells.view();
-  const Dense values = grouped_shap(forest, sample, problem.job);
+  const Dense values = grouped_shap(*forest, sample, problem.job);
   Ranking ranking{std::vector<double>(sample.groups)};
   for (std::size_t j = 0; j < values.width(); ++j) {
     for (const double value : values.column(j))
-      ranking.scores[j % sample.groups] += std::abs(value) / static_cast<double>(values.rows() * forest.outputs());
+      ranking.scores[j % sample.groups] += std::abs(value) / static_cast<double>(values.rows() * forest->outputs());
   }
   return ranking;
 }
@@ -184,7 +182,8 @@ std::vector<std::size_t> best_first(std::span<const double> scores) {
   return order;
 }
 
-Forest reference_forest(const RankingProblem& problem) {
+std::shared_ptr<const Forest> reference_forest(const RankingProblem& problem) {
+  if (problem.forest) return problem.forest;
   const Matrix& x = problem.x->matrix;
   const auto width = static_cast<double>(x.width());
   const double features =
@@ -194,7 +193,7 @@ Forest reference_forest(const RankingProblem& problem) {
                               .draws = std::min(x.rows, kMostDraws),
                               .seed = problem.seed,
                               .categories = problem.x->categories};
-  return train_forest(x, problem.labels, options, problem.job);
+  return std::make_shared<Forest>(train_forest(x, problem.labels, options, problem.job));
 }
 
 Dense grouped_shap(const Forest& forest, const GroupedMatrix& x, const Job& job) {

@@ -22,6 +22,8 @@ struct RankingProblem {
   bool keys_are_periods =
       false;  // Counted from 0. A split then trains on the periods before the one that it holds out.
 
+  std::shared_ptr<const Forest> forest;  // The reference forest, if it is grown already.
+
   // Up to five, stratified by class.
   std::vector<Split> splits() const;
 };
@@ -49,7 +51,7 @@ Ranking rank_groups(const RankingMethod& method, const RankingProblem& problem);
 std::vector<std::size_t> best_first(std::span<const double> scores);
 
 // The forest behind the rankings that need one, and behind `tamis explain`.
-Forest reference_forest(const RankingProblem& problem);
+std::shared_ptr<const Forest> reference_forest(const RankingProblem& problem);
 
 // SHAP values summed over each group's columns: a column for each output and group, in that order.
 Dense grouped_shap(const Forest& forest, const GroupedMatrix& x, const Job& job);

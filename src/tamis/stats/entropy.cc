@@ -5,6 +5,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/random.h"
+#include "tamis/stats/sorting.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {
@@ -51,6 +52,17 @@ Codes codes_of(const Column& column) {
   hash_cells(column, keys);
   const bool has_gaps = count_gaps(column) > 0;
   return number_keys(keys, [&](std::size_t row) { return !has_gaps || !is_gap(column, row); });
+}
+
+Codes quantile_bins(std::span<const double> values, std::size_t most) {
+  std::vector<double> bins(values.size(), kGap);
+  const Sorted sorted = sort_values(values);
+  for (std::size_t first = 0, last = 0; first < sorted.rows.size(); first = last) {
+    while (last < sorted.rows.size() && sorted.values[last] == sorted.values[first]) ++last;
+    const std::size_t bin = (first + last) * most / (2 * sorted.rows.size());
+    for (std::size_t i = first; i < last; ++i) bins[sorted.rows[i]] = static_cast<double>(bin);
+  }
+  return codes_of(Reals(bins, nullptr));
 }
 
 Entropies entropies_of(const Codes& x, const Codes& y) {

@@ -16,6 +16,9 @@ struct Codes {
 
 Codes codes_of(const Column& column);
 
+// The same for up to `most` bins with about as many rows each. Equal values share one.
+Codes quantile_bins(std::span<const double> values, std::size_t most);
+
 // In nats, over the rows where both columns are known.
 struct Entropies {
   std::size_t rows = 0;

@@ -33,7 +33,9 @@ void check_method(std::span<const Option> declared, const Option& option, const 
   const auto* word = std::get_if<std::string>(given == others.end() ? &method.fallback : &given->second);
   if (word != nullptr && std::ranges::count(method.choices, *word) > 0 &&
       std::ranges::count(option.methods, *word) == 0)
-    fail("{} is for the method {}, not {}", option.name, fmt::join(option.methods, " or "), *word);
+    fail("{} is for {}, not {}", option.name,
+         option.methods.size() > 5 ? "other methods" : fmt::format("the method {}", fmt::join(option.methods, " or ")),
+         *word);
 }
 
 }  // namespace

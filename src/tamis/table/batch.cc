@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "tamis/table/levels.h"
+
 namespace tamis {
 namespace {
 
@@ -41,6 +43,18 @@ Batch take(const Batch& batch, std::span<const std::uint32_t> rows, const Job& j
     part.lines_are_rows = true;
     part.lines = Integers::generate(
         rows.size(), [&](std::size_t i) { return static_cast<std::int64_t>(batch.first_row + rows[i] + 1); });
+  }
+  return part;
+}
+
+Batch extract(const Batch& batch, std::span<const std::uint32_t> rows) {
+  Batch part = take(batch, rows, Job(1));
+  for (Column& column : part.columns) {
+    if (auto* texts = std::get_if<Texts>(&column)) *texts = own_texts(*texts);
+    auto* levels = std::get_if<Levels>(&column);
+    if (levels == nullptr) continue;
+    *levels = compact(*levels);
+    levels->names = own_texts(levels->names);
   }
   return part;
 }

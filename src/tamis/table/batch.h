@@ -42,6 +42,9 @@ struct Batch {
 Batch slice(const Batch& batch, std::size_t first, std::size_t count);
 Batch take(const Batch& batch, std::span<const std::uint32_t> rows, const Job& job);
 
+// The same, with no hold on the memory of the other rows' text.
+Batch extract(const Batch& batch, std::span<const std::uint32_t> rows);
+
 // At least one batch, end to end. Each column of the parts is released as soon as it is copied.
 Batch concatenate(std::vector<Batch> parts, const Job& job);
 

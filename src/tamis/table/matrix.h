@@ -61,6 +61,14 @@ inline Dense transposed(const Matrix& matrix) {
   return result;
 }
 
+inline Dense take_rows(const Matrix& matrix, std::span<const std::uint32_t> rows) {
+  Dense cells(rows.size(), matrix.width());
+  for (std::size_t j = 0; j < cells.width(); ++j) {
+    for (std::size_t i = 0; i < rows.size(); ++i) cells(i, j) = matrix(rows[i], j);
+  }
+  return cells;
+}
+
 inline Matrix as_matrix(std::span<const double> column) { return {column.size(), {column.data()}}; }
 
 // Columns that all hold reals.

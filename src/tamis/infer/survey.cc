@@ -1,0 +1,81 @@
+#include "tamis/infer/survey.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tamis/base/random.h"
+#include "tamis/stats/kernels.h"
+
+namespace tamis {
+namespace {
+
+constexpr std::size_t kExtremes = 3;
+constexpr std::size_t kStretches = 60;
+constexpr std::size_t kMostRows = 50'000;
+constexpr std::size_t kMostCells = 2'000'000;
+
+// With a `sign` of −1 the greatest come first.
+void offer(std::vector<Extreme>& kept, Extreme offered, double sign) {
+  kept.insert(
+      std::ranges::upper_bound(kept, sign * offered.value, {}, [&](const Extreme& each) { return sign * each.value; }),
+      offered);
+  if (kept.size() > kExtremes) kept.pop_back();
+}
+
+ColumnSurvey survey_column(const Column& column, const Batch& batch, std::span<const std::size_t> stretches) {
+  ColumnSurvey found{.gaps = std::vector<std::size_t>(stretches.size() - 1)};
+  for (std::size_t i = 0; i < found.gaps.size(); ++i) {
+    const std::size_t first = std::max(stretches[i], batch.first_row);
+    const std::size_t last = std::min(stretches[i + 1], batch.first_row + batch.rows);
+    if (first < last) found.gaps[i] = count_gaps(slice(column, first - batch.first_row, last - first));
+  }
+  if (!std::holds_alternative<Reals>(column) && !std::holds_alternative<Integers>(column)) return found;
+  const Reals values = to_reals(column);
+  double low = std::numeric_limits<double>::infinity();
+  double high = -low;
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    const double value = values[row];
+    if (!(value < low || value > high) || std::isinf(value)) continue;
+    offer(found.least, {value, batch.position(row)}, 1);
+    offer(found.greatest, {value, batch.position(row)}, -1);
+    if (found.least.size() == kExtremes)
+      std::tie(low, high) = std::pair(found.least.back().value, found.greatest.back().value);
+  }
+  return found;
+}
+
+void merge(ColumnSurvey& whole, const ColumnSurvey& later) {
+  for (const Extreme& extreme : later.least) offer(whole.least, extreme, 1);
+  for (const Extreme& extreme : later.greatest) offer(whole.greatest, extreme, -1);
+  whole.gaps.resize(later.gaps.size());
+  std::ranges::transform(whole.gaps, later.gaps, whole.gaps.begin(), std::plus());
+}
+
+}  // namespace
+
+Survey survey_rows(Source& source, std::size_t rows, std::uint64_t seed, const Job& job) {
+  Survey survey{.rows = rows, .columns = std::vector<ColumnSurvey>(source.names().size())};
+  const std::size_t stretches = std::min(rows, kStretches);
+  for (std::size_t i = 0; i <= stretches; ++i) survey.stretches.push_back(i * rows / stretches);
+  const double rate = static_cast<double>(std::clamp<std::size_t>(kMostCells / survey.columns.size(), 500, kMostRows)) /
+                      static_cast<double>(rows);
+  const auto look = [&](const Batch& batch) {
+    Survey part;
+    for (const Column& column : batch.columns) part.columns.push_back(survey_column(column, batch, survey.stretches));
+    std::vector<std::uint32_t> chosen;
+    for (std::uint32_t row = 0; row < batch.rows; ++row) {
+      if (Random(mix(seed, batch.first_row + row)).uniform() < rate) chosen.push_back(row);
+    }
+    part.sample = extract(batch, chosen);
+    return part;
+  };
+  std::vector<Batch> parts;
+  scan(source, job, look, [&](Survey part) {
+    for (std::size_t j = 0; j < part.columns.size(); ++j) merge(survey.columns[j], part.columns[j]);
+    parts.push_back(std::move(part.sample));
+  });
+  survey.sample = concatenate(std::move(parts), job);
+  return survey;
+}
+
+}  // namespace tamis
