@@ -11,12 +11,8 @@ import pandas as pd
 import polars as pl
 from sklearn import compose, ensemble, impute, inspection, pipeline, preprocessing
 
-from harness import Race, race, timed, workload
+from harness import Race, race, run_tamis, timed, workload
 from tables import CATEGORIES, mixed
-
-
-def tamis(*words: object) -> str:
-    return subprocess.run(["tamis", *map(str, words)], check=True, capture_output=True, text=True).stdout
 
 
 def hand_written_steps() -> Any:
@@ -37,7 +33,8 @@ def hand_written_script(path: Path) -> None:
 
 @workload
 def prep() -> Race:
-    def finds_the_signal(report: str, _: None) -> None:
+    def finds_the_signal(*_: object) -> None:
+        report = Path(folder, "report.json").read_text()
         kept = {column["name"] for column in json.loads(report)["columns"] if column["kept"]}
         assert kept >= {"x0", "x1", "x2", "x3", "x4", "district"}
         assert len(kept) < 12
@@ -46,7 +43,7 @@ def prep() -> Race:
         path = Path(folder, "in.csv")
         mixed(20_000).to_csv(path, index=False)
         return race(
-            lambda: tamis("prep", path, "--target", "y", "-o", folder, "--json"),
+            lambda: run_tamis("prep", path, "--target", "y", "-o", folder),
             {"pandas and scikit-learn": lambda: hand_written_script(path)},
             finds_the_signal,
         )
@@ -54,17 +51,11 @@ def prep() -> Race:
 
 @workload
 def memory() -> Race:
-    # A child's peak starts at its parent's size, so a small process stands between.
-    launcher = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    )
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "in.csv")
         pl.from_pandas(mixed(1_000_000, 46)).write_csv(path)
-        command = ["python", "-c", launcher, "tamis", "prep", path, "--target", "y", "-o", folder, "--quiet"]
-        seconds, kilobytes = timed(lambda: int(subprocess.check_output(command)))
-    return Race(seconds, {}, [f"peak {kilobytes / 1024:.0f} MB, {kilobytes * 1024 / 4e8:.2f}x the table as doubles"])
+        seconds, peak = timed(lambda: run_tamis("prep", path, "--target", "y", "-o", folder))
+    return Race(seconds, {}, [f"peak {peak:.0f} MB, {peak * 2**20 / 4e8:.2f}x the table as doubles"])
 
 
 @workload

@@ -1,5 +1,6 @@
 """Times Tamis and its peers in one run, and checks that their answers agree."""
 
+import subprocess
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -47,6 +48,12 @@ def race(ours: Work, peers: dict[str, Work], agree: Callable[[Any, Any], object]
         if len(outcome.peers) == 1:
             agree(result, expected)
     return outcome
+
+
+def run_tamis(*words: object) -> float:
+    """Runs a command, and returns its peak memory in MB. It needs GNU time."""
+    command = ["time", "--format", "%M", "tamis", *map(str, words), "--quiet"]
+    return int(subprocess.run(command, check=True, capture_output=True, text=True).stderr.split()[-1]) / 1024
 
 
 def within(tolerance: float) -> Callable[[Any, Any], None]:

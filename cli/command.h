@@ -46,11 +46,13 @@ Command apply_command();
 Command convert_command();
 Command entropy_command();
 Command explain_command();
+Command images_command();
 Command prep_command();
 Command profile_command();
 Command rank_command();
 Command select_command();
 Command steps_command();
+Command tokens_command();
 Command tree_command();
 
 }  // namespace tamis::cli

@@ -20,6 +20,7 @@ class Input {
   ArgumentGroup flags(bool with_kinds = true);
 
   const std::string& path() const { return path_; }
+  const std::string& encoding() const { return encoding_; }
   std::string name() const { return display_name(path_); }
 
   TypingOptions typing() const;

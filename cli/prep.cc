@@ -4,6 +4,7 @@
 #include "input.h"
 #include "tamis/base/files.h"
 #include "tamis/base/words.h"
+#include "tamis/io/lines.h"
 #include "tamis/io/write.h"
 #include "tamis/recipe/plan_file.h"
 #include "tamis/report/charts.h"
@@ -22,6 +23,7 @@ struct Flags {
   Settings settings;
   PlanChoices choices;
   std::optional<std::string> plan;
+  std::optional<std::string> words;
   std::string folder = "prepared";
   std::string format = "csv";
 };
@@ -29,8 +31,9 @@ struct Flags {
 Plan plan_of(const Flags& flags) {
   Settings settings = flags.settings;
   settings.typing = flags.input.words();
-  return flags.plan ? amended(load_plan(*flags.plan), settings, flags.choices)
-                    : automatic_plan(settings, flags.choices);
+  PlanChoices choices = flags.choices;
+  if (flags.words) choices.words = read_word_list(*flags.words);
+  return flags.plan ? amended(load_plan(*flags.plan), settings, choices) : automatic_plan(settings, choices);
 }
 
 // An edited plan that would be replaced is first copied, to a name that this returns.
@@ -123,6 +126,7 @@ Command prep_command() {
                 {"--scale", "METHOD", &choices.scale, "zscore (default), minmax, decimal, log, robust or none."},
                 {"--select", "METHOD", &choices.select, "auto (default), none, or any method of tamis select."},
                 {"--count", "N", &choices.count, "How many columns to select."},
+                {"--words", "FILE", &flags->words, "Terms of a text, one a line, that are never split."},
             }},
            flags->input.flags()},
       .run = [flags](Session& session) { run(*flags, session); },

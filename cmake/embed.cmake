@@ -21,7 +21,6 @@ endfunction()
 
 # tamis_package_folder(VARIABLE PACKAGE) sets VARIABLE to the folder of an installed Python package.
 function(tamis_package_folder variable package)
-  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
   execute_process(
     COMMAND ${Python_EXECUTABLE} -c "import importlib.util as u; print(u.find_spec('${package}').submodule_search_locations[0])"
     OUTPUT_VARIABLE folder OUTPUT_STRIP_TRAILING_WHITESPACE RESULT_VARIABLE failed ERROR_QUIET)

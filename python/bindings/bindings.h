@@ -39,6 +39,21 @@ Matrix to_matrix(const Grid& grid);
 // not needed. Memory is shared where its layout allows.
 Batch to_batch(nb::handle columns, std::size_t rows, int threads);
 
+template <class Owner>
+nb::capsule capsule_of(std::unique_ptr<Owner> owner) {
+  return {owner.release(),
+          [](void* held) noexcept { const std::unique_ptr<Owner> released(static_cast<Owner*>(held)); }};
+}
+
+// The buffer must be one of our own.
+template <class T>
+nb::object to_array(Buffer<T> values, std::initializer_list<std::size_t> shape) {
+  T* data = values.writable();
+  return nb::ndarray<nb::numpy, T, nb::f_contig>(data, shape,
+                                                 capsule_of(std::make_unique<Buffer<T>>(std::move(values))))
+      .cast();
+}
+
 // The block of reals as a matrix, and a list of (position, column) for the others.
 nb::tuple to_python(const Collected& collected);
 nb::object to_python(Dense dense);
@@ -54,6 +69,7 @@ void bind_explain(nb::module_& module);
 void bind_measures(nb::module_& module);
 void bind_forest(nb::module_& module);
 void bind_plan(nb::module_& module);
+void bind_text(nb::module_& module);
 void bind_recipe(nb::module_& module);
 
 }  // namespace tamis::python

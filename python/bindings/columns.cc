@@ -124,20 +124,6 @@ Batch from_grid(const Grid& grid, int threads) {
   return batch;
 }
 
-template <class Owner>
-nb::capsule capsule_of(std::unique_ptr<Owner> owner) {
-  return {owner.release(),
-          [](void* held) noexcept { const std::unique_ptr<Owner> released(static_cast<Owner*>(held)); }};
-}
-
-template <class T>
-nb::object to_array(Buffer<T> values, std::initializer_list<std::size_t> shape) {
-  T* data = values.writable();
-  return nb::ndarray<nb::numpy, T, nb::f_contig>(data, shape,
-                                                 capsule_of(std::make_unique<Buffer<T>>(std::move(values))))
-      .cast();
-}
-
 // A copy, since the column may be a view of the caller's own memory.
 nb::object column_to_python(const Column& column) {
   const std::size_t rows = size(column);

@@ -40,6 +40,7 @@ NB_MODULE(_core, module) {  // NOLINT
   tamis::python::bind_measures(module);
   tamis::python::bind_linear(module);
   tamis::python::bind_select(module);
+  tamis::python::bind_text(module);
   tamis::python::bind_plan(module);
   tamis::python::bind_recipe(module);
 }

@@ -57,6 +57,7 @@ void bind_plan(nb::module_& module) {
       .def_rw("fill", &PlanChoices::fill)
       .def_rw("scale", &PlanChoices::scale)
       .def_rw("select", &PlanChoices::select)
+      .def_rw("words", &PlanChoices::words)
       .def_rw("count", &PlanChoices::count);
   nb::class_<Plan>(module, "Plan")
       .def_static("automatic", automatic_plan)

@@ -32,6 +32,7 @@ from tamis._selectors import (
     StabilitySelector,
 )
 from tamis._shap import LinearExplainer, TreeExplainer
+from tamis._text import TfidfVectorizer, stem, tokenize
 from tamis._trees import DecisionTreeClassifier, DecisionTreeRegressor
 
 __version__: str = _core.version
@@ -75,6 +76,7 @@ __all__ = [
     "StabilitySelector",
     "StandardScaler",
     "TargetEncoder",
+    "TfidfVectorizer",
     "TreeExplainer",
     "conditional_entropy",
     "enet_path",
@@ -89,4 +91,6 @@ __all__ = [
     "permutation_importance",
     "prepare",
     "spearman",
+    "stem",
+    "tokenize",
 ]

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import Enum
 from typing import Any
 
@@ -119,6 +119,7 @@ class Settings:
     typing: TypingWords
 
 class PlanChoices:
+    words: list[str]
     outliers: str | None
     fence: float | None
     fill: str | None
@@ -258,3 +259,36 @@ def search(
     /,
 ) -> Search | None: ...
 def search_by(columns: int, scorer: Callable[[list[int]], float], options: SearchOptions, /) -> Search: ...
+
+class Vocabulary:
+    def __init__(self, terms: Sequence[str], /) -> None: ...
+    def terms(self) -> list[str]: ...
+
+class TermRules:
+    def __init__(
+        self, stem: bool, protect: Sequence[str], stop_words: Sequence[str], shortest: int, longest: int, /
+    ) -> None: ...
+    def words(self, text: str, /) -> list[str]: ...
+
+class TermLimits:
+    def __init__(self, fewest_documents: float, most_documents: float, most_terms: int, /) -> None: ...
+
+class Weighting:
+    def __init__(self, idf: NDArray[np.float64], norm: int, binary: bool, sublinear: bool, /) -> None: ...
+
+def stem(word: str, /) -> str: ...
+def stop_words(language: str, /) -> list[str]: ...
+def fit_terms(
+    texts: tuple[str | None, ...],
+    rules: TermRules,
+    known: Vocabulary | None,
+    limits: TermLimits,
+    weighting: Weighting,
+    use_idf: bool,
+    smooth: bool,
+    threads: int,
+    /,
+) -> tuple[Vocabulary, NDArray[np.float64], tuple[Any, Any, Any]]: ...
+def weigh_terms(
+    texts: tuple[str | None, ...], rules: TermRules, vocabulary: Vocabulary, weighting: Weighting, threads: int, /
+) -> tuple[Any, Any, Any]: ...

@@ -69,6 +69,8 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
         Choices for the automatic plan, as `tamis prep` has them. By default "clip", 3, "median", "zscore" and "auto".
     count : int
         How many columns to select.
+    words : list of str
+        Terms of a text that are never split.
     keep_codes : bool
         Take values such as -999 for numbers, not gaps. A list of steps always does.
     types : dict
@@ -108,6 +110,7 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
         scale: str | None = None,
         select: str | None = None,
         count: int | None = None,
+        words: Several = None,
         keep_codes: bool = False,
         types: Mapping[str, str] | None = None,
         missing: Several | float = None,
@@ -177,6 +180,7 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
             settings.target = target
         if self.fence is not None:
             choices.fence = number("fence", self.fence)
+        choices.words = _texts(self.words)
         if self.count is not None:
             choices.count = number("count", self.count)
         _copy_words(self, choices, "outliers", "fill", "scale", "select")

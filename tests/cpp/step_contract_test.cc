@@ -41,6 +41,11 @@ struct Sample {
     add("empty", Kind::number, numbers(kGap));
     add("few", Kind::category, words(4));
     add("many", Kind::category, words(300));
+    std::vector<std::string> reviews(kRows);
+    for (std::size_t row = 0; row < kRows; row += 1 + row % 5 / 4)
+      reviews[row] =
+          fmt::format("{} w{} ran w{}", plain[row] > 0 ? "很好吃" : "Not good", random.below(9), random.below(90));
+    add("review", Kind::text, to_levels(own_texts(std::vector<std::string_view>(reviews.begin(), reviews.end()))));
     add("when", Kind::date,
         Times{Integers::generate(kRows,
                                  [&](std::size_t row) {

@@ -52,7 +52,6 @@ def test_useless_columns_go_with_a_reason_unless_kept(rng):
         "same": "constant",
         "row": "an identifier",
         "code": "an identifier",
-        "review": "free text, which is set aside",
     }
     assert "shop_id_101" in result.table
     assert {"twin", "row", "same"}.isdisjoint(reasons(tamis.prepare(frame, keep=["twin", "row", "same"])))

@@ -23,6 +23,7 @@ def test_the_example_tables_come_from_their_generator(root, tmp_path):
         ("README.md", "result.report.score['selected'] > 0.7"),
         ("docs/python.md", "result.report.score['selected'] > 0.7"),
         ("docs/measures.md", "forest.oob_score_ > 0.7"),
+        ("docs/text.md", "weights.shape[0] == 2"),
         ("docs/selection.md", "'area' in dict(search.steps_)"),
     ],
 )

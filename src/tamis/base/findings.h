@@ -25,6 +25,7 @@ enum class Topic : std::uint8_t {
   filled,
   binned,
   encoded,
+  term,  // A word or pair that goes with the target: its rows, and its correlation.
   scaled,
   merged,
   unseen,    // Cells of new rows whose level was not among the training rows.
@@ -36,9 +37,9 @@ enum class Topic : std::uint8_t {
 };
 
 inline constexpr auto kTopicNames = std::to_array<std::string_view>(
-    {"layout",  "strays",  "codes",    "unlabelled", "dropped_rows", "useless", "leak",    "outliers",
-     "clipped", "blanked", "flagged",  "neighbours", "filled",       "binned",  "encoded", "scaled",
-     "merged",  "unseen",  "searched", "selected",   "rejected",     "note",    "warning"});
+    {"layout",  "strays",  "codes",   "unlabelled", "dropped_rows", "useless",  "leak",    "outliers",
+     "clipped", "blanked", "flagged", "neighbours", "filled",       "binned",   "encoded", "term",
+     "scaled",  "merged",  "unseen",  "searched",   "selected",     "rejected", "note",    "warning"});
 
 // One fact about the table or the fit. The terminal, report.json and report.html draw these.
 struct Finding {

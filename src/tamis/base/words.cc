@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <numeric>
 #include <vector>
@@ -45,6 +46,20 @@ std::string rounded(double value) {
     return (value < 0 ? "-" : "") + grouped(static_cast<std::size_t>(std::round(std::abs(value))));
   }
   return fmt::format("{:.5g}", value + 0.0);
+}
+
+std::size_t bytes_of(std::string_view what, std::string_view word) {
+  double number = 0;
+  std::string unit(std::from_chars(word.data(), word.data() + word.size(), number).ptr, word.data() + word.size());
+  std::erase(unit, ' ');
+  std::ranges::transform(unit, unit.begin(),
+                         [](char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 32) : c; });
+  const std::size_t prefix = unit.empty() ? std::string_view::npos : std::string_view("KMGT").find(unit[0]);
+  const std::string rest = unit.substr(prefix == std::string_view::npos ? 0 : 1);
+  number = std::ldexp(number, 10 * static_cast<int>(prefix + 1));
+  if (std::isnan(number) || number < 1 || number > 1e18 || (!rest.empty() && rest != "B" && rest != "IB"))
+    misuse("{} takes a size such as 20000, 50KB or 2GB, not {}", what, in_quotes(word));
+  return static_cast<std::size_t>(number);
 }
 
 std::string printable(std::string_view text) {

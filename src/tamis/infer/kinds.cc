@@ -75,8 +75,9 @@ Kind kind_of_words(const Levels& levels, const Field& field) {
   const auto cells = static_cast<double>(levels.codes.size() - count_gaps(levels));
   const auto distinct = static_cast<double>(levels.names.size());
   if (distinct >= std::max(3.0, 0.9 * cells) && is_named_like_identifier(field.name)) return Kind::identifier;
-  if (distinct < kFewestRows || distinct < cells / 2) return Kind::category;
-  if (mean_words(levels) >= 3) return Kind::text;
+  if (distinct < kFewestRows) return Kind::category;
+  // Sentences may well repeat, and phrases that do are names.
+  if (mean_words(levels) >= (distinct >= cells / 2 ? 3 : distinct > 100 ? 7 : 1e9)) return Kind::text;
   return distinct >= 0.9 * cells ? Kind::identifier : Kind::category;
 }
 
@@ -88,10 +89,12 @@ void refine_kinds(Table& table, std::span<const std::size_t> features, const Job
     Column& column = table.rows.columns[j];
     auto* levels = std::get_if<Levels>(&column);
     if (levels != nullptr) *levels = compact(*levels);
-    if (table.kind_given[j] || std::ranges::find(features, j) != features.end()) return;
+    if (table.kind_given[j] || field.passed) return;
+    const bool is_feature = std::ranges::count(features, j) > 0;
     if (levels != nullptr) {
       field.kind = kind_of_words(*levels, field);
-    } else if (field.kind == Kind::number) {
+      if (is_feature && field.kind == Kind::identifier) field.kind = Kind::category;
+    } else if (field.kind == Kind::number && !is_feature) {
       field.kind = kind_of_numbers(column, field);
       if (field.kind == Kind::category) column = to_levels(column);
     }

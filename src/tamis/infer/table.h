@@ -25,7 +25,7 @@ Table read_table(Source& source, const TypingOptions& options, const Job& job);
 
 void remove_unread(Table& table);
 
-// Finds the identifiers and the free text among a table's columns, except for `features`, which stay as they are.
+// Finds the identifiers and the free text among a table's columns. `features` are never identifiers.
 void refine_kinds(Table& table, std::span<const std::size_t> features, const Job& job);
 
 }  // namespace tamis

@@ -50,14 +50,15 @@ Plan automatic_plan(Settings settings, const PlanChoices& choices) {
     if (!guides.empty()) step.options["except"] = guides;
   }
   add_filling(plan, choices.fill.value_or(plan.settings.time ? "previous" : "median"));
-  steps.push_back({"drop",
-                   {{"method", "useless"},
-                    {"sorts", guides.empty() ? Names{"constant"} : Names{"constant", "identifier", "text"}}}});
+  steps.push_back(
+      {"drop",
+       {{"method", "useless"}, {"sorts", guides.empty() ? Names{"constant"} : Names{"constant", "identifier"}}}});
   // A group's name says nothing of other groups. With a time, the same groups come again.
   if (const Settings& own = plan.settings; own.group && !own.time && !NameIndex(own.typing.pass).find(*own.group))
     steps.push_back({"drop", {{"columns", Names{*own.group}}}});
   steps.push_back({"encode", {{"method", "auto"}, {"min_count", 5.0}, {"drop", "binary"}}});
   if (choices.scale != "none") steps.push_back({"scale", {{"method", choices.scale.value_or("zscore")}}});
+  steps.push_back({"text", choices.words.empty() ? Values() : Values{{"protect", choices.words}}});
   if (choices.select != "none") {
     Values& options = steps.emplace_back("select", Values{{"method", choices.select.value_or("auto")}}).options;
     if (choices.count) options["count"] = *choices.count;
@@ -77,10 +78,11 @@ Plan automatic_plan(Settings settings, const PlanChoices& choices) {
 }
 
 Plan amended(Plan plan, const Settings& settings, const PlanChoices& choices) {
-  if (choices.outliers || choices.fence || choices.fill || choices.scale || choices.select || choices.count)
+  if (choices.outliers || choices.fence || choices.fill || choices.scale || choices.select || choices.count ||
+      !choices.words.empty())
     misuse(
-        "a plan has its own steps. Edit them, and leave out --outliers, --fence, --fill, --scale, --select and "
-        "--count");
+        "a plan has its own steps. Edit them, and leave out --outliers, --fence, --fill, --scale, --select, "
+        "--count and --words");
   const auto replace = [](auto& own, const auto& given) { own = given ? given : own; };
   const auto extend = [](Names& own, const Names& given) {
     for (const std::string& name : given) {

@@ -41,6 +41,7 @@ struct PlanChoices {
   std::optional<std::string> fill;
   std::optional<std::string> scale;
   std::optional<std::string> select;
+  std::vector<std::string> words;  // Terms of a text that are never split.
   // For the selection.
   std::optional<double> count;
   std::optional<double> threshold;

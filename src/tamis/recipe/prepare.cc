@@ -20,7 +20,7 @@ namespace {
 struct Named {
   std::optional<std::size_t> target;
   std::vector<std::size_t> keep;
-  std::vector<std::size_t> features;  // Those that are never taken for identifiers or free text.
+  std::vector<std::size_t> features;  // Those that are never taken for identifiers.
   std::vector<bool> dropped;
 };
 
@@ -54,7 +54,7 @@ Named find_named(const std::vector<std::string>& names, const Plan& plan) {
 bool tells_identifiers_apart(const PlanStep& step) {
   const Options options = step_type(step.name).checked(step.options);
   const auto is_refined = [](const std::string& kind) { return kind == "identifier" || kind == "text"; };
-  return (step.name == "drop" && options.text("method") == "useless") ||
+  return step.name == "text" || (step.name == "drop" && options.text("method") == "useless") ||
          std::ranges::any_of(options.texts("kinds"), is_refined);
 }
 
@@ -163,7 +163,11 @@ Prepared prepare(Source& source, const Plan& plan, Extras extras, const Job& job
       .has_target = settings.target.has_value(), .names = table.schema.names(), .seed = settings.seed.value_or(0)};
   const Named named = find_named(training.names, plan);
   for (const std::size_t j : named.keep) training.keep.insert(training.names[j]);
+  // A target of words is classes, however many words they have.
+  const std::optional<Kind> target_kind =
+      named.target ? std::optional(table.schema.fields[*named.target].kind) : std::nullopt;
   if (std::ranges::any_of(plan.steps, tells_identifiers_apart)) refine_kinds(table, named.features, job);
+  if (target_kind) table.schema.fields[*named.target].kind = *target_kind;
   if (!settings.keep_codes) blank_gap_codes(table, job);
 
   const auto recipe = std::make_shared<Recipe>();

@@ -25,7 +25,7 @@ Features features_of(const Batch& batch, const Layout& layout) {
   for (std::size_t j = 0; j < layout.size(); ++j) {
     if (layout[j].kind != Kind::number || layout[j].role == Role::passed) continue;
     features.x.columns.push_back(std::get<Reals>(batch.columns[j]).data());
-    features.is_indicator.push_back(layout[j].role == Role::indicator);
+    features.is_indicator.push_back(layout[j].is_sparse());
   }
   return features;
 }

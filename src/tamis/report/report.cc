@@ -14,7 +14,9 @@ void add_finding(ColumnReport& column, const Finding& finding) {
   const bool is_fate = finding.topic == Topic::useless || finding.topic == Topic::leak ||
                        finding.topic == Topic::rejected || finding.topic == Topic::selected;
   if (finding.topic == Topic::outliers) column.outliers = finding.count;
-  if (!is_fate) {
+  if (finding.topic == Topic::term) {
+    column.terms.push_back(finding);
+  } else if (!is_fate) {
     column.findings.push_back(finding);
   } else if (column.kept == (finding.topic == Topic::selected)) {
     // A step can drop one of the columns made from a source that stays.
@@ -120,6 +122,8 @@ std::string report_json(const Report& report, Json charts) {
                        {"outliers", column.outliers},
                        {"importance", column.importance},
                        {"outputs", column.outputs}});
+    for (const Finding& term : column.terms)
+      columns.back()["terms"].push_back({{"term", term.text}, {"rows", term.count}, {"r", term.value}});
     for (const Finding& finding : column.findings) findings.push_back(finding_json(finding));
   }
   Json target;

@@ -95,6 +95,7 @@ void add_changes(Page& page, const Report& report) {
   std::vector<std::string> rest;
   if (encoded[Kind::category] > 0)
     rest.push_back(counted(encoded[Kind::category], "category", "categories") + " encoded");
+  if (encoded[Kind::text] > 0) rest.push_back(counted(encoded[Kind::text], "text") + " split into terms");
   if (encoded[Kind::date] > 0) rest.push_back(counted(encoded[Kind::date], "date") + " split into parts");
   if (columns_with(Topic::binned) > 0)
     rest.push_back(counted(columns_with(Topic::binned), "column") + " cut into bins");
@@ -123,6 +124,11 @@ void add_kept(Page& page, const Report& report) {
   }
   page.lines(line_up(rows, "lrl"));
   if (!rest.empty()) page.names(rows.empty() ? "  " : "  then ", rest);
+  for (const ColumnReport* column : kept) {
+    std::vector<std::string> terms;
+    for (const Finding& term : column->terms) terms.push_back(term.text);
+    if (!terms.empty()) page.names(fmt::format("telling terms in {}: ", fitted(column->name, 30)), terms);
+  }
 }
 
 void add_dropped(Page& page, const Report& report) {

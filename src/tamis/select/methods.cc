@@ -41,6 +41,7 @@ Selection by_shadows(const RankingProblem& problem, const SelectOptions& options
     all.note = why + ", so selection kept every column";
     return all;
   };
+  if (x.groups == 1) return {.selected = {0}, .scores = {1}, .reasons = {"kept, since it is the only column"}};
   if (x.matrix.rows < kFewestRows && !options.count)
     return keep_all(fmt::format("{} rows are too few to judge by", x.matrix.rows));
   std::optional<LinearForm> form;

@@ -69,7 +69,7 @@ class DropState {
 
  private:
   const std::string& method() const { return setup_->options.text("method"); }
-  bool is_feature() const { return slot_->kind <= Kind::date; }
+  bool is_feature() const { return slot_->kind <= Kind::text; }
   bool is_kept() const { return setup_->training.keep.contains(slot_->source); }
   bool drops(std::string_view what) const {
     return method() == "useless" && std::ranges::count(setup_->options.texts("sorts"), what) > 0;
@@ -116,7 +116,8 @@ void check_drop(const Options& options) {
 }  // namespace
 
 StepType drop_step() {
-  const std::vector<std::string> sorts = {"empty", "constant", "duplicate", "identifier", "text", "other"};
+  const std::vector<std::string> sorts = {"empty", "constant", "duplicate", "identifier", "other", "text"};
+  const std::vector usual(sorts.begin(), sorts.end() - 1);
   return {
       .name = "drop",
       .summary = "Drops columns or, while fitting, rows.",
@@ -126,7 +127,7 @@ StepType drop_step() {
                "named",
                "What to drop. \"named\" is every column that the step is told to act on.",
                {"named", "useless", "gappy_columns", "gappy_rows", "duplicate_rows"}},
-              {"sorts", sorts, "The sorts of useless column.", sorts, {"useless"}},
+              {"sorts", usual, "The sorts of useless column.", sorts, {"useless"}},
               {.name = "max_gaps",
                .fallback = 0.0,
                .help = "The greatest share of gaps that stays.",

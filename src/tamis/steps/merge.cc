@@ -50,7 +50,7 @@ std::vector<std::vector<std::size_t>> clusters_of(const Dense& products, double 
 
 std::vector<std::size_t> columns_to_merge(const Setup& setup) {
   std::vector<std::size_t> positions = chosen_columns(setup, [](const Options&, const Slot& slot) {
-    return slot.kind != Kind::number ? Suits::no : slot.role == Role::indicator ? Suits::if_named : Suits::yes;
+    return slot.kind != Kind::number ? Suits::no : slot.is_sparse() ? Suits::if_named : Suits::yes;
   });
   std::erase_if(positions, [&](std::size_t j) { return setup.training.keep.contains(setup.input[j].source); });
   return positions;

@@ -164,8 +164,8 @@ std::string Finishing::make_name(std::string_view suffix) {
   return names_.claim(name);
 }
 
-void Finishing::note(Topic topic, std::size_t count, std::string text, std::string flag) {
-  findings_->push_back({topic, slot_->source, count, std::move(text), std::move(flag)});
+void Finishing::note(Topic topic, std::size_t count, std::string text, std::string flag, double value) {
+  findings_->push_back({topic, slot_->source, count, std::move(text), std::move(flag), value});
 }
 
 std::string flag_for(std::string_view flag, std::string_view column) {

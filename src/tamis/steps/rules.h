@@ -104,7 +104,7 @@ class Finishing {
   bool has_made(std::string_view suffix) const {
     return indicators_.contains(fmt::format("{}_{}", slot_->name, suffix));
   }
-  void note(Topic topic, std::size_t count, std::string text, std::string flag = {});
+  void note(Topic topic, std::size_t count, std::string text, std::string flag = {}, double value = 0);
 
  private:
   const Slot* slot_ = nullptr;

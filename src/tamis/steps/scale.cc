@@ -120,7 +120,7 @@ Line unit_line(double low, double high) {
 class ScaleState {
  public:
   static Suits suits(const Options& /*options*/, const Slot& slot) {
-    return slot.kind != Kind::number ? Suits::no : slot.role == Role::indicator ? Suits::if_named : Suits::yes;
+    return slot.kind != Kind::number ? Suits::no : slot.is_sparse() ? Suits::if_named : Suits::yes;
   }
 
   ScaleState(const Setup& setup, const Slot& slot) : options_(&setup.options), slot_(&slot) {

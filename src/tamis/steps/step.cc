@@ -47,8 +47,8 @@ Options StepType::checked(const Values& given) const {
 
 const std::vector<StepType>& step_types() {
   static const std::vector<StepType> types = [] {
-    std::vector all = {drop_step(), leaks_step(),  outliers_step(), dates_step(), fill_step(),
-                       bin_step(),  encode_step(), scale_step(),    merge_step(), select_step()};
+    std::vector all = {drop_step(),   leaks_step(), outliers_step(), dates_step(), fill_step(),  bin_step(),
+                       encode_step(), text_step(),  scale_step(),    merge_step(), select_step()};
     for (StepType& type : all) std::ranges::move(choice_options(), std::back_inserter(type.options));
     return all;
   }();

@@ -27,6 +27,7 @@ enum class Role : std::uint8_t {
   measure,    // A column of the table, or a number that stands for one.
   part,       // A number that accompanies one, such as a date's month.
   indicator,  // 0 or 1.
+  term,       // The weight of a word, which is mostly 0.
   passed,     // Copied as it was read. No step changes it.
 };
 
@@ -43,6 +44,8 @@ struct Slot {
   Slot made(std::string made_name, Role made_role) const {
     return {std::move(made_name), Kind::number, source, made_role, Clock::date, others};
   }
+
+  bool is_sparse() const { return role == Role::indicator || role == Role::term; }
 
   void add_sources(std::set<std::string>& sources) const {
     sources.insert(source);

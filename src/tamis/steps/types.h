@@ -15,5 +15,6 @@ StepType merge_step();
 StepType outliers_step();
 StepType scale_step();
 StepType select_step();
+StepType text_step();
 
 }  // namespace tamis

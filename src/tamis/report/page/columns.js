@@ -56,7 +56,7 @@ function columnDetails(column) {
     el('ul.notes.small', findingsOf(column.name).map((finding) => findingItem(finding, false)),
        column.outputs?.some((name) => name !== column.name) &&
            el('li', `Became ${column.outputs.join(', ')}${rest > 0 ? ` and ${rest} more` : ''}`),
-       !before && el('li.faint', 'Only the top numbers, categories and dates have charts.')),
+       !before && el('li.faint', 'Only the top numbers, categories and dates have charts here.')),
   ];
 }
 

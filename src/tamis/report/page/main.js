@@ -6,8 +6,8 @@ const questions = [
   [
     'What matters',
     [
-      correlationSection, informationSection, treeSection, importanceSection, shapSection, lassoSection, growthSection,
-      agreementSection
+      termsSection, correlationSection, informationSection, treeSection, importanceSection, shapSection, lassoSection,
+      growthSection, agreementSection
     ]
   ],
 ];

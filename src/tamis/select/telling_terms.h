@@ -1,0 +1,20 @@
+// Which terms of a text go with the target.
+#pragma once
+
+#include <vector>
+
+#include "tamis/models/labels.h"
+#include "tamis/text/terms.h"
+
+namespace tamis {
+
+struct TellingTerm {
+  std::size_t term = 0;
+  double r = 0;            // Of its presence with the target's ranks, the second of two classes, or the best of more.
+  std::size_t target = 0;  // That class.
+};
+
+// The terms that pass Benjamini and Hochberg's test at a false discovery rate of a fifth, the strongest first.
+std::vector<TellingTerm> telling_terms(const Sparse& counts, std::size_t width, const Labels& labels);
+
+}  // namespace tamis

@@ -1,0 +1,221 @@
+#include "tamis/text/terms.h"
+
+#include <hwy/contrib/sort/vqsort.h>
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <numeric>
+
+#include "tamis/base/error.h"
+#include "tamis/base/words.h"
+
+namespace tamis {
+namespace {
+
+// A dictionary that keeps copies of its texts.
+class Lexicon {
+ public:
+  std::size_t add(std::string_view text) {
+    const std::int32_t known = dictionary_.find(text);
+    return static_cast<std::size_t>(known != kLevelGap ? known : dictionary_.add(storage_.emplace_back(text)));
+  }
+  const std::vector<std::string_view>& names() const { return dictionary_.names(); }
+
+ private:
+  std::deque<std::string> storage_;
+  Dictionary dictionary_;
+};
+
+struct Entry {
+  std::uint32_t term;
+  std::uint32_t count;
+};
+
+// The counts of some documents in a row, with terms numbered as they were met.
+struct Part {
+  std::span<const std::string_view> documents;
+  Lexicon terms;
+  std::vector<Entry> entries;
+  std::vector<std::size_t> ends;
+  std::vector<std::int32_t> columns;  // For each term, or kLevelGap to leave it out.
+
+  void count(const TermRules& rules, const Job& job) {
+    constexpr std::size_t kStopped = ~std::size_t{0};
+    Splitter splitter(rules.words);
+    Lexicon words;
+    std::vector<std::size_t> term_of_word;
+    std::vector<std::size_t> last_entry;  // Of each term, from 1.
+    std::vector<std::size_t> sequence;
+    std::string run;
+    for (const std::string_view document : documents) {
+      if (ends.size() % 256 == 0) job.check();
+      const std::size_t first = entries.size();
+      const auto add = [&](std::size_t term) {
+        if (term >= last_entry.size()) last_entry.resize(2 * term + 1);
+        if (last_entry[term] <= first) {
+          entries.push_back({static_cast<std::uint32_t>(term), 0});
+          last_entry[term] = entries.size();
+        }
+        ++entries[last_entry[term] - 1].count;
+      };
+      sequence.clear();
+      for (const std::string_view word : splitter.split(document)) {
+        const std::size_t code = words.add(word);
+        if (code == term_of_word.size()) {
+          const std::string form = rules.words.form_of(word);
+          term_of_word.push_back(form.empty() ? kStopped : terms.add(form));
+        }
+        if (term_of_word[code] != kStopped) sequence.push_back(term_of_word[code]);
+      }
+      for (std::size_t i = 0; i < sequence.size(); ++i) {
+        if (rules.shortest == 1) add(sequence[i]);
+        for (std::size_t length = 2; length <= std::min(rules.longest, sequence.size() - i); ++length) {
+          if (length == 2) run = terms.names()[sequence[i]];
+          run.append(1, ' ').append(terms.names()[sequence[i + length - 1]]);
+          if (length >= rules.shortest) add(terms.add(run));
+        }
+      }
+      ends.push_back(entries.size());
+    }
+  }
+};
+
+std::deque<Part> count_parts(std::span<const std::string_view> documents, const TermRules& rules, const Job& job) {
+  std::size_t total = 0;
+  for (const std::string_view document : documents) total += document.size();
+  const std::size_t enough = std::clamp<std::size_t>(total / 8, 1U << 15U, 1U << 22U);
+  std::deque<Part> parts;
+  for (std::size_t first = 0, last = 0; first < documents.size(); first = last) {
+    for (std::size_t bytes = 0; last < documents.size() && bytes <= enough;) bytes += documents[last++].size();
+    parts.emplace_back(documents.subspan(first, last - first));
+  }
+  job.for_each(parts.size(), [&](std::size_t i) { parts[i].count(rules, job); });
+  return parts;
+}
+
+// Each part knows its columns.
+Sparse assemble(const std::deque<Part>& parts, const Job& job) {
+  std::vector<std::size_t> first_rows = {0};
+  for (const Part& part : parts) first_rows.push_back(first_rows.back() + part.ends.size());
+  Sparse sparse{std::vector<std::int64_t>(first_rows.back() + 1)};
+  const auto for_each_row = [&](const auto& visit) {
+    job.for_each(parts.size(), [&](std::size_t i) {
+      std::vector<std::uint64_t> known;
+      for (std::size_t row = 0, entry = 0; row < parts[i].ends.size(); ++row) {
+        for (known.clear(); entry < parts[i].ends[row]; ++entry) {
+          const auto [term, count] = parts[i].entries[entry];
+          if (parts[i].columns[term] != kLevelGap)
+            known.push_back(static_cast<std::uint64_t>(parts[i].columns[term]) << 32U | count);
+        }
+        visit(first_rows[i] + row, known);
+      }
+    });
+  };
+  for_each_row(
+      [&](std::size_t row, const std::vector<std::uint64_t>& known) { sparse.starts[row + 1] = std::ssize(known); });
+  std::partial_sum(sparse.starts.begin(), sparse.starts.end(), sparse.starts.begin());
+  sparse.columns = Buffer<std::int32_t>(sparse.start(sparse.rows()));
+  sparse.values = Reals(sparse.columns.size());
+  for_each_row([&](std::size_t row, std::vector<std::uint64_t>& known) {
+    hwy::VQSort(known.data(), known.size(), hwy::SortAscending());
+    for (std::size_t at = sparse.start(row); const std::uint64_t entry : known) {
+      sparse.columns.writable()[at] = static_cast<std::int32_t>(entry >> 32U);
+      sparse.values.writable()[at++] = static_cast<std::uint32_t>(entry);
+    }
+  });
+  return sparse;
+}
+
+}  // namespace
+
+Vocabulary::Vocabulary(std::span<const std::string_view> terms) : terms_(own_texts(terms)) {
+  for (std::int32_t column = 0; const std::string_view term : terms_) {
+    if (index_.add(term) != column++) fail("the term {} is listed twice", in_quotes(term));
+  }
+}
+
+Sparse count_terms(std::span<const std::string_view> documents, const TermRules& rules, const Vocabulary& vocabulary,
+                   const Job& job) {
+  std::deque<Part> parts = count_parts(documents, rules, job);
+  job.for_each(parts.size(), [&](std::size_t i) {
+    for (const std::string_view term : parts[i].terms.names()) parts[i].columns.push_back(vocabulary.find(term));
+  });
+  return assemble(parts, job);
+}
+
+Corpus learn_terms(std::span<const std::string_view> documents, const TermRules& rules, const TermLimits& limits,
+                   const Job& job) {
+  std::deque<Part> parts = count_parts(documents, rules, job);
+  struct Total {
+    std::string_view term;
+    std::size_t code;
+    double documents = 0;
+    std::size_t count = 0;
+  };
+  Dictionary all;
+  std::vector<Total> totals;
+  for (Part& part : parts) {
+    for (const std::string_view term : part.terms.names()) {
+      if (std::cmp_equal(part.columns.emplace_back(all.add(term)), totals.size()))
+        totals.push_back({term, totals.size()});
+    }
+    for (const auto [term, count] : part.entries) {
+      Total& total = totals[static_cast<std::size_t>(part.columns[term])];
+      ++total.documents;
+      total.count += count;
+    }
+  }
+  std::vector<std::int32_t> columns(totals.size(), kLevelGap);
+  std::erase_if(totals, [&](const Total& total) {
+    return total.documents < std::max(1.0, limits.fewest_documents) || total.documents > limits.most_documents;
+  });
+  if (totals.size() > limits.most_terms) {
+    std::ranges::nth_element(
+        totals, totals.begin() + static_cast<std::ptrdiff_t>(limits.most_terms),
+        [](const Total& a, const Total& b) { return std::tie(b.count, a.term) < std::tie(a.count, b.term); });
+    totals.resize(limits.most_terms);
+  }
+  std::ranges::sort(totals, {}, &Total::term);
+  std::vector<std::string_view> terms;
+  for (const Total& total : totals) {
+    columns[total.code] = static_cast<std::int32_t>(terms.size());
+    terms.push_back(total.term);
+  }
+  for (Part& part : parts) {
+    for (std::int32_t& column : part.columns) column = columns[static_cast<std::size_t>(column)];
+  }
+  return {Vocabulary(terms), assemble(parts, job)};
+}
+
+std::vector<double> document_counts(const Sparse& counts, std::size_t width) {
+  std::vector<double> documents(width);
+  for (const std::int32_t column : counts.columns) ++documents[static_cast<std::size_t>(column)];
+  return documents;
+}
+
+double inverse_frequency(double count, std::size_t documents, bool smooth) {
+  const double added = smooth ? 1 : 0;
+  return std::log((static_cast<double>(documents) + added) / (count + added)) + 1;
+}
+
+void weigh(Sparse& counts, const Weighting& weighting, const Job& job) {
+  constexpr std::size_t kBlock = 2048;
+  double* values = counts.values.writable();
+  job.for_each((counts.rows() + kBlock - 1) / kBlock, [&](std::size_t block) {
+    for (std::size_t row = block * kBlock; row < std::min(counts.rows(), (block + 1) * kBlock); ++row) {
+      double sum = 0;
+      for (std::size_t at = counts.start(row); at < counts.start(row + 1); ++at) {
+        double& value = values[at];
+        if (weighting.binary || weighting.sublinear) value = weighting.binary ? 1 : 1 + std::log(value);
+        if (!weighting.idf.empty()) value *= weighting.idf[counts.column(at)];
+        sum += weighting.norm == Norm::l2 ? value * value : std::abs(value);
+      }
+      if (weighting.norm == Norm::none || sum == 0) continue;
+      const double size = weighting.norm == Norm::l2 ? std::sqrt(sum) : sum;
+      for (std::size_t at = counts.start(row); at < counts.start(row + 1); ++at) values[at] /= size;
+    }
+  });
+}
+
+}  // namespace tamis

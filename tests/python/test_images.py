@@ -1,0 +1,156 @@
+"""`tamis images`, against Pillow. The pictures are made up."""
+
+import os
+import subprocess
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from PIL import Image, ImageCms, ImageOps
+
+
+def gradient(width=600, height=400):
+    y, x = np.mgrid[:height, :width]
+    return Image.fromarray(np.dstack([255 * x / width, 255 * y / height, 128 + 100 * np.sin(x / 90)]).astype("uint8"))
+
+
+def noise(width=300, height=300):
+    return Image.fromarray(np.random.default_rng(0).integers(0, 256, (height, width, 3), dtype="uint8"))
+
+
+@pytest.fixture
+def put(shell):
+    def save(name, picture, **options):
+        path = shell.folder / "in" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(picture) if isinstance(picture, bytes) else picture.save(path, **options)
+        return path
+
+    return save
+
+
+def convert(shell, *flags):
+    return shell.json("images", "in", "-o", "out", *flags)
+
+
+def pixels(shell, name):
+    with Image.open(shell.folder / "out" / name) as picture:
+        return np.asarray(picture).astype(float)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_photo_comes_out_upright_and_without_its_location(shell, put, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    exif.get_ifd(0x8825)[2] = (31.0, 14.0, 0.0)
+    with Image.open(put("a.jpg", gradient(), exif=exif, quality=95)) as saved:
+        upright = ImageOps.exif_transpose(saved)
+    convert(shell, "--fit", "90x90")
+    assert abs(pixels(shell, "a.jpg") - ImageOps.contain(upright, (90, 90))).mean() < 2.5
+    assert b"Exif" not in (shell.folder / "out/a.jpg").read_bytes()
+    convert(shell, "--box", "10,20,100,50", "--format", "png")
+    assert abs(pixels(shell, "a.png") - upright.crop((10, 20, 110, 70))).max() <= 2
+
+
+def test_colour_models_become_eight_bit_srgb(shell, put):
+    put("cmyk.jpg", Image.new("CMYK", (20, 20), (0, 255, 255, 0)))
+    put("deep.png", Image.fromarray(np.full((20, 20), 128 * 257, "uint16")))
+    put("palette.gif", Image.new("RGB", (20, 20), (10, 200, 30)))
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = profile.replace(b"rXYZ", b"TEMP").replace(b"bXYZ", b"rXYZ").replace(b"TEMP", b"bXYZ")
+    put("profiled.png", Image.new("RGB", (20, 20), (200, 0, 0)), icc_profile=swapped)
+    convert(shell, "--fit", "10x10", "--format", "png")
+    assert_allclose(pixels(shell, "cmyk.png")[5, 5], [230, 25, 30], atol=30)
+    for name, colour in (("deep", [128] * 3), ("palette", [10, 200, 30]), ("profiled", [0, 0, 200])):
+        assert_allclose(pixels(shell, f"{name}.png")[5, 5, :3], colour, atol=3)
+
+
+def test_transparency_stays_or_shows_the_background(shell, put):
+    put("a.png", Image.new("RGBA", (40, 20), (255, 0, 0, 0)))
+    convert(shell)
+    assert (pixels(shell, "a.png")[..., 3] == 0).all()
+    convert(shell, "--format", "jpeg")
+    assert (pixels(shell, "a.jpg") > 250).all()
+    convert(shell, "--background", "0,0,255", "--fit", "20x20", "--pad")
+    assert (pixels(shell, "a.png") == np.full((20, 20, 3), [0, 0, 255])).all()
+
+
+def test_fit_never_enlarges_and_crops_take_the_centre_or_the_subject(shell, put):
+    picture = Image.new("RGB", (900, 300), "grey")
+    picture.paste(noise(200, 200), (680, 50))
+    put("a.png", picture)
+    convert(shell, "--fit", "2000x2000", "--grey")
+    assert pixels(shell, "a.png").shape == (300, 900)
+    convert(shell, "--crop", "100x100")
+    assert (pixels(shell, "a.png") == np.full((100, 100, 3), 128)).all()
+    convert(shell, "--crop", "100x100", "--focus", "attention")
+    assert pixels(shell, "a.png").std() > 5
+
+
+@pytest.mark.parametrize("extension", ["jpg", "webp"])
+def test_quality_falls_to_fit_a_size(shell, put, extension):
+    put("a.png", noise())
+    convert(shell, "--format", extension, "--max-bytes", "40KB")
+    assert 35_000 < (shell.folder / f"out/a.{extension}").stat().st_size <= 40 * 1024
+    assert "even at quality" in shell.refusal("images", "in", "-o", "out", "--format", extension, "--max-bytes", 500)
+
+
+def test_the_list_has_every_file_and_the_summary_its_channels(shell, put):
+    put("猫/a[1].png", gradient(60, 40))
+    put("dog/deep/=b.png", noise(30, 30))
+    put("dog/notes.txt", b"")
+    put("dog/._b.png", b"")
+    summary = convert(shell)
+    cells = np.vstack([pixels(shell, name).reshape(-1, 3) for name in ("猫/a[1].png", "dog/deep/=b.png")]) / 255
+    assert_allclose([summary["mean"], summary["sd"]], [cells.mean(axis=0), cells.std(axis=0)])
+    listed = shell.table("out/images.csv")[["label", "input_width", "height"]]
+    assert listed.to_numpy().tolist() == [["deep", 30, 30], ["猫", 60, 40]]
+    assert summary["other_files"] == 1
+
+
+def test_broken_and_huge_pictures_stop_nothing(shell, put):
+    whole = put("good.jpg", noise()).read_bytes()
+    put("cut.jpg", whole[: len(whole) // 2])
+    put("empty.png", b"")
+    put("drawing.png", b"<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'/>")
+    put("huge.png", Image.new("1", (11_000, 11_000)))
+    assert "4 pictures could not" in shell.refusal("images", "in", "-o", "out")
+    errors = shell.table("out/images.csv").set_index("input")["error"]
+    assert "cut short" in errors["cut.jpg"]
+    assert "--max-pixels" in errors["huge.png"]
+    assert sorted(os.listdir(shell.folder / "out")) == [".tamis-images", "good.jpg", "images.csv"]
+
+
+def test_no_two_inputs_share_an_output_and_no_other_file_is_replaced(shell, put):
+    for name in ("a.png", "a.jpg", "A.png", "a.jpg.png", "b.png"):
+        put(name, noise(9, 9))
+    (shell.folder / "out").mkdir()
+    shell.save("mine", "out/b.png")
+    assert "in the way" in shell.refusal("images", "in", "-o", "out", "--format", "png")
+    assert shell.table("out/images.csv")["output"].str.lower().nunique() == 4
+    assert (shell.folder / "out/b.png").read_text() == "mine"
+    put("cats/c.png", noise(9, 9))
+    for place in ("in", ".", "in/cats"):
+        assert "originals" in shell.refusal("images", "in", "-o", place)
+
+
+def test_a_rerun_skips_what_is_done_with_the_same_settings(shell, put):
+    for name in "abc":
+        put(f"{name}.png", gradient(60, 40))
+    (shell.folder / "in/loop").symlink_to(".")
+
+    def written(*flags):
+        return shell.json("images", "in", "-o", "in/small", *flags)["written"]
+
+    assert [written(), written()] == [3, 0]
+    put("a.png", noise(9, 9))
+    (shell.folder / "in/small/b.png").unlink()
+    assert [written(), written("--grey")] == [2, 3]
+
+
+def test_other_commands_do_not_load_libvips():
+    loaded = subprocess.run(
+        ["tamis", "steps"], env={**os.environ, "LD_DEBUG": "files"}, capture_output=True, text=True
+    ).stderr
+    assert "libtbb" in loaded
+    assert "vips" not in loaded
