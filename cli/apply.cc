@@ -23,7 +23,7 @@ void run(const Flags& flags, Session& session) {
         source->dialect().decimal_points ? typing.decimal.value_or('.') : typing.decimal;
     const Applier applier(recipe, source->names(),
                           {.decimal = decimal, .date_order = typing.date_order, .missing = typing.missing});
-    AppliedSource rows(applier, *source, session.job());
+    AppliedSource rows(applier, *source, session.job(), session.memory());
     const std::size_t count = write_table(rows, destination, session.job());
     return TableOutput::Summary{count, rows.names().size(), rows.findings()};
   });
@@ -43,6 +43,7 @@ Command apply_command() {
                    flags->input.file(),
                    flags->output.flag()}},
                  flags->input.flags(/*with_kinds=*/false)},
+      .streams = true,
       .run = [flags](Session& session) { run(*flags, session); },
   };
 }

@@ -38,6 +38,11 @@ const Command* parse(std::span<char*> words, std::span<const Command> commands, 
                      {{"--threads", "N", &common.threads, "Use at most N cores. Results are the same."},
                       {"--json", "", &common.json, "Print JSON in place of the summary."},
                       {"-q,--quiet", "", &common.quiet, "Print nothing but errors."}}});
+    if (command.streams)
+      add_group(
+          part,
+          {"GENERAL",
+           {{"--memory", "SIZE", &common.memory, "Stay within this, such as 2GB. Default: half of the machine's."}}});
     names.push_back(command.name);
   }
   if (words.size() > 1 && words[1][0] != '-' && std::ranges::find(names, words[1]) == names.end()) {
@@ -50,7 +55,11 @@ const Command* parse(std::span<char*> words, std::span<const Command> commands, 
     return nullptr;
   } catch (const CLI::ParseError& error) {
     const auto chosen = app.get_subcommands();
-    misuse("{}. See tamis {}--help", printable(error.what()), chosen.empty() ? "" : chosen[0]->get_name() + ' ');
+    const bool has_extras = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr &&
+                            std::string_view(error.what()).find(": -") == std::string_view::npos;
+    misuse("{}.{} See tamis {}--help", printable(error.what()),
+           has_extras ? " For several files, give their folder or a pattern in quotes." : "",
+           chosen.empty() ? "" : chosen[0]->get_name() + ' ');
   }
   if (app.get_subcommands().empty()) misuse("a command is needed.\n\n{}", app.help());
   if (common.threads < 0) misuse("--threads cannot be negative");

@@ -35,6 +35,7 @@ struct Command {
   std::string summary;
   std::string example;
   std::vector<ArgumentGroup> groups;
+  bool streams = false;               // It takes tables of any length, and so --memory.
   std::function<void(Session&)> run;  // Keeps the arguments' places alive.
 };
 

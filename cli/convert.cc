@@ -1,3 +1,4 @@
+#include "tamis/io/parts.h"
 #include "tamis/io/write.h"
 #include "written.h"
 
@@ -15,14 +16,14 @@ TableOutput::Summary convert(const Input& input, const Destination& destination,
   const Format format = format_of(input.path());
   const bool retypes = !typing.kinds.empty() || !typing.missing.empty() || typing.all || typing.decimal ||
                        typing.date_order != DateOrder::unknown;
-  if ((format == Format::parquet || format == Format::arrow) && !retypes) {
+  if ((format == Format::parquet || format == Format::arrow) && !retypes && find_parts(input.path()).empty()) {
     const Copied copied = copy_columnar(input.path(), typing.unread, destination, session.job());
     return {copied.rows, copied.columns};
   }
-  Table table = read_table(*source, typing, session.job());
+  Table table = read_table(*source, typing, session.job(), {}, session.memory());
   remove_unread(table);
-  MemorySource rows(table.schema.names(), table.rows);
-  return {write_table(rows, destination, session.job()), rows.names().size(), table.findings, table.schema.fields};
+  return {write_table(*batches_of(table), destination, session.job()), table.schema.fields.size(), table.findings,
+          table.schema.fields};
 }
 
 }  // namespace
@@ -34,6 +35,7 @@ Command convert_command() {
       .summary = "Write a table as Tamis understands it, typed.",
       .example = "tamis convert listings.csv --encoding gbk -o listings.parquet",
       .groups = {{"OUTPUT", {flags->input.file(), flags->output.flag()}}, flags->input.flags()},
+      .streams = true,
       .run =
           [flags](Session& session) {
             const Destination destination = flags->output.stage(flags->input, session);

@@ -22,7 +22,7 @@ Table read_columns(const Flags& flags, Session& session) {
   if (flags.y) wanted.push_back(source->names()[find_column(*flags.y, source->names())]);
   typing.unread = source->names();
   std::erase_if(typing.unread, [&](const std::string& name) { return std::ranges::count(wanted, name) > 0; });
-  Table whole = read_table(*source, typing, session.job());
+  Table whole = read_table(*source, typing, session.job(), {.ends = true});
   if (!flags.keep_codes) blank_gap_codes(whole, session.job());
   Table table{.rows = {.rows = whole.rows.rows}, .findings = whole.findings};
   for (const std::string& name : wanted) {

@@ -53,6 +53,11 @@ ArgumentGroup Input::flags(bool with_kinds) {
   return group;
 }
 
+std::string Input::short_name() const {
+  const std::filesystem::path path = std::filesystem::path(name()).lexically_normal();
+  return (path.has_filename() ? path : path.parent_path()).filename();
+}
+
 TypingOptions Input::typing() const { return parse_typing(words_); }
 
 std::unique_ptr<Source> Input::open(Session& session) const {

@@ -14,7 +14,9 @@ namespace tamis::cli {
 class Input {
  public:
   Argument file() {
-    return {"FILE", "", &path_, "CSV, TSV, JSON Lines, Parquet, Arrow or .xlsx; - for standard input.", true};
+    return {"FILE", "", &path_,
+            "CSV, TSV, JSON Lines, Parquet, Arrow or .xlsx; a folder or pattern of them; or - for standard input.",
+            true};
   }
   // A recipe already knows the kinds of the columns, and which of them it needs.
   ArgumentGroup flags(bool with_kinds = true);
@@ -22,6 +24,9 @@ class Input {
   const std::string& path() const { return path_; }
   const std::string& encoding() const { return encoding_; }
   std::string name() const { return display_name(path_); }
+
+  // Without the folders above it, for a page that may be shared.
+  std::string short_name() const;
 
   TypingOptions typing() const;
   TypingWords& words() { return words_; }

@@ -69,12 +69,12 @@ void run(const Flags& flags, Session& session) {
   // An earlier run's table in the other format would not match the new recipe.
   if (fs::exists(recipe.path)) outputs.retire(table_in(1 - format));
 
+  const auto source = flags.input.blame([&] { return flags.input.open(session); });
   const Prepared prepared = flags.input.blame(
-      [&] { return prepare(*flags.input.open(session), plan, Extras::score_and_survey, session.job()); });
-  PreparedSource rows(prepared, PreparedSource::Shape::training_rows_and_target);
-  flags.input.blame([&] { write_table(rows, table, session.job()); });
-  const Report report = make_report(
-      prepared, flags.input.path() == "-" ? flags.input.name() : fs::path(flags.input.path()).filename().string());
+      [&] { return prepare(*source, plan, Extras::score_and_survey, session.job(), session.memory()); });
+  flags.input.blame(
+      [&] { write_table(*prepared_rows(prepared, Shape::training_rows_and_target), table, session.job()); });
+  const Report report = make_report(prepared, flags.input.short_name());
   const std::string json = report_json(report, report_charts(prepared, report, session.job()));
   write_text(data, json);
   write_text(page, page_html(json));
@@ -129,6 +129,7 @@ Command prep_command() {
                 {"--words", "FILE", &flags->words, "Terms of a text, one a line, that are never split."},
             }},
            flags->input.flags()},
+      .streams = true,
       .run = [flags](Session& session) { run(*flags, session); },
   };
 }

@@ -10,18 +10,17 @@ namespace {
 struct Flags {
   Input input;
   std::optional<std::string> page;
+  bool keep_codes = false;
 };
 
 void run(const Flags& flags, Session& session) {
   const Input& input = flags.input;
   session.outputs().protect(input.path());
   const auto page = flags.page ? std::optional(session.outputs().stage(*flags.page)) : std::nullopt;
+  const TypingOptions typing = input.typing();
   const Profile profile = input.blame([&] {
-    const TypingOptions typing = input.typing();
-    const auto source = input.open(session);
-    Table table = read_table(*source, typing, session.job());
-    remove_unread(table);
-    return make_profile(std::move(table), input.name(), source->dialect().format, session.job());
+    return make_profile(*input.open(session), typing, flags.keep_codes, input.short_name(), session.job(),
+                        session.memory());
   });
   if (page) write_text(*page, page_html(profile_json(profile, true, session.job())));
   session.outputs().commit();
@@ -37,8 +36,12 @@ Command profile_command() {
       .name = "profile",
       .summary = "Show each column's kind, gaps, values and box plot.",
       .example = "tamis profile houses.csv -o houses.html",
-      .groups = {{"", {flags->input.file(), {"-o,--output", "PAGE", &flags->page, "Also draw it as a web page."}}},
+      .groups = {{"",
+                  {flags->input.file(),
+                   {"-o,--output", "PAGE", &flags->page, "Also draw it as a web page."},
+                   {"--keep-codes", "", &flags->keep_codes, "Take values such as -999 for numbers, not gaps."}}},
                  flags->input.flags()},
+      .streams = true,
       .run = [flags](Session& session) { run(*flags, session); },
   };
 }

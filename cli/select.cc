@@ -17,7 +17,8 @@ void run(const Flags& flags, Session& session) {
   const Plan plan = automatic_plan(flags.table.all_settings(flags.choices.select != "correlation"), flags.choices);
   const Input& input = flags.table.input;
   const Report report = make_report(
-      input.blame([&] { return prepare(*input.open(session), plan, Extras::score, session.job()); }), input.name());
+      input.blame([&] { return prepare(*input.open(session), plan, Extras::score, session.job(), session.memory()); }),
+      input.name());
   session.print(session.wants_json() ? selection_json(report) : selection_summary(report, Session::width()));
 }
 
@@ -45,6 +46,7 @@ Command select_command() {
               {"--group", "COL", &settings.group, "Keep each group's rows on one side."},
               {"--keep", "COL", &settings.keep, "Select this column too. Can be repeated."},
           }),
+      .streams = true,
       .run = [flags](Session& session) { run(*flags, session); },
   };
 }

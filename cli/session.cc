@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cmath>
 #include <condition_variable>
 #include <csignal>
 #include <cstdlib>
@@ -14,6 +15,8 @@
 #include <iostream>
 
 #include "tamis/base/error.h"
+#include "tamis/base/memory.h"
+#include "tamis/base/words.h"
 #include "tamis/io/write.h"
 #include "tamis/report/screen.h"
 
@@ -35,11 +38,41 @@ void catch_signals() {
   }
 }
 
+std::size_t width_of(int terminal) {
+  winsize size{};
+  const bool known = ioctl(terminal, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+  return known ? std::clamp<std::size_t>(size.ws_col - 1U, 50, 120) : 110;
+}
+
+std::size_t memory_of(const CommonFlags& flags) {
+  const std::size_t memory = flags.memory ? bytes_of("--memory", *flags.memory) : usual_memory();
+  if (memory < kLeastMemory) misuse("--memory must be at least {}MB", kLeastMemory >> 20U);
+  return memory;
+}
+
+// Each thread has batches under way.
+int threads_of(const CommonFlags& flags, std::size_t memory) {
+  const auto affordable = static_cast<int>(std::min<std::size_t>(memory / (kLeastMemory / 2), 4096));
+  return flags.threads > 0 ? std::min(flags.threads, affordable) : affordable;
+}
+
+std::string describe(const Progress& progress) {
+  std::string text = fitted(progress.stage, 34);
+  if (progress.pass > 0) text += fmt::format(", pass {}, {}", progress.pass, counted(progress.rows, "row"));
+  const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - progress.start;
+  if (spent < 1s || progress.done == 0 || progress.done >= progress.total) return text;
+  const double left =
+      spent.count() * static_cast<double>(progress.total - progress.done) / static_cast<double>(progress.done);
+  return text +
+         (left < 100 ? fmt::format(", {:.0f} s left", std::ceil(left)) : fmt::format(", {:.0f} min left", left / 60));
+}
+
 void draw(const Progress& progress) {
   namespace option = indicators::option;
-  indicators::ProgressBar bar(option::BarWidth(24), option::Start(""), option::Fill("█"), option::Lead("█"),
+  indicators::ProgressBar bar(option::BarWidth(10), option::Start(""), option::Fill("█"), option::Lead("█"),
                               option::Remainder("░"), option::End(""), option::ShowPercentage(progress.total > 0),
-                              option::PostfixText(fitted(progress.stage, 44)), option::Stream(std::cerr));
+                              option::PostfixText(fitted(describe(progress), width_of(STDERR_FILENO) - 17)),
+                              option::Stream(std::cerr));
   std::cerr << kEraseLine;
   bar.set_progress(progress.total == 0 ? 0 : std::min<std::size_t>(99, 100 * progress.done / progress.total));
 }
@@ -47,8 +80,11 @@ void draw(const Progress& progress) {
 }  // namespace
 
 Session::Session(const CommonFlags& flags)
-    : flags_(flags), job_(flags.threads), shows_progress_(!flags.quiet && isatty(STDERR_FILENO) != 0) {
-  limit_io_threads(flags.threads);
+    : flags_(flags),
+      memory_(memory_of(flags)),
+      job_(threads_of(flags, memory_)),
+      shows_progress_(!flags.quiet && isatty(STDERR_FILENO) != 0) {
+  limit_io_threads(std::min(threads_of(flags, memory_), static_cast<int>(std::thread::hardware_concurrency())));
   catch_signals();
   watcher_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
 }
@@ -76,11 +112,7 @@ void Session::stop_progress() {
   if (std::exchange(has_drawn_, false)) std::cerr << kEraseLine;
 }
 
-std::size_t Session::width() {
-  winsize size{};
-  const bool known = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
-  return known ? std::clamp<std::size_t>(size.ws_col - 1U, 50, 120) : 110;
-}
+std::size_t Session::width() { return width_of(STDOUT_FILENO); }
 
 void Session::print(std::string_view text, bool beside_table) {
   stop_progress();

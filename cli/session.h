@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <mutex>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <thread>
 
@@ -15,6 +17,7 @@ struct CommonFlags {
   int threads = 0;
   bool json = false;
   bool quiet = false;
+  std::optional<std::string> memory;
 };
 
 class Session {
@@ -25,6 +28,7 @@ class Session {
   ~Session() { stop_progress(); }
 
   const Job& job() const { return job_; }
+  std::size_t memory() const { return memory_; }
   Outputs& outputs() { return outputs_; }
   bool wants_json() const { return flags_.json; }
 
@@ -38,6 +42,7 @@ class Session {
   void stop_progress();
 
   CommonFlags flags_;
+  std::size_t memory_;
   Job job_;
   Outputs outputs_;
   std::mutex screen_;

@@ -25,6 +25,8 @@ WordOptions options_of(const Flags& flags) {
   if (flags.words) options.protect = read_word_list(*flags.words);
   for (const std::string& name : flags.stop_lists) {
     const auto* language = std::ranges::find(kLanguageNames, name);
+    if (language == kLanguageNames.end() && !std::filesystem::exists(name))
+      misuse("--stop-words takes english, chinese or a file, not {}", name);
     std::ranges::move(language == kLanguageNames.end()
                           ? read_word_list(name)
                           : stop_words_of(static_cast<Language>(language - kLanguageNames.begin())),

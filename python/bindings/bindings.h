@@ -17,6 +17,10 @@
 #include "tamis/table/matrix.h"
 #include "tamis/table/source.h"
 
+namespace tamis {
+struct Recipe;
+}
+
 namespace tamis::python {
 
 namespace nb = nanobind;
@@ -26,6 +30,10 @@ using Grid = nb::ndarray<const double, nb::ndim<2>, nb::device::cpu>;
 
 // Runs `work` without the GIL, and stops it on Ctrl-C. Work on few `cells` runs at once on this thread.
 void run(int threads, std::size_t cells, const std::function<void(const Job&)>& work);
+
+struct SharedRecipe {
+  std::shared_ptr<const Recipe> recipe;
+};
 
 inline constexpr std::size_t kMuchWork = 1'000'000;
 
@@ -69,6 +77,7 @@ void bind_explain(nb::module_& module);
 void bind_measures(nb::module_& module);
 void bind_forest(nb::module_& module);
 void bind_plan(nb::module_& module);
+void bind_remote(nb::module_& module);
 void bind_text(nb::module_& module);
 void bind_recipe(nb::module_& module);
 

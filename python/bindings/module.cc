@@ -43,4 +43,5 @@ NB_MODULE(_core, module) {  // NOLINT
   tamis::python::bind_text(module);
   tamis::python::bind_plan(module);
   tamis::python::bind_recipe(module);
+  tamis::python::bind_remote(module);
 }

@@ -12,10 +12,6 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-struct SharedRecipe {
-  std::shared_ptr<const Recipe> recipe;
-};
-
 // A recipe matched to the names of some columns.
 struct Transformer {
   std::shared_ptr<const Recipe> recipe;
@@ -39,7 +35,7 @@ nb::tuple transform(const Transformer& transformer, nb::handle columns, std::siz
   run(threads, rows * transformer.names.size() / 20, [&](const Job& job) {
     MemorySource source({}, batch, batch_rows_for(layout.size()));
     AppliedSource applied(transformer.applier, source, job);
-    collected = collect(applied, rows, which_are_real(layout, layout.size()), job);
+    collected = collect(applied, rows, which_are_real(layout, applied.names().size()), job);
     findings = applied.findings();
   });
   Names unseen;
@@ -72,12 +68,11 @@ Names names_where(const SharedRecipe& self, const Choose& choose) {
 }
 
 nb::tuple prepared_table(const Prepared& prepared, bool with_target, int threads) {
-  PreparedSource source(
-      prepared, with_target ? PreparedSource::Shape::training_rows_and_target : PreparedSource::Shape::all_rows);
+  const auto source = prepared_rows(prepared, with_target ? Shape::training_rows_and_target : Shape::all_rows);
+  const std::size_t rows = with_target ? prepared.rows_prepared : prepared.rows_read;
   Collected collected;
-  run(threads, source.rows() * source.names().size(), [&](const Job& job) {
-    collected =
-        collect(source, source.rows(), which_are_real(prepared.recipe->chain.output(), source.names().size()), job);
+  run(threads, rows * source->names().size(), [&](const Job& job) {
+    collected = collect(*source, rows, which_are_real(prepared.recipe->chain.output(), source->names().size()), job);
   });
   return to_python(collected);
 }
@@ -102,6 +97,14 @@ void bind_recipe(nb::module_& module) {
                    [](const SharedRecipe& self) {
                      return names_where(self, [](const Slot& slot, Names& names) { names.push_back(slot.source); });
                    })
+      .def_prop_ro("kinds",
+                   [](const SharedRecipe& self) {
+                     return names_where(self,
+                                        [](const Slot& slot, Names& names) { names.emplace_back(name_of(slot.kind)); });
+                   })
+      .def_prop_ro(
+          "has_classes",
+          [](const SharedRecipe& self) { return self.recipe->target && !self.recipe->target->classes.empty(); })
       .def_prop_ro("passed",
                    [](const SharedRecipe& self) {
                      return names_where(self, [](const Slot& slot, Names& names) {
@@ -115,8 +118,8 @@ void bind_recipe(nb::module_& module) {
                    [](const SharedRecipe& self) {
                      return self.recipe->target ? std::optional(self.recipe->target->field.name) : std::nullopt;
                    })
-      .def("match", [](const SharedRecipe& self, const Names& names) {
-        return Transformer{self.recipe, names, Applier(*self.recipe, names, {.with_target = false})};
+      .def("match", [](const SharedRecipe& self, const Names& names, bool with_target) {
+        return Transformer{self.recipe, names, Applier(*self.recipe, names, {.with_target = with_target})};
       });
 
   nb::class_<Transformer>(module, "Transformer")
@@ -127,8 +130,7 @@ void bind_recipe(nb::module_& module) {
       .def_prop_ro("recipe", [](const Prepared& self) { return SharedRecipe{self.recipe}; })
       .def_prop_ro("training_rows",
                    [](const Prepared& self) {
-                     return self.training_rows.size() < self.rows.rows ? std::optional(self.training_rows)
-                                                                       : std::nullopt;
+                     return self.rows_prepared < self.rows_read ? std::optional(self.held.training_rows) : std::nullopt;
                    })
       .def("table", prepared_table)
       .def("report", [](const Prepared& self, std::string input, int threads) {

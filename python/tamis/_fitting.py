@@ -75,7 +75,7 @@ class Match(NamedTuple):
 def match(recipe: _core.Recipe, names: tuple[str, ...]) -> Match:
     """Matching names would take longer than preparing one row, so recent matches are kept."""
     with CoreErrors():
-        transformer = recipe.match(names)
+        transformer = recipe.match(names, False)
     positions = dict(zip(recipe.needed, transformer.positions, strict=True))
     return Match(
         transformer, transformer.positions, tuple(recipe.outputs), {name: positions[name] for name in recipe.passed}

@@ -124,7 +124,7 @@ TEST(Quantiles, AreExactWhateverIsExpected) {
     std::vector<double> values(20'000, kGap);
     std::generate_n(values.begin(), known, [&] { return normal(random); });
     Quantiles median({0.5}, 64);
-    median.expect(1'000'000);
+    median.expect(1'000'000, 32'768);
     for (bool done = false; !done; done = median.end_pass()) median.update(values);
     std::sort(values.begin(), values.begin() + static_cast<std::ptrdiff_t>(known));
     EXPECT_EQ(median[0], values[known / 2]);

@@ -2,7 +2,8 @@
 #include <nlohmann/json.hpp>
 
 #include "helpers.h"
-#include "tamis/recipe/fit.h"
+#include "tamis/recipe/prepare.h"
+#include "tamis/recipe/remote.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {
@@ -148,22 +149,64 @@ TEST_P(StepContract, MakesNothingInfinite) {
 
 TEST_P(StepContract, LearnsTheSameAtAnyNumberOfThreads) { EXPECT_EQ(learned(37, 1), learned(37, 2)); }
 
-TEST_P(StepContract, LearnsTheSameToRoundingFromAnyBatches) {
-  const nlohmann::json whole = nlohmann::json(learned(kRows, 1)).flatten();
-  for (const std::size_t batch_rows : {1U, 111U}) {
-    const nlohmann::json parts = nlohmann::json(learned(batch_rows, 1)).flatten();
-    ASSERT_EQ(parts.size(), whole.size());
-    for (const auto& [path, value] : whole.items()) {
-      if (value.is_number()) {
-        // The weights of a component are accurate beside the largest of them.
-        const double floor = path.find("weights") != std::string::npos ? 1 : 0;
-        ASSERT_NEAR(parts.at(path).get<double>(), value.get<double>(),
-                    1e-11 * std::max(floor, std::abs(value.get<double>())))
-            << path;
-      } else {
-        ASSERT_EQ(parts.at(path), value) << path;
-      }
+void expect_same_to_rounding(const Json& found, const Json& expected) {
+  const nlohmann::json whole = nlohmann::json(expected).flatten();
+  const nlohmann::json parts = nlohmann::json(found).flatten();
+  ASSERT_EQ(parts.size(), whole.size());
+  for (const auto& [path, value] : whole.items()) {
+    if (value.is_number()) {
+      // The weights of a component are accurate beside the largest of them, and a centre beside its spread.
+      const std::string spread = path.substr(0, path.rfind('/')) + "/spread";
+      const double floor = path.find("weights") != std::string::npos ? 1
+                           : path.ends_with("/centre")               ? whole.value(spread, 0.0)
+                                                                     : 0;
+      ASSERT_NEAR(parts.at(path).get<double>(), value.get<double>(),
+                  1e-11 * std::max(floor, std::abs(value.get<double>())))
+          << path;
+    } else {
+      ASSERT_EQ(parts.at(path), value) << path;
     }
+  }
+}
+
+TEST_P(StepContract, LearnsTheSameToRoundingFromAnyBatches) {
+  for (const std::size_t batch_rows : {1U, 111U}) expect_same_to_rounding(learned(batch_rows, 1), learned(kRows, 1));
+}
+
+// Between steps that may ride along with it, or it with them.
+TEST_P(StepContract, LearnsTheSameHeldStreamedAndOnOtherMachines) {
+  const PlanStep& step = GetParam();
+  const Plan plan{{.target = "y"}, {{"leaks"}, step, {"encode", {{"method", "target"}}}, {"scale"}}};
+  std::vector<std::string> names = names_of(sample_.layout);
+  names.emplace_back("y");
+  Batch table = sample_.new_rows();
+  table.columns.emplace_back(sample_.rows.target);
+  const auto recipe_within = [&](std::size_t memory) {
+    MemorySource source(names, table, 70);
+    return parse_json(prepare(source, plan, Extras::none, Job(2), memory).recipe->to_json());
+  };
+  const Json held = recipe_within(kAnyMemory);
+  const std::size_t no_room = 3 * kLeastMemory / 4;
+  if (step.options.contains("time")) {
+    EXPECT_THAT([&] { recipe_within(no_room); },
+                testing::ThrowsMessage<Error>(testing::HasSubstr("not sorted by time")));
+    return;
+  }
+  expect_same_to_rounding(recipe_within(no_room), held);
+  const RunPass run = [&](const std::string& request) {
+    std::vector<std::string> states;
+    for (const auto& [first, count] : {std::pair(0U, 0U), std::pair(250U, 150U), std::pair(0U, 250U)}) {
+      const std::unique_ptr<Worker> worker = Worker::for_request(request);
+      if (count > 0) worker->update(slice(table, first, count));
+      states.push_back(worker->state());
+    }
+    return states;
+  };
+  try {
+    expect_same_to_rounding(parse_json(fit_remotely(names, plan, run, Job(1)).recipe.to_json()), held);
+  } catch (const Error& error) {
+    EXPECT_THAT(error.what(), testing::HasSubstr(fmt::format("the step \"{}\" by {} needs an order", step.name,
+                                                             std::get<std::string>(step.options.at("method")))));
   }
 }
 

@@ -30,7 +30,7 @@ def test_a_box_plot_names_the_lines_of_its_furthest_values(charts, houses):
     inside = area[area.between(q1 - 1.5 * (q3 - q1), q3 + 1.5 * (q3 - q1))]
     assert_allclose(box["quartiles"], quartiles)
     assert box["whiskers"] == [inside.min(), inside.max()]
-    assert box["extremes"] == [[row + 2, value] for row, value in area.nlargest(3).items()]
+    assert box["extremes"] == [[f"line {row + 2}", value] for row, value in area.nlargest(3).items()]
 
 
 def test_gaps_distributions_and_correlations(charts, houses):

@@ -154,3 +154,13 @@ def test_other_commands_do_not_load_libvips():
     ).stderr
     assert "libtbb" in loaded
     assert "vips" not in loaded
+
+
+def test_pixels_of_unknown_range_are_refused_and_an_edited_output_stays(shell, put):
+    put("a.png", noise(9, 9))
+    convert(shell)
+    shell.save("mine", "out/a.png")
+    put("floats.tif", Image.fromarray(np.full((9, 9), 0.5, "float32")))
+    message = shell.refusal("images", "in", "-o", "out")
+    assert "in the way" in message
+    assert "range is not known" in message

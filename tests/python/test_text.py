@@ -162,3 +162,17 @@ def test_tokens_prints_a_line_for_each_line_or_cell(shell):
     assert "--encoding" in shell.refusal("tokens", shell.save(content.encode("gbk"), "b.txt"))
     assert shell.run("tokens", "b.txt", "--encoding", "gbk").endswith("猫 喜欢 鱼\n")
     assert shell.run("tokens", shell.save('n,t\n1,"a,\nb"\n2,\n'), "t", "--json") == '["a","b"]\n[]\n'
+
+
+def test_repeated_texts_do_not_vouch_for_each_other():
+    rng = np.random.default_rng(0)
+    texts = pd.DataFrame({"t": [each for each in DOCUMENTS if len(each) > 40][:500], "y": rng.integers(0, 2, 500)})
+    frame = texts.sample(2500, replace=True, random_state=0).assign(x=rng.normal(size=2500))
+    report = tamis.prepare(frame, "y").report
+    assert report.score["all"] < 0.6
+    assert "terms" not in report.columns[0]
+
+
+def test_word_lists_as_people_have_them(shell):
+    lists = ["--words", shell.save("黄焖鸡 100 n\n", "w.txt"), "--stop-words", shell.save("e-mail\n", "s.txt")]
+    assert shell.run("tokens", shell.save("黄焖鸡 E-mail 5，10", "a.txt"), *lists) == "黄焖鸡 5 10\n"

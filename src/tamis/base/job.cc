@@ -21,7 +21,9 @@ struct Job::Shared {
   tbb::task_arena arena;
   std::atomic<bool> cancelled = false;
   std::atomic<std::size_t> done = 0;
+  std::atomic<std::size_t> rows = 0;
   std::mutex mutex;
+  std::size_t passes = 0;
   Progress progress;
 };
 
@@ -110,7 +112,7 @@ void Job::check() const {
 void Job::begin(std::string stage, std::size_t total) const {
   if (!seen_) return;
   const std::scoped_lock lock(shared_->mutex);
-  shared_->progress = {.stage = std::move(stage), .total = total};
+  shared_->progress = {.stage = std::move(stage), .total = total, .start = std::chrono::steady_clock::now()};
   shared_->done = 0;
 }
 
@@ -118,10 +120,22 @@ void Job::advance(std::size_t amount) const {
   if (seen_) shared_->done += amount;
 }
 
+void Job::begin_pass() const {
+  if (!seen_) return;
+  const std::scoped_lock lock(shared_->mutex);
+  shared_->progress.pass = ++shared_->passes;
+  shared_->rows = 0;
+}
+
+void Job::add_rows(std::size_t rows) const {
+  if (seen_) shared_->rows += rows;
+}
+
 Progress Job::progress() const {
   const std::scoped_lock lock(shared_->mutex);
   Progress now = shared_->progress;
   now.done = shared_->done;
+  now.rows = shared_->rows;
   return now;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -11,6 +12,9 @@ struct Progress {
   std::string stage;
   std::size_t done = 0;
   std::size_t total = 0;  // 0 when it is not known.
+  std::size_t pass = 0;   // Over rows that are not in memory, from 1; or 0 if this stage makes none.
+  std::size_t rows = 0;   // Read in that pass.
+  std::chrono::steady_clock::time_point start;
 };
 
 // The threads of one piece of work, its progress, and the means to stop it. Copies share all three, and every member
@@ -40,6 +44,8 @@ class Job {
 
   void begin(std::string stage, std::size_t total = 0) const;
   void advance(std::size_t amount = 1) const;
+  void begin_pass() const;
+  void add_rows(std::size_t rows) const;
   Progress progress() const;
   // The same job for a part whose stages the user need not see.
   Job unseen() const;

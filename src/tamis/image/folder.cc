@@ -64,13 +64,13 @@ class Converter {
         hash_text(file.output),
         hash_text(fmt::format("{} {} {} {}", settings_text(options_), fs::weakly_canonical(from).string(), bytes,
                               fs::last_write_time(from).time_since_epoch().count()))};
-    const Journal::Entry* earlier = journal_.find(entry.output);
+    const Journal::Entry* earlier = journal_.find(entry.output, fs::file_size(to, error));
     if (fs::exists(fs::symlink_status(to, error))) {
       if (earlier == nullptr || !fs::is_regular_file(fs::symlink_status(to)) || fs::equivalent(from, to)) {
         file.error = fmt::format("{} is in the way. Tamis did not write it, and so does not replace it", to.string());
         return;
       }
-      file.was_done = earlier->stamp == entry.stamp && earlier->facts.bytes == fs::file_size(to);
+      file.was_done = earlier->stamp == entry.stamp;
     }
     if (file.was_done) {
       file.facts = earlier->facts;

@@ -24,12 +24,12 @@ Journal::Journal(const std::filesystem::path& folder) : path_(folder / kName) {
     Entry entry;
     std::istringstream numbers(line);
     for_each_number(entry, [&](auto& number) { numbers >> number; });
-    if (numbers && line.ends_with('.')) entries_[entry.output] = entry;
+    if (numbers && line.ends_with('.')) entries_[{entry.output, entry.facts.bytes}] = entry;
   }
 }
 
-const Journal::Entry* Journal::find(std::uint64_t output) const {
-  const auto found = entries_.find(output);
+const Journal::Entry* Journal::find(std::uint64_t output, std::size_t bytes) const {
+  const auto found = entries_.find({output, bytes});
   return found == entries_.end() ? nullptr : &found->second;
 }
 

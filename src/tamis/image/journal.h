@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
-#include <unordered_map>
+#include <map>
 
 #include "tamis/image/picture.h"
 
@@ -23,13 +23,14 @@ class Journal {
 
   explicit Journal(const std::filesystem::path& folder);
 
-  const Entry* find(std::uint64_t output) const;
+  // The last entry for a file of this size.
+  const Entry* find(std::uint64_t output, std::size_t bytes) const;
   // For one thread at a time. The entry is on its way to the disk when this returns, and `find` does not see it.
   void append(const Entry& entry);
 
  private:
   std::filesystem::path path_;
-  std::unordered_map<std::uint64_t, Entry> entries_;
+  std::map<std::pair<std::uint64_t, std::size_t>, Entry> entries_;
   std::ofstream file_;
 };
 

@@ -15,6 +15,7 @@ namespace {
 using vips::VImage;
 
 constexpr int kLeastQuality = 10;
+constexpr int kLongestWebp = 16'383;
 
 bool start_vips() {
   if (VIPS_INIT("tamis") != 0) throw std::runtime_error("libvips could not start");
@@ -97,6 +98,9 @@ VImage shaped(const Input& input, const PictureOptions& options, Size& upright) 
   if (static_cast<std::size_t>(upright.width) * static_cast<std::size_t>(upright.height) > options.most_pixels)
     throw std::runtime_error(fmt::format("it has {}x{} pixels, and the limit is {}. Give --max-pixels to raise it",
                                          upright.width, upright.height, options.most_pixels));
+  if (image.format() != VIPS_FORMAT_UCHAR && image.format() != VIPS_FORMAT_USHORT &&
+      image.interpretation() != VIPS_INTERPRETATION_LABS)
+    throw std::runtime_error("its pixels are not of 8 or 16 unsigned bits, so their range is not known");
   const Box box = options.box.value_or(Box{.size = upright});
   if (box.left + box.size.width > upright.width || box.top + box.size.height > upright.height)
     throw std::runtime_error(
@@ -189,6 +193,9 @@ void convert(const char* path, const PictureOptions& options, PictureFormat form
     image = image.gravity(VIPS_COMPASS_DIRECTION_CENTRE, options.fit->width, options.fit->height,
                           VImage::option()->set("extend", VIPS_EXTEND_BACKGROUND)->set("background", fill));
   }
+  if (format == PictureFormat::webp && std::max(image.width(), image.height()) > kLongestWebp)
+    throw std::runtime_error(
+        fmt::format("a WebP's sides have at most {} pixels. Give --fit or another format", kLongestWebp));
   image = image.copy_memory();
   add_sums(toned(flat(image)), picture.facts);
   picture.bytes = encoded_within(toned(image).copy_memory(), format, options);

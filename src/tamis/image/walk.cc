@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "tamis/base/error.h"
+#include "tamis/image/journal.h"
 #include "tamis/io/bytes.h"
 #include "tamis/text/unicode.h"
 
@@ -61,7 +62,9 @@ Walk find_pictures(const fs::path& input, const fs::path& output, std::optional<
     waiting.pop_back();
     std::error_code error;
     const fs::path place = fs::canonical(input / folder.relative, error);
-    if (std::ranges::count(folder.above, place) > 0) continue;
+    if (std::ranges::count(folder.above, place) > 0 ||
+        (!folder.relative.empty() && fs::exists(place / Journal::kName, error)))
+      continue;
     folder.above.push_back(place);
     const fs::directory_iterator entries(place, error);
     if (error)

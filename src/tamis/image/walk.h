@@ -25,7 +25,8 @@ struct Walk {
   std::size_t others = 0;          // Files that are not named as pictures.
 };
 
-// Hidden files and folders are passed over, and so is `output`. Links are followed, but not round in a circle.
+// Hidden files and folders are passed over, and so are `output` and the outputs of other runs. Links are followed, but
+// not round in a circle.
 Walk find_pictures(const std::filesystem::path& input, const std::filesystem::path& output,
                    std::optional<PictureFormat> format, const Job& job);
 

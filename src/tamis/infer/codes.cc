@@ -7,14 +7,13 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
-#include "tamis/infer/gaps.h"
-#include "tamis/stats/counts.h"
 
 namespace tamis {
 namespace {
 
 constexpr std::size_t kNeighbours = 10;
 constexpr std::size_t kMostCodes = 3;  // At each end of a column.
+static_assert(kNeighbours + kMostCodes == kEndValues);
 constexpr auto kUsualCodes = std::to_array<double>(
     {-99, -99.9, -99.99, -999, -999.9, -999.25, -999.99, -9999, -9999.9, -99'999, -999'999, -9'999'999, -32'768});
 
@@ -46,17 +45,6 @@ struct End {
 
 using Ends = std::array<End, 2>;
 
-Ends ends_of(const Column& column) {
-  const Reals values = to_reals(column);
-  Ends ends = {End{1}, End{-1}};
-  for (End& end : ends) {
-    LeastValues least(kNeighbours + kMostCodes);
-    least.update(values, end.sign);
-    end.values = least.values();
-  }
-  return ends;
-}
-
 // A top value shared by two columns is often a real cap. A negative one below positive readings is not.
 std::set<double> shared_codes(std::span<const Ends> columns) {
   std::map<double, int> votes;
@@ -79,9 +67,10 @@ std::set<double> shared_codes(std::span<const Ends> columns) {
 void blank_gap_codes(Table& table, const Job& job) {
   std::vector<Field>& fields = table.schema.fields;
   std::vector<Ends> columns(fields.size());
-  job.for_each(fields.size(), [&](std::size_t j) {
-    if (fields[j].kind == Kind::number && !fields[j].passed) columns[j] = ends_of(table.rows.columns[j]);
-  });
+  for (std::size_t j = 0; j < fields.size(); ++j) {
+    if (fields[j].kind == Kind::number)
+      columns[j] = {End{1, table.census[j].least.values()}, End{-1, table.census[j].greatest.values()}};
+  }
   const std::set<double> shared = shared_codes(columns);
   for (std::size_t j = 0; j < fields.size(); ++j) {
     Field& field = fields[j];
@@ -91,6 +80,9 @@ void blank_gap_codes(Table& table, const Job& job) {
         const std::size_t count = end.values[end.codes].count;
         if (shared.contains(value) || (count > 1 && std::ranges::count(kUsualCodes, value) > 0)) {
           field.gap_codes.push_back(value);
+          ColumnCensus& census = table.census[j];
+          census.gaps += count;
+          if (census.levels) census.levels->erase(std::string(to_levels(Reals({&value, 1}, nullptr))[0]));
           table.findings.push_back({Topic::codes, field.name, count,
                                     fmt::format("{} stands for a gap in {}", value, counted(count, "cell")),
                                     "--keep-codes", value});
@@ -111,9 +103,7 @@ void blank_gap_codes(Table& table, const Job& job) {
       if (code < 0 && low.is_far(code, 0) && low.value(0) >= 0) field.gap_codes.push_back(code);
     }
   }
-  job.for_each(fields.size(), [&](std::size_t j) {
-    table.rows.columns[j] = blank_values(table.rows.columns[j], fields[j].gap_codes);
-  });
+  refine_rows(table.rows, fields, job);
 }
 
 }  // namespace tamis

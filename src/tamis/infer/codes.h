@@ -5,9 +5,9 @@
 
 namespace tamis {
 
-// Looks at each column's least and greatest value. One that is repeated, and lies far from the rest, is a gap if it is
-// a usual code or plays the same part in several columns. Zero never is. Codes are blanked and put in their fields;
-// other such values are only noted.
+// Looks at each column's least and greatest value, which the census must have. One that is repeated, and lies far from
+// the rest, is a gap if it is a usual code or plays the same part in several columns. Zero never is. Codes are blanked
+// and put in their fields; other such values are only noted.
 void blank_gap_codes(Table& table, const Job& job);
 
 }  // namespace tamis

@@ -167,23 +167,51 @@ Finding stray_finding(const Field& field, const Oddities& strays) {
                   listed(strays.examples, Oddities::kExamples))};
 }
 
-std::optional<Times> as_compact_dates(const Integers& numbers) {
-  constexpr std::size_t kFewest = 3;
-  Times times;
-  std::vector<std::int64_t> ticks;
-  std::size_t count = 0;
-  for (const std::int64_t number : numbers) {
-    ticks.push_back(kIntegerGap);
-    if (number == kIntegerGap) continue;
-    const std::string digits = std::to_string(number);
-    const std::optional<DateText> date = digits.size() == 8 || digits.size() == 14 ? scan_date(digits) : std::nullopt;
-    if (!date || (count++ > 0 && date->clock != times.clock)) return std::nullopt;
-    times.clock = date->clock;
-    ticks.back() = date->ticks(DateOrder::unknown, times.ticks_per_second).value_or(kIntegerGap);
+void fail_for_infinity(const Field& field, std::string_view place, double value) {
+  fail("column {} is infinite on {}. To take such cells for gaps, give --missing={}", in_quotes(field.name), place,
+       value);
+}
+
+void CompactDates::add(std::string_view digits, std::size_t count) {
+  const bool may_be =
+      (digits.size() == 8 || digits.size() == 14) && digits.find_first_not_of("0123456789") == std::string_view::npos;
+  const std::optional<DateText> date = may_be ? scan_date(digits) : std::nullopt;
+  is_ruled_out_ |= !date;
+  if (date) merge_in(count, date->clock);
+}
+
+void CompactDates::merge_in(std::size_t count, Clock clock) {
+  if (count == 0) return;
+  is_ruled_out_ |= count_ > 0 && clock != clock_;
+  count_ += count;
+  clock_ = clock;
+}
+
+void CompactDates::update(const Column& column, const OwnGaps& own_gaps) {
+  if (const auto* levels = std::get_if<Levels>(&column)) {
+    const std::vector<std::size_t> counts = count_levels(*levels);
+    for (std::size_t code = 0; code < counts.size() && !is_ruled_out_; ++code) {
+      const std::string_view text = levels->names[code];
+      if (counts[code] > 0 && !own_gaps.matches(text) && scan_number(text)) add(text, counts[code]);
+    }
+  } else if (std::holds_alternative<Integers>(column)) {
+    const Integers numbers = std::get<Integers>(own_gaps.blank(column));
+    for (std::size_t row = 0; row < numbers.size() && !is_ruled_out_; ++row) {
+      if (numbers[row] != kIntegerGap) add(std::to_string(numbers[row]), 1);
+    }
+  } else {
+    is_ruled_out_ = true;
   }
-  if (count < kFewest) return std::nullopt;
-  times.ticks = Integers::copy_of(ticks);
-  return times;
+}
+
+void CompactDates::merge(const CompactDates& later) {
+  is_ruled_out_ |= later.is_ruled_out_;
+  merge_in(later.count_, later.clock_);
+}
+
+std::optional<Clock> CompactDates::clock() const {
+  constexpr std::size_t kFewest = 3;
+  return is_ruled_out_ || count_ < kFewest ? std::nullopt : std::optional(clock_);
 }
 
 }  // namespace tamis

@@ -23,6 +23,7 @@ struct Oddities {
 
   void add(std::string_view text, std::size_t cells);
   void merge(const Oddities& later);
+  void serialise(Archive& archive) { archive(count, examples); }
 };
 
 // Gives integers or reals for a number, times for a date, and levels for the rest. Words among numbers or dates become
@@ -32,7 +33,24 @@ Column convert(const Column& cells, const Field& field, const OwnGaps& own_gaps,
 
 Finding stray_finding(const Field& field, const Oddities& strays);
 
-// Whole numbers as dates, if all are like 20240105 or all like 20240105093000.
-std::optional<Times> as_compact_dates(const Integers& numbers);
+// An infinite value, which no step can take.
+[[noreturn]] void fail_for_infinity(const Field& field, std::string_view place, double value);
+
+// Whether a column's numbers are all like 20240105, or all like 20240105093000. Mergeable.
+class CompactDates {
+ public:
+  // Of plain numbers or tidy levels.
+  void update(const Column& column, const OwnGaps& own_gaps);
+  void merge(const CompactDates& later);
+  std::optional<Clock> clock() const;
+
+ private:
+  void add(std::string_view digits, std::size_t count);
+  void merge_in(std::size_t count, Clock clock);
+
+  bool is_ruled_out_ = false;
+  std::size_t count_ = 0;
+  Clock clock_ = Clock::date;
+};
 
 }  // namespace tamis

@@ -25,6 +25,7 @@ struct Sighting {
 
   explicit operator bool() const { return count > 0; }
   void merge(const Sighting& later);
+  void serialise(Archive& archive) { archive(count, example); }
 };
 
 struct Evidence {
@@ -54,6 +55,10 @@ struct Evidence {
   // are all plain, and otherwise as tidy levels.
   Column add(const Texts& texts, const Batch& batch, const OwnGaps& own_gaps);
   void merge(const Evidence& later);
+  void serialise(Archive& archive) {
+    archive(cells, most_values, words, numbers, units, codes, addresses, has_fractions, has_hundreds, sure_point,
+            sure_comma, doubtful_point, doubtful_comma, dates, clocks, unordered, against, nanoseconds);
+  }
 };
 
 // Levels whose names are tidy, and whose blank cells are gaps.

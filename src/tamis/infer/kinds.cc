@@ -34,50 +34,31 @@ bool is_named_like_identifier(std::string_view name) {
 }
 
 // Whole numbers can name rows, or groups of rows such as shops, without measuring anything.
-Kind kind_of_numbers(const Column& column, const Field& field) {
-  const Reals values = to_reals(column);
-  if (!field.unit.empty() || std::ranges::any_of(values, [](double value) { return std::floor(value) < value; })) {
-    return Kind::number;
-  }
-  const Extent extent = extent_of(values);
+Kind kind_of_numbers(const ColumnCensus& census, const Field& field) {
+  if (!field.unit.empty() || census.has_fractions) return Kind::number;
+  const Extent& extent = census.extent;
+  const auto cells = static_cast<double>(extent.count);
   const bool named = is_named_like_identifier(field.name);
-  const bool counts_rows =
-      (extent.min == 0 || extent.min == 1) && extent.max - extent.min + 1 == static_cast<double>(extent.count);
-  const bool is_long = std::holds_alternative<Integers>(column) && extent.min > 0x1p53;
+  const bool counts_rows = (extent.min == 0 || extent.min == 1) && extent.max - extent.min + 1 == cells;
+  const bool is_long = !census.has_reals && extent.min > 0x1p53;
   const bool may_be = counts_rows || is_long || last_word(field.name) == "no" || field.name == "Unnamed: 0" ||
                       field.name.starts_with("__index_level_");
   if (named ? extent.count < 3 : !may_be || extent.count < kFewestRows) return Kind::number;
-  std::vector<std::uint64_t> hashes(values.size());
-  hash_cells(column, hashes);
-  std::ranges::sort(hashes);
-  const auto distinct = static_cast<std::size_t>(std::ranges::unique(hashes).begin() - hashes.begin());
-  if (!named) return distinct >= extent.count ? Kind::identifier : Kind::number;
-  return distinct * 10 >= extent.count * 9 ? Kind::identifier : Kind::category;
+  const bool is_mostly_distinct = census.sketch.distinct() >= 0.9 * cells;
+  if (!named) return is_mostly_distinct && census.sketch.equal_pairs() == 0 ? Kind::identifier : Kind::number;
+  return is_mostly_distinct ? Kind::identifier : Kind::category;
 }
 
-// Spaces part words, and so do about two Chinese characters.
-double mean_words(const Levels& levels) {
-  const std::size_t count = std::min<std::size_t>(levels.names.size(), 2000);
-  double words = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::string_view name = levels.names[i * levels.names.size() / count];
-    words += 1;
-    for (std::size_t offset = 0; offset < name.size();) {
-      const char32_t character = next_character(name, offset);
-      if (character == U' ') words += 1;
-      if (is_ideograph(character)) words += 0.35;
-    }
-  }
-  return words / static_cast<double>(count);
-}
-
-Kind kind_of_words(const Levels& levels, const Field& field) {
-  const auto cells = static_cast<double>(levels.codes.size() - count_gaps(levels));
-  const auto distinct = static_cast<double>(levels.names.size());
+Kind kind_of_words(const ColumnCensus& census, const Field& field, std::size_t rows) {
+  const auto cells = static_cast<double>(rows - census.gaps);
+  const double distinct = census.sketch.distinct();
   if (distinct >= std::max(3.0, 0.9 * cells) && is_named_like_identifier(field.name)) return Kind::identifier;
   if (distinct < kFewestRows) return Kind::category;
+  double words = 0;
+  for (const Sketch::Entry& entry : census.sketch.entries()) words += entry.measure;
+  words /= static_cast<double>(census.sketch.entries().size());
   // Sentences may well repeat, and phrases that do are names.
-  if (mean_words(levels) >= (distinct >= cells / 2 ? 3 : distinct > 100 ? 7 : 1e9)) return Kind::text;
+  if (distinct >= cells / 2 ? words >= 3 : distinct > 100 && words >= 7) return Kind::text;
   return distinct >= 0.9 * cells ? Kind::identifier : Kind::category;
 }
 
@@ -86,19 +67,19 @@ Kind kind_of_words(const Levels& levels, const Field& field) {
 void refine_kinds(Table& table, std::span<const std::size_t> features, const Job& job) {
   job.for_each(table.schema.fields.size(), [&](std::size_t j) {
     Field& field = table.schema.fields[j];
-    Column& column = table.rows.columns[j];
-    auto* levels = std::get_if<Levels>(&column);
-    if (levels != nullptr) *levels = compact(*levels);
+    // Batches that were joined list their names again and again.
+    if (auto* levels = table.is_held() ? std::get_if<Levels>(&table.rows.columns[j]) : nullptr)
+      *levels = compact(*levels);
     if (table.kind_given[j] || field.passed) return;
     const bool is_feature = std::ranges::count(features, j) > 0;
-    if (levels != nullptr) {
-      field.kind = kind_of_words(*levels, field);
+    if (field.kind == Kind::category) {
+      field.kind = kind_of_words(table.census[j], field, table.rows.rows);
       if (is_feature && field.kind == Kind::identifier) field.kind = Kind::category;
     } else if (field.kind == Kind::number && !is_feature) {
-      field.kind = kind_of_numbers(column, field);
-      if (field.kind == Kind::category) column = to_levels(column);
+      field.kind = kind_of_numbers(table.census[j], field);
     }
   });
+  refine_rows(table.rows, table.schema.fields, job);
 }
 
 }  // namespace tamis

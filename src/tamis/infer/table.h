@@ -1,31 +1,69 @@
-// A source, read into memory and typed. Files and frames take the same way.
+// A source, typed. It is held in memory if it fits, and is otherwise read again for each pass. Files and frames take
+// the same way.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "tamis/base/findings.h"
-#include "tamis/infer/evidence.h"
-#include "tamis/table/source.h"
+#include "tamis/base/memory.h"
+#include "tamis/infer/census.h"
+#include "tamis/infer/typer.h"
 
 namespace tamis {
 
+// How a source's column becomes a table's.
+struct ColumnReading {
+  std::size_t position = 0;
+  Field field;  // As it was first typed.
+  bool has_reals = false;
+
+  void serialise(Archive& archive) { archive(position, field, has_reals); }
+};
+
 struct Table {
   Schema schema;
-  Batch rows;  // Integers or reals for a number, times for a date, and levels for text of any kind.
+  // Integers or reals for a number, times for a date, and levels for text of any kind. No columns unless it is held.
+  Batch rows;
   Findings findings;
   std::vector<bool> kind_given;  // By the user or by the source's own type.
+  std::vector<ColumnCensus> census;
+  std::vector<ColumnReading> readings;
+  Source* source = nullptr;
+  std::vector<std::size_t> batch_rows;  // Of each of the source's batches.
 
+  bool is_held() const { return !rows.columns.empty(); }
   bool is_unread(std::size_t j) const { return kind_given[j] && schema.fields[j].kind == Kind::other; }
 };
 
-// Tells numbers, dates and categories apart. A table without rows is an error.
-Table read_table(Source& source, const TypingOptions& options, const Job& job);
+// Tells numbers, dates and categories apart. A table without rows is an error. If it does not fit `memory`, the source
+// must outlive it.
+Table read_table(Source& source, const TypingOptions& options, const Job& job, const CensusRequest& request = {},
+                 std::size_t memory = kAnyMemory);
+
+// Its two halves, for rows that are elsewhere: a table without its census, and then with it.
+Table start_table(std::span<const Typer::Decision> decisions, const TypingOptions& options);
+void finish_table(Table& table, Census census, std::span<const std::size_t> unnamed = {});
+
+// A batch of the source as its columns were first typed. `strays` gets a count for each.
+Batch read_rows(const Batch& raw, std::span<const ColumnReading> readings, const OwnGaps& own_gaps,
+                std::span<Oddities> strays);
+
+// Adds them to a census, and returns them.
+Batch count_rows(Census& census, const Batch& raw, std::span<const ColumnReading> readings, const OwnGaps& own_gaps);
+
+// Brings such rows in line with fields whose kinds and codes for gaps have since been found.
+void refine_rows(Batch& rows, std::span<const Field> fields, const Job& job);
+
+// The typed rows as the table now is, in batches of at most `most_rows` that know their first row.
+std::unique_ptr<Source> batches_of(const Table& table, std::size_t most_rows = MemorySource::kBatchRows);
 
 void remove_unread(Table& table);
 
-// Finds the identifiers and the free text among a table's columns. `features` are never identifiers.
+// Finds the identifiers and the free text among a table's columns, from their sketches. `features` are never
+// identifiers.
 void refine_kinds(Table& table, std::span<const std::size_t> features, const Job& job);
 
 }  // namespace tamis

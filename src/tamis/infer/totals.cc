@@ -6,6 +6,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/infer/numbers.h"
 #include "tamis/text/unicode.h"
 
 namespace tamis {
@@ -32,20 +33,6 @@ void refuse_subtotals(const Levels& levels, const Field& field, const Batch& row
   }
 }
 
-// Whether the last value is the sum of several others.
-bool ends_in_sum(const Column& column) {
-  const std::size_t last = size(column) - 1;
-  const double total = to_reals(slice(column, last, 1))[0];
-  double sum = 0;
-  std::size_t terms = 0;
-  for (const double value : to_reals(slice(column, 0, last))) {
-    if (std::isnan(value) || value == 0) continue;
-    sum += value;
-    ++terms;
-  }
-  return terms >= 3 && total != 0 && std::abs(sum - total) <= 1e-9 * std::abs(total);
-}
-
 }  // namespace
 
 bool is_sum_label(std::string_view cell) {
@@ -57,19 +44,41 @@ bool is_mean_label(std::string_view cell) {
   return is_one_of(cell, std::to_array<std::string_view>({"average", "mean", "平均", "平均值"}));
 }
 
-void refuse_totals(const Table& table) {
-  const Batch& rows = table.rows;
+Totals::Totals(std::vector<Field> fields, std::vector<bool> kind_given)
+    : fields_(std::move(fields)), kind_given_(std::move(kind_given)) {
+  constexpr std::size_t kMostSums = 16;
+  for (std::size_t j = 0; j < fields_.size() && sums_.size() < kMostSums; ++j) {
+    if (fields_[j].kind == Kind::number && !fields_[j].passed) sums_[j] = {};
+  }
+}
+
+void Totals::update(const Batch& typed, const Job& job) {
+  job.sized_for(typed.rows * sums_.size()).for_each(fields_.size(), [&](std::size_t j) {
+    const auto* levels = std::get_if<Levels>(&typed.columns[j]);
+    if (levels != nullptr && !kind_given_[j]) refuse_subtotals(*levels, fields_[j], typed);
+    if (!sums_.contains(j)) return;
+    Sum sum = sums_.at(j);
+    for (const double value : to_reals(typed.columns[j])) {
+      sum.total += std::isnan(value) ? 0 : value;
+      sum.terms += std::abs(value) > 0 ? 1 : 0;
+    }
+    sums_.at(j) = sum;
+  });
+  if (typed.rows > 0) last_ = slice(typed, typed.rows - 1, 1);
+}
+
+void Totals::check_last_row(std::span<const std::size_t> unnamed) const {
   std::size_t sums = 0;
   std::size_t others = 0;
   std::size_t blanks = 0;
-  for (std::size_t j = 0; j < rows.columns.size(); ++j) {
-    const Field& field = table.schema.fields[j];
-    const auto* levels = std::get_if<Levels>(&rows.columns[j]);
-    if (levels != nullptr && !table.kind_given[j]) refuse_subtotals(*levels, field, rows);
-    if (is_gap(rows.columns[j], rows.rows - 1)) {
-      ++blanks;
-    } else if (field.kind == Kind::number && others <= 2) {
-      ++(!table.kind_given[j] && ends_in_sum(rows.columns[j]) ? sums : others);
+  for (std::size_t j = 0; j < fields_.size(); ++j) {
+    if (is_gap(last_.columns[j], 0)) {
+      blanks += std::ranges::binary_search(unnamed, j) ? 0 : 1;
+    } else if (sums_.contains(j) && others <= 2) {
+      const double last = to_reals(last_.columns[j])[0];
+      const auto [total, terms] = sums_.at(j);
+      ++(!kind_given_[j] && terms > 3 && last != 0 && std::abs(total - 2 * last) <= 1e-9 * std::abs(last) ? sums
+                                                                                                          : others);
     }
   }
   // One match in a full row can be chance.
@@ -77,7 +86,7 @@ void refuse_totals(const Table& table) {
     fail(
         "{0} holds the totals of the rows above it. Give --last-row {1} to stop before it, or --last-row {2} if it is "
         "data",
-        rows.place(rows.rows - 1), rows.lines[rows.rows - 1] - 1, rows.lines[rows.rows - 1]);
+        last_.place(0), last_.position(0) % kLinesInPart - 1, last_.position(0) % kLinesInPart);
   }
 }
 

@@ -20,14 +20,16 @@ using RecordBatch = std::shared_ptr<arrow::RecordBatch>;
 using File = std::shared_ptr<arrow::io::RandomAccessFile>;
 
 std::int64_t batch_rows(const arrow::Schema& schema) {
-  return std::clamp(2'000'000 / std::max(1, schema.num_fields()), 64, 65'536);
+  return std::clamp(1'000'000 / std::max(1, schema.num_fields()), 64, 16'384);
 }
 
 ColumnarFile open_parquet(const File& file) {
   parquet::ArrowReaderProperties properties(/*use_threads=*/true);
   properties.set_pre_buffer(false);  // It would hold the whole file.
   parquet::arrow::FileReaderBuilder builder;
-  check(builder.Open(file));
+  parquet::ReaderProperties reading;
+  reading.enable_buffered_stream();  // A page at a time, however large a group of rows is.
+  check(builder.Open(file, reading));
   const std::shared_ptr<parquet::arrow::FileReader> reader = checked(builder.properties(properties)->Build());
   ColumnarFile opened{.format = "Parquet", .rows = reader->parquet_reader()->metadata()->num_rows()};
   check(reader->GetSchema(&opened.schema));

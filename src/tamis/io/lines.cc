@@ -1,19 +1,26 @@
 #include "tamis/io/lines.h"
 
 #include "tamis/base/error.h"
+#include "tamis/base/files.h"
+#include "tamis/infer/numbers.h"
 #include "tamis/io/blocks.h"
 #include "tamis/text/unicode.h"
 
 namespace tamis {
 namespace {
 
-Batch lines_of(const Block& block) {
-  check_utf8(block.text(), block.first_line);
+std::vector<std::string_view> split_lines(std::string_view rest) {
   std::vector<std::string_view> lines;
-  for (std::string_view rest = block.text(); !rest.empty();) {
+  while (!rest.empty()) {
     rest.remove_prefix(lines.emplace_back(rest.substr(0, rest.find_first_of("\r\n"))).size());
     rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, rest.size()));
   }
+  return lines;
+}
+
+Batch lines_of(const Block& block) {
+  check_utf8(block.text(), block.first_line);
+  const std::vector<std::string_view> lines = split_lines(block.text());
   return {.rows = lines.size(), .columns = {Texts::copy_of(lines).holding(block.bytes.owner())}};
 }
 
@@ -42,12 +49,18 @@ std::unique_ptr<Source> open_lines(const std::filesystem::path& path, const std:
 }
 
 std::vector<std::string> read_word_list(const std::filesystem::path& path) {
-  const Batch lines = within(path.string() + ", a list of words that must be saved as UTF-8",
-                             [&] { return gather(*open_lines(path, ""), Job(1)); });
+  const std::string text = within(path.string(), [&] { return read_file(path, std::size_t{1} << 28U); });
+  if (std::min(find_invalid_utf8(text), text.find('\0')) != std::string::npos)
+    fail("{}: a list of words must be saved as UTF-8", path.string());
   std::vector<std::string> words;
-  for (std::size_t row = 0; row < lines.rows; ++row) {
-    if (const std::string_view word = trim(std::get<Texts>(lines.columns[0])[row]); !word.empty())
-      words.emplace_back(word);
+  for (std::string_view word : split_lines(text)) {
+    word = trim(word);
+    // In jieba's lists, a frequency and a tag may follow.
+    const std::size_t space = word.find_first_of(" \t");
+    if (space != std::string_view::npos && !is_ascii(word.substr(0, space)) && is_ascii(word.substr(space)) &&
+        is_digit(word[space + 1]))
+      word = word.substr(0, space);
+    if (!word.empty()) words.emplace_back(word);
   }
   return words;
 }

@@ -9,6 +9,7 @@
 #include <ranges>
 
 #include "tamis/base/error.h"
+#include "tamis/io/parts.h"
 
 namespace tamis {
 namespace fs = std::filesystem;
@@ -21,6 +22,11 @@ namespace {
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
 }  // namespace
+
+void Outputs::protect(const fs::path& input) {
+  inputs_.push_back(input);
+  std::ranges::move(within(input.string(), [&] { return find_parts(input); }), std::back_inserter(inputs_));
+}
 
 bool Outputs::is_protected(const fs::path& path) const {
   std::error_code absent;

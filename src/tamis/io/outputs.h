@@ -22,7 +22,8 @@ class Outputs {
   Outputs& operator=(const Outputs&) = delete;
   ~Outputs() { discard(); }
 
-  void protect(const std::filesystem::path& input) { inputs_.push_back(input); }
+  // A file, or the parts of a table.
+  void protect(const std::filesystem::path& input);
 
   // Creates the file at once, so that a place that cannot be written fails before any long work.
   Destination stage(const std::filesystem::path& path);

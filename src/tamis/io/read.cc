@@ -4,6 +4,7 @@
 #include "tamis/io/columnar.h"
 #include "tamis/io/csv_source.h"
 #include "tamis/io/json_lines.h"
+#include "tamis/io/parts.h"
 #include "tamis/io/workbook.h"
 
 namespace tamis {
@@ -22,6 +23,7 @@ Format format_of(const std::filesystem::path& path) {
 std::string display_name(const std::filesystem::path& path) { return path == "-" ? "standard input" : path.string(); }
 
 std::unique_ptr<Source> open_table(const std::filesystem::path& path, const ReadOptions& options) {
+  if (std::vector parts = find_parts(path); !parts.empty()) return open_parts(path, std::move(parts), options);
   const Format format = format_of(path);
   if (!options.sheet.empty() && format != Format::workbook) misuse("--sheet is for .xlsx files");
   if (options.no_header && options.header_row) misuse("--no-header and --header-row contradict each other");

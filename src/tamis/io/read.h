@@ -31,7 +31,7 @@ enum class Format : std::uint8_t { csv, tsv, json_lines, parquet, arrow, workboo
 // By the file's extension, under any .gz or .zst. Anything unknown is CSV.
 Format format_of(const std::filesystem::path& path);
 
-// "-" is standard input.
+// "-" is standard input. A folder or a pattern is a table in parts.
 std::unique_ptr<Source> open_table(const std::filesystem::path& path, const ReadOptions& options);
 
 // The path, or "standard input", for messages.

@@ -1,6 +1,7 @@
 #include "tamis/models/sample.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "tamis/base/random.h"
@@ -19,6 +20,7 @@ Sampler::Sampler(std::span<const std::size_t> counts, std::size_t size, std::uin
 std::vector<std::uint32_t> Sampler::choose(const Batch& batch) const {
   std::vector<std::uint32_t> rows;
   for (std::uint32_t row = 0; row < batch.rows; ++row) {
+    if (!batch.target.empty() && std::isnan(batch.target[row])) continue;
     const double rate = rates_[rates_.size() == 1 ? 0 : static_cast<std::size_t>(batch.target[row])];
     if (Random(seed_ ^ batch.keys[row]).uniform() < rate) rows.push_back(row);
   }

@@ -30,18 +30,14 @@ std::vector<std::string> joined(std::vector<std::string> first, const std::vecto
        suggestion(absent[0], strangers, "Columns that it does not know:"));
 }
 
-}  // namespace
-
-std::size_t count_finite_gaps(const Column& column, const Field& field, const Batch& rows) {
-  const auto* values = std::get_if<Reals>(&column);
-  if (values == nullptr || field.passed) return count_gaps(column);
-  const Extent extent = extent_of(*values);
-  if (extent.count == 0 || (std::isfinite(extent.min) && std::isfinite(extent.max)))
-    return values->size() - extent.count;
-  const auto* first = std::ranges::find_if(*values, [](double value) { return std::isinf(value); });
-  fail("column {} is infinite on {}. To take such cells for gaps, give --missing={}", in_quotes(field.name),
-       rows.place(static_cast<std::size_t>(first - values->begin())), *first);
+void check_finite(const Reals& values, const Field& field, const Batch& rows) {
+  const Extent extent = extent_of(values);
+  if (field.passed || extent.count == 0 || (std::isfinite(extent.min) && std::isfinite(extent.max))) return;
+  const auto* first = std::ranges::find_if(values, [](double value) { return std::isinf(value); });
+  fail_for_infinity(field, rows.place(static_cast<std::size_t>(first - values.begin())), *first);
 }
+
+}  // namespace
 
 void Tally::merge(const Tally& later) {
   rows += later.rows;
@@ -82,14 +78,18 @@ Applier::Applier(const Recipe& recipe, std::span<const std::string> names, const
 Batch Applier::read(const Batch& rows, Tally& tally) const {
   tally.rows += rows.rows;
   tally.counts.resize(fields_.size() + recipe_->chain.counters());
-  Batch batch{
-      .rows = rows.rows, .first_row = rows.first_row, .lines = rows.lines, .lines_are_rows = rows.lines_are_rows};
+  Batch batch{.rows = rows.rows,
+              .first_row = rows.first_row,
+              .lines = rows.lines,
+              .lines_are_rows = rows.lines_are_rows,
+              .parts = rows.parts,
+              .number = rows.number};
   batch.columns.reserve(fields_.size());
   for (std::size_t i = 0; i < fields_.size(); ++i) {
     const Field& field = fields_[i];
     Column& column =
         batch.columns.emplace_back(convert(rows.columns[positions_[i]], field, own_gaps_, rows, tally.counts[i]));
-    if (std::holds_alternative<Reals>(column)) count_finite_gaps(column, field, rows);
+    if (const auto* values = std::get_if<Reals>(&column)) check_finite(*values, field, rows);
     const bool is_class = i == recipe_->chain.input().size() && !recipe_->target->classes.empty();
     if (is_class) to_labels(*recipe_->target, column, rows);  // An unseen class is an error.
     if (!is_class && !field.passed && std::holds_alternative<Integers>(column)) column = to_reals(column);
@@ -97,12 +97,12 @@ Batch Applier::read(const Batch& rows, Tally& tally) const {
   return batch;
 }
 
-Batch Applier::finish(Batch batch, Tally& tally) const {
+Batch Applier::finish(Batch batch, Tally& tally, const Stitches* stitches) const {
   const Chain& chain = recipe_->chain;
   std::optional<Column> target;
   if (fields_.size() > chain.input().size()) target = std::move(batch.columns.back());
   batch.columns.resize(chain.input().size());
-  chain.apply(batch, std::span(tally.counts).subspan(fields_.size()));
+  chain.apply(batch, std::span(tally.counts).subspan(fields_.size()), stitches);
   if (target) batch.columns.push_back(std::move(*target));
   return batch;
 }
@@ -116,23 +116,45 @@ Findings Applier::describe(const Tally& tally) const {
   return findings;
 }
 
-AppliedSource::AppliedSource(const Applier& applier, Source& source, const Job& job)
+AppliedSource::AppliedSource(const Applier& applier, Source& source, const Job& job, std::size_t memory)
     : source_(&source), applier_(&applier) {
-  if (!applier.reads_neighbours()) return;
+  if (applier.chain().reads_neighbours() && !(source.is_read() && stitch(job, memory))) hold(job, memory);
+}
+
+bool AppliedSource::stitch(const Job& job, std::size_t memory) {
+  const Chain& chain = applier_->chain();
+  MappedSource typed(*source_, {}, [&](const Batch& rows) {
+    Tally unused;
+    Batch batch = applier_->read(rows, unused);
+    batch.columns.resize(chain.input().size());
+    return batch;
+  });
+  for (std::size_t i = 0; i < chain.steps().size(); ++i) {
+    if (chain.steps()[i].step->reads_neighbours() && !chain.stitch(i, typed, Rows::new_ones, stitches_, memory, job))
+      return false;
+  }
+  return true;
+}
+
+void AppliedSource::hold(const Job& job, std::size_t memory) {
+  const std::vector<std::string>& names = applier_->output_names();
   std::vector<Batch> parts;
+  std::size_t bytes = 0;
+  job.begin("Reading", kScanProgress);
   const auto read = [&](const Batch& rows) {
     std::pair<Batch, Tally> result;
-    result.first = applier.read(rows, result.second);
+    result.first = applier_->read(rows, result.second);
     return result;
   };
-  scan(source, job, read, [&](std::pair<Batch, Tally> result) {
+  scan(*source_, job, read, [&](std::pair<Batch, Tally> result) {
+    bytes += std::max(bytes_in(result.first), result.first.rows * names.size() * sizeof(double));
+    if (bytes > holdable(memory)) fail_for_order(memory);
     parts.push_back(std::move(result.first));
     tally_.merge(result.second);
   });
   if (parts.empty()) return;
-  finished_ =
-      std::make_unique<MemorySource>(applier.output_names(), applier.finish(concatenate(std::move(parts), job), tally_),
-                                     batch_rows_for(applier.output_names().size()));
+  finished_ = std::make_unique<MemorySource>(names, applier_->finish(concatenate(std::move(parts), job), tally_),
+                                             batch_rows_for(names.size()));
 }
 
 void AppliedSource::rewind() {
@@ -152,7 +174,9 @@ Source::Piece AppliedSource::next() {
   if (!piece) return {};
   return [this, piece = std::move(piece), number = fetched_++] {
     Tally tally;
-    Batch batch = applier_->apply(piece(), tally);
+    Batch batch = applier_->read(piece(), tally);
+    batch.number = number;
+    batch = applier_->finish(std::move(batch), tally, &stitches_);
     const std::scoped_lock lock(mutex_);
     waiting_[number] = std::move(tally);
     for (; waiting_.contains(merged_); ++merged_) tally_.merge(waiting_.extract(merged_).mapped());

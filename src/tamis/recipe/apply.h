@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "tamis/base/memory.h"
 #include "tamis/recipe/recipe.h"
 
 namespace tamis {
@@ -42,8 +43,8 @@ class Applier {
   Batch apply(const Batch& rows, Tally& tally) const { return finish(read(rows, tally), tally); }
   // Its two halves: typing the needed columns, and running the steps.
   Batch read(const Batch& rows, Tally& tally) const;
-  Batch finish(Batch batch, Tally& tally) const;
-  bool reads_neighbours() const { return recipe_->chain.reads_neighbours(); }
+  Batch finish(Batch batch, Tally& tally, const Stitches* stitches = nullptr) const;
+  const Chain& chain() const { return recipe_->chain; }
   Findings describe(const Tally& tally) const;
 
  private:
@@ -54,20 +55,26 @@ class Applier {
   std::vector<std::string> output_names_;
 };
 
-// Another source's rows, prepared. Its memory does not grow with their number, unless a step reads neighbours.
+// Another source's rows, prepared. Its memory does not grow with their number, unless a step reads neighbours and they
+// are not sorted by time: then they must fit `memory`.
 class AppliedSource final : public Source {
  public:
-  AppliedSource(const Applier& applier, Source& source, const Job& job);
+  AppliedSource(const Applier& applier, Source& source, const Job& job, std::size_t memory = kAnyMemory);
 
   const std::vector<std::string>& names() const override { return applier_->output_names(); }
   void rewind() override;
   Piece next() override;
   double share_fetched() const override { return finished_ ? finished_->share_fetched() : source_->share_fetched(); }
+  bool is_read() const override { return !finished_ && source_->is_read(); }
   Findings findings() const override;
 
  private:
+  bool stitch(const Job& job, std::size_t memory);
+  void hold(const Job& job, std::size_t memory);
+
   Source* source_;
   const Applier* applier_;
+  Stitches stitches_;
   std::unique_ptr<Source> finished_;
   std::size_t fetched_ = 0;
   // Tallies are merged in the order of their batches, so that the examples are always the same.
@@ -76,8 +83,5 @@ class AppliedSource final : public Source {
   std::size_t merged_ = 0;
   Tally tally_;
 };
-
-// The number of gaps in a column that must be finite: an infinite value is an error that names its place.
-std::size_t count_finite_gaps(const Column& column, const Field& field, const Batch& rows);
 
 }  // namespace tamis

@@ -8,6 +8,30 @@
 #include "tamis/base/words.h"
 
 namespace tamis {
+namespace {
+
+void apply_step(const Step& step, Batch& batch, std::span<Oddities> changes, const Stitches* stitches) {
+  stitches != nullptr&& step.reads_neighbours() ? step.apply_stitched(batch, changes, stitches->at(&step))
+                                                : step.apply(batch, changes);
+}
+
+void apply_steps(std::span<const FittedStep> steps, Batch& batch, Rows rows, const Stitches* stitches) {
+  for (const FittedStep& fitted : steps) {
+    if (rows == Rows::training && !fitted.step->why_rows_go().empty()) {
+      std::vector<std::uint8_t> dropped(batch.rows);
+      fitted.step->mark_rows(batch, dropped);
+      std::vector<std::uint32_t> kept;
+      for (std::uint32_t row = 0; row < batch.rows; ++row) {
+        if (dropped[row] == 0) kept.push_back(row);
+      }
+      if (kept.size() < batch.rows) batch = take(batch, kept, Job(1));
+    }
+    std::vector<Oddities> changes(fitted.step->counters());
+    apply_step(*fitted.step, batch, changes, stitches);
+  }
+}
+
+}  // namespace
 
 void Chain::append(FittedStep fitted) {
   output_ = fitted.step->bind(output_);
@@ -28,9 +52,9 @@ void Chain::prune() {
   }
 }
 
-void Chain::apply(Batch& batch, std::span<Oddities> changes) const {
+void Chain::apply(Batch& batch, std::span<Oddities> changes, const Stitches* stitches) const {
   for (const FittedStep& fitted : steps_) {
-    fitted.step->apply(batch, changes.first(fitted.step->counters()));
+    apply_step(*fitted.step, batch, changes.first(fitted.step->counters()), stitches);
     changes = changes.subspan(fitted.step->counters());
   }
 }
@@ -40,20 +64,35 @@ void Chain::apply(Batch& batch) const {
   apply(batch, changes);
 }
 
-void Chain::apply_to_training(Batch& batch, std::size_t first) const {
-  for (const FittedStep& fitted : std::span(steps_).subspan(first)) {
-    if (!fitted.step->why_rows_go().empty()) {
-      std::vector<std::uint8_t> dropped(batch.rows);
-      fitted.step->mark_rows(batch, dropped);
-      std::vector<std::uint32_t> kept;
-      for (std::uint32_t row = 0; row < batch.rows; ++row) {
-        if (dropped[row] == 0) kept.push_back(row);
-      }
-      if (kept.size() < batch.rows) batch = take(batch, kept, Job(1));
-    }
-    std::vector<Oddities> changes(fitted.step->counters());
-    fitted.step->apply(batch, changes);
+void Chain::apply_to_training(Batch& batch, std::size_t first, const Stitches* stitches) const {
+  apply_steps(std::span(steps_).subspan(first), batch, Rows::training, stitches);
+}
+
+bool Chain::stitch(std::size_t step, Source& source, Rows rows, Stitches& stitches, std::size_t memory,
+                   const Job& job) const {
+  struct Unsorted : std::exception {};
+  Stitching stitching;
+  job.begin("Following gaps across batches", kScanProgress);
+  const auto apply = [&](Batch batch) {
+    apply_steps(std::span(steps_).first(step), batch, rows, &stitches);
+    return batch;
+  };
+  try {
+    scan(source, job, apply, [&](const Batch& batch) {
+      if (!steps_[step].step->stitch(batch, stitching)) throw Unsorted();
+      std::size_t bytes = 0;
+      for (const auto& entry : stitching.columns) bytes += entry.second.bytes();
+      if (bytes > memory / 3)
+        fail(
+            "there are too many groups with gaps to follow within {} MB. Sort the rows by group and then by time, or "
+            "give more --memory",
+            grouped(memory >> 20U));
+    });
+  } catch (const Unsorted&) {
+    return false;
   }
+  stitches[steps_[step].step.get()] = std::move(stitching);
+  return true;
 }
 
 void Chain::invert(Batch& batch) const {
@@ -82,6 +121,21 @@ Findings Chain::describe(std::span<const Oddities> changes, std::size_t rows) co
     changes = changes.subspan(fitted.step->counters());
   }
   return findings;
+}
+
+void keep_columns(Batch& rows, const Layout& layout, const Layout& needed) {
+  std::vector<Column> columns;
+  for (std::size_t j = 0; j < layout.size() && columns.size() < needed.size(); ++j) {
+    if (layout[j].name == needed[columns.size()].name) columns.push_back(std::move(rows.columns[j]));
+  }
+  rows.columns = std::move(columns);
+}
+
+void fail_for_order(std::size_t memory) {
+  fail(
+      "the rows are not sorted by time, and do not fit in {} MB. To fill gaps from neighbours, sort them or give more "
+      "--memory",
+      grouped(memory >> 20U));
 }
 
 }  // namespace tamis

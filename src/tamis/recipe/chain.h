@@ -16,6 +16,11 @@ struct FittedStep {
   std::unique_ptr<Step> step;
 };
 
+// For each step that reads neighbours.
+using Stitches = std::map<const Step*, Stitching>;
+
+enum class Rows : std::uint8_t { training, new_ones };
+
 class Chain {
  public:
   Chain() = default;
@@ -30,13 +35,16 @@ class Chain {
   void prune();
 
   // `changes` has `counters()` entries.
-  void apply(Batch& batch, std::span<Oddities> changes) const;
+  void apply(Batch& batch, std::span<Oddities> changes, const Stitches* stitches = nullptr) const;
   void apply(Batch& batch) const;
   // The same for training rows, which steps may drop. The rows have passed the steps before `first`.
-  void apply_to_training(Batch& batch, std::size_t first = 0) const;
+  void apply_to_training(Batch& batch, std::size_t first = 0, const Stitches* stitches = nullptr) const;
   void invert(Batch& batch) const;
-  // If so, a batch must be the whole table.
+  // If so, a batch must be the whole table, or else each such step must be stitched.
   bool reads_neighbours() const;
+  // One pass over numbered batches of the chain's input. Returns false if they are not in order of time.
+  bool stitch(std::size_t step, Source& source, Rows rows, Stitches& stitches, std::size_t memory,
+              const Job& job) const;
   bool drops_rows() const;
   std::size_t counters() const;
   Findings describe(std::span<const Oddities> changes, std::size_t rows) const;
@@ -46,5 +54,11 @@ class Chain {
   Layout output_;
   std::vector<FittedStep> steps_;
 };
+
+// Keeps those of a layout's columns that are in `needed`, which has them in the same order.
+void keep_columns(Batch& rows, const Layout& layout, const Layout& needed);
+
+// For rows that are neither sorted nor few enough to be held.
+[[noreturn]] void fail_for_order(std::size_t memory);
 
 }  // namespace tamis

@@ -1,113 +1,156 @@
 #include "tamis/recipe/fit.h"
 
 #include <algorithm>
+#include <deque>
 #include <utility>
 
 #include "tamis/base/error.h"
+#include "tamis/base/memory.h"
 #include "tamis/base/words.h"
 #include "tamis/recipe/target.h"
 
 namespace tamis {
 namespace {
 
-// The training rows as they are after the chain's last step.
-class Stage {
- public:
-  Stage(const Chain& chain, Source& source, Job job)
-      : chain_(&chain), source_(&source), passed_(chain.steps().size()), job_(std::move(job)) {}
+template <class Apply>
+void teach_from(Source& source, Lesson& lesson, const Apply& apply, std::size_t memory, const Job& job) {
+  const Lesson blank = lesson;
+  const auto update = [&](Batch batch) {
+    apply(batch);
+    Lesson part = blank;
+    part.update(batch);
+    return part;
+  };
+  std::size_t batches = 0;
+  std::size_t next_check = 8;
+  scan(source, job, update, [&](Lesson part) {
+    lesson.rows() == 0 ? void(lesson = std::move(part)) : lesson.merge(part);
+    if (memory == kAnyMemory || ++batches < next_check) return;
+    next_check += next_check / 4;
+    if (Archive::size_of(lesson) > memory / 4)
+      fail("what it must remember of the rows does not fit in {} MB. Give more --memory, or another method",
+           grouped(memory >> 20U));
+  });
+}
 
-  template <class Work, class Use>
-  void pass(const Work& work, const Use& use) {
-    scan(
-        *source_, job_,
-        [&](Batch batch) {
-          chain_->apply_to_training(batch, passed_);
-          return work(batch);
-        },
-        use);
+class HeldStage final : public Stage {
+ public:
+  HeldStage(Source& source, Job job) : source_(&source), job_(std::move(job)) {}
+
+  bool has_dear_passes() const override { return false; }
+
+  void teach(const Chain& chain, Lesson& lesson, const Training& /*training*/) override {
+    teach_from(*source_, lesson, [&](Batch& batch) { chain.apply_to_training(batch, passed_); }, kAnyMemory, job_);
   }
 
-  void hold_in_memory() {
+  // In memory the rows need not be sorted, since they go through the step as one batch.
+  void expect_neighbours(const Chain& chain) override {
     Batch whole = gather(*source_, job_);
-    chain_->apply_to_training(whole, std::exchange(passed_, chain_->steps().size()));
-    held_ = std::make_unique<MemorySource>(names_of(chain_->output()), std::move(whole));
+    chain.apply_to_training(whole, std::exchange(passed_, chain.steps().size()));
+    held_ = std::make_unique<MemorySource>(names_of(chain.output()), std::move(whole));
     source_ = held_.get();
   }
 
  private:
-  const Chain* chain_;
   Source* source_;
   std::unique_ptr<Source> held_;
-  std::size_t passed_;  // Steps that the source's rows are past.
+  std::size_t passed_ = 0;  // Steps that the source's rows are past.
   Job job_;
 };
 
-std::unique_ptr<Step> learn(const StepType& type, const Setup& setup, Stage& stage, Findings& findings) {
-  std::unique_ptr<Learner> learner = type.learn(setup);
-  std::unique_ptr<Step> step;
-  while (!step) {
-    if (learner->wants_rows()) {
-      setup.job.begin(fmt::format("Fitting the step \"{}\"", type.name), kScanProgress);
-      const std::unique_ptr<const Learner> blank = std::exchange(learner, nullptr);
-      const auto update = [&](const Batch& batch) {
-        std::unique_ptr<Learner> part = blank->clone();
-        part->update(batch);
-        return part;
-      };
-      stage.pass(update, [&](std::unique_ptr<Learner> part) {
-        if (learner) learner->merge(*part);
-        if (!learner) learner = std::move(part);
-      });
-      if (!learner) fail("there are no rows to learn from");
-    }
-    step = learner->finish(findings);
-  }
-  return step;
-}
+class Fitter {
+ public:
+  Fitter(Chain& chain, Stage& stage, Training& training, Findings& findings, Job job)
+      : chain_(&chain), stage_(&stage), training_(&training), findings_(&findings), job_(std::move(job)) {}
 
-void count_survivors(Stage& stage, const std::string& why, Training& training, Findings& findings) {
-  const std::size_t before = training.rows();
-  std::ranges::fill(training.counts, 0);
-  stage.pass([&](const Batch& batch) { return recount({.classes = training.classes}, batch).counts; },
-             [&](const std::vector<std::size_t>& counts) {
-               std::ranges::transform(training.counts, counts, training.counts.begin(), std::plus());
-             });
-  const std::size_t dropped = before - training.rows();
-  if (training.rows() < (training.has_target ? kFewestTrainingRows : 1))
-    fail("it drops {} {}, and leaves too few to learn from", counted(dropped, "row"), why);
-  if (dropped > 0)
-    findings.push_back({Topic::dropped_rows, "", dropped, fmt::format("{} {} dropped", counted(dropped, "row"), why)});
-}
+  // The first of `steps`.
+  void fit(std::span<const PlanStep> steps) {
+    chain_->append({steps[0], learn(steps)});
+    const Step& step = *chain_->steps().back().step;
+    if (step.reads_neighbours()) stage_->expect_neighbours(*chain_);
+    if (const std::string why = step.why_rows_go(); !why.empty()) count_survivors(why);
+  }
+
+ private:
+  std::unique_ptr<Step> learn(std::span<const PlanStep> steps) {
+    Lesson lesson(steps.first(1), chain_->output(), *training_, job_);
+    bool has_ridden = false;
+    if (!riders_.empty()) {
+      has_ridden = riders_.front().learner() != nullptr && lesson.learner()->adopt(*riders_.front().learner());
+      riders_.pop_front();
+    }
+    for (bool is_first = true;; is_first = false) {
+      if (lesson.learner()->wants_rows() && !(is_first && has_ridden)) {
+        if (is_first && riders_.empty() && stage_->has_dear_passes()) lesson.add_riders(steps.subspan(1));
+        job_.begin(fmt::format("Fitting the step \"{}\"", steps[0].name), kScanProgress);
+        lesson.start_pass();
+        stage_->teach(*chain_, lesson, *training_);
+        if (lesson.rows() == 0) fail("there are no rows to learn from");
+        if (lesson.rows() != training_->rows()) fail("the rows changed from one pass to the next");
+        std::ranges::move(lesson.release_riders(), std::back_inserter(riders_));
+      }
+      if (std::unique_ptr<Step> step = lesson.learner()->finish(*findings_)) return step;
+    }
+  }
+
+  void count_survivors(const std::string& why) {
+    riders_.clear();
+    Lesson lesson({}, chain_->output(), *training_, job_);
+    job_.begin("Counting the rows that stay", kScanProgress);
+    stage_->teach(*chain_, lesson, *training_);
+    const std::size_t dropped = training_->rows() - lesson.rows();
+    training_->counts = lesson.counts();
+    if (training_->rows() < (training_->has_target ? kFewestTrainingRows : 1))
+      fail("it drops {} {}, and leaves too few to learn from", counted(dropped, "row"), why);
+    if (dropped > 0)
+      findings_->push_back(
+          {Topic::dropped_rows, "", dropped, fmt::format("{} {} dropped", counted(dropped, "row"), why)});
+  }
+
+  Chain* chain_;
+  Stage* stage_;
+  Training* training_;
+  Findings* findings_;
+  Job job_;
+  std::deque<Lesson> riders_;  // One for each of the next steps, after its first pass.
+};
 
 }  // namespace
 
+void StreamStage::teach(const Chain& chain, Lesson& lesson, const Training& /*training*/) {
+  teach_from(*source_, lesson, [&](Batch& batch) { chain.apply_to_training(batch, 0, stitches_); }, memory_, job_);
+}
+
+void StreamStage::expect_neighbours(const Chain& chain) {
+  if (!chain.stitch(chain.steps().size() - 1, *source_, Rows::training, *stitches_, memory_, job_))
+    fail_for_order(memory_);
+}
+
 Training recount(Training training, const Batch& rows) {
-  training.counts.assign(training.classes, 0);
-  if (training.classes == 0) training.counts = {rows.rows};
-  for (std::size_t row = 0; training.classes > 0 && row < rows.rows; ++row) {
-    ++training.counts[static_cast<std::size_t>(rows.target[row])];
-  }
+  training.counts.resize(std::max<std::size_t>(1, training.classes));
+  Lesson lesson({}, {}, training, Job(1));
+  lesson.update(rows);
+  training.counts = lesson.counts();
   return training;
 }
 
-void fit_steps(Chain& chain, std::span<const PlanStep> plan, Source& source, Training training, Findings& findings,
-               const Job& job) {
-  Stage stage(chain, source, job);
-  for (const PlanStep& planned : plan) {
-    const StepType& type = step_type(planned.name);
+std::size_t fit_steps(Chain& chain, std::span<const PlanStep> plan, Stage& stage, Training training, Findings& findings,
+                      const Job& job) {
+  Fitter fitter(chain, stage, training, findings, job);
+  for (; !plan.empty(); plan = plan.subspan(1)) {
     const std::size_t found = findings.size();
-    within(fmt::format("the step \"{}\"{}", type.name,
-                       planned.line > 0 ? fmt::format(" on line {} of the plan", planned.line) : ""),
-           [&] {
-             const Setup setup{type.checked(planned.options), chain.output(), training, job};
-             chain.append({planned, learn(type, setup, stage, findings)});
-             const Step& step = *chain.steps().back().step;
-             if (step.reads_neighbours()) stage.hold_in_memory();
-             if (const std::string why = step.why_rows_go(); !why.empty())
-               count_survivors(stage, why, training, findings);
-           });
+    within(fmt::format("the step \"{}\"{}", step_type(plan[0].name).name,
+                       plan[0].line > 0 ? fmt::format(" on line {} of the plan", plan[0].line) : ""),
+           [&] { fitter.fit(plan); });
     for (Finding& finding : std::span(findings).subspan(found)) finding.step = chain.steps().size();
   }
+  return training.rows();
+}
+
+void fit_steps(Chain& chain, std::span<const PlanStep> plan, MemorySource& source, const Training& training,
+               Findings& findings, const Job& job) {
+  HeldStage stage(source, job);
+  fit_steps(chain, plan, stage, training, findings, job);
 }
 
 }  // namespace tamis

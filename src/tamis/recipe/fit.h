@@ -3,16 +3,52 @@
 
 #include <span>
 
-#include "tamis/recipe/chain.h"
+#include "tamis/recipe/lesson.h"
 
 namespace tamis {
 
 // `training` with the counts of these rows.
 Training recount(Training training, const Batch& rows);
 
-// Adds steps to the chain, each after as many passes as it needs. The source gives training rows in the chain's output
-// layout. From a step that reads neighbours on, they are held in memory.
-void fit_steps(Chain& chain, std::span<const PlanStep> plan, Source& source, Training training, Findings& findings,
-               const Job& job);
+// The training rows, wherever they are.
+class Stage {
+ public:
+  Stage() = default;
+  Stage(const Stage&) = delete;
+  Stage& operator=(const Stage&) = delete;
+  virtual ~Stage() = default;
+
+  // One pass: gives the lesson every row, as it is after the chain.
+  virtual void teach(const Chain& chain, Lesson& lesson, const Training& training) = 0;
+  // The chain has gained a step that reads neighbours.
+  virtual void expect_neighbours(const Chain& chain) = 0;
+  // Whether saving a pass is worth some work that may be wasted.
+  virtual bool has_dear_passes() const { return true; }
+};
+
+// Rows that are read again for each pass. A state that outgrows `memory` is an error.
+class StreamStage final : public Stage {
+ public:
+  StreamStage(Source& source, Stitches& stitches, std::size_t memory, Job job)
+      : source_(&source), stitches_(&stitches), memory_(memory), job_(std::move(job)) {}
+
+  void teach(const Chain& chain, Lesson& lesson, const Training& training) override;
+  void expect_neighbours(const Chain& chain) override;
+
+ private:
+  Source* source_;
+  Stitches* stitches_;
+  std::size_t memory_;
+  Job job_;
+};
+
+// Adds steps to the chain, each after as many passes as it needs. The stage has training rows in the chain's input
+// layout. Returns how many of them no step drops.
+std::size_t fit_steps(Chain& chain, std::span<const PlanStep> plan, Stage& stage, Training training, Findings& findings,
+                      const Job& job);
+
+// The same for rows in memory.
+void fit_steps(Chain& chain, std::span<const PlanStep> plan, MemorySource& source, const Training& training,
+               Findings& findings, const Job& job);
 
 }  // namespace tamis

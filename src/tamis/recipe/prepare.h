@@ -7,15 +7,30 @@
 #include <string>
 #include <vector>
 
-#include "tamis/infer/survey.h"
-#include "tamis/infer/table.h"
-#include "tamis/recipe/recipe.h"
+#include "tamis/recipe/intake.h"
 #include "tamis/recipe/score.h"
+#include "tamis/recipe/survey.h"
 
 namespace tamis {
 
 // What is found out besides the recipe.
 enum class Extras : std::uint8_t { none, score, score_and_survey };
+
+// Of a table that was held in memory.
+struct HeldRows {
+  // Every row: the columns that the recipe needs, and the target as it was read.
+  Batch rows;
+  Column target;
+  std::vector<std::uint32_t> training_rows;  // Those that have a target, and that no step dropped.
+  std::optional<Batch> finished;             // Those rows after the last step, if one reads neighbours.
+};
+
+// Of one that was not.
+struct StreamedRows {
+  std::shared_ptr<Source> typed;
+  std::shared_ptr<const Recipe> recipe;  // Its chain still has the rules that drop rows.
+  Stitches stitches;
+};
 
 struct Prepared {
   Plan plan;
@@ -23,44 +38,24 @@ struct Prepared {
   Findings findings;
   std::optional<Score> score;
   std::vector<std::size_t> gaps;  // For each of the recipe's fields.
-
-  Layout layout;  // Before any column was dropped.
-  Guides guides;
+  std::size_t rows_read = 0;
+  std::size_t rows_prepared = 0;
+  Intake intake;
   Training training;
-  Batch sample;   // The training rows that were scored.
-  Survey survey;  // Of the layout's columns, and then the target.
-
-  // Every row of the table: the columns that the recipe needs, and the target as it was read.
-  Batch rows;
-  Column target;
-  std::vector<std::uint32_t> training_rows;  // Those that have a target, and that no step dropped.
-  std::optional<Batch> finished;             // Those rows after the last step, if one reads neighbours.
+  Survey survey;  // Of the admitted rows.
+  HeldRows held;
+  std::optional<StreamedRows> streamed;
 };
 
-Prepared prepare(Source& source, const Plan& plan, Extras extras, const Job& job);
+// If the table does not fit `memory`, the source must outlive the result.
+Prepared prepare(Source& source, const Plan& plan, Extras extras, const Job& job, std::size_t memory = kAnyMemory);
+
+enum class Shape : std::uint8_t {
+  training_rows_and_target,
+  all_rows,  // Without the target. The table must have been held.
+};
 
 // The training table, prepared. It differs from applying the recipe to it only in that target means are cross-fitted.
-class PreparedSource final : public Source {
- public:
-  enum class Shape : std::uint8_t {
-    training_rows_and_target,
-    all_rows,  // Without the target.
-  };
-
-  PreparedSource(const Prepared& prepared, Shape shape);
-
-  const std::vector<std::string>& names() const override { return names_; }
-  void rewind() override { fetched_ = 0; }
-  Piece next() override;
-  double share_fetched() const override { return static_cast<double>(fetched_) / static_cast<double>(rows()); }
-  std::size_t rows() const { return all_rows_ ? prepared_->rows.rows : prepared_->training_rows.size(); }
-
- private:
-  const Prepared* prepared_;
-  bool all_rows_;
-  std::vector<std::string> names_;
-  std::optional<Batch> finished_;
-  std::size_t fetched_ = 0;
-};
+std::unique_ptr<Source> prepared_rows(const Prepared& prepared, Shape shape);
 
 }  // namespace tamis

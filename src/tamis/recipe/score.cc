@@ -179,7 +179,8 @@ std::optional<Score> score_plan(std::span<const PlanStep> plan, const Layout& la
   if (score.best_with_selected().selected.mean() >= 0.998) {
     findings.push_back(
         {.topic = Topic::warning,
-         .text = "the score is all but perfect. Check that every kept column is known before the target is"});
+         .text =
+             "the score is all but perfect. Check that every kept column would be known at the time of predicting"});
   }
   return score;
 }

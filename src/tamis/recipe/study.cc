@@ -67,7 +67,7 @@ Study study_table(Source& source, const Settings& settings, const Job& job) {
        {"dates"}}};
   const Prepared prepared = prepare(source, plan, Extras::none, job);
   const Chain& chain = prepared.recipe->chain;
-  Batch rows = prepared.rows;
+  Batch rows = prepared.held.rows;
   chain.apply(rows);
   Study study = study_of(chain.output(), std::move(rows), *prepared.recipe->target, job);
   study.findings.insert(study.findings.begin(), prepared.findings.begin(), prepared.findings.end());

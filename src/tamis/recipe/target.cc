@@ -13,16 +13,16 @@
 namespace tamis {
 namespace {
 
-std::vector<std::string> classes_of(const Field& field, const Column& cells, bool literal) {
-  const Levels levels = compact(to_levels(cells));
+std::vector<std::string> classes_of(const Field& field, const ColumnCensus& census, std::size_t rows, bool literal) {
   std::vector<std::string> classes;
-  for (const std::string_view name : levels.names) {
-    if (literal || !is_null_word(name)) classes.emplace_back(name);
+  for (const auto& entry : census.levels.value_or(LevelCounts())) {
+    if (literal || !is_null_word(entry.first)) classes.push_back(entry.first);
   }
-  const std::size_t rows = levels.codes.size() - count_gaps(levels);
-  if (classes.size() > kMostClasses || (classes.size() > 10 && classes.size() * 2 > rows)) {
+  const std::size_t count =
+      census.levels ? classes.size() : std::min(rows, static_cast<std::size_t>(census.sketch.distinct()));
+  if (count > kMostClasses || (count > 10 && count * 2 > rows)) {
     fail("the target {} has {} classes in {}, which is too many to learn. {}", in_quotes(field.name),
-         grouped(classes.size()), counted(rows, "row"),
+         (census.sketch.is_exact() ? "" : "about ") + grouped(count), counted(rows, "row"),
          field.kind == Kind::number ? "Give --task regression"
                                     : "If it holds numbers, give --type " + in_quotes(field.name + "=number"));
   }
@@ -32,24 +32,32 @@ std::vector<std::string> classes_of(const Field& field, const Column& cells, boo
 
 }  // namespace
 
-Target describe_target(const Field& field, const Column& cells, Task task, bool literal) {
+Target describe_target(const Field& field, const ColumnCensus& census, std::size_t rows, Task task, bool literal) {
   const std::string name = in_quotes(field.name);
   if (field.kind == Kind::other) fail("the target {} holds neither numbers nor classes", name);
-  if (count_gaps(cells) == size(cells)) fail("the target {} is empty", name);
+  if (census.gaps == rows) fail("the target {} is empty", name);
   if (field.kind == Kind::number && task != Task::classification) {
-    const Reals values = to_reals(cells);
-    const Extent extent = extent_of(values);
-    if (extent.min == extent.max)
-      fail("the target {} has only one value, {}: there is no second class or number to learn", name, extent.min);
-    const auto between = [&](double value) { return value > extent.min && value < extent.max; };
-    if (task == Task::regression || std::ranges::any_of(values, between)) return {field, {}};
+    if (census.levels && census.levels->size() == 1)
+      fail("the target {} has only one value, {}: there is no second class or number to learn", name,
+           census.levels->begin()->first);
+    if (task == Task::regression || !census.levels || census.levels->size() > 2) return {field, {}};
   } else if (task == Task::regression) {
     fail("the target {} does not hold numbers, which --task regression needs", name);
   }
-  Target target{field, classes_of(field, cells, literal)};
+  Target target{field, classes_of(field, census, rows - census.gaps, literal)};
   if (target.classes.empty()) fail("the target {} is empty", name);
   if (target.classes.size() == 1) fail("the target {} has only one class, {}", name, in_quotes(target.classes[0]));
   return target;
+}
+
+std::vector<std::size_t> count_labels(const Target& target, const ColumnCensus& census, std::size_t rows) {
+  if (target.classes.empty()) return {rows - census.gaps};
+  std::vector<std::size_t> counts(target.classes.size());
+  const NameIndex index(target.classes);
+  for (const auto& [level, count] : census.levels.value_or(LevelCounts())) {
+    if (const auto found = index.find(level)) counts[*found] += count;
+  }
+  return counts;
 }
 
 Reals to_labels(const Target& target, const Column& cells, const Batch& batch) {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tamis/infer/census.h"
 #include "tamis/table/batch.h"
 #include "tamis/table/schema.h"
 
@@ -22,12 +23,16 @@ struct Target {
   Field field;
   std::vector<std::string> classes;  // Sorted, by value if they are numbers. Empty for regression.
 
+  void serialise(Archive& archive) { archive(field, classes); }
   Task task() const { return classes.empty() ? Task::regression : Task::classification; }
 };
 
 // A target that is not a number, or has two values, is a class. NA and the like are no class, unless `literal`. A
 // target that nothing can be learned from is an error.
-Target describe_target(const Field& field, const Column& cells, Task task, bool literal);
+Target describe_target(const Field& field, const ColumnCensus& census, std::size_t rows, Task task, bool literal);
+
+// The rows in each class, or one count of the rows that have a number.
+std::vector<std::size_t> count_labels(const Target& target, const ColumnCensus& census, std::size_t rows);
 
 // Numbers, or the indices of classes; a gap for a row without a target. An unknown class is an error.
 Reals to_labels(const Target& target, const Column& cells, const Batch& batch);

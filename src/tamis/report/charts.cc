@@ -77,14 +77,9 @@ Json report_charts(const Prepared& prepared, const Report& report, const Job& jo
   const Recipe& recipe = *prepared.recipe;
   SurveyedTable table{&prepared.survey};
   std::unordered_map<std::string, std::size_t> index;
-  for (const Field& field : report.fields) {
-    if (table.fields.size() < prepared.layout.size() && prepared.layout[table.fields.size()].name != field.name)
-      continue;
-    if (table.fields.size() == prepared.layout.size() && (!recipe.target || field.name != recipe.target->field.name))
-      continue;
-    index.emplace(field.name, table.fields.size());
-    table.fields.push_back(field);
-  }
+  for (const std::size_t j : prepared.intake.features) table.fields.push_back(prepared.intake.schema.fields[j]);
+  if (recipe.target) table.fields.push_back(recipe.target->field);
+  for (const Field& field : table.fields) index.emplace(field.name, index.size());
   std::vector<const ColumnReport*> columns = kept_columns(report);
   const auto is_feature = [&](const ColumnReport* column) {
     return is_usable(*column) && !table.fields[index.at(column->name)].passed;

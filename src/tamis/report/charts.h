@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "tamis/base/json.h"
-#include "tamis/infer/survey.h"
+#include "tamis/recipe/survey.h"
 #include "tamis/report/report.h"
 
 namespace tamis {

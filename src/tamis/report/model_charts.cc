@@ -129,11 +129,10 @@ void add_top_charts(Json& charts, const Study& study, std::uint64_t seed, const 
 
 Json model_charts(const Prepared& prepared, std::vector<std::string>& ranked, std::size_t kept, const Job& job) {
   const Training& training = prepared.training;
+  const Batch& sample = prepared.survey.training_sample;
   const std::size_t size = std::clamp(kMostCells / (ranked.size() + 1), kMostRows / 2, kMostRows);
-  Batch rows = take(
-      prepared.sample,
-      Sampler(recount(training, prepared.sample).counts, size, mix(training.seed, kMostRows)).choose(prepared.sample),
-      job);
+  Batch rows =
+      take(sample, Sampler(recount(training, sample).counts, size, mix(training.seed, kMostRows)).choose(sample), job);
   Json charts = Json::object();
   if (rows.rows < kFewestRows || ranked.empty()) return charts;
   Target target = *prepared.recipe->target;
@@ -148,7 +147,7 @@ Json model_charts(const Prepared& prepared, std::vector<std::string>& ranked, st
       std::ranges::stable_sort(part, {}, [&](const std::string& name) { return places[name]; });
     const std::span<const std::string> top = std::span(ranked).first(std::min(ranked.size(), kMostColumns));
     charts["models"] = {{"rows", rows.rows}, {"columns", top.size()}, {"of", ranked.size()}, {"pooled", Json::array()}};
-    const Study study = study_rows(rows, prepared.layout, top, target, job);
+    const Study study = study_rows(rows, prepared.intake.layout(), top, target, job);
     for (const Finding& finding : study.findings) charts["models"]["pooled"].push_back(finding.column);
     add_top_charts(charts, study, training.seed, job);
   } catch (const Error& error) {

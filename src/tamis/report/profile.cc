@@ -1,71 +1,129 @@
 #include "tamis/report/profile.h"
 
-#include <hwy/contrib/sort/vqsort.h>
-
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
-#include <numeric>
 
+#include "tamis/infer/codes.h"
 #include "tamis/report/charts.h"
-#include "tamis/table/levels.h"
+#include "tamis/report/distribution.h"
+#include "tamis/stats/level_tally.h"
 
 namespace tamis {
 namespace {
 
 constexpr std::size_t kCommonLevels = 5;
 
-// Sorted, and without gaps.
-template <class T>
-std::vector<T> sorted_values(const Column& column, const Buffer<T>& cells) {
-  std::vector<T> values;
-  values.reserve(cells.size());
-  for (std::size_t row = 0; row < cells.size(); ++row) {
-    if (!is_gap(column, row)) values.push_back(cells[row]);
+// What takes passes of its own: a category's levels; and a number's quartiles, and then its box plot.
+class ColumnStudy {
+ public:
+  ColumnStudy(const Field& field, std::size_t rows, std::size_t capacity) {
+    if (field.kind == Kind::category) tally_.emplace();
+    if (field.kind == Kind::number) quartiles_.emplace(std::vector{0.25, 0.5, 0.75}).expect(rows, capacity);
+    is_open_ = tally_ || quartiles_;
   }
-  hwy::VQSort(values.data(), values.size(), hwy::SortAscending());
-  return values;
+
+  bool is_open() const { return is_open_; }
+
+  void update(const Column& column) {
+    if (tally_) {
+      tally_->update(std::get<Levels>(column));
+      return;
+    }
+    const Reals values = measures_of(column);
+    box_ ? box_->update(values) : quartiles_->update(values);
+    extent_.merge(extent_of(values));
+  }
+
+  void merge(const ColumnStudy& later) {
+    tally_ ? tally_->merge(*later.tally_) : box_ ? box_->merge(*later.box_) : quartiles_->merge(*later.quartiles_);
+    extent_.merge(later.extent_);
+  }
+
+  void end_pass() {
+    if (tally_ || box_ || extent_.count == 0) {
+      is_open_ = tally_ && !tally_->end_pass();
+    } else if (quartiles_->end_pass()) {
+      box_.emplace(std::array{extent_.min, (*quartiles_)[0], (*quartiles_)[1], (*quartiles_)[2], extent_.max});
+    }
+  }
+
+  void describe(ColumnProfile& profile, std::size_t rows) const {
+    profile.box = box_;
+    if (quartiles_) profile.infinite = rows - profile.gaps - quartiles_->count();
+    if (!tally_) return;
+    std::ranges::copy_if(tally_->counts(), std::back_inserter(profile.common),
+                         [](const auto& entry) { return !entry.first.empty(); });
+    if (tally_->others() == 0)
+      std::tie(profile.distinct, profile.is_distinct_exact) = std::pair(profile.common.size(), true);
+    std::ranges::stable_sort(profile.common, std::greater(), [](const auto& entry) { return entry.second; });
+    profile.common.resize(std::min(profile.common.size(), kCommonLevels));
+  }
+
+ private:
+  bool is_open_ = false;
+  std::optional<LevelTally> tally_;
+  std::optional<Quantiles> quartiles_;
+  Extent extent_;  // Its count is of all passes.
+  std::optional<BoxPlot> box_;
+};
+
+using Studies = std::vector<ColumnStudy>;
+
+Studies study_columns(const Table& table, Source& source, std::size_t memory, const Job& job) {
+  Studies studies;
+  for (const Field& field : table.schema.fields)
+    studies.emplace_back(field, table.rows.rows, quantile_capacity(memory, table.census.size()));
+  const auto for_each_open = [&](const auto& visit) {
+    for (std::size_t j = 0; j < studies.size(); ++j) {
+      if (studies[j].is_open()) visit(j);
+    }
+  };
+  while (std::ranges::any_of(studies, &ColumnStudy::is_open)) {
+    job.begin("Profiling columns", kScanProgress);
+    const Studies blank = studies;
+    const auto update = [&](const Batch& batch) {
+      std::map<std::size_t, ColumnStudy> parts;
+      for (std::size_t j = 0; j < blank.size(); ++j) {
+        if (blank[j].is_open()) parts.emplace(j, blank[j]).first->second.update(batch.columns[j]);
+      }
+      return parts;
+    };
+    scan(source, job, update, [&](const std::map<std::size_t, ColumnStudy>& parts) {
+      for_each_open([&](std::size_t j) { studies[j].merge(parts.at(j)); });
+    });
+    for_each_open([&](std::size_t j) { studies[j].end_pass(); });
+  }
+  return studies;
 }
 
-template <class T>
-std::size_t count_distinct(const std::vector<T>& sorted) {
-  std::size_t count = sorted.empty() ? 0 : 1;
-  for (std::size_t i = 1; i < sorted.size(); ++i) count += sorted[i] != sorted[i - 1] ? 1 : 0;
-  return count;
-}
-
-void profile_numbers(const Column& column, ColumnProfile& profile) {
-  std::vector<double> values = sorted_values(column, to_reals(column));
-  const auto* integers = std::get_if<Integers>(&column);
-  profile.distinct = integers != nullptr ? count_distinct(sorted_values(column, *integers)) : count_distinct(values);
-  profile.infinite = std::erase_if(values, [](double value) { return std::isinf(value); });
-  if (!values.empty() && profile.field.kind == Kind::number) profile.box = box_plot(values);
-}
-
-void profile_times(const Column& column, Times times, ColumnProfile& profile) {
-  const std::vector<std::int64_t> ticks = sorted_values(column, times.ticks);
-  profile.distinct = count_distinct(ticks);
-  if (ticks.empty()) return;
-  times.ticks = Integers::copy_of(std::array{ticks.front(), ticks.back()});
-  for (const std::size_t end : {0U, 1U}) append_cell(times, end, profile.range.emplace_back());
-}
-
-void profile_levels(const Levels& levels, ColumnProfile& profile) {
-  const std::vector<std::size_t> counts = count_levels(levels);
-  std::vector<std::size_t> order(counts.size());
-  std::iota(order.begin(), order.end(), 0);
-  const auto shown = order.begin() + static_cast<std::ptrdiff_t>(std::min(kCommonLevels, order.size()));
-  std::ranges::partial_sort(order, shown, [&](std::size_t a, std::size_t b) {
-    return counts[a] != counts[b] ? counts[a] > counts[b] : levels.names[a] < levels.names[b];
-  });
-  profile.distinct = counts.size();
-  for (const std::size_t code : std::span(order.begin(), shown))
-    profile.common.emplace_back(levels.names[code], counts[code]);
+ColumnProfile profile_of(const Field& field, const ColumnCensus& census, const Column& sample, std::size_t rows) {
+  const auto is_code = [&](const Sketch::Entry& entry) {
+    return std::ranges::count(field.gap_codes, entry.measure) > 0;
+  };
+  const auto codes = static_cast<std::size_t>(std::ranges::count_if(census.sketch.entries(), is_code));
+  ColumnProfile profile{
+      .field = field,
+      .gaps = census.gaps,
+      .distinct = std::min(rows - census.gaps, static_cast<std::size_t>(census.sketch.distinct()) - codes),
+      .is_distinct_exact = census.sketch.is_exact()};
+  if (const auto* times = std::get_if<Times>(&sample); times != nullptr && census.gaps < rows) {
+    const Times ends{Integers::copy_of(std::array{census.first_tick, census.last_tick}), times->ticks_per_second,
+                     times->clock};
+    for (const std::size_t end : {0U, 1U}) append_cell(ends, end, profile.range.emplace_back());
+  }
+  const bool shows_examples = field.kind == Kind::text || field.kind == Kind::identifier;
+  for (std::size_t row = 0; shows_examples && row < size(sample) && profile.examples.size() < kCommonLevels; ++row) {
+    if (!is_gap(sample, row)) append_cell(sample, row, profile.examples.emplace_back());
+  }
+  return profile;
 }
 
 Json column_json(const ColumnProfile& column) {
   const Field& field = column.field;
   Json json{{"name", field.name}, {"kind", name_of(field.kind)}, {"gaps", column.gaps}, {"distinct", column.distinct}};
+  if (!column.is_distinct_exact) json["distinct_is_estimate"] = true;
+  if (!column.examples.empty()) json["examples"] = column.examples;
   if (field.decimal != '.') json["decimal"] = ",";
   if (!field.unit.empty()) json["unit"] = field.unit;
   if (field.date_order != DateOrder::unknown)
@@ -88,22 +146,26 @@ Json column_json(const ColumnProfile& column) {
 
 }  // namespace
 
-Profile make_profile(Table table, std::string input, std::string format, const Job& job) {
+Profile make_profile(Source& source, const TypingOptions& options, bool keep_codes, std::string input, const Job& job,
+                     std::size_t memory) {
+  Table table = read_table(source, options, job, {.sketches = true, .ends = !keep_codes}, memory);
+  remove_unread(table);
   refine_kinds(table, {}, job);
-  Profile profile{std::move(input), std::move(format), table.rows.rows,
-                  std::vector<ColumnProfile>(table.schema.fields.size()), std::move(table.findings)};
-  job.begin("Profiling columns", profile.columns.size());
-  job.for_each(profile.columns.size(), [&](std::size_t j) {
-    const Column& column = table.rows.columns[j];
-    ColumnProfile& found = profile.columns[j] = {.field = table.schema.fields[j], .gaps = count_gaps(column)};
-    std::visit(Overload{[&](const Levels& levels) { profile_levels(levels, found); },
-                        [&](const Times& times) { profile_times(column, times, found); }, [](const Opaque&) {},
-                        [&](const auto&) { profile_numbers(column, found); }},
-               column);
-    job.advance();
-  });
-  MemorySource source(table.schema.names(), table.rows);
-  profile.survey = survey_rows(source, profile.rows, 0, job);
+  blank_gap_codes(table, job);
+  const std::size_t rows = table.rows.rows;
+  const std::unique_ptr<Source> batches =
+      batches_of(table, std::max<std::size_t>(1024, batch_rows_for(table.census.size() / 4)));
+  const Studies studies = study_columns(table, *batches, memory, job);
+  job.begin("Sampling rows", kScanProgress);
+  Profile profile{.input = std::move(input),
+                  .format = source.dialect().format,
+                  .rows = rows,
+                  .findings = std::move(table.findings),
+                  .survey = survey_rows(*batches, rows, 0, job)};
+  for (std::size_t j = 0; j < studies.size(); ++j)
+    studies[j].describe(profile.columns.emplace_back(profile_of(table.schema.fields[j], table.census[j],
+                                                                profile.survey.sample.columns[j], rows)),
+                        rows);
   return profile;
 }
 

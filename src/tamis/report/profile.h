@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "tamis/infer/survey.h"
 #include "tamis/infer/table.h"
+#include "tamis/recipe/survey.h"
 #include "tamis/report/box_plot.h"
 #include "tamis/report/screen.h"
 
@@ -19,6 +19,8 @@ struct ColumnProfile {
   std::size_t gaps = 0;
   std::size_t infinite = 0;
   std::size_t distinct = 0;
+  bool is_distinct_exact = true;
+  std::vector<std::string> examples;                        // Of text and identifiers.
   std::optional<BoxPlot> box;                               // For numbers.
   std::vector<std::string> range;                           // The first and last date.
   std::vector<std::pair<std::string, std::size_t>> common;  // The most frequent levels.
@@ -33,7 +35,8 @@ struct Profile {
   Survey survey;
 };
 
-Profile make_profile(Table table, std::string input, std::string format, const Job& job);
+Profile make_profile(Source& source, const TypingOptions& options, bool keep_codes, std::string input, const Job& job,
+                     std::size_t memory = kAnyMemory);
 
 // The page needs its charts.
 std::string profile_json(const Profile& profile, bool with_charts, const Job& job);

@@ -36,11 +36,10 @@ std::string draw(const BoxPlot& box, std::size_t width) {
 std::string values_of(const ColumnProfile& column, std::size_t rows) {
   if (!column.range.empty()) return column.range[0] + " to " + column.range[1];
   std::vector<std::string> parts;
-  for (const auto& [level, count] : column.common) {
-    parts.push_back(fitted(level, 24));
-    if (column.field.kind == Kind::category)
-      parts.back() += fmt::format(" {:.0f}%", 100.0 * static_cast<double>(count) / static_cast<double>(rows));
-  }
+  for (const std::string& example : column.examples) parts.push_back(fitted(example, 24));
+  for (const auto& [level, count] : column.common)
+    parts.push_back(
+        fmt::format("{} {:.0f}%", fitted(level, 24), 100.0 * static_cast<double>(count) / static_cast<double>(rows)));
   return listed(parts, parts.size());
 }
 
@@ -96,14 +95,14 @@ std::string profile_summary(const Profile& profile, std::size_t width) {
           {Topic::warning, column.field.name, column.infinite, counted(column.infinite, "infinite value")});
     const std::string name = fitted(column.field.name, 24);
     if (column.box) {
-      std::vector<std::string>& row =
-          numbers.emplace_back(std::vector{name, grouped(column.gaps), grouped(column.distinct)});
+      std::vector<std::string>& row = numbers.emplace_back(
+          std::vector{name, grouped(column.gaps), (column.is_distinct_exact ? "" : "≈") + grouped(column.distinct)});
       for (const double value : column.box->five) row.push_back(rounded(value));
       row.push_back(grouped(column.box->outliers));
       boxes.push_back(*column.box);
     } else {
       others.push_back({name, column.gaps == profile.rows ? "empty" : std::string(name_of(column.field.kind)),
-                        grouped(column.gaps), grouped(column.distinct)});
+                        grouped(column.gaps), (column.is_distinct_exact ? "" : "≈") + grouped(column.distinct)});
       values.push_back(values_of(column, profile.rows));
     }
   }

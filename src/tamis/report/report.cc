@@ -56,8 +56,8 @@ Json score_json(const Report& report) {
 Report make_report(const Prepared& prepared, std::string input) {
   const Recipe& recipe = *prepared.recipe;
   Report report{.input = std::move(input),
-                .rows_read = prepared.rows.rows,
-                .rows_prepared = prepared.training_rows.size(),
+                .rows_read = prepared.rows_read,
+                .rows_prepared = prepared.rows_prepared,
                 .outputs = recipe.chain.output().size(),
                 .target = recipe.target,
                 .score = prepared.score,

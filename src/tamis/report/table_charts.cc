@@ -67,7 +67,8 @@ Json box_json(const SurveyedTable& table, std::size_t j) {
             {"marks", Json::array()},
             {"extremes", Json::array()}};
   for (const auto& mark : box.marks) json["marks"].push_back(mark.second);
-  for (const Extreme& each : extremes) json["extremes"].push_back(Json::array({each.position, each.value}));
+  for (const Extreme& each : extremes)
+    json["extremes"].push_back(Json::array({table.survey->sample.place_at(each.position), each.value}));
   return json;
 }
 
@@ -75,8 +76,7 @@ Json outliers(const SurveyedTable& table, const Job& job) {
   const auto [shown, all] = top_columns(table, kMostBoxes, [&](std::size_t j) { return varies(table, j, true); });
   std::vector<Json> boxes(shown.size());
   job.for_each(shown.size(), [&](std::size_t i) { boxes[i] = box_json(table, shown[i]); });
-  const Batch& sample = table.survey->sample;
-  return {{"of", all}, {"place", sample.lines_are_rows ? "row" : "line"}, {"boxes", boxes}};
+  return {{"of", all}, {"boxes", boxes}};
 }
 
 Json gaps(const SurveyedTable& table) {

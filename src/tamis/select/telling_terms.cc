@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "tamis/stats/sorting.h"
 
@@ -32,14 +33,19 @@ double g_statistic(double both, double with_term, double in_class, double rows) 
 
 }  // namespace
 
-std::vector<TellingTerm> telling_terms(const Sparse& counts, std::size_t width, const Labels& labels) {
-  const auto rows = static_cast<double>(counts.rows());
-  const std::vector<double> documents = document_counts(counts, width);
+std::vector<TellingTerm> telling_terms(const Sparse& counts, std::size_t width, const Labels& labels,
+                                       std::span<const std::uint64_t> keys) {
+  std::vector<double> documents(width);
   const std::vector<double> y = labels.classes == 0 ? ranks_of(labels.values) : std::vector<double>(counts.rows(), 1);
   // The rows of each target that is tried. Those of other classes have a y of 0.
   std::map<std::size_t, std::vector<std::size_t>> members;
-  for (std::size_t row = 0; row < counts.rows(); ++row)
+  std::set<std::pair<std::uint64_t, double>> met;
+  for (std::size_t row = 0; row < counts.rows(); ++row) {
+    if (!met.emplace(keys[row], labels.values[row]).second) continue;
     members[labels.classes == 0 ? 0 : labels.class_at(row)].push_back(row);
+    for (std::size_t at = counts.start(row); at < counts.start(row + 1); ++at) ++documents[counts.column(at)];
+  }
+  const auto rows = static_cast<double>(met.size());
   if (labels.classes == 2) members.erase(0);
 
   std::vector<std::pair<double, TellingTerm>> found(width);

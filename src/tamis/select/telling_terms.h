@@ -14,7 +14,9 @@ struct TellingTerm {
   std::size_t target = 0;  // That class.
 };
 
-// The terms that pass Benjamini and Hochberg's test at a false discovery rate of a fifth, the strongest first.
-std::vector<TellingTerm> telling_terms(const Sparse& counts, std::size_t width, const Labels& labels);
+// The terms that pass Benjamini and Hochberg's test at a false discovery rate of a fifth, the strongest first. Rows
+// with the same key and label count once.
+std::vector<TellingTerm> telling_terms(const Sparse& counts, std::size_t width, const Labels& labels,
+                                       std::span<const std::uint64_t> keys);
 
 }  // namespace tamis

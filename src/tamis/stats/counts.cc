@@ -56,6 +56,7 @@ void LeastValues::add(ValueCount added) {
 }
 
 void LeastValues::update(std::span<const double> values, double sign) {
+  if (most_ == 0) return;
   const auto ceiling = [&] {
     return values_.size() < most_ ? std::numeric_limits<double>::infinity() : values_.back().value;
   };

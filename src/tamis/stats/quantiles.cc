@@ -63,7 +63,8 @@ void Quantiles::Search::add(std::span<const double> values, std::size_t their_st
   while (sample.size() > capacity) widen(2);
 }
 
-void Quantiles::expect(std::size_t values) {
+void Quantiles::expect(std::size_t values, std::size_t capacity) {
+  capacity_ = capacity;
   if (!searches_.empty()) searches_[0].stride = std::bit_ceil((values + capacity_ - 1) / capacity_);
 }
 

@@ -3,6 +3,7 @@
 // to 32,768 values, two nearly always serve several million, and three serve billions.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "tamis/base/archive.h"
+#include "tamis/base/memory.h"
 #include "tamis/stats/kernels.h"
 
 namespace tamis {
@@ -29,7 +31,7 @@ class Quantiles {
   explicit Quantiles(QuartileRule rule) : Quantiles({0.25, 0.75}) { rule_ = rule; }
 
   // Before the first pass: about this many values will come, so each part need keep only its share of the sample.
-  void expect(std::size_t values);
+  void expect(std::size_t values, std::size_t capacity);
 
   // Gaps are skipped. The values must be finite.
   void update(std::span<const double> values);
@@ -92,6 +94,11 @@ Fences fences_of(double first_quartile, double third_quartile, double factor);
 
 inline std::size_t count_outside(std::span<const double> values, Fences fences) {
   return count_outside(values, fences.low, fences.high);
+}
+
+// The capacity with which the quantiles of so many columns fit in a part of `memory`.
+inline std::size_t quantile_capacity(std::size_t memory, std::size_t columns) {
+  return memory == kAnyMemory ? 32'768 : std::clamp<std::size_t>(memory / 1024 / columns, 512, 262'144);
 }
 
 }  // namespace tamis

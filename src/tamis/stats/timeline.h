@@ -3,6 +3,9 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
+#include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "tamis/table/column.h"
@@ -18,27 +21,72 @@ struct LongestGap {
   double seconds = std::numeric_limits<double>::infinity();
 };
 
+// A known cell and its time, each as the bits of a real or an integer.
+struct Anchor {
+  std::int64_t time = 0;
+  std::int64_t bits = 0;
+  std::string level;
+};
+
+// Gaps that follow each other in one group.
+struct Run {
+  std::optional<Anchor> before;
+  std::optional<Anchor> after;
+  std::size_t rows = 0;
+  std::int64_t first_time = 0;
+  std::int64_t last_time = 0;
+};
+
+// Of one column of a table that comes in batches: the runs that reach the edge of a batch. With them, each batch can be
+// filled by itself.
+struct Seams {
+  struct Tail {
+    std::optional<Anchor> anchor;
+    std::optional<std::size_t> run;
+    std::optional<std::int64_t> time;
+  };
+
+  std::vector<Run> runs;
+  std::unordered_map<std::uint64_t, std::size_t> run_at;  // By a hash of the batch, the group and the edge.
+  std::unordered_map<std::uint64_t, Tail> tails;          // How each group has ended so far.
+
+  std::size_t bytes() const { return 2 * runs.size() * sizeof(Run) + 40 * run_at.size() + 120 * tails.size(); }
+};
+
 class Timeline {
  public:
   Timeline() = default;
-  // `time` holds times or numbers; without it, rows are one apart. Rows of equal time keep their order, and a row
-  // without a time takes no part. Blank cells in `groups` are one group.
-  Timeline(std::size_t rows, const Column* time, const Levels* groups);
+  // `time` holds times or numbers; without it, rows are one apart, from `first_row`. Rows of equal time keep their
+  // order, and a row without a time takes no part. Blank cells in `groups` are one group.
+  Timeline(std::size_t rows, const Column* time, const Levels* groups, std::size_t first_row = 0);
 
-  // The rows keep their order. `linear` takes reals, and leaves the ends; `nearest` takes the earlier in a tie.
-  Column fill(const Column& column, Neighbour method, LongestGap longest) const;
+  // Adds the next batch of a table. Returns false if a group goes back to a time before an earlier batch's.
+  bool sew(const Column& column, std::size_t batch, Seams& seams) const;
+
+  // The rows keep their order. `linear` takes reals, and leaves the ends; `nearest` takes the earlier in a tie. Without
+  // seams, these rows are the whole table.
+  Column fill(const Column& column, Neighbour method, LongestGap longest, const Seams* seams = nullptr,
+              std::size_t batch = 0) const;
 
  private:
-  // Calls `visit(row, before, after)` for each gap in a run that is short enough. Either neighbour may be the row
-  // itself.
+  struct Group {
+    std::uint64_t hash = 0;
+    std::size_t start = 0;  // In the order.
+    std::size_t end = 0;
+  };
+
+  // Calls `visit(row, run)` for each gap in a run that is short enough.
   template <class Visit>
-  void for_each_gap(const Column& column, LongestGap longest, const Visit& visit) const;
-  double distance(std::uint32_t earlier, std::uint32_t later) const;
+  void for_each_gap(const Column& column, LongestGap longest, const Seams* seams, std::size_t batch,
+                    const Visit& visit) const;
+  Anchor anchor_at(const Column& column, std::size_t place) const;
+  bool is_earlier(std::int64_t a, std::int64_t b) const;
+  double distance(std::int64_t earlier, std::int64_t later) const;
 
   std::vector<std::uint32_t> order_;
-  std::vector<std::size_t> group_ends_;
-  Integers ticks_;  // Unless the times are reals.
-  Reals reals_;
+  std::vector<Group> groups_;
+  Integers times_;
+  bool times_are_reals_ = false;
   double ticks_per_second_ = 1;
 };
 

@@ -112,7 +112,7 @@ class BinState {
     for (std::size_t bin = 1; bin < bins(); ++bin)
       probabilities.push_back(static_cast<double>(bin) / static_cast<double>(bins()));
     quantiles_ = Quantiles(std::move(probabilities));
-    quantiles_.expect(setup.training.rows());
+    quantiles_.expect(setup.training.rows(), setup.training.quantile_capacity);
   }
 
   bool wants_rows() const { return phase_ != Phase::done; }

@@ -5,9 +5,9 @@
 #include <string>
 
 #include "tamis/stats/counts.h"
+#include "tamis/stats/level_tally.h"
 #include "tamis/stats/moments.h"
 #include "tamis/stats/quantiles.h"
-#include "tamis/table/levels.h"
 
 namespace tamis {
 
@@ -21,13 +21,13 @@ class Centre {
     if (method == Method::median) median_ = Quantiles({0.5});
   }
 
-  void expect(std::size_t rows) { median_.expect(rows); }
+  void expect(std::size_t rows, std::size_t capacity) { median_.expect(rows, capacity); }
   bool is_known() const { return known_; }
 
   void update(const Column& cells) {
     if (known_) return;
     if (const auto* levels = std::get_if<Levels>(&cells)) {
-      add_level_counts(*levels, levels_);
+      levels_.update(*levels);
     } else if (method_ == Method::median) {
       median_.update(std::get<Reals>(cells));
     } else {
@@ -40,10 +40,10 @@ class Centre {
     moments_.merge(later.moments_);
     median_.merge(later.median_);
     values_.merge(later.values_);
-    for (const auto& [level, count] : later.levels_) levels_[level] += count;
+    levels_.merge(later.levels_);
   }
 
-  void end_pass() { known_ = known_ || method_ != Method::median || median_.end_pass(); }
+  void end_pass() { known_ = known_ || (method_ == Method::median ? median_.end_pass() : levels_.end_pass()); }
 
   // A gap, or the empty level, if no cell was known. The mode is the least of the most frequent.
   double number() const {
@@ -52,9 +52,9 @@ class Centre {
   }
 
   std::string level() const {
-    const auto found =
-        std::ranges::max_element(levels_, {}, [](const auto& entry) { return entry.first.empty() ? 0 : entry.second; });
-    return found == levels_.end() ? "" : found->first;
+    const auto found = std::ranges::max_element(
+        levels_.counts(), {}, [](const auto& entry) { return entry.first.empty() ? 0 : entry.second; });
+    return found == levels_.counts().end() ? "" : found->first;
   }
 
   void serialise(Archive& archive) { archive(method_, known_, moments_, median_, values_, levels_); }
@@ -65,7 +65,7 @@ class Centre {
   Moments moments_;
   Quantiles median_;
   ValueCounts values_;
-  LevelCounts levels_;
+  LevelTally levels_;
 };
 
 }  // namespace tamis

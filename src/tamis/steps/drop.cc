@@ -138,6 +138,7 @@ StepType drop_step() {
       .learn = learn_drop,
       .load = load_rules<load_removal>,
       .check = check_drop,
+      .only_removes = true,
   };
 }
 

@@ -32,8 +32,8 @@ class EncodeState {
       sums_.update(index_->look_up(cells, unseen), batch);
       return;
     }
-    add_level_counts(cells, counts_);
-    target_.update(batch.target);
+    tally_.update(cells);
+    if (phase_ == Phase::counting) target_.update(batch.target);
   }
 
   void merge(const EncodeState& later) {
@@ -41,35 +41,43 @@ class EncodeState {
       sums_.merge(later.sums_);
       return;
     }
-    for (const auto& [level, count] : later.counts_) counts_[level] += count;
-    target_.merge(later.target_);
+    tally_.merge(later.tally_);
+    if (phase_ == Phase::counting) target_.merge(later.target_);
   }
 
   void end_pass() {
-    phase_ = phase_ == Phase::counting && wants_means() ? Phase::summing : Phase::done;
-    if (phase_ == Phase::done) return;
+    if (phase_ == Phase::summing) sums_.settle();
+    phase_ = phase_ == Phase::summing ? Phase::done
+             : !tally_.end_pass()     ? Phase::recounting
+             : wants_means()          ? Phase::summing
+                                      : Phase::done;
+    if (phase_ != Phase::summing) return;
     // A level with one row would put that row's target in the recipe, and tells a model nothing.
     std::vector<std::string> levels;
-    for (const auto& [level, count] : counts_) {
+    for (const auto& [level, count] : counts()) {
       if (count > 1) levels.push_back(level);
     }
     sort_levels(levels);
-    level_count_ = std::exchange(counts_, {}).size();
+    level_count_ = tally_.others() > 0 ? kMostTalliedLevels + 1 : counts().size();
+    tally_ = LevelTally();
     sums_ = TargetSums(setup_->training, levels.size(), target_);
     index_ = std::make_shared<LevelIndex>(std::move(levels));
   }
 
   void serialise(Archive& archive) {
     std::vector<std::string> levels = index_->levels();
-    archive(phase_, counts_, target_, level_count_, levels, sums_);
-    index_ = std::make_shared<LevelIndex>(std::move(levels));
+    archive(phase_, tally_, target_, level_count_, levels, sums_);
+    if (archive.is_reading()) index_ = std::make_shared<LevelIndex>(std::move(levels));
   }
 
   std::unique_ptr<Rule> finish(Finishing& finishing) const {
-    if (method() == "ordinal") return make_ordinal(counts_, setup_->options, finishing);
-    if (level_count_ == 0) return make_one_hot(counts_, setup_->options, finishing);
+    if (method() == "ordinal" && tally_.others() > 0)
+      fail("column {} has over {} levels, which is too many to number", in_quotes(finishing.slot().name),
+           grouped(kMostTalliedLevels));
+    if (method() == "ordinal") return make_ordinal(counts(), setup_->options, finishing);
+    if (level_count_ == 0) return make_one_hot(tally_, setup_->options, finishing);
     finishing.note(Topic::encoded, setup_->training.rows(),
-                   counted(level_count_, "level") + ", as cross-fitted means of the target");
+                   count_of_levels(level_count_) + ", as cross-fitted means of the target");
     if (index_->levels().empty())
       finishing.note(
           Topic::warning, 0,
@@ -78,24 +86,27 @@ class EncodeState {
   }
 
  private:
-  enum class Phase : std::uint8_t { counting, summing, done };
+  enum class Phase : std::uint8_t { counting, recounting, summing, done };
 
   const std::string& method() const { return setup_->options.text("method"); }
+
+  const LevelCounts& counts() const { return tally_.counts(); }
 
   // With many levels, one-hot still serves if the common ones cover nearly all the rows.
   bool wants_means() const {
     if (method() != "auto") return method() == "target";
-    if (!setup_->training.has_target || static_cast<double>(counts_.size()) <= setup_->options.number("max_levels")) {
+    if (!setup_->training.has_target ||
+        (tally_.others() == 0 && static_cast<double>(counts().size()) <= setup_->options.number("max_levels"))) {
       return false;
     }
     std::size_t covered = 0;
-    for (const std::string& level : common_levels(counts_, setup_->options)) covered += counts_.at(level);
+    for (const std::string& level : common_levels(counts(), setup_->options)) covered += counts().at(level);
     return covered * 100 < setup_->training.rows() * 97;
   }
 
   const Setup* setup_;
   Phase phase_ = Phase::counting;
-  LevelCounts counts_;
+  LevelTally tally_;
   Moments target_;
   std::size_t level_count_ = 0;  // Set for target means alone.
   std::shared_ptr<const LevelIndex> index_ = std::make_shared<LevelIndex>();

@@ -32,7 +32,7 @@ class FillState {
     const auto* centre = std::ranges::find(kCentreNames, method());
     learns_ = centre != kCentreNames.end();
     if (learns_) blank_ = overall_ = Centre(static_cast<Centre::Method>(centre - kCentreNames.begin()));
-    overall_.expect(setup.training.rows());
+    overall_.expect(setup.training.rows(), setup.training.quantile_capacity);
     const bool has_duration = std::isfinite(longest_gap(setup.options).seconds);
     if (has_duration && (!setup.guides.time || setup.input[*setup.guides.time].kind != Kind::date))
       fail("a duration in max_gap needs a column of dates as the time");

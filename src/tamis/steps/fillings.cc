@@ -115,7 +115,8 @@ class NeighbourFilling final : public Filling {
  private:
   Column fill(const Column& input, const Context& context, std::size_t& filled) const override {
     const std::size_t gaps = count_gaps(input);
-    Column output = gaps == 0 ? input : context.timeline.fill(input, method_, longest_);
+    Column output =
+        gaps == 0 ? input : context.timeline.fill(input, method_, longest_, context.seams, context.batch->number);
     filled += gaps - count_gaps(output);
     return output;
   }

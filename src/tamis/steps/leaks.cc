@@ -233,6 +233,7 @@ StepType leaks_step() {
           },
       .learn = RuleLearner<LeakState>::make,
       .load = load_rules<load_removal>,
+      .only_removes = true,
   };
 }
 

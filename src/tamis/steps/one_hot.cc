@@ -100,10 +100,16 @@ std::vector<std::string> common_levels(const LevelCounts& counts, const Options&
   return common;
 }
 
-std::unique_ptr<Rule> make_one_hot(const LevelCounts& counts, const Options& options, Finishing& finishing) {
+std::string count_of_levels(std::size_t count) {
+  return (count > kMostTalliedLevels ? "over " : "") + counted(std::min(count, kMostTalliedLevels), "level");
+}
+
+std::unique_ptr<Rule> make_one_hot(const LevelTally& tally, const Options& options, Finishing& finishing) {
+  const LevelCounts& counts = tally.counts();
+  const bool has_more = tally.others() > 0;
   std::vector<std::string> common = common_levels(counts, options);
   std::vector<std::string> rare;
-  std::size_t rows = 0;
+  std::size_t rows = tally.others();
   for (const auto& entry : counts) {
     rows += entry.second;
     if (!std::ranges::binary_search(common, entry.first)) rare.push_back(entry.first);
@@ -114,7 +120,7 @@ std::unique_ptr<Rule> make_one_hot(const LevelCounts& counts, const Options& opt
     rare.clear();
   }
   std::vector<std::string> base;
-  if (options.text("drop") == "binary" ? common.size() == 2 && rare.empty()
+  if (options.text("drop") == "binary" ? common.size() == 2 && rare.empty() && !has_more
                                        : options.text("drop") == "first" && !common.empty()) {
     base = {common[0]};
     common.erase(common.begin());
@@ -123,13 +129,14 @@ std::unique_ptr<Rule> make_one_hot(const LevelCounts& counts, const Options& opt
   dummies.reserve(common.size() + 1);
   for (const std::string& level : common)
     dummies.push_back({finishing.make_name(level.empty() ? "missing" : level), {level}});
-  std::string text = counted(counts.size(), "level") + ", one-hot";
-  if (!rare.empty()) {
-    text += fmt::format(" with {} rare ones pooled", grouped(rare.size()));
+  std::string text = count_of_levels(has_more ? kMostTalliedLevels + 1 : counts.size()) + ", one-hot";
+  if (!rare.empty() || has_more) {
+    text += fmt::format(" with {} rare ones pooled", has_more ? "the" : grouped(rare.size()));
     dummies.push_back({finishing.make_name("other"), std::move(rare), true});
   }
   finishing.note(Topic::encoded, rows, std::move(text));
-  return std::make_unique<OneHot>(std::move(dummies), std::move(base), usual_unseen(counts));
+  return std::make_unique<OneHot>(std::move(dummies), std::move(base),
+                                  has_more ? UsualShare(tally.others(), rows) : usual_unseen(counts));
 }
 
 std::unique_ptr<Rule> load_one_hot(JsonReader& entry) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "tamis/stats/level_tally.h"
 #include "tamis/steps/rules.h"
 #include "tamis/table/levels.h"
 
@@ -14,8 +15,11 @@ namespace tamis {
 std::vector<std::string> common_levels(const LevelCounts& counts, const Options& options);
 
 // A 0/1 column for each common level, and one for the rest, which also takes unseen levels.
-std::unique_ptr<Rule> make_one_hot(const LevelCounts& counts, const Options& options, Finishing& finishing);
+std::unique_ptr<Rule> make_one_hot(const LevelTally& tally, const Options& options, Finishing& finishing);
 
 std::unique_ptr<Rule> load_one_hot(JsonReader& entry);
+
+// "12 levels", or "over 200,000 levels".
+std::string count_of_levels(std::size_t count);
 
 }  // namespace tamis

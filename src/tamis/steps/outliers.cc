@@ -104,7 +104,7 @@ class OutlierState {
         quartiles_(setup.options.text("quartiles") == "halves" ? QuartileRule::halves : QuartileRule::linear),
         raw_link_(setup.training.classes),
         clipped_link_(setup.training.classes) {
-    quartiles_.expect(setup.training.rows());
+    quartiles_.expect(setup.training.rows(), setup.training.quantile_capacity);
   }
 
   bool wants_rows() const { return phase_ != Phase::done; }

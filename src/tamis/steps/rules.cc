@@ -78,18 +78,40 @@ bool RuleStep::restrict_to(const Layout& input) {
   return !rules_.empty();
 }
 
-void RuleStep::apply(Batch& batch, std::span<Oddities> changes) const {
-  if (rules_.empty()) return;
+Context RuleStep::context_for(const Batch& batch, const Stitching* stitching) const {
   Context context{.batch = &batch};
   if (guides_.group) context.groups = to_levels(batch.columns[*guides_.group]);
   if (reads_neighbours())
     context.timeline = Timeline(batch.rows, guides_.time ? &batch.columns[*guides_.time] : nullptr,
-                                context.groups ? &*context.groups : nullptr);
+                                context.groups ? &*context.groups : nullptr,
+                                stitching != nullptr ? stitching->first_rows[batch.number] : 0);
+  return context;
+}
+
+bool RuleStep::stitch(const Batch& batch, Stitching& stitching) const {
+  const Context context = context_for(batch, &stitching);
+  stitching.first_rows.push_back(stitching.first_rows.back() + batch.rows);
+  for (std::size_t j = 0; j < routes_.size(); ++j) {
+    const auto rule = routes_[j].rule;
+    if (rule && !context.timeline.sew(batch.columns[j], batch.number, stitching.columns[rules_[*rule].column]))
+      return false;
+  }
+  return true;
+}
+
+void RuleStep::serialise_for_training(Archive& archive) {
+  for (const NamedRule& named : rules_) named.rule->serialise_for_training(archive);
+}
+
+void RuleStep::apply_rules(Batch& batch, std::span<Oddities> changes, const Stitching* stitching) const {
+  if (rules_.empty()) return;
+  Context context = context_for(batch, stitching);
   std::vector<Column> output(width_);
   for (std::size_t j = 0; j < routes_.size(); ++j) {
     const Route& route = routes_[j];
     Column input = std::move(batch.columns[j]);
     if (route.rule) {
+      if (stitching != nullptr) context.seams = &stitching->columns.at(rules_[*route.rule].column);
       rules_[*route.rule].rule->apply(input, context, std::span(output).subspan(route.first, route.count),
                                       changes[*route.rule]);
     } else {

@@ -8,7 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "tamis/stats/timeline.h"
 #include "tamis/steps/choice.h"
 #include "tamis/steps/step.h"
 
@@ -18,7 +17,9 @@ namespace tamis {
 struct Context {
   const Batch* batch = nullptr;  // Without its columns.
   std::optional<Levels> groups;
-  Timeline timeline;  // Only for rules that read neighbours.
+  // Only for rules that read neighbours.
+  Timeline timeline;
+  const Seams* seams = nullptr;
 };
 
 // Its members mean what Step's do.
@@ -40,6 +41,7 @@ class Rule {
   virtual void mark_rows(const Column& /*input*/, std::span<std::uint8_t> /*dropped*/) const {}
   virtual Column invert(const Column& output) const;
   virtual void save(Json& entry) const = 0;
+  virtual void serialise_for_training(Archive& /*archive*/) {}
 };
 
 struct NamedRule {
@@ -53,7 +55,11 @@ class RuleStep : public Step {
 
   Layout bind(const Layout& input) override;
   bool restrict_to(const Layout& input) override;
-  void apply(Batch& batch, std::span<Oddities> changes) const override;
+  void apply(Batch& batch, std::span<Oddities> changes) const override { apply_rules(batch, changes, nullptr); }
+  bool stitch(const Batch& batch, Stitching& stitching) const override;
+  void apply_stitched(Batch& batch, std::span<Oddities> changes, const Stitching& stitching) const override {
+    apply_rules(batch, changes, &stitching);
+  }
   std::size_t counters() const override { return rules_.size(); }
   bool reads_neighbours() const override { return !rules_.empty() && rules_[0].rule->reads_neighbours(); }
   void describe(std::span<const Oddities> changes, std::size_t rows, Findings& findings) const override;
@@ -61,8 +67,12 @@ class RuleStep : public Step {
   void mark_rows(const Batch& batch, std::span<std::uint8_t> dropped) const override;
   void invert(Batch& batch) const override;
   void save(Json& entry) const override;
+  void serialise_for_training(Archive& archive) override;
 
  private:
+  Context context_for(const Batch& batch, const Stitching* stitching) const;
+  void apply_rules(Batch& batch, std::span<Oddities> changes, const Stitching* stitching) const;
+
   // Where an input column goes.
   struct Route {
     std::optional<std::size_t> rule;
@@ -141,6 +151,24 @@ class RuleLearner : public Learner {
   }
   void serialise(Archive& archive) override {
     for (State& state : states_) state.serialise(archive);
+  }
+
+  std::optional<std::span<const std::size_t>> columns() const override { return positions_; }
+
+  bool adopt(Learner& other) override {
+    auto& rider = dynamic_cast<RuleLearner&>(other);
+    std::map<std::string_view, State*> theirs;
+    for (std::size_t i = 0; i < rider.states_.size(); ++i)
+      theirs[rider.setup_->input[rider.positions_[i]].name] = &rider.states_[i];
+    if (!std::ranges::all_of(positions_, [&](std::size_t j) { return theirs.contains(setup_->input[j].name); }))
+      return false;
+    for (std::size_t i = 0; i < states_.size(); ++i) {
+      Archive out;
+      theirs[setup_->input[positions_[i]].name]->serialise(out);
+      Archive in(out.bytes());
+      states_[i].serialise(in);
+    }
+    return true;
   }
 
   void update(const Batch& batch) override {

@@ -126,7 +126,7 @@ class ScaleState {
   ScaleState(const Setup& setup, const Slot& slot) : options_(&setup.options), slot_(&slot) {
     const std::vector<double>& ends = options_->numbers("quantiles");
     if (method() == "robust") quantiles_ = Quantiles({ends[0], 0.5, ends[1]});
-    quantiles_.expect(setup.training.rows());
+    quantiles_.expect(setup.training.rows(), setup.training.quantile_capacity);
   }
 
   bool wants_rows() const { return !known_; }

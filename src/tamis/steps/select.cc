@@ -1,6 +1,7 @@
 // Keeps the source columns that say something about the target.
 #include <algorithm>
 #include <deque>
+#include <numeric>
 #include <unordered_map>
 
 #include "tamis/base/error.h"
@@ -49,11 +50,14 @@ class SelectLearner final : public Learner {
 
   std::unique_ptr<Learner> clone() const override { return std::make_unique<SelectLearner>(*this); }
   bool wants_rows() const override { return true; }
-  void serialise(Archive& archive) override { archive(columns_, keys_); }
+  void serialise(Archive& archive) override { archive(columns_, keys_, blocks_); }
 
   void update(const Batch& batch) override {
     const std::vector<std::uint32_t> rows = sampler_.choose(batch);
-    for (const std::uint32_t row : rows) keys_.push_back((batch.blocks.empty() ? batch.keys : batch.blocks)[row]);
+    for (const std::uint32_t row : rows) {
+      keys_.push_back(batch.keys[row]);
+      blocks_.push_back((batch.blocks.empty() ? batch.keys : batch.blocks)[row]);
+    }
     for (std::size_t j = 0; j < positions_.size() + (setup_->training.has_target ? 1 : 0); ++j) {
       const Reals& values = j < positions_.size() ? std::get<Reals>(batch.columns[positions_[j]]) : batch.target;
       columns_[j].reserve(rows.size());
@@ -65,11 +69,13 @@ class SelectLearner final : public Learner {
     const auto& other = dynamic_cast<const SelectLearner&>(later);
     const auto& others = other.columns_;
     keys_.insert(keys_.end(), other.keys_.begin(), other.keys_.end());
+    blocks_.insert(blocks_.end(), other.blocks_.begin(), other.blocks_.end());
     for (std::size_t j = 0; j < columns_.size(); ++j)
       columns_[j].insert(columns_[j].end(), others[j].begin(), others[j].end());
   }
 
   std::unique_ptr<Step> finish(Findings& findings) override {
+    sort_rows();
     GroupedMatrix x{.matrix = {.rows = keys_.size()}};
     std::vector<std::string> sources;
     std::unordered_map<std::string, std::size_t> group_of;
@@ -89,6 +95,21 @@ class SelectLearner final : public Learner {
   }
 
  private:
+  // So that the result does not depend on the order in which they came.
+  void sort_rows() {
+    std::vector<std::size_t> order(keys_.size());
+    std::iota(order.begin(), order.end(), 0);
+    const std::vector<double>& target = columns_.back();
+    std::ranges::sort(order, {},
+                      [&](std::size_t row) { return std::pair(keys_[row], target.empty() ? 0 : target[row]); });
+    const auto reorder = [&](auto& values) {
+      const auto given = values;
+      for (std::size_t row = 0; row < values.size(); ++row) values[row] = given[order[row]];
+    };
+    reorder(blocks_);
+    setup_->job.for_each(columns_.size(), [&](std::size_t j) { reorder(columns_[j]); });
+  }
+
   // The test against shadows was tuned on one-hot columns. The other methods take a category whole.
   GroupedMatrix with_categories(const GroupedMatrix& x, std::deque<std::vector<double>>& storage) const {
     GroupedMatrix result{.matrix = {.rows = x.matrix.rows}, .groups = x.groups};
@@ -114,7 +135,7 @@ class SelectLearner final : public Learner {
     std::deque<std::vector<double>> storage;
     const GroupedMatrix x = options.method == "auto" ? prepared : with_categories(prepared, storage);
     const Selection selection = select_groups(
-        {&x, {columns_.back(), training.classes}, training.seed, setup_->job, keys_, training.blocks_are_periods},
+        {&x, {columns_.back(), training.classes}, training.seed, setup_->job, blocks_, training.blocks_are_periods},
         sources, options);
     if (!selection.note.empty())
       findings.push_back({.topic = options.method == "auto" ? Topic::warning : Topic::note, .text = selection.note});
@@ -150,6 +171,7 @@ class SelectLearner final : public Learner {
   Sampler sampler_;
   std::vector<std::vector<double>> columns_;  // The last is the target.
   std::vector<std::uint64_t> keys_;
+  std::vector<std::uint64_t> blocks_;  // What folds go by.
 };
 
 }  // namespace

@@ -17,6 +17,7 @@
 #include "tamis/base/json.h"
 #include "tamis/infer/convert.h"
 #include "tamis/infer/names.h"
+#include "tamis/stats/timeline.h"
 #include "tamis/steps/options.h"
 #include "tamis/table/batch.h"
 #include "tamis/table/schema.h"
@@ -57,6 +58,12 @@ using Layout = std::vector<Slot>;
 
 std::vector<std::string> names_of(const Layout& layout);
 
+// What a step that reads neighbours must know of the other batches, to be applied to one of them.
+struct Stitching {
+  std::map<std::string, Seams> columns;
+  std::vector<std::size_t> first_rows = {0};  // Of each batch, as it reaches the step.
+};
+
 // A fitted step. After `bind` it does not change, and any number of threads may apply it.
 class Step {
  public:
@@ -76,6 +83,12 @@ class Step {
   virtual void apply(Batch& batch, std::span<Oddities> changes) const = 0;
   virtual std::size_t counters() const { return 0; }
   virtual bool reads_neighbours() const { return false; }
+  // Such a step can also take batches, once it has been given each in turn. False means that they are not in order of
+  // time.
+  virtual bool stitch(const Batch& /*batch*/, Stitching& /*stitching*/) const { return true; }
+  virtual void apply_stitched(Batch& batch, std::span<Oddities> changes, const Stitching& /*stitching*/) const {
+    apply(batch, changes);
+  }
   // What those counts, summed over some new rows, say about them.
   virtual void describe(std::span<const Oddities> /*changes*/, std::size_t /*rows*/, Findings& /*findings*/) const {}
 
@@ -88,6 +101,8 @@ class Step {
 
   // Adds everything that it learned to a JSON object.
   virtual void save(Json& entry) const = 0;
+  // What it holds for training rows alone, which is not saved.
+  virtual void serialise_for_training(Archive& /*archive*/) {}
 };
 
 // What is known about the training rows before the first step.
@@ -99,9 +114,13 @@ struct Training {
   std::set<std::string> keep;       // Source columns that no step may drop.
   std::vector<std::string> names;   // All the table's names, which made columns must avoid.
   std::uint64_t seed = 0;
-  bool blocks_are_periods = false;  // See `Batch::blocks`.
+  bool blocks_are_periods = false;         // See `Batch::blocks`.
+  std::size_t quantile_capacity = 32'768;  // More may save a pass, and changes no result.
 
   std::size_t rows() const;
+  void serialise(Archive& archive) {
+    archive(has_target, classes, class_names, counts, keep, names, seed, blocks_are_periods, quantile_capacity);
+  }
 };
 
 // The positions of the columns that a step's options `time` and `group` name.
@@ -141,6 +160,10 @@ class Learner {
   virtual void merge(const Learner& later) = 0;
   // Writes the state, or reads it into a learner that was made from an equal Setup.
   virtual void serialise(Archive& archive) = 0;
+  // The positions of its columns, if it learns of each by itself and changes no other.
+  virtual std::optional<std::span<const std::size_t>> columns() const { return std::nullopt; }
+  // Takes the state of a like learner whose input had more columns, if that one had all of its own.
+  virtual bool adopt(Learner& /*other*/) { return false; }
   // Ends a pass. Returns the fitted step, or null if it needs another pass.
   virtual std::unique_ptr<Step> finish(Findings& findings) = 0;
 };
@@ -154,6 +177,7 @@ struct StepType {
   std::unique_ptr<Step> (*load)(const Options& options, JsonReader& entry);
   // Fails if options that are each valid do not go together. May be null.
   void (*check)(const Options& options) = nullptr;
+  bool only_removes = false;  // It changes no cell.
 
   Options checked(const Values& given) const;
 };

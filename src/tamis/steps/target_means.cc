@@ -37,6 +37,11 @@ class TargetMeans final : public Rule {
     }
   }
 
+  void serialise_for_training(Archive& archive) override {
+    archive(seed_);
+    for (Encoding& encoding : encodings_) archive(encoding.means_without_fold);
+  }
+
   bool takes(Kind kind) const override { return kind <= Kind::category; }
 
   Layout outputs(const Slot& input) const override {
@@ -74,7 +79,7 @@ class TargetMeans final : public Rule {
 }  // namespace
 
 TargetSums::TargetSums(const Training& training, std::size_t levels, const Moments& target)
-    : classes_(training.classes), seed_(training.seed) {
+    : levels_(levels), classes_(training.classes), seed_(training.seed) {
   if (classes_ == 0) {
     centre_ = target.mean();
     spread_ = target.deviation() > 0 ? target.deviation() : 1;
@@ -83,19 +88,25 @@ TargetSums::TargetSums(const Training& training, std::size_t levels, const Momen
   for (std::size_t k = classes_ == 2 ? 1 : 0; k < classes_; ++k) {
     priors_.push_back(static_cast<double>(training.counts[k]) / static_cast<double>(training.rows()));
   }
-  cells_.resize(levels * kFolds * cell_width());
 }
 
 void TargetSums::update(std::span<const std::int32_t> levels, const Batch& batch) {
   for (std::size_t row = 0; row < batch.rows; ++row) {
-    if (levels[row] < 0) continue;
-    double* cell =
-        &cells_[(static_cast<std::size_t>(levels[row]) * kFolds + fold_of(batch, row, seed_)) * cell_width()];
+    if (levels[row] >= 0)
+      waiting_.push_back(
+          {static_cast<std::size_t>(levels[row]) * kFolds + fold_of(batch, row, seed_), batch.target[row]});
+  }
+}
+
+void TargetSums::settle() {
+  cells_.resize(levels_ * kFolds * cell_width());
+  for (const auto [place, target] : std::exchange(waiting_, {})) {
+    double* cell = &cells_[place * cell_width()];
     cell[0] += 1;
     if (classes_ > 2) {
-      cell[1 + static_cast<std::size_t>(batch.target[row])] += 1;
+      cell[1 + static_cast<std::size_t>(target)] += 1;
     } else {
-      const double value = batch.target[row] / spread_ - centre_ / spread_;
+      const double value = target / spread_ - centre_ / spread_;
       cell[1] += value;
       cell[2] += value * value;
     }
@@ -103,7 +114,9 @@ void TargetSums::update(std::span<const std::int32_t> levels, const Batch& batch
 }
 
 void TargetSums::merge(const TargetSums& later) {
-  for (std::size_t i = 0; i < cells_.size(); ++i) cells_[i] += later.cells_[i];
+  waiting_.insert(waiting_.end(), later.waiting_.begin(), later.waiting_.end());
+  settle();
+  for (std::size_t i = 0; i < later.cells_.size(); ++i) cells_[i] += later.cells_[i];
 }
 
 // The weight of the overall mean, in rows: the variance within levels over that between them, from a one-way analysis

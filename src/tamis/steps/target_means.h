@@ -21,7 +21,9 @@ class TargetSums {
   // `levels` holds each row's level, or a negative number for none.
   void update(std::span<const std::int32_t> levels, const Batch& batch);
   void merge(const TargetSums& later);
-  void serialise(Archive& archive) { archive(classes_, seed_, centre_, spread_, priors_, cells_); }
+  // Adds up the rows that wait. It must come before `finish`.
+  void settle();
+  void serialise(Archive& archive) { archive(levels_, classes_, seed_, centre_, spread_, priors_, cells_, waiting_); }
 
   std::unique_ptr<Rule> finish(LevelIndex index, Finishing& finishing, const Training& training,
                                const Options& options) const;
@@ -32,6 +34,14 @@ class TargetSums {
   double variance(std::size_t output) const { return classes_ == 0 ? 1 : priors_[output] * (1 - priors_[output]); }
   double smoothing(std::size_t output) const;
 
+  // A batch only lists its rows, so that its cost does not depend on the number of levels.
+  struct Row {
+    std::size_t cell;
+    double target;
+  };
+
+  std::vector<Row> waiting_;
+  std::size_t levels_ = 0;
   std::size_t classes_ = 0;
   std::uint64_t seed_ = 0;
   double centre_ = 0;

@@ -104,12 +104,13 @@ class TextState {
 
   bool wants_rows() const { return wants_rows_; }
   void end_pass() { wants_rows_ = false; }
-  void serialise(Archive& archive) { archive(wants_rows_, texts_, labels_); }
+  void serialise(Archive& archive) { archive(wants_rows_, texts_, labels_, keys_); }
 
   void update(const Column& column, const Batch& batch) {
     const Levels cells = to_levels(column);
     for (const std::uint32_t row : sampler_.choose(batch)) {
       texts_.emplace_back(cells[row]);
+      keys_.push_back(batch.keys[row]);
       if (setup_->training.has_target) labels_.push_back(batch.target[row]);
     }
   }
@@ -117,6 +118,7 @@ class TextState {
   void merge(const TextState& later) {
     texts_.insert(texts_.end(), later.texts_.begin(), later.texts_.end());
     labels_.insert(labels_.end(), later.labels_.begin(), later.labels_.end());
+    keys_.insert(keys_.end(), later.keys_.begin(), later.keys_.end());
   }
 
   std::unique_ptr<Rule> finish(Finishing& finishing) const {
@@ -132,7 +134,7 @@ class TextState {
     const std::vector<double> documents = document_counts(corpus.counts, all.size());
     const std::vector<TellingTerm> telling =
         labels_.empty() ? std::vector<TellingTerm>()
-                        : telling_terms(corpus.counts, all.size(), {labels_, setup_->training.classes});
+                        : telling_terms(corpus.counts, all.size(), {labels_, setup_->training.classes}, keys_);
     if (telling.empty() && can_go(finishing.slot())) {
       finishing.note(Topic::rejected, 0, "free text in which no term goes with the target",
                      flag_for("--keep", finishing.slot().source));
@@ -179,6 +181,7 @@ class TextState {
   bool wants_rows_ = true;
   std::vector<std::string> texts_;
   std::vector<double> labels_;
+  std::vector<std::uint64_t> keys_;
 };
 
 }  // namespace

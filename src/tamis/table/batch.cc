@@ -10,7 +10,7 @@ namespace {
 // Sets each of the buffers that a batch may have beside its columns to `make(member)`, if `model` has it.
 template <class Make>
 void for_each_extra(const Batch& model, Batch& batch, const Make& make) {
-  batch.lines_are_rows = model.lines_are_rows;
+  std::tie(batch.lines_are_rows, batch.parts, batch.number) = std::tie(model.lines_are_rows, model.parts, model.number);
   if (!model.lines.empty()) batch.lines = make(&Batch::lines);
   if (!model.target.empty()) batch.target = make(&Batch::target);
   if (!model.blocks.empty()) batch.blocks = make(&Batch::blocks);
@@ -19,8 +19,27 @@ void for_each_extra(const Batch& model, Batch& batch, const Make& make) {
 
 }  // namespace
 
-std::string Batch::place(std::size_t row) const {
-  return fmt::format("{} {}", lines.empty() || lines_are_rows ? "row" : "line", position(row));
+std::string Batch::place_at(std::int64_t position) const {
+  const std::string_view noun = lines.empty() || lines_are_rows ? "row" : "line";
+  if (!parts) return fmt::format("{} {}", noun, position);
+  return fmt::format("{} {} of {}", noun, position % kLinesInPart,
+                     (*parts)[static_cast<std::size_t>(position / kLinesInPart)]);
+}
+
+void find_rows(const Batch& whole, const Batch& part, std::uint32_t& row, std::vector<std::uint32_t>& rows) {
+  for (std::size_t i = 0; i < part.rows; ++i) {
+    while (whole.position(row) < part.position(i)) ++row;
+    rows.push_back(row);
+  }
+}
+
+std::size_t bytes_in(const Batch& batch) {
+  std::size_t bytes = (batch.columns.size() + 2) * batch.rows * sizeof(double);
+  for (const Column& column : batch.columns) {
+    const auto* levels = std::get_if<Levels>(&column);
+    for (const std::string_view name : levels != nullptr ? levels->names : Texts()) bytes += sizeof name + name.size();
+  }
+  return bytes;
 }
 
 Batch slice(const Batch& batch, std::size_t first, std::size_t count) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,6 +13,7 @@
 namespace tamis {
 
 inline constexpr std::size_t kCrossFits = 5;
+inline constexpr std::int64_t kLinesInPart = std::int64_t{1} << 40U;
 
 // Some rows of a table, or all of them. Its source, or the step that made it, knows the columns' names.
 struct Batch {
@@ -22,6 +24,9 @@ struct Batch {
   // Where each row came from, for messages, if `first_row` does not tell: its line in a file, or its number in a frame.
   Integers lines;
   bool lines_are_rows = false;
+  // The names of a table's files, if it has several. Each then starts kLinesInPart after the one before.
+  std::shared_ptr<const std::vector<std::string>> parts;
+  std::size_t number = 0;  // Among the batches of a MappedSource.
 
   // Only training rows have these. The target is a number or the index of a class. The key is a hash that assigns a
   // row to samples and folds, and that copies of a row share.
@@ -35,8 +40,9 @@ struct Batch {
   std::int64_t position(std::size_t row) const {
     return lines.empty() ? static_cast<std::int64_t>(first_row + row + 1) : lines[row];
   }
-  // "line 42" or "row 41".
-  std::string place(std::size_t row) const;
+  // "line 42", or "row 41 of part-3.parquet".
+  std::string place(std::size_t row) const { return place_at(position(row)); }
+  std::string place_at(std::int64_t position) const;
 };
 
 Batch slice(const Batch& batch, std::size_t first, std::size_t count);
@@ -44,6 +50,12 @@ Batch take(const Batch& batch, std::span<const std::uint32_t> rows, const Job& j
 
 // The same, with no hold on the memory of the other rows' text.
 Batch extract(const Batch& batch, std::span<const std::uint32_t> rows);
+
+// Appends the rows of `whole` that `part` has, looking from `row` on, which it advances.
+void find_rows(const Batch& whole, const Batch& part, std::uint32_t& row, std::vector<std::uint32_t>& rows);
+
+// About the memory that its cells take.
+std::size_t bytes_in(const Batch& batch);
 
 // At least one batch, end to end. Each column of the parts is released as soon as it is copied.
 Batch concatenate(std::vector<Batch> parts, const Job& job);

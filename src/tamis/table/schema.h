@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tamis/base/archive.h"
 #include "tamis/table/column.h"
 
 namespace tamis {
@@ -38,11 +39,17 @@ struct Field {
   // Other forms of number or date that a few training cells had. Such cells are gaps; any further form is an error.
   std::vector<std::string> stray_forms;
   bool passed = false;  // It is copied through unprepared.
+
+  void serialise(Archive& archive) {
+    archive(name, kind, decimal, unit, gap_codes, date_order, clock, nanoseconds, stray_forms, passed);
+  }
 };
 
 struct Schema {
   std::vector<Field> fields;
   std::vector<std::string> missing;  // The user's own spellings of a gap.
+
+  void serialise(Archive& archive) { archive(fields, missing); }
 
   std::vector<std::string> names() const {
     std::vector<std::string> all;

@@ -15,6 +15,21 @@ double MemorySource::share_fetched() const {
   return table_.rows == 0 ? 1 : static_cast<double>(fetched_) / static_cast<double>(table_.rows);
 }
 
+void MappedSource::rewind() {
+  source_->rewind();
+  fetched_ = 0;
+}
+
+Source::Piece MappedSource::next() {
+  Piece piece = source_->next();
+  if (!piece) return {};
+  return [this, piece = std::move(piece), number = fetched_++] {
+    Batch batch = piece();
+    batch.number = number;
+    return change_(std::move(batch));
+  };
+}
+
 Batch gather(Source& source, const Job& job) {
   std::vector<Batch> parts;
   scan(source, job, [](Batch batch) { return batch; }, [&](Batch batch) { parts.push_back(std::move(batch)); });

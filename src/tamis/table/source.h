@@ -41,6 +41,8 @@ class Source {
   virtual Piece next() = 0;
   // The share of the pass that has been fetched, from 0 to 1.
   virtual double share_fetched() const = 0;
+  // Whether a pass reads a file.
+  virtual bool is_read() const { return true; }
   virtual Dialect dialect() const { return {}; }
   // What the source had to make of its file. It is complete after one pass.
   virtual Findings findings() const { return {}; }
@@ -63,11 +65,31 @@ class MemorySource final : public Source {
   void rewind() override { fetched_ = 0; }
   Piece next() override;
   double share_fetched() const override;
+  bool is_read() const override { return false; }
 
  private:
   std::vector<std::string> names_;
   Batch table_;
   std::size_t batch_rows_;
+  std::size_t fetched_ = 0;
+};
+
+// Another source's batches, numbered and then changed by a function that any number of threads may call.
+class MappedSource final : public Source {
+ public:
+  MappedSource(Source& source, std::vector<std::string> names, std::function<Batch(Batch)> change)
+      : source_(&source), names_(std::move(names)), change_(std::move(change)) {}
+
+  const std::vector<std::string>& names() const override { return names_; }
+  void rewind() override;
+  Piece next() override;
+  double share_fetched() const override { return source_->share_fetched(); }
+  bool is_read() const override { return source_->is_read(); }
+
+ private:
+  Source* source_;
+  std::vector<std::string> names_;
+  std::function<Batch(Batch)> change_;
   std::size_t fetched_ = 0;
 };
 
@@ -92,6 +114,7 @@ inline constexpr std::size_t kScanProgress = 1000;
 template <class Work, class Use>
 void scan(Source& source, const Job& job, const Work& work, const Use& use) {
   source.rewind();
+  if (source.is_read()) job.begin_pass();
   std::size_t shown = 0;
   job.stream([&]() -> Job::Task {
     Source::Piece piece = source.next();
@@ -99,7 +122,9 @@ void scan(Source& source, const Job& job, const Work& work, const Use& use) {
     const auto fetched = std::max(shown, static_cast<std::size_t>(source.share_fetched() * kScanProgress));
     job.advance(fetched - std::exchange(shown, fetched));
     return [&, piece = std::move(piece)] {
-      auto result = std::make_shared<decltype(work(piece()))>(work(piece()));
+      Batch batch = piece();
+      job.add_rows(batch.rows);
+      auto result = std::make_shared<decltype(work(piece()))>(work(std::move(batch)));
       return [&use, result] { use(std::move(*result)); };
     };
   });

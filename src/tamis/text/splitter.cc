@@ -43,6 +43,13 @@ bool is_alphanumeric(char32_t character) { return u_isalnum(static_cast<UChar32>
 // Letters of a script that parts its words with spaces.
 bool is_spaced_letter(char32_t character) { return character < 0xe00 && is_alphanumeric(character); }
 
+std::string replaced(std::string_view text, std::string_view old, char replacement) {
+  std::string result;
+  for (std::size_t at = 0; (at = text.find(old)) != std::string_view::npos; text.remove_prefix(at + old.size()))
+    result.append(text.substr(0, at)) += replacement;
+  return result.append(text);
+}
+
 void fold_into(std::string_view text, std::string& folded) {
   if (is_ascii(text)) {
     folded.resize(text.size());
@@ -50,13 +57,8 @@ void fold_into(std::string_view text, std::string& folded) {
                            [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; });
     return;
   }
-  constexpr std::string_view kCurly = "’";
-  const std::string whole = fold(text);
-  folded.clear();
-  std::size_t start = 0;
-  for (std::size_t at = 0; (at = whole.find(kCurly, start)) != std::string::npos; start = at + kCurly.size())
-    folded.append(whole, start, at - start) += '\'';
-  folded.append(whole, start);
+  // Folding would turn a Chinese comma into one that can join digits.
+  folded = replaced(fold(replaced(text, "，", ' ')), "’", '\'');
 }
 
 }  // namespace
@@ -70,12 +72,18 @@ WordRules::WordRules(const WordOptions& options) : stem_(options.stem) {
       if (!folded.empty()) set->insert(folded);
     }
   }
+  std::erase_if(stop_words_, [&](const std::string& word) { return protected_.contains(word); });
+  // A stop word that would be split must be found whole, as a protected term is.
+  std::vector<std::string> phrases;
+  Splitter splitter(*this);
+  std::ranges::copy_if(stop_words_, std::back_inserter(phrases),
+                       [&](const std::string& word) { return splitter.split(word).size() > 1; });
+  protected_.insert(phrases.begin(), phrases.end());
 }
 
 std::string WordRules::form_of(std::string_view word) const {
-  if (protected_.contains(word)) return std::string(word);
   if (stop_words_.contains(word)) return {};
-  return stem_ ? snowball_stem(base_form(word)) : std::string(word);
+  return stem_ && !protected_.contains(word) ? snowball_stem(base_form(word)) : std::string(word);
 }
 
 std::size_t WordRules::protected_prefix(std::string_view text) const {

@@ -73,6 +73,8 @@ function columnFields() {
   if (!('rows_read' in data)) {
     const values = (column) => column.common ?
         column.common.map(([level]) => level).join(', ') :
+        column.examples ?
+        column.examples.join(', ') :
         'min' in column ?
         [column.min, column.max].map((end) => column.kind === 'date' ? end : measure(end)).join(' to ') :
         '';

@@ -85,7 +85,10 @@ function modelLimit(shown = Infinity) {
   const {columns, of, rows, pooled} = charts.models;
   return limit(
       Math.min(shown, columns), of, 'usable columns', rows,
-      pooled.length > 0 && `In ${pooled.join(', ')}, rare levels count as one.`);
+      pooled.length > 0 &&
+          `In ${
+              pooled.join(
+                  ', ')}, levels with under 10 of these rows count as one, so such a column can rank lower here than in the table of columns.`);
 }
 
 function findingsOf(column, ...topics) {

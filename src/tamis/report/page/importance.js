@@ -40,7 +40,7 @@ function beeswarm(columns) {
     const sorted = holdsLevels(column) ? [] : column.values.filter((value) => value !== null).sort((a, b) => a - b);
     const [low, high] = [0.05, 0.95].map((share) => sorted[Math.floor(share * sorted.length)]);
     const colour = (value) => {
-      if (typeof value !== 'number') return GREY;
+      if (typeof value !== 'number') return PALETTE[3];
       const share = high > low ? Math.max(0, Math.min(1, (value - low) / (high - low))) : +(value > low);
       return `rgb(${[[43, 230], [131, 125], [198, 0]].map(([from, to]) => Math.round(from + share * (to - from)))})`;
     };
@@ -93,7 +93,7 @@ function shapSection() {
   });
   return section(
       'SHAP',
-      'Each dot is a row, placed by how far the column moved its prediction: blue for low values, orange for high, grey for levels and gaps.',
+      'Each dot is a row, placed by how far the column moved its prediction: blue for low values, orange for high, pink for levels and gaps.',
       beeswarm(columns), el('div.grid.thirds.spaced', panels),
       limit(columns.length, charts.models.of, 'usable columns', columns[0].values.length));
 }

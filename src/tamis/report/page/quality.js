@@ -39,7 +39,7 @@ function boxCard({column, quartiles, whiskers, fences, share, marks, extremes}) 
       ...hovering(fences.flatMap((fence) => Array(3).fill(`Fence ${measure(fence)}`))),
     },
   ];
-  const places = extremes.slice(0, 3).map(([place, value]) => `${measure(value)} (${charts.outliers.place} ${place})`);
+  const places = extremes.slice(0, 3).map(([place, value]) => `${measure(value)} (${place})`);
   const done = findingsOf(column, 'clipped', 'blanked', 'flagged').map((finding) => sentence(finding.text));
   return panel(
       column, plot(`Box plot of ${column}`, 78, traces, {
@@ -65,7 +65,10 @@ function outliersSection() {
 
 function gapsSection() {
   const {columns, stretches, of} = charts.gaps;
-  if (!columns.length) return section('Gaps', 'No cell is missing.');
+  const words =
+      el('p.limit', 'In a category, ', el('code', 'NA'), ' or ', el('code', '?'),
+         ' is a level of its own, and a gap only with ', el('code', '--missing'), '.');
+  if (!columns.length) return section('Gaps', 'No cell is blank.', words);
   const rows = stretches.at(-1);
   const names = columns.map((each) => each.column);
   const trace = {
@@ -88,9 +91,10 @@ function gapsSection() {
     if (name === data.target?.name) return 'Those rows were set aside';
     if (!column?.kept) return column ? 'The column was dropped' : '';
     const done = findingsOf(name, 'neighbours', 'filled').map((finding) => finding.text).join('; ');
-    return done                                                          ? sentence(done) :
-        column.kind === 'category' && findingsOf(name, 'encoded').length ? 'A level of their own' :
-                                                                           'Not filled';
+    return done                                                            ? sentence(done) :
+        column.kind === 'category' && findingsOf(name, 'encoded').length   ? 'A level of their own' :
+        data.steps.includes('fill') && data.rows_prepared < data.rows_read ? 'Those rows were set aside' :
+                                                                             'Not filled';
   };
   const headings = [['.name', 'Column'], ['.number', 'Gaps'], ['.number', 'Share'], ['.faint', 'What was done']];
   const cells =
@@ -101,7 +105,7 @@ function gapsSection() {
       plot(
           'Where the gaps are', 24 * names.length + 60, [trace],
           {margin: {l: 8, r: 12, t: 6, b: 50}, xaxis: {...titled('row'), showgrid: false}, yaxis: downward(names)}),
-      'rows_read' in data && tableOf(headings, cells), limit(names.length, of, 'columns with gaps'));
+      'rows_read' in data && tableOf(headings, cells), limit(names.length, of, 'columns with gaps'), words);
 }
 
 function correlationSection() {

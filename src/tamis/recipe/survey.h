@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
+#include "tamis/models/sample.h"
 #include "tamis/table/source.h"
 
 namespace tamis {
@@ -25,9 +27,11 @@ struct Survey {
   std::vector<std::size_t> stretches;  // The first row of each, and then the end.
   std::vector<ColumnSurvey> columns;
   Batch sample;  // Each row has the same chance to be in it. It is the whole of a small table.
+  Batch training_sample;
 };
 
-// The source has `rows` rows, and its batches know their `first_row`.
-Survey survey_rows(Source& source, std::size_t rows, std::uint64_t seed, const Job& job);
+// The source has `rows` rows, and its batches know their `first_row`. With a sampler, they have keys.
+Survey survey_rows(Source& source, std::size_t rows, std::uint64_t seed, const Job& job,
+                   const std::optional<Sampler>& sampler = {});
 
 }  // namespace tamis

@@ -1,4 +1,4 @@
-#include "tamis/infer/survey.h"
+#include "tamis/recipe/survey.h"
 
 #include <algorithm>
 #include <cmath>
@@ -53,7 +53,8 @@ void merge(ColumnSurvey& whole, const ColumnSurvey& later) {
 
 }  // namespace
 
-Survey survey_rows(Source& source, std::size_t rows, std::uint64_t seed, const Job& job) {
+Survey survey_rows(Source& source, std::size_t rows, std::uint64_t seed, const Job& job,
+                   const std::optional<Sampler>& sampler) {
   Survey survey{.rows = rows, .columns = std::vector<ColumnSurvey>(source.names().size())};
   const std::size_t stretches = std::min(rows, kStretches);
   for (std::size_t i = 0; i <= stretches; ++i) survey.stretches.push_back(i * rows / stretches);
@@ -67,14 +68,18 @@ Survey survey_rows(Source& source, std::size_t rows, std::uint64_t seed, const J
       if (Random(mix(seed, batch.first_row + row)).uniform() < rate) chosen.push_back(row);
     }
     part.sample = extract(batch, chosen);
+    if (sampler) part.training_sample = extract(batch, sampler->choose(batch));
     return part;
   };
   std::vector<Batch> parts;
+  std::vector<Batch> training_parts;
   scan(source, job, look, [&](Survey part) {
     for (std::size_t j = 0; j < part.columns.size(); ++j) merge(survey.columns[j], part.columns[j]);
     parts.push_back(std::move(part.sample));
+    training_parts.push_back(std::move(part.training_sample));
   });
   survey.sample = concatenate(std::move(parts), job);
+  survey.training_sample = concatenate(std::move(training_parts), job);
   return survey;
 }
 

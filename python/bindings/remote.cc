@@ -1,0 +1,63 @@
+// Fitting on rows that lie on other machines.
+#include "tamis/recipe/remote.h"
+
+#include <nanobind/stl/unique_ptr.h>
+
+#include "bindings.h"
+#include "tamis/report/report.h"
+
+namespace tamis::python {
+namespace {
+
+std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+
+// The recipe, and warnings.
+nb::tuple fit(const std::vector<std::string>& names, const Plan& plan, const nb::callable& run_pass, int threads) {
+  const RunPass run_remotely = [&](const std::string& request) {
+    const nb::gil_scoped_acquire acquired;
+    std::vector<std::string> states;
+    for (const nb::handle state : run_pass(nb::bytes(request.data(), request.size())))
+      states.emplace_back(view_of(nb::cast<nb::bytes>(state)));
+    return states;
+  };
+  RemoteFit fitted;
+  {
+    // On the caller's thread, to which Spark ties its settings.
+    const nb::gil_scoped_release released;
+    fitted = fit_remotely(names, plan, run_remotely, Job(threads));
+  }
+  std::vector<std::string> warnings;
+  for (const Finding& finding : fitted.findings) {
+    if (finding.topic == Topic::warning || finding.topic == Topic::leak || finding.topic == Topic::strays ||
+        finding.topic == Topic::codes)
+      warnings.push_back(describe_finding(finding));
+  }
+  return nb::make_tuple(SharedRecipe{std::make_shared<Recipe>(std::move(fitted.recipe))}, warnings);
+}
+
+}  // namespace
+
+void bind_remote(nb::module_& module) {
+  module.def("fit_remotely", fit);
+  module.def("group_for_neighbours", [](const Plan& plan) { return group_for_neighbours(plan.steps); });
+  module.def("group_for_neighbours", [](const SharedRecipe& shared) {
+    std::vector<PlanStep> steps;
+    for (const FittedStep& fitted : shared.recipe->chain.steps()) steps.push_back(fitted.planned);
+    return group_for_neighbours(steps);
+  });
+  module.def("worker_for", [](const nb::bytes& request) { return Worker::for_request(view_of(request)); });
+  nb::class_<Worker>(module, "Worker")
+      .def("update",
+           [](Worker& self, nb::handle columns, std::size_t rows, std::size_t first_row) {
+             Batch batch = to_batch(columns, rows, 1);
+             batch.first_row = first_row;
+             self.update(std::move(batch));
+           })
+      .def("merge", [](Worker& self, const nb::bytes& state) { self.merge(view_of(state)); })
+      .def("state", [](Worker& self) {
+        const std::string state = self.state();
+        return nb::bytes(state.data(), state.size());
+      });
+}
+
+}  // namespace tamis::python

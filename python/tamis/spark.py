@@ -1,0 +1,197 @@
+"""Fits and applies recipes on Spark. It needs pyspark 4, and the same Tamis on the driver and the executors."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+from pyspark import Broadcast, TaskContext
+from pyspark.ml import Estimator, Model
+from pyspark.ml.param import Param, Params, TypeConverters
+from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
+from pyspark.sql import DataFrame, functions, types
+from pyspark.sql.pandas.types import to_arrow_schema
+
+from tamis import _core
+from tamis._columns import from_column
+from tamis._conventions import CoreErrors, in_python_terms, threads_of
+from tamis._recipe import Recipe
+
+__all__ = ["RecipeEstimator", "RecipeModel", "fit", "transform"]
+
+_MOST_STATES = 32  # More are merged on the executors first.
+_ROWS_IN_PART = 2**40
+_STATES = "part long, state binary"
+
+
+def _column(name: str) -> Any:
+    return functions.col("`" + name.replace("`", "``") + "`")
+
+
+def _by_group(frame: DataFrame, group: str | None) -> DataFrame:
+    """With each group whole in one partition. The core ignores outer spaces, and takes NaN for a gap."""
+    if group is None:
+        return frame
+    matches = [name for name in frame.columns if name.strip().casefold() == group.strip().casefold()]
+    if not matches:
+        raise ValueError(f"there is no column {group!r}")
+    text = _column(group if group in matches else matches[0]).cast("string")
+    return frame.repartition(
+        functions.regexp_replace(functions.coalesce(text, functions.lit("")), r"[\s\p{Z}]|^NaN$", "")
+    )
+
+
+def _tables(batches: Iterator[Any], *, whole: bool) -> Iterator[Any]:
+    """A partition's rows, batch by batch or all at once."""
+    if not whole:
+        yield from (batch for batch in batches if batch.num_rows)
+    elif held := [batch for batch in batches if batch.num_rows]:
+        yield pa.Table.from_batches(held)
+
+
+def _states(frame: DataFrame, request: Broadcast[bytes], *, whole: bool) -> list[bytes]:
+    """One pass. A task's state depends on its rows alone, so a retried one changes nothing."""
+
+    def update(batches: Iterator[Any]) -> Iterator[Any]:
+        context = TaskContext.get()
+        part, rows = context.partitionId() if context else 0, 0
+        with CoreErrors():
+            worker = _core.worker_for(request.value)
+            for table in _tables(batches, whole=whole):
+                worker.update(table.columns, table.num_rows, part * _ROWS_IN_PART + rows)
+                rows += table.num_rows
+        if rows:
+            yield pa.record_batch({"part": [part], "state": [worker.state()]})
+
+    def merge(table: Any) -> Any:
+        worker, table = _core.worker_for(request.value), table.sort_by("part")
+        with CoreErrors():
+            for state in table["state"]:
+                worker.merge(state.as_py())
+        return pa.table({"part": [table["part"][0].as_py() // _MOST_STATES], "state": [worker.state()]})
+
+    states, count = frame.mapInArrow(update, _STATES), frame.rdd.getNumPartitions()
+    while count > _MOST_STATES:
+        states = states.groupBy(functions.floor(functions.col("part") / _MOST_STATES)).applyInArrow(merge, _STATES)
+        count = -(-count // _MOST_STATES)
+    return [bytes(row.state) for row in sorted(states.collect(), key=lambda row: int(row.part))]
+
+
+def _fit(frame: DataFrame, plan: _core.Plan, recipe: Recipe) -> Recipe:
+    if not isinstance(frame, DataFrame):
+        raise TypeError(f"expected a Spark DataFrame, not {type(frame).__name__}")
+    if len(set(frame.columns)) < len(frame.columns):
+        raise ValueError("two columns have the same name")
+    with CoreErrors():
+        group = _core.group_for_neighbours(plan)
+    rows = frame if group is None else _by_group(frame, group).persist()
+
+    def run_pass(request: bytes) -> list[bytes]:
+        shared = frame.sparkSession.sparkContext.broadcast(request)
+        try:
+            return _states(rows, shared, whole=group is not None)
+        finally:
+            shared.destroy()
+
+    try:
+        with CoreErrors():
+            fitted, notes = _core.fit_remotely(frame.columns, plan, run_pass, threads_of(recipe.threads))
+    finally:
+        if group is not None:
+            rows.unpersist()
+    for note in notes:
+        warnings.warn(in_python_terms(note), stacklevel=3)
+    recipe._adopt(fitted, named=True)
+    recipe.plan_ = plan.text()
+    return recipe
+
+
+def fit(frame: DataFrame, target: str | None = None, **flags: Any) -> Recipe:
+    """Learns a recipe as `tamis.prepare` does, with its flags. Only states and bounded samples reach the driver.
+
+    It reads the frame about ten times, so cache one that is dear to compute. It gives no score or report.
+    """
+    recipe = Recipe(**flags)
+    return _fit(frame, recipe._make_plan(target), recipe)
+
+
+def transform(recipe: Recipe, frame: DataFrame) -> DataFrame:
+    """Prepares rows lazily, as `tamis apply` does: the prepared columns, and then the target if it is there.
+
+    A recipe that fills from neighbours first gathers each group in one partition, which reorders the rows.
+    """
+    fitted, names = recipe._fitted(), frame.columns
+    with CoreErrors():
+        group, positions = _core.group_for_neighbours(fitted), fitted.match(names, True).positions
+    sources = [frame.schema[position] for position in positions]
+    kinds = dict(zip(fitted.outputs, fitted.kinds, strict=True))
+    # These keep their own cells and types.
+    copied = {name: fitted.needed.index(name) for name in fitted.passed}
+    if fitted.target is not None and len(positions) > len(fitted.needed):
+        kinds[fitted.target] = "number"
+        if fitted.has_classes:
+            copied[fitted.target] = len(positions) - 1
+    made = {"number": types.DoubleType(), "date": types.TimestampType()}
+    schema = types.StructType(
+        [
+            types.StructField(
+                name, sources[copied[name]].dataType if name in copied else made.get(kind, types.StringType())
+            )
+            for name, kind in kinds.items()
+        ]
+    )
+    arrow_types = to_arrow_schema(schema).types
+
+    def apply(batches: Iterator[Any]) -> Iterator[Any]:
+        transformer = fitted.match([source.name for source in sources], True)
+        for table in _tables(batches, whole=group is not None):
+            with CoreErrors():
+                (matrix, others), _, _ = transformer.transform(table.columns, table.num_rows, 1)
+            columns = list(matrix.T)
+            for position, column in others:
+                columns.insert(position, from_column(column))
+            arrays = [
+                table.column(copied[name]) if name in copied else pa.array(column, from_pandas=True).cast(own)
+                for name, column, own in zip(kinds, columns, arrow_types, strict=True)
+            ]
+            yield from pa.table(arrays, names=list(kinds)).to_batches()
+
+    return _by_group(frame.select([_column(source.name) for source in sources]), group).mapInArrow(apply, schema)
+
+
+class RecipeModel(Model, DefaultParamsReadable["RecipeModel"], DefaultParamsWritable):
+    """A fitted recipe as a stage of a `pyspark.ml` pipeline."""
+
+    recipeJson: Param[str] = Param(Params._dummy(), "recipeJson", "The text of recipe.json", TypeConverters.toString)
+
+    def __init__(self, recipe: Recipe | None = None) -> None:
+        super().__init__()
+        if recipe is not None:
+            self._set(recipeJson=recipe._fitted().to_json())
+
+    @property
+    def recipe(self) -> Recipe:
+        recipe = Recipe()
+        with CoreErrors():
+            recipe._adopt(_core.Recipe(self.getOrDefault(self.recipeJson)), named=True)
+        return recipe
+
+    def _transform(self, dataset: DataFrame) -> DataFrame:
+        return transform(self.recipe, dataset)
+
+
+class RecipeEstimator(Estimator[RecipeModel], DefaultParamsReadable["RecipeEstimator"], DefaultParamsWritable):
+    """`fit` as a stage of a `pyspark.ml` pipeline. It takes the same target and flags, and keeps them as a plan."""
+
+    plan: Param[str] = Param(Params._dummy(), "plan", "The text of plan.toml", TypeConverters.toString)
+
+    def __init__(self, target: str | None = None, **flags: Any) -> None:
+        super().__init__()
+        self._set(plan=Recipe(**flags)._make_plan(target).text())
+
+    def _fit(self, dataset: DataFrame) -> RecipeModel:
+        with CoreErrors():
+            plan = _core.Plan.of_text(self.getOrDefault(self.plan), _core.Settings(), _core.PlanChoices())
+        return RecipeModel(_fit(dataset, plan, Recipe()))

@@ -1,0 +1,38 @@
+#include "tamis/base/memory.h"
+
+#include <malloc.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <string>
+
+namespace tamis {
+
+std::size_t usual_memory() {
+  auto least = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  // A line is "0::/group" in the second version of control groups, and "4:memory:/group" in the first. Any group above
+  // may have a limit.
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const bool is_second = line.starts_with("0::/");
+    if (!is_second && line.find(":memory:/") == std::string::npos) continue;
+    const std::filesystem::path root = is_second ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
+    for (std::filesystem::path group = line.substr(line.find('/') + 1);; group = group.parent_path()) {
+      if (std::size_t limit = 0;
+          std::ifstream(root / group / (is_second ? "memory.max" : "memory.limit_in_bytes")) >> limit)
+        least = std::min(least, limit);
+      if (!group.has_relative_path()) break;
+    }
+  }
+  return std::max(kLeastMemory, least / 2);
+}
+
+void release_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
+
+}  // namespace tamis

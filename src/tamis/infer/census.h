@@ -1,0 +1,64 @@
+// What one pass finds of a typed table: enough to tell its kinds, its codes for gaps and its target without its rows.
+// It is a mergeable state.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tamis/infer/convert.h"
+#include "tamis/stats/counts.h"
+#include "tamis/stats/kernels.h"
+#include "tamis/stats/sketch.h"
+#include "tamis/table/levels.h"
+
+namespace tamis {
+
+inline constexpr std::size_t kEndValues = 13;
+inline constexpr std::size_t kMostCountedLevels = 1000;
+
+// Gaps and ranges are always found.
+struct CensusRequest {
+  bool sketches = false;
+  bool ends = false;
+  std::string counted;  // A column whose levels are wanted, if they are few.
+
+  void serialise(Archive& archive) { archive(sketches, ends, counted); }
+};
+
+struct ColumnCensus {
+  std::size_t gaps = 0;
+  Oddities strays;
+  Extent extent;                                                       // Of numbers.
+  std::int64_t first_tick = std::numeric_limits<std::int64_t>::max();  // Of times.
+  std::int64_t last_tick = std::numeric_limits<std::int64_t>::min();
+  bool has_reals = false;      // Some batch did not come as integers.
+  bool has_fractions = false;  // Found only with sketches.
+  std::string infinite_at;     // The place of the first infinite value.
+  Sketch sketch;               // Its measure is a number, ticks, or the count of words in a text.
+  LeastValues least;
+  LeastValues greatest;               // Negated.
+  std::optional<LevelCounts> levels;  // Without blank cells.
+
+  void update(const Column& column, const Batch& batch);
+  void merge(const ColumnCensus& later);
+  void serialise(Archive& archive) {
+    archive(gaps, strays, extent, first_tick, last_tick, has_reals, has_fractions, infinite_at, sketch, least, greatest,
+            levels);
+  }
+};
+
+struct Census {
+  Census() = default;
+  Census(std::span<const Field> fields, const CensusRequest& request);
+
+  void update(const Batch& typed, const Job& job);
+  void merge(const Census& later);
+  void serialise(Archive& archive) { archive(rows, columns); }
+
+  std::size_t rows = 0;
+  std::vector<ColumnCensus> columns;
+};
+
+}  // namespace tamis

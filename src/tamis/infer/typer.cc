@@ -1,0 +1,125 @@
+#include "tamis/infer/typer.h"
+
+#include "tamis/base/error.h"
+#include "tamis/base/words.h"
+#include "tamis/infer/names.h"
+#include "tamis/table/levels.h"
+
+namespace tamis {
+namespace {
+
+bool wants_words(std::optional<Kind> kind) { return kind && kind != Kind::number && kind != Kind::date; }
+
+bool holds_plain_integers(const Evidence& evidence) {
+  return evidence.most_values == 0 && evidence.numbers == evidence.cells && !evidence.sure_point &&
+         !evidence.doubtful_point;
+}
+
+Kind kind_of_type(const Column& column) {
+  return std::visit(Overload{[](const Levels&) { return Kind::category; }, [](const Times&) { return Kind::date; },
+                             [](const Opaque&) { return Kind::other; }, [](const auto&) { return Kind::number; }},
+                    column);
+}
+
+}  // namespace
+
+Typer::Typer(const std::vector<std::string>& names, const TypingOptions& options) {
+  if (names.empty()) fail("the table has no columns");
+  std::vector<Request> columns;
+  columns.reserve(names.size());
+  for (const std::string& name : names) columns.push_back({name, options.all});
+  for (const std::string& name : options.passed) columns[find_column(name, names)].is_passed = true;
+  for (const auto& [name, kind] : options.kinds) columns[find_column(name, names)].kind = kind;
+  const NameIndex index(options.unread.empty() ? std::vector<std::string>() : names);
+  for (const std::string& name : options.unread) {
+    const auto found = index.find(name);
+    columns[found ? *found : find_column(name, names)].kind = Kind::other;
+  }
+  requests_ = std::make_shared<Requests>(options, OwnGaps(options.missing), std::move(columns));
+  drafts_.resize(names.size());
+}
+
+// Parts of a table may store a column that is empty in them in any way.
+void Typer::Storage::merge(const Storage& later, const std::string& name) {
+  if (!has_values && later.has_values) *this = later;
+  if (later.has_values && std::tie(is_text, kind, clock, ticks_per_second) !=
+                              std::tie(later.is_text, later.kind, later.clock, later.ticks_per_second))
+    fail("column {} is not of the same type in every part. Give --drop for it, or save the parts alike",
+         in_quotes(name));
+}
+
+void Typer::update(Batch& batch) {
+  rows_ += batch.rows;
+  for (std::size_t j = 0; j < drafts_.size(); ++j) {
+    const Request& request = requests_->columns[j];
+    Draft& draft = drafts_[j];
+    Column& column = batch.columns[j];
+    if (request.kind == Kind::other) column = Opaque{batch.rows, "unread"};
+    const auto* texts = std::get_if<Texts>(&column);
+    Storage storage{.is_text = texts != nullptr, .kind = kind_of_type(column)};
+    if (const auto* times = std::get_if<Times>(&column))
+      std::tie(storage.clock, storage.ticks_per_second) = std::tie(times->clock, times->ticks_per_second);
+    for (std::size_t row = 0; row < batch.rows && !storage.has_values; ++row) storage.has_values = !is_gap(column, row);
+    (draft.storage ? *draft.storage : draft.storage.emplace(storage)).merge(storage, request.name);
+    if (texts != nullptr) {
+      Evidence& evidence = draft.evidence ? *draft.evidence : draft.evidence.emplace();
+      column =
+          wants_words(request.kind) ? tidy_levels(to_levels(*texts)) : evidence.add(*texts, batch, requests_->own_gaps);
+    }
+    // Only a column that may be numbers is worth the look.
+    const bool has_numbers = !std::holds_alternative<Levels>(column) || (draft.evidence && draft.evidence->numbers > 0);
+    if (!request.kind && !request.is_passed && storage.has_values && has_numbers)
+      draft.compact.update(column, requests_->own_gaps);
+  }
+}
+
+void Typer::merge(const Typer& later) {
+  rows_ += later.rows_;
+  for (std::size_t j = 0; j < drafts_.size(); ++j) {
+    Draft& draft = drafts_[j];
+    const Draft& theirs = later.drafts_[j];
+    if (theirs.storage)
+      (draft.storage ? *draft.storage : draft.storage.emplace(*theirs.storage))
+          .merge(*theirs.storage, requests_->columns[j].name);
+    if (theirs.evidence) (draft.evidence ? *draft.evidence : draft.evidence.emplace()).merge(*theirs.evidence);
+    draft.compact.merge(theirs.compact);
+  }
+}
+
+std::vector<Typer::Decision> Typer::decide(const Dialect& dialect) const {
+  if (rows_ == 0) fail("the table has no rows");
+  Surroundings around{.semicolons = dialect.semicolons, .stores_numbers = dialect.decimal_points};
+  std::set<char> marks;
+  for (const Draft& draft : drafts_) {
+    if (const auto mark = draft.evidence ? sure_decimal(*draft.evidence) : std::nullopt) marks.insert(*mark);
+  }
+  if (around.stores_numbers) marks = {'.'};
+  if (marks.size() == 1) around.decimal = *marks.begin();
+  std::vector<Decision> decisions;
+  for (std::size_t j = 0; j < drafts_.size(); ++j) {
+    const Draft& draft = drafts_[j];
+    const Request& request = requests_->columns[j];
+    const Storage storage = draft.storage.value_or(Storage());
+    Decision decision{.is_given = request.kind.has_value(), .came_as_text = storage.is_text};
+    if (storage.is_text && draft.evidence) {
+      around.asked = request.kind;
+      if (request.is_passed && !request.kind && !holds_plain_integers(*draft.evidence)) around.asked = Kind::category;
+      decision.field = tamis::decide(request.name, *draft.evidence, around, requests_->options);
+      decision.is_given = around.asked.has_value();
+    } else {
+      decision.field = {.name = request.name,
+                        .kind = storage.kind == Kind::other ? storage.kind : request.kind.value_or(storage.kind),
+                        .date_order = requests_->options.date_order,
+                        .clock = storage.clock};
+      decision.is_given |= storage.kind == Kind::category;
+    }
+    if (const auto clock = draft.compact.clock();
+        clock && decision.field.kind == Kind::number && decision.field.unit.empty())
+      decision = {.field = {.name = request.name, .kind = Kind::date, .clock = *clock}};
+    decision.field.passed = request.is_passed;
+    decisions.push_back(std::move(decision));
+  }
+  return decisions;
+}
+
+}  // namespace tamis

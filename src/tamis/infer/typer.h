@@ -1,0 +1,71 @@
+// The first pass over a table, which finds each column's field. It is a mergeable state.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "tamis/infer/convert.h"
+#include "tamis/infer/evidence.h"
+#include "tamis/table/source.h"
+
+namespace tamis {
+
+class Typer {
+ public:
+  Typer(const std::vector<std::string>& names, const TypingOptions& options);
+
+  // Leaves the batch's texts as plain numbers, dates or tidy levels, which no longer need its bytes.
+  void update(Batch& batch);
+  void merge(const Typer& later);
+  void serialise(Archive& archive) { archive(rows_, drafts_); }
+
+  std::size_t rows() const { return rows_; }
+
+  struct Decision {
+    Field field;
+    bool is_given = false;      // By the user or by the source's own type.
+    bool came_as_text = false;  // Other than the digits of compact dates.
+  };
+
+  // A table without rows is an error.
+  std::vector<Decision> decide(const Dialect& dialect) const;
+
+ private:
+  struct Request {
+    std::string name;
+    std::optional<Kind> kind;
+    bool is_passed = false;
+  };
+
+  struct Requests {
+    TypingOptions options;
+    OwnGaps own_gaps;
+    std::vector<Request> columns;
+  };
+
+  // How the source holds a column.
+  struct Storage {
+    bool is_text = false;
+    Kind kind = Kind::number;
+    Clock clock = Clock::date;
+    std::int64_t ticks_per_second = 0;
+    bool has_values = false;
+
+    void merge(const Storage& later, const std::string& name);
+  };
+
+  struct Draft {
+    std::optional<Storage> storage;
+    std::optional<Evidence> evidence;
+    CompactDates compact;
+
+    void serialise(Archive& archive) { archive(storage, evidence, compact); }
+  };
+
+  std::shared_ptr<const Requests> requests_;
+  std::size_t rows_ = 0;
+  std::vector<Draft> drafts_;
+};
+
+}  // namespace tamis

@@ -1,0 +1,192 @@
+#include "tamis/io/parts.h"
+
+#include <arrow/util/uri.h>
+#include <glob.h>
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+
+#include "tamis/base/error.h"
+#include "tamis/base/words.h"
+#include "tamis/io/bytes.h"
+
+namespace tamis {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Keys = std::map<std::string, std::string>;
+
+// Hidden files, and such as _SUCCESS, are no parts.
+void add_tables(const fs::path& top, std::vector<fs::path>& parts) {
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(top, error), end; !error && entry != end; entry.increment(error)) {
+    const fs::path& path = entry->path();
+    const std::string name = path.filename().string();
+    const bool is_hidden = name.starts_with('.') || name.starts_with("~$") ||
+                           (name.starts_with('_') && name.find('=') == std::string::npos);
+    if (is_hidden || name.find('=') == std::string::npos) entry.disable_recursion_pending();
+    const bool is_table =
+        format_of(path) != Format::csv ||
+        extension_of(compression_of(path) == arrow::Compression::UNCOMPRESSED ? path : path.stem()) == ".csv";
+    if (!is_hidden && is_table && !entry->is_directory()) parts.push_back(path);
+  }
+  if (error) fail("it cannot be read: {}", error.message());
+}
+
+// What the folders between `top` and a part say of its rows, as Spark and Hive write them.
+Keys keys_of(const fs::path& part, const fs::path& top) {
+  Keys keys;
+  const auto own = std::mismatch(part.begin(), part.end(), top.begin(), top.end()).first;
+  for (auto folder = own; folder != part.end() && std::next(folder) != part.end(); ++folder) {
+    const std::string name = folder->string();
+    const std::size_t sign = name.find('=');
+    if (sign == std::string::npos || sign == 0) continue;
+    const std::string value = name.substr(sign + 1);
+    keys[arrow::util::UriUnescape(name.substr(0, sign))] =
+        value == "__HIVE_DEFAULT_PARTITION__" ? "" : arrow::util::UriUnescape(value);
+  }
+  return keys;
+}
+
+class PartsSource final : public Source {
+ public:
+  PartsSource(fs::path top, std::vector<fs::path> paths, ReadOptions options)
+      : top_(std::move(top)), paths_(std::move(paths)), options_(std::move(options)) {
+    for (const fs::path& path : paths_)
+      labels_->push_back((fs::is_directory(top_) ? path.lexically_relative(top_) : path).string());
+    dialect_ = open(0)->source->dialect();
+    dialect_.format = fmt::format("{} of {}", counted(paths_.size(), "part"), dialect_.format);
+  }
+
+  const std::vector<std::string>& names() const override { return names_; }
+  Dialect dialect() const override { return dialect_; }
+
+  Findings findings() const override {
+    Findings all = findings_;
+    for (const auto& part : recent_) note(*part, all);
+    return all;
+  }
+
+  double share_fetched() const override {
+    return recent_.empty() ? 0
+                           : (static_cast<double>(recent_.back()->number) + recent_.back()->source->share_fetched()) /
+                                 static_cast<double>(paths_.size());
+  }
+
+  void rewind() override {
+    findings_.clear();
+    recent_ = {open(0)};
+  }
+
+  Piece next() override {
+    for (;;) {
+      const std::shared_ptr<const Part> part = recent_.back();
+      if (Piece piece = within((*labels_)[part->number], [&] { return part->source->next(); }))
+        return
+            [this, part, piece = std::move(piece)] { return shaped(within((*labels_)[part->number], piece), *part); };
+      if (part->number + 1 == paths_.size()) return {};
+      // A part is closed once none of its pieces is left.
+      while (recent_.front().use_count() == 1) {
+        note(*recent_.front(), findings_);
+        recent_.erase(recent_.begin());
+      }
+      recent_.push_back(open(part->number + 1));
+    }
+  }
+
+ private:
+  static constexpr std::size_t kMostFindings = 10;
+
+  struct Part {
+    std::size_t number = 0;
+    std::unique_ptr<Source> source;
+    std::vector<std::string> constants;  // They follow its own columns.
+    std::vector<std::size_t> positions;  // Of the table's columns among those.
+  };
+
+  std::shared_ptr<const Part> open(std::size_t number) {
+    return within((*labels_)[number], [&] {
+      const auto part = std::make_shared<Part>(number, open_table(paths_[number], options_));
+      std::vector<std::string> own = part->source->names();
+      for (auto& [name, value] : keys_of(paths_[number], top_)) {
+        if (std::ranges::count(own, name) > 0) continue;
+        own.push_back(name);
+        part->constants.push_back(std::move(value));
+      }
+      if (names_.empty()) names_ = own;
+      std::map<std::string_view, std::size_t> positions;
+      for (const std::string& name : own) positions.emplace(name, positions.size());
+      for (const std::string& name : names_) {
+        const auto found = positions.extract(name);
+        if (found.empty()) fail("it lacks the column {}, which {} has", in_quotes(name), labels_->front());
+        part->positions.push_back(found.mapped());
+      }
+      if (!positions.empty())
+        fail("it has the column {}, which {} lacks", in_quotes(positions.begin()->first), labels_->front());
+      part->source->rewind();
+      return part;
+    });
+  }
+
+  Batch shaped(Batch own, const Part& part) const {
+    for (const std::string& value : part.constants) {
+      const Texts text = own_texts(std::array{value.empty() ? std::string_view() : std::string_view(value)});
+      own.columns.emplace_back(Texts::generate(own.rows, [&](std::size_t) { return text[0]; }).holding(text.owner()));
+    }
+    Batch batch{.rows = own.rows, .lines_are_rows = own.lines.empty() || own.lines_are_rows, .parts = labels_};
+    batch.lines = Integers::generate(own.rows, [&](std::size_t row) {
+      return static_cast<std::int64_t>(part.number) * kLinesInPart + own.position(row);
+    });
+    for (const std::size_t position : part.positions) batch.columns.push_back(std::move(own.columns[position]));
+    return batch;
+  }
+
+  void note(const Part& part, Findings& findings) const {
+    for (Finding finding : part.source->findings()) {
+      finding.text = fmt::format("{}: {}", (*labels_)[part.number], finding.text);
+      if (findings.size() < kMostFindings) findings.push_back(std::move(finding));
+    }
+  }
+
+  fs::path top_;
+  std::vector<fs::path> paths_;
+  ReadOptions options_;
+  std::shared_ptr<std::vector<std::string>> labels_ = std::make_shared<std::vector<std::string>>();
+  std::vector<std::string> names_;
+  Dialect dialect_;
+  std::vector<std::shared_ptr<const Part>> recent_;
+  Findings findings_;  // Of the parts before those.
+};
+
+}  // namespace
+
+std::vector<fs::path> find_parts(const fs::path& path) {
+  std::vector<fs::path> parts;
+  std::error_code error;
+  if (fs::is_directory(path, error)) {
+    add_tables(path, parts);
+    if (parts.empty()) fail("it is a folder without tables");
+  } else if (!fs::exists(path, error) && path.string().find_first_of("*?[") != std::string::npos) {
+    glob_t found{};
+    const std::unique_ptr<glob_t, decltype(&globfree)> owner(&found, globfree);
+    if (glob(path.c_str(), GLOB_MARK, nullptr, &found) != 0)
+      fail("no file matches it");  // NOLINT(concurrency-mt-unsafe)
+    for (const std::string_view each : std::span(found.gl_pathv, found.gl_pathc))
+      each.ends_with('/') ? add_tables(each, parts) : void(parts.emplace_back(each));
+  }
+  std::ranges::sort(parts, [](const fs::path& a, const fs::path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  return parts;
+}
+
+std::unique_ptr<Source> open_parts(const fs::path& path, std::vector<fs::path> parts, const ReadOptions& options) {
+  for (const fs::path& part : parts) {
+    if (format_of(part) != format_of(parts[0]))
+      fail("it has tables of two formats, {} and {}. Give a pattern, in quotes, such as \"*{}\"",
+           parts[0].filename().string(), part.filename().string(), parts[0].extension().string());
+  }
+  return std::make_unique<PartsSource>(path, std::move(parts), options);
+}
+
+}  // namespace tamis

@@ -1,0 +1,215 @@
+#include "tamis/recipe/remote.h"
+
+#include <nlohmann/json.hpp>
+
+#include "tamis/base/error.h"
+#include "tamis/recipe/fit.h"
+#include "tamis/recipe/intake.h"
+#include "tamis/recipe/plan_file.h"
+#include "tamis/steps/fillings.h"
+
+namespace tamis {
+namespace {
+
+enum class Pass : std::uint8_t { typing, census, lesson };
+
+// Each pass needs the members up to its own.
+struct Request {
+  std::string version = TAMIS_VERSION;
+  Pass pass = Pass::typing;
+  std::vector<std::string> names;
+  std::string plan;
+
+  std::vector<ColumnReading> readings;
+
+  Intake intake;
+  Training training;
+  std::vector<std::string> fitted;  // The JSON of each step so far.
+  std::string extras;               // What those steps hold for training rows alone.
+  std::size_t lesson_steps = 0;
+  std::string lesson;
+
+  void serialise(Archive& archive) {
+    archive(version);
+    if (version != TAMIS_VERSION) fail("the driver has Tamis {}, and an executor has {}", version, TAMIS_VERSION);
+    archive(pass, names, plan, readings, intake, training, fitted, extras, lesson_steps, lesson);
+  }
+};
+
+template <class State>
+std::string bytes_of_state(State& state) {
+  Archive archive;
+  archive(state);
+  return archive.bytes();
+}
+
+// `blank` is the state at the start of the pass.
+template <class State>
+void merge_into(State& whole, const State& blank, std::string_view bytes) {
+  State part = blank;
+  Archive archive(bytes);
+  archive(part);
+  whole.merge(part);
+}
+
+template <class State>
+void gather_states(State& state, Request& request, const RunPass& run) {
+  const State blank = state;
+  for (const std::string& bytes : run(bytes_of_state(request))) merge_into(state, blank, bytes);
+}
+
+template <class State>
+class StateWorker final : public Worker {
+ public:
+  StateWorker(State blank, std::function<void(State&, Batch)> update)
+      : blank_(std::move(blank)), state_(blank_), update_(std::move(update)) {}
+
+  void update(Batch raw) override {
+    State part = blank_;
+    update_(part, std::move(raw));
+    state_.merge(part);
+  }
+  void merge(std::string_view state) override { merge_into(state_, blank_, state); }
+  std::string state() override { return bytes_of_state(state_); }
+
+ private:
+  State blank_;
+  State state_;
+  std::function<void(State&, Batch)> update_;
+};
+
+std::vector<Field> fields_of(const Request& request) {
+  std::vector<Field> fields;
+  fields.reserve(request.readings.size());
+  for (const ColumnReading& reading : request.readings) fields.push_back(reading.field);
+  return fields;
+}
+
+std::shared_ptr<const Chain> chain_of(const Request& request, const Plan& plan) {
+  const auto chain = std::make_shared<Chain>(request.intake.layout());
+  Archive extras(request.extras);
+  for (const std::string& text : request.fitted) {
+    const PlanStep& planned = plan.steps[chain->steps().size()];
+    const StepType& type = step_type(planned.name);
+    const Options options = type.checked(planned.options);
+    const Json json = Json::parse(text);
+    JsonReader entry(json);
+    // A rule for gappy rows is not saved, and needs no rows to be made again.
+    Findings unused;
+    std::unique_ptr<Step> step =
+        planned.name == "drop" && options.text("method") == "gappy_rows"
+            ? Lesson({&planned, 1}, chain->output(), request.training, Job(1)).learner()->finish(unused)
+            : type.load(options, entry);
+    step->serialise_for_training(extras);
+    chain->append({planned, std::move(step)});
+  }
+  return chain;
+}
+
+class RemoteStage final : public Stage {
+ public:
+  RemoteStage(Request request, const RunPass& run) : request_(std::move(request)), run_(&run) {}
+
+  // Each group lies whole in one batch.
+  void expect_neighbours(const Chain& /*chain*/) override {}
+
+  void teach(const Chain& chain, Lesson& lesson, const Training& training) override {
+    Archive extras;
+    for (const FittedStep& fitted : chain.steps()) fitted.step->serialise_for_training(extras);
+    for (const FittedStep& fitted : std::span(chain.steps()).subspan(request_.fitted.size())) {
+      Json entry = Json::object();
+      fitted.step->save(entry);
+      request_.fitted.push_back(entry.dump());
+    }
+    std::tie(request_.training, request_.extras) = std::tie(training, extras.bytes());
+    std::tie(request_.lesson_steps, request_.lesson) = std::pair(lesson.steps(), bytes_of_state(lesson));
+    gather_states(lesson, request_, *run_);
+  }
+
+ private:
+  Request request_;
+  const RunPass* run_;
+};
+
+}  // namespace
+
+std::optional<std::string> group_for_neighbours(std::span<const PlanStep> steps) {
+  std::optional<std::string> group;
+  for (const PlanStep& step : steps) {
+    const Options options = step_type(step.name).checked(step.options);
+    if (step.name == "drop" && options.text("method") == "duplicate_rows")
+      fail(
+          "the step \"drop\" by duplicate_rows needs an order of the rows, which a spread table lacks. Drop them "
+          "beforehand");
+    if (step.name != "fill" || !fills_from_neighbours(options)) continue;
+    if (options.text("group").empty() || options.text("time").empty() ||
+        group.value_or(options.text("group")) != options.text("group"))
+      fail(
+          "the step \"fill\" by {} needs an order of the rows, which a spread table lacks. It runs only with a time, "
+          "and within "
+          "one group for all such steps. Give --group, or --fill median",
+          options.text("method"));
+    group = options.text("group");
+  }
+  return group;
+}
+
+RemoteFit fit_remotely(const std::vector<std::string>& names, const Plan& plan, const RunPass& run, const Job& job) {
+  group_for_neighbours(plan.steps);
+  const CensusRequest wanted = census_for(plan, names);
+  const TypingOptions typing = parse_typing(plan.settings.typing);
+  Request request{.names = names, .plan = plan_text(plan)};
+  Typer typer(names, typing);
+  gather_states(typer, request, run);
+  Table table = start_table(typer.decide({}), typing);
+
+  std::tie(request.pass, request.readings) = std::pair(Pass::census, table.readings);
+  Census census(table.schema.fields, wanted);
+  gather_states(census, request, run);
+  finish_table(table, std::move(census));
+  Admission admission = admit_table(table, plan, job);
+
+  std::tie(request.pass, request.readings, request.intake) = std::tuple(Pass::lesson, table.readings, admission.intake);
+  RemoteStage stage(std::move(request), run);
+  Chain& chain = admission.recipe.chain;
+  fit_steps(chain, plan.steps, stage, admission.training, table.findings, job);
+  check_something_is_left(chain, table.findings);
+  chain.prune();
+  return {std::move(admission.recipe), std::move(table.findings)};
+}
+
+std::unique_ptr<Worker> Worker::for_request(std::string_view bytes) {
+  const auto request = std::make_shared<Request>();
+  Archive archive(bytes);
+  archive(*request);
+  const Plan plan = parse_plan(request->plan);
+  const TypingOptions typing = parse_typing(plan.settings.typing);
+  if (request->pass == Pass::typing)
+    return std::make_unique<StateWorker<Typer>>(Typer(request->names, typing),
+                                                [](Typer& typer, Batch raw) { typer.update(raw); });
+  if (request->pass == Pass::census) {
+    return std::make_unique<StateWorker<Census>>(
+        Census(fields_of(*request), census_for(plan, request->names)),
+        [request, own_gaps = OwnGaps(typing.missing)](Census& census, const Batch& raw) {
+          count_rows(census, raw, request->readings, own_gaps);
+        });
+  }
+  const std::shared_ptr<const Chain> chain = chain_of(*request, plan);
+  Lesson lesson(std::span(plan.steps).subspan(request->fitted.size(), request->lesson_steps), chain->output(),
+                request->training, Job(1));
+  Archive state(request->lesson);
+  state(lesson);
+  return std::make_unique<StateWorker<Lesson>>(
+      std::move(lesson), [request, chain, own_gaps = OwnGaps(typing.missing)](Lesson& part, const Batch& raw) {
+        const Intake& intake = request->intake;
+        const Job job(1);
+        std::vector<Oddities> strays(request->readings.size());
+        Batch batch = read_rows(raw, request->readings, own_gaps, strays);
+        refine_rows(batch, intake.schema.fields, job);
+        batch = intake.training_rows(intake.admit(std::move(batch), job), job);
+        chain->apply_to_training(batch);
+        part.update(batch);
+      });
+}
+
+}  // namespace tamis
