@@ -50,10 +50,14 @@ def race(ours: Work, peers: dict[str, Work], agree: Callable[[Any, Any], object]
     return outcome
 
 
-def run_tamis(*words: object) -> float:
+def peak_of(*command: object) -> float:
     """Runs a command, and returns its peak memory in MB. It needs GNU time."""
-    command = ["time", "--format", "%M", "tamis", *map(str, words), "--quiet"]
-    return int(subprocess.run(command, check=True, capture_output=True, text=True).stderr.split()[-1]) / 1024
+    done = subprocess.run(["time", "--format", "%M", *map(str, command)], check=True, capture_output=True, text=True)
+    return int(done.stderr.split()[-1]) / 1024
+
+
+def run_tamis(*words: object) -> float:
+    return peak_of("tamis", *words, "--quiet")
 
 
 def within(tolerance: float) -> Callable[[Any, Any], None]:

@@ -26,19 +26,20 @@ _ROWS_IN_PART = 2**40
 _STATES = "part long, state binary"
 
 
-def _column(name: str) -> Any:
-    return functions.col("`" + name.replace("`", "``") + "`")
+def _numbered(frame: DataFrame) -> DataFrame:
+    """With the columns named by position, since Spark reads a dot in a name as a path."""
+    return frame.toDF(*(f"c{position}" for position in range(len(frame.columns))))
 
 
 def _by_group(frame: DataFrame, group: str | None) -> DataFrame:
-    """With each group whole in one partition. The core ignores outer spaces, and takes NaN for a gap."""
+    """Numbered, with each group whole in one partition. The core ignores outer spaces, and takes NaN for a gap."""
     if group is None:
-        return frame
+        return _numbered(frame)
     matches = [name for name in frame.columns if name.strip().casefold() == group.strip().casefold()]
     if not matches:
         raise ValueError(f"there is no column {group!r}")
-    text = _column(group if group in matches else matches[0]).cast("string")
-    return frame.repartition(
+    text = functions.col(f"c{frame.columns.index(group if group in matches else matches[0])}").cast("string")
+    return _numbered(frame).repartition(
         functions.regexp_replace(functions.coalesce(text, functions.lit("")), r"[\s\p{Z}]|^NaN$", "")
     )
 
@@ -86,7 +87,9 @@ def _fit(frame: DataFrame, plan: _core.Plan, recipe: Recipe) -> Recipe:
         raise ValueError("two columns have the same name")
     with CoreErrors():
         group = _core.group_for_neighbours(plan)
-    rows = frame if group is None else _by_group(frame, group).persist()
+    rows = _by_group(frame, group)
+    if group is not None:
+        rows.persist()
 
     def run_pass(request: bytes) -> list[bytes]:
         shared = frame.sparkSession.sparkContext.broadcast(request)
@@ -158,7 +161,10 @@ def transform(recipe: Recipe, frame: DataFrame) -> DataFrame:
             ]
             yield from pa.table(arrays, names=list(kinds)).to_batches()
 
-    return _by_group(frame.select([_column(source.name) for source in sources]), group).mapInArrow(apply, schema)
+    needed = (
+        _numbered(frame).select([f"c{position}" for position in positions]).toDF(*(source.name for source in sources))
+    )
+    return _by_group(needed, group).mapInArrow(apply, schema)
 
 
 class RecipeModel(Model, DefaultParamsReadable["RecipeModel"], DefaultParamsWritable):

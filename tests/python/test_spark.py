@@ -60,7 +60,9 @@ def test_empty_partitions_and_retried_tasks_change_nothing(spark, frame):
             raise RuntimeError("a planted failure")
 
     spread = spark.createDataFrame(frame).repartition(5, "shop").cache()
-    recipe = tamis.spark.fit(spread.mapInArrow(fail_at_first, spread.schema), "y", passthrough="id")
+    recipe = tamis.spark.fit(
+        spread.withColumnRenamed("b.c", "b").mapInArrow(fail_at_first, spread.schema), "y", passthrough="id"
+    )
     assert {"a", "b.c", "buyer"} <= set(recipe.selected_columns_)
     assert_as_on_one_machine(recipe, spread, frame, passthrough="id")
 
