@@ -17,6 +17,14 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # Arithmetic is as written, so that a row gives the same digits alone and in a batch. Kernels fuse explicitly.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-psabi -ffp-contract=off -fno-math-errno)
 
+# An active conda environment comes before the system, and installed programs find its libraries.
+if(DEFINED ENV{CONDA_PREFIX})
+  list(APPEND CMAKE_PREFIX_PATH $ENV{CONDA_PREFIX})
+  set(ICU_ROOT $ENV{CONDA_PREFIX})
+endif()
+option(CMAKE_INSTALL_RPATH_USE_LINK_PATH "Installed programs find the libraries that they were built with" ON)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
+
 include(cmake/embed.cmake)
 add_subdirectory(src/tamis)
 if(TAMIS_CLI)
@@ -34,3 +42,4 @@ endif()
 if(TAMIS_FUZZ)
   add_subdirectory(tests/fuzz)
 endif()
+include(cmake/install.cmake)

@@ -36,6 +36,7 @@ dependencies:
   - nanobind=2.12
   - narwhals=2
   - numpy=2
+  - pip
   - scikit-build-core=1.1
   - scikit-learn=1.9
   - scipy=1

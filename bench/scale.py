@@ -22,9 +22,11 @@ def learn(rows, *measures):
     found = rows.select(measure.name.suffix(f"_{i}") for i, measure in enumerate(measures)).collect(engine="streaming")
     return {name: [found[f"{name}_{i}"][0] for i in range(len(measures))] for name in rows.collect_schema()}
 quartiles = learn(rows, every.quantile(0.25, "linear"), every.median(), every.quantile(0.75, "linear"))
-rows = rows.select(pl.col(n).clip(a - 1.5 * (b - a), b + 1.5 * (b - a)).fill_null(m) for n, (a, m, b) in quartiles.items())
+clip = lambda name, a, b: pl.col(name).clip(a - 1.5 * (b - a), b + 1.5 * (b - a))
+rows = rows.select(clip(name, a, b).fill_null(median) for name, (a, median, b) in quartiles.items())
 moments = learn(rows, every.mean(), every.std(0))
-rows.select((pl.col(n) - mean) / sd for n, (mean, sd) in moments.items()).sink_parquet(sys.argv[2], compression="snappy")
+rows = rows.select((pl.col(name) - mean) / sd for name, (mean, sd) in moments.items())
+rows.sink_parquet(sys.argv[2], compression="snappy")
 """
 
 

@@ -25,6 +25,23 @@ void add_group(CLI::App& app, const ArgumentGroup& group) {
 
 }  // namespace
 
+ArgumentGroup common_flags(const Command& command, CommonFlags& common) {
+  ArgumentGroup group{"GENERAL",
+                      {{"--threads", "N", &common.threads, "Use at most N cores. Results are the same."},
+                       {"--json", "", &common.json, "Print JSON in place of the summary."},
+                       {"-q,--quiet", "", &common.quiet, "Print nothing but errors."}}};
+  if (command.streams)
+    group.arguments.push_back(
+        {"--memory", "SIZE", &common.memory, "Stay within this, such as 2GB. Default: half of the machine's."});
+  return group;
+}
+
+std::vector<Command> all_commands() {
+  return {prep_command(),   apply_command(),  convert_command(),   profile_command(), entropy_command(),
+          rank_command(),   select_command(), tree_command(),      explain_command(), tokens_command(),
+          images_command(), steps_command(),  completion_command()};
+}
+
 const Command* parse(std::span<char*> words, std::span<const Command> commands, CommonFlags& common) {
   CLI::App app("Tamis turns a raw table into a model-ready one, and shows why each column stayed or went.", "tamis");
   app.set_version_flag("--version", "tamis " TAMIS_VERSION);
@@ -34,15 +51,7 @@ const Command* parse(std::span<char*> words, std::span<const Command> commands, 
   for (const Command& command : commands) {
     CLI::App& part = *app.add_subcommand(command.name, command.summary)->footer("Example:\n  " + command.example);
     for (const ArgumentGroup& group : command.groups) add_group(part, group);
-    add_group(part, {"GENERAL",
-                     {{"--threads", "N", &common.threads, "Use at most N cores. Results are the same."},
-                      {"--json", "", &common.json, "Print JSON in place of the summary."},
-                      {"-q,--quiet", "", &common.quiet, "Print nothing but errors."}}});
-    if (command.streams)
-      add_group(
-          part,
-          {"GENERAL",
-           {{"--memory", "SIZE", &common.memory, "Stay within this, such as 2GB. Default: half of the machine's."}}});
+    add_group(part, common_flags(command, common));
     names.push_back(command.name);
   }
   if (words.size() > 1 && words[1][0] != '-' && std::ranges::find(names, words[1]) == names.end()) {

@@ -39,11 +39,15 @@ struct Command {
   std::function<void(Session&)> run;  // Keeps the arguments' places alive.
 };
 
+ArgumentGroup common_flags(const Command& command, CommonFlags& common);
+std::vector<Command> all_commands();
+
 // Parses the call, and fills `common` and the arguments of the command that it names. Returns null after showing help.
 const Command* parse(std::span<char*> words, std::span<const Command> commands, CommonFlags& common);
 
 // One file each.
 Command apply_command();
+Command completion_command();
 Command convert_command();
 Command entropy_command();
 Command explain_command();

@@ -7,10 +7,7 @@
 int main(int count, char** words) {
   using namespace tamis;
   try {
-    const std::vector commands = {cli::prep_command(),    cli::apply_command(),   cli::convert_command(),
-                                  cli::profile_command(), cli::entropy_command(), cli::rank_command(),
-                                  cli::select_command(),  cli::tree_command(),    cli::explain_command(),
-                                  cli::tokens_command(),  cli::images_command(),  cli::steps_command()};
+    const std::vector commands = cli::all_commands();
     cli::CommonFlags common;
     if (const cli::Command* command = cli::parse({words, static_cast<std::size_t>(count)}, commands, common)) {
       cli::Session session(common);

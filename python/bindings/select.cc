@@ -18,7 +18,7 @@ namespace {
 
 using Positions = std::vector<std::size_t>;
 
-GroupedMatrix one_to_a_group(Matrix matrix, Positions categories) {
+GroupedMatrix one_to_a_group(const Matrix& matrix, Positions categories) {
   GroupedMatrix x{matrix, Positions(matrix.width()), matrix.width(), std::move(categories)};
   std::iota(x.group_of.begin(), x.group_of.end(), 0);
   return x;

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pyarrow as pa
@@ -44,7 +44,7 @@ def _by_group(frame: DataFrame, group: str | None) -> DataFrame:
     )
 
 
-def _tables(batches: Iterator[Any], *, whole: bool) -> Iterator[Any]:
+def _tables(batches: Iterable[Any], *, whole: bool) -> Iterator[Any]:
     """A partition's rows, batch by batch or all at once."""
     if not whole:
         yield from (batch for batch in batches if batch.num_rows)
@@ -55,7 +55,7 @@ def _tables(batches: Iterator[Any], *, whole: bool) -> Iterator[Any]:
 def _states(frame: DataFrame, request: Broadcast[bytes], *, whole: bool) -> list[bytes]:
     """One pass. A task's state depends on its rows alone, so a retried one changes nothing."""
 
-    def update(batches: Iterator[Any]) -> Iterator[Any]:
+    def update(batches: Iterable[Any]) -> Iterator[Any]:
         context = TaskContext.get()
         part, rows = context.partitionId() if context else 0, 0
         with CoreErrors():
@@ -147,7 +147,7 @@ def transform(recipe: Recipe, frame: DataFrame) -> DataFrame:
     )
     arrow_types = to_arrow_schema(schema).types
 
-    def apply(batches: Iterator[Any]) -> Iterator[Any]:
+    def apply(batches: Iterable[Any]) -> Iterator[Any]:
         transformer = fitted.match([source.name for source in sources], True)
         for table in _tables(batches, whole=group is not None):
             with CoreErrors():

@@ -4,7 +4,6 @@ find_package(fmt REQUIRED)
 find_package(hwy 1.4 REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(nlohmann_json REQUIRED)
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
 find_package(TBB REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
@@ -14,7 +13,8 @@ list(TRANSFORM folders APPEND /*.cc)
 file(GLOB sources CONFIGURE_DEPENDS ${folders})
 add_library(tamis_core STATIC ${sources})
 add_library(tamis::core ALIAS tamis_core)
-target_include_directories(tamis_core PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(tamis_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
+target_compile_features(tamis_core PUBLIC cxx_std_20)
 target_compile_definitions(tamis_core
   PUBLIC TAMIS_VERSION="${PROJECT_VERSION}"
   # Kernels keep vectors in arrays, which vectors of run-time length do not allow. The x86 targets that are left out
@@ -22,7 +22,8 @@ target_compile_definitions(tamis_core
   PRIVATE "HWY_DISABLED_TARGETS=(HWY_ALL_SVE|HWY_RVV|HWY_SSSE3|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
 target_link_libraries(tamis_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE Eigen3::Eigen FastFloat::fast_float hwy::hwy hwy::hwy_contrib ICU::uc TBB::tbb tomlplusplus::tomlplusplus)
+  PRIVATE hwy::hwy hwy::hwy_contrib ICU::uc TBB::tbb
+    "$<BUILD_INTERFACE:Eigen3::Eigen;FastFloat::fast_float;tomlplusplus::tomlplusplus>")
 tamis_package_folder(plotly plotly)
 tamis_embed(tamis_core plotly ${plotly}/package_data/plotly.min.js)
 tamis_package_folder(lookups spacy_lookups_data)
@@ -44,12 +45,14 @@ if(TAMIS_CLI)
   find_package(Parquet REQUIRED)
   # Its own CMake package asks for the headers of every compressor that it can use.
   find_library(MINIZIP_LIBRARY minizip REQUIRED)
+  add_library(tamis::minizip UNKNOWN IMPORTED)
+  set_target_properties(tamis::minizip PROPERTIES IMPORTED_LOCATION ${MINIZIP_LIBRARY})
   file(GLOB sources CONFIGURE_DEPENDS io/*.cc)
   add_library(tamis_io STATIC ${sources})
   add_library(tamis::io ALIAS tamis_io)
   target_link_libraries(tamis_io
     PUBLIC tamis_core Arrow::arrow_shared
-    PRIVATE EXPAT::EXPAT ICU::uc ${MINIZIP_LIBRARY} Parquet::parquet_shared)
+    PRIVATE EXPAT::EXPAT ICU::uc tamis::minizip Parquet::parquet_shared)
 
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(vips REQUIRED IMPORTED_TARGET vips-cpp)

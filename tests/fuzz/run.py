@@ -1,12 +1,18 @@
 """Runs each fuzzer from a few made-up seeds. An input that fails is saved in the build folder.
 
-Usage: run.py BUILD_FOLDER SECONDS_FOR_EACH
+Usage: run.py BUILD_FOLDER SECONDS_FOR_EACH [NAME…]
 """
 
 import subprocess
 import sys
 from pathlib import Path
 
+import lightgbm
+import numpy as np
+import pandas as pd
+import xgboost
+
+FORMATS = Path(__file__).parents[1] / "formats"
 WORKBOOK = [
     '<w><row r="1"><c r="A1" t="s"><v>0</v></c><c r="B1" t="inlineStr"><is><t>day_x000D_</t></is></c></row>'
     '<row r="3"><c r="A3"><f>1+1</f><v>2.5</v></c><c r="B3" s="1"><v>45296.5</v></c></row>'
@@ -18,6 +24,16 @@ WORKBOOK = [
     '<r><R Id="1" Target="sheet.xml"/><R Id="2" Type="/sharedStrings" Target="strings.xml"/>'
     '<R Id="3" Type="/styles" Target="/xl/styles.xml"/></r>',
 ]
+
+
+def models():
+    x = np.arange(60)
+    X, y = pd.DataFrame({"x": x, "c": pd.Categorical(np.array(list("abc"))[x % 3])}), x % 3 + x / 30
+    boosted = xgboost.XGBRegressor(n_estimators=2, max_depth=2, enable_categorical=True).fit(X, y).get_booster()
+    light = lightgbm.LGBMRegressor(n_estimators=2, min_child_samples=5, min_data_per_group=5, verbose=-1).fit(X, y)
+    return [bytes(boosted.save_raw("json")), bytes(boosted.save_raw("ubj")), light.booster_.model_to_string()]
+
+
 SEEDS = {
     "cells": [
         "-1,240.5e3",
@@ -35,18 +51,22 @@ SEEDS = {
         '{"a": 1, "b": {"c": [1.5, null]}}\n{"b": "x", "d": true}\n\n',
     ],
     "workbook": ["\0".join(WORKBOOK)],
+    "recipe": [path.read_text() for path in FORMATS.glob("*/recipe.json")],
+    "plan": [path.read_text() for path in FORMATS.glob("*/plan.toml")],
+    "model": models(),
 }
 
 if __name__ == "__main__":
     build, seconds = Path(sys.argv[1]), sys.argv[2]
-    for name, seeds in SEEDS.items():
+    for name in sys.argv[3:] or SEEDS:
         corpus = build / "corpus" / name
         corpus.mkdir(parents=True, exist_ok=True)
-        for number, seed in enumerate(seeds):
-            (corpus / f"seed{number}").write_bytes(seed.encode())
+        for number, seed in enumerate(SEEDS[name]):
+            (corpus / f"seed{number}").write_bytes(seed if isinstance(seed, bytes) else seed.encode())
         flags = [
             f"-max_total_time={seconds}",
             "-timeout=20",
+            "-malloc_limit_mb=1024",
             "-verbosity=0",
             "-print_final_stats=1",
             f"-artifact_prefix={build}/{name}-",

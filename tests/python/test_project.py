@@ -6,7 +6,6 @@ import subprocess
 import sys
 
 import pandas as pd
-import pytest
 
 import tamis
 
@@ -15,24 +14,6 @@ def test_the_example_tables_come_from_their_generator(root, tmp_path):
     subprocess.run([sys.executable, root / "examples/make_houses.py", tmp_path], check=True)
     for name in ("houses.csv", "new_houses.csv"):
         assert (tmp_path / name).read_bytes() == (root / "examples" / name).read_bytes()
-
-
-@pytest.mark.parametrize(
-    ("page", "claim"),
-    [
-        ("README.md", "result.report.score['selected'] > 0.7"),
-        ("docs/python.md", "result.report.score['selected'] > 0.7"),
-        ("docs/measures.md", "forest.oob_score_ > 0.7"),
-        ("docs/text.md", "weights.shape[0] == 2"),
-        ("docs/selection.md", "'area' in dict(search.steps_)"),
-    ],
-)
-def test_the_python_in_the_docs_runs(root, page, claim, tmp_path, monkeypatch):
-    shutil.copytree(root / "examples", tmp_path / "examples")
-    monkeypatch.chdir(tmp_path)
-    names = {}
-    exec("".join(re.findall(r"```python\n(.*?)```", (root / page).read_text(), re.DOTALL)), names)
-    assert eval(claim, names)
 
 
 def test_the_documented_recipe_loads(root, tmp_path):

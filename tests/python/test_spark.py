@@ -1,6 +1,7 @@
 """tamis.spark on a cluster of two executor processes on this machine. The rows are made up."""
 
 import os
+import re
 
 import numpy as np
 import pandas as pd
@@ -89,3 +90,10 @@ def test_a_pipeline_saves_the_estimator_and_the_model(spark, frame, tmp_path):
     assert list(found) == ["a", "shop_x", "shop_y", "shop_北京", "y"]
     assert found["shop_x"].tolist() == (frame["shop"] == "x").tolist()
     assert set(found["y"]) == {"high", "low"}
+
+
+def test_the_example_in_the_docs_runs(spark, root):
+    example = re.search(r"```python\n(.*?)```", (root / "docs/large-tables.md").read_text(), re.DOTALL)[1]
+    names = {"spark": spark}
+    exec(example.replace("examples/", f"{root}/examples/"), names)
+    assert names["ready"].toPandas()["area"].mean() == pytest.approx(0, abs=0.01)

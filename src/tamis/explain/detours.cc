@@ -60,7 +60,7 @@ class Walker {
 
   HWY_INLINE bool goes_right(const Detours::Turn& turn, std::int32_t rank) const {
     if (Plain || turn.bar >= 0) return rank >= turn.bar;
-    const Node& node = tree_->nodes[static_cast<std::size_t>(~turn.bar)];
+    const Node& node = tree_->nodes[static_cast<std::uint32_t>(~turn.bar)];
     const Detours::Place& place = places_[turn.cell / kLanes];
     return tree_->next(node, rank == place.gap_rank ? kGap : place.values[static_cast<std::size_t>(rank)]) != node.left;
   }

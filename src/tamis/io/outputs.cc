@@ -1,5 +1,7 @@
 #include "tamis/io/outputs.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -7,6 +9,7 @@
 #include <cerrno>
 #include <fstream>
 #include <ranges>
+#include <utility>
 
 #include "tamis/base/error.h"
 #include "tamis/io/parts.h"
@@ -15,11 +18,28 @@ namespace tamis {
 namespace fs = std::filesystem;
 namespace {
 
+constexpr std::string_view kStagingPrefix = ".tamis-part-";
+
 [[noreturn]] void cannot_write(const fs::path& path, std::error_code cause) {
   fail("{} cannot be written: {}", path.string(), cause.message());
 }
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
+
+// Removes what killed runs have staged. A run that is alive holds a lock on its files, from just after making them.
+void sweep(const fs::path& folder) {
+  using namespace std::chrono_literals;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+    if (!entry.path().filename().string().starts_with(kStagingPrefix) || !entry.is_regular_file(ignored) ||
+        entry.last_write_time(ignored) > fs::file_time_type::clock::now() - 5s)
+      continue;
+    const int file = open(entry.path().c_str(), O_RDWR | O_CLOEXEC);
+    if (file < 0) continue;
+    if (flock(file, LOCK_EX | LOCK_NB) == 0) fs::remove(entry, ignored);
+    close(file);
+  }
+}
 
 }  // namespace
 
@@ -51,10 +71,11 @@ Destination Outputs::stage(const fs::path& path) {
   }
   if (fs::create_directories(place.parent_path(), error); error) cannot_write(path, error);
 
-  std::string staging = place.parent_path() / ".tamis-XXXXXX";
-  const int file = mkstemp(staging.data());
+  if (swept_.insert(place.parent_path()).second) sweep(place.parent_path());
+  std::string staging = place.parent_path() / fmt::format("{}XXXXXX", kStagingPrefix);
+  const int file = mkostemp(staging.data(), O_CLOEXEC);
   if (file < 0) cannot_write(path, last_error());
-  close(file);
+  flock(locks_.emplace_back(file), LOCK_EX);
   staged_.push_back({place, staging});
   // A replaced file keeps its permissions, and a new one gets the usual ones.
   const mode_t mask = umask(0);
@@ -80,6 +101,7 @@ void Outputs::commit() {
   }
   staged_.clear();
   folders_.clear();
+  discard();
 }
 
 void Outputs::abandon() {
@@ -88,6 +110,7 @@ void Outputs::abandon() {
 }
 
 void Outputs::discard() {
+  for (const int file : std::exchange(locks_, {})) close(file);
   std::error_code ignored;
   for (const Destination& file : staged_) fs::remove(file.staging, ignored);
   for (const fs::path& folder : std::views::reverse(folders_)) fs::remove(folder, ignored);

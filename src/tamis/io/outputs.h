@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <mutex>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -14,7 +15,7 @@ struct Destination {
 };
 
 // Each file is written beside its place under a hidden name. `commit` moves them all into place; without it, they and
-// any folders made for them are removed.
+// any folders made for them are removed. Those of a killed run go with the next run there.
 class Outputs {
  public:
   Outputs() = default;
@@ -46,6 +47,8 @@ class Outputs {
   std::vector<Destination> staged_;
   std::vector<std::filesystem::path> retired_;
   std::vector<std::filesystem::path> folders_;
+  std::set<std::filesystem::path> swept_;
+  std::vector<int> locks_;
 };
 
 void write_text(const Destination& destination, std::string_view text);

@@ -9,6 +9,8 @@
 namespace tamis {
 namespace {
 
+constexpr std::size_t kBytesForSampleCell = 160;  // With its copies, ranks and shadows, and as much again to spare.
+
 // The rows that have a target, and that no step dropped.
 void find_survivors(HeldRows& held, const Chain& chain, const Batch& training, const Job& job) {
   if (!chain.drops_rows() && !chain.reads_neighbours()) {
@@ -120,6 +122,7 @@ Prepared prepare(Source& source, const Plan& plan, Extras extras, const Job& job
                     .rows_read = table.rows.rows,
                     .intake = std::move(admission.intake),
                     .training = std::move(admission.training)};
+  prepared.training.sample_cells = std::min(kSampleCells, memory / kBytesForSampleCell);
   if (table.is_held()) {
     fit_held(prepared, recipe->chain, std::exchange(table, {}).rows, extras, job);
   } else {

@@ -144,8 +144,7 @@ Verdict Score::verdict() const {
 }
 
 Sampler score_sampler(const Training& training, std::size_t width) {
-  return {training.counts, std::clamp<std::size_t>(6'000'000 / (width + 1), 2000, kMostRows),
-          mix(training.seed, kMostRows)};
+  return {training.counts, training.sample_rows(width, 0.75, kMostRows), mix(training.seed, kMostRows)};
 }
 
 std::optional<Score> score_plan(std::span<const PlanStep> plan, const Layout& layout, const Batch& sample,

@@ -16,7 +16,6 @@ namespace tamis {
 namespace {
 
 constexpr std::size_t kMostRows = 50'000;
-constexpr std::size_t kMostCells = 8'000'000;
 
 // The level that some 0/1 columns stand for, unless a row has two of them.
 std::optional<std::vector<double>> as_levels(const Matrix& x, std::span<const std::size_t> columns) {
@@ -44,7 +43,7 @@ class SelectLearner final : public Learner {
       : setup_(&setup),
         positions_(chosen_columns(
             setup, [](const Options&, const Slot& slot) { return suits_if(slot.kind == Kind::number); })),
-        sampler_(setup.training.counts, std::clamp(kMostCells / (positions_.size() + 1), kMostRows / 25, kMostRows),
+        sampler_(setup.training.counts, setup.training.sample_rows(positions_.size(), 1, kMostRows),
                  mix(setup.training.seed, kMostRows)),
         columns_(positions_.size() + 1) {}
 

@@ -19,6 +19,11 @@ std::vector<std::string> names_of(const Layout& layout) {
 
 std::size_t Training::rows() const { return std::accumulate(counts.begin(), counts.end(), std::size_t{0}); }
 
+std::size_t Training::sample_rows(std::size_t width, double share, std::size_t most) const {
+  const std::size_t fewest = std::max<std::size_t>(400, 2000 * sample_cells / kSampleCells);
+  return std::clamp(static_cast<std::size_t>(share * static_cast<double>(sample_cells)) / (width + 1), fewest, most);
+}
+
 Guides find_guides(const std::optional<std::string>& time, const std::optional<std::string>& group,
                    const Layout& layout) {
   const auto find = [&](std::string_view option, const std::optional<std::string>& name) -> std::optional<std::size_t> {

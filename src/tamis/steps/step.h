@@ -105,6 +105,8 @@ class Step {
   virtual void serialise_for_training(Archive& /*archive*/) {}
 };
 
+inline constexpr std::size_t kSampleCells = 8'000'000;
+
 // What is known about the training rows before the first step.
 struct Training {
   bool has_target = false;
@@ -117,9 +119,14 @@ struct Training {
   bool blocks_are_periods = false;         // See `Batch::blocks`.
   std::size_t quantile_capacity = 32'768;  // More may save a pass, and changes no result.
 
+  std::size_t sample_cells = kSampleCells;
+
   std::size_t rows() const;
+  // For a sample of `width` columns that may take a `share` of those cells.
+  std::size_t sample_rows(std::size_t width, double share, std::size_t most) const;
   void serialise(Archive& archive) {
-    archive(has_target, classes, class_names, counts, keep, names, seed, blocks_are_periods, quantile_capacity);
+    archive(has_target, classes, class_names, counts, keep, names, seed, blocks_are_periods, quantile_capacity,
+            sample_cells);
   }
 };
 

@@ -1,0 +1,35 @@
+# Three components: library, command and python. A wheel puts the command among its scripts.
+include(CMakePackageConfigHelpers)
+
+write_basic_package_version_file(tamis-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES cmake/tamis-config.cmake ${PROJECT_BINARY_DIR}/tamis-config-version.cmake
+  DESTINATION lib/cmake/tamis COMPONENT library)
+install(DIRECTORY src/tamis DESTINATION include COMPONENT library FILES_MATCHING PATTERN *.h PATTERN page EXCLUDE)
+foreach(name core io)
+  if(TARGET tamis_${name})
+    set_target_properties(tamis_${name} PROPERTIES EXPORT_NAME ${name})
+    install(TARGETS tamis_${name} EXPORT tamis-${name} DESTINATION lib COMPONENT library INCLUDES DESTINATION include)
+    install(EXPORT tamis-${name} NAMESPACE tamis:: DESTINATION lib/cmake/tamis COMPONENT library)
+  endif()
+endforeach()
+
+set(notices LICENSE ${PROJECT_BINARY_DIR}/src/tamis/irregular_forms.txt)
+if(TAMIS_CLI)
+  set(data .)
+  set(scripts bin)
+  if(SKBUILD)
+    set(data ${SKBUILD_DATA_DIR})
+    set(scripts ${SKBUILD_SCRIPTS_DIR})
+  endif()
+  install(TARGETS tamis DESTINATION ${scripts} COMPONENT command)
+  install(TARGETS tamis_vips DESTINATION ${data}/lib COMPONENT command)
+  install(FILES ${notices} DESTINATION ${data}/share/doc/tamis COMPONENT command)
+endif()
+
+if(TAMIS_PYTHON)
+  set(TAMIS_PYTHON_DESTINATION lib/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/site-packages
+    CACHE STRING "Where the Python package goes, within the prefix")
+  install(TARGETS _core DESTINATION ${TAMIS_PYTHON_DESTINATION}/tamis COMPONENT python)
+  install(DIRECTORY python/tamis DESTINATION ${TAMIS_PYTHON_DESTINATION} COMPONENT python PATTERN __pycache__ EXCLUDE)
+  install(FILES ${notices} DESTINATION ${TAMIS_PYTHON_DESTINATION}/tamis/notices COMPONENT python)
+endif()

@@ -1,0 +1,18 @@
+# find_package(tamis) gives tamis::core. With COMPONENTS io it also gives tamis::io, which reads and writes files.
+include(CMakeFindDependencyMacro)
+find_dependency(fmt)
+find_dependency(hwy)
+find_dependency(ICU COMPONENTS uc)
+find_dependency(nlohmann_json)
+find_dependency(TBB)
+include(${CMAKE_CURRENT_LIST_DIR}/tamis-core.cmake)
+
+if("io" IN_LIST tamis_FIND_COMPONENTS)
+  find_dependency(Arrow)
+  find_dependency(EXPAT)
+  find_dependency(Parquet)
+  find_library(MINIZIP_LIBRARY minizip REQUIRED)
+  add_library(tamis::minizip UNKNOWN IMPORTED)
+  set_target_properties(tamis::minizip PROPERTIES IMPORTED_LOCATION ${MINIZIP_LIBRARY})
+  include(${CMAKE_CURRENT_LIST_DIR}/tamis-io.cmake)
+endif()
