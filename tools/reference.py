@@ -21,7 +21,8 @@ def help_of(*words: str) -> str:
 def commands_page() -> str:
     """Flags that several commands share are given once."""
     names = re.findall(r"^  ([a-z]+) ", help_of().partition("SUBCOMMANDS")[2], re.MULTILINE)
-    page = "# Command-line reference\n\nThis is what `tamis COMMAND --help` prints. Groups of flags that recur stand once, at the end.\n"
+    page = "# Command-line reference\n\n"
+    page += "This is what `tamis COMMAND --help` prints. Groups of flags that recur stand once, at the end.\n"
     shared: dict[str, str] = {}
     for name in names:
         own = []
@@ -36,7 +37,8 @@ def commands_page() -> str:
 
 
 def python_page() -> str:
-    page = "# Python reference\n\nEvery public name, with its arguments. `help(tamis.NAME)` has the rest, and [the guide](python.md) the conventions.\n"
+    page = "# Python reference\n\nEvery public name, with its arguments. "
+    page += "`help(tamis.NAME)` has the rest, and [the guide](python.md) the conventions.\n"
     for module in (tamis, tamis.spark):
         page += f"\n## {module.__name__}\n\n| Name and arguments | What it does |\n|---|---|\n"
         for name in sorted(module.__all__, key=str.lower):
