@@ -37,7 +37,7 @@ Plan plan_of(const Flags& flags) {
 }
 
 // An edited plan that would be replaced is first copied, to a name that this returns.
-std::string stage_plan(const Plan& plan, const fs::path& folder, Outputs& outputs) {
+std::string stage_edited_plan(const fs::path& folder, Outputs& outputs) {
   const fs::path path = folder / "plan.toml";
   std::string copy;
   if (const std::string old = fs::is_regular_file(path) ? read_file(path, std::size_t{1} << 30U) : "";
@@ -46,7 +46,6 @@ std::string stage_plan(const Plan& plan, const fs::path& folder, Outputs& output
       copy = fmt::format("plan-edited-{}.toml", number);
     write_text(outputs.stage(folder / copy), old);
   }
-  write_text(outputs.stage(path), sealed_plan_text(plan));
   return copy;
 }
 
@@ -64,7 +63,8 @@ void run(const Flags& flags, Session& session) {
   std::error_code absent;
   const bool keeps_plan = flags.plan && fs::equivalent(*flags.plan, folder / "plan.toml", absent);
   if (flags.plan) outputs.protect(*flags.plan);
-  const std::string copied = keeps_plan ? "" : stage_plan(plan, folder, outputs);
+  const std::string copied = keeps_plan ? "" : stage_edited_plan(folder, outputs);
+  const auto plan_file = keeps_plan ? std::nullopt : std::optional(outputs.stage(folder / "plan.toml"));
   const Destination recipe = outputs.stage(folder / "recipe.json");
   // An earlier run's table in the other format would not match the new recipe.
   if (fs::exists(recipe.path)) outputs.retire(table_in(1 - format));
@@ -78,6 +78,7 @@ void run(const Flags& flags, Session& session) {
   const std::string json = report_json(report, report_charts(prepared, report, session.job()));
   write_text(data, json);
   write_text(page, page_html(json));
+  if (plan_file) write_text(*plan_file, sealed_plan_text(prepared.plan));
   write_text(recipe, prepared.recipe->to_json());
   outputs.commit();
 

@@ -16,8 +16,9 @@ void run(const Flags& flags, Session& session) {
   if (flags.choices.select == "none") misuse("--method cannot be none");
   const Plan plan = automatic_plan(flags.table.all_settings(flags.choices.select != "correlation"), flags.choices);
   const Input& input = flags.table.input;
+  const auto source = input.blame([&] { return input.open(session); });
   const Report report = make_report(
-      input.blame([&] { return prepare(*input.open(session), plan, Extras::score, session.job(), session.memory()); }),
+      input.blame([&] { return prepare(*source, plan, Extras::score_and_survey, session.job(), session.memory()); }),
       input.name());
   session.print(session.wants_json() ? selection_json(report) : selection_summary(report, Session::width()));
 }

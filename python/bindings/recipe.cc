@@ -102,6 +102,12 @@ void bind_recipe(nb::module_& module) {
                      return names_where(self,
                                         [](const Slot& slot, Names& names) { names.emplace_back(name_of(slot.kind)); });
                    })
+      .def_prop_ro("clocks",
+                   [](const SharedRecipe& self) {
+                     return names_where(self, [](const Slot& slot, Names& names) {
+                       names.emplace_back(kClockNames[static_cast<std::size_t>(slot.clock)]);
+                     });
+                   })
       .def_prop_ro(
           "has_classes",
           [](const SharedRecipe& self) { return self.recipe->target && !self.recipe->target->classes.empty(); })
@@ -128,6 +134,7 @@ void bind_recipe(nb::module_& module) {
 
   nb::class_<Prepared>(module, "Prepared")
       .def_prop_ro("recipe", [](const Prepared& self) { return SharedRecipe{self.recipe}; })
+      .def_ro("plan", &Prepared::plan)
       .def_prop_ro("training_rows",
                    [](const Prepared& self) {
                      return self.rows_prepared < self.rows_read ? std::optional(self.held.training_rows) : std::nullopt;

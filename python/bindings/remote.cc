@@ -4,6 +4,7 @@
 #include <nanobind/stl/unique_ptr.h>
 
 #include "bindings.h"
+#include "tamis/infer/gaps.h"
 #include "tamis/report/report.h"
 
 namespace tamis::python {
@@ -11,7 +12,7 @@ namespace {
 
 std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
-// The recipe, and warnings.
+// The recipe, the plan as it was fitted, and warnings.
 nb::tuple fit(const std::vector<std::string>& names, const Plan& plan, const nb::callable& run_pass, int threads) {
   const RunPass run_remotely = [&](const std::string& request) {
     const nb::gil_scoped_acquire acquired;
@@ -32,7 +33,7 @@ nb::tuple fit(const std::vector<std::string>& names, const Plan& plan, const nb:
         finding.topic == Topic::codes)
       warnings.push_back(describe_finding(finding));
   }
-  return nb::make_tuple(SharedRecipe{std::make_shared<Recipe>(std::move(fitted.recipe))}, warnings);
+  return nb::make_tuple(SharedRecipe{std::make_shared<Recipe>(std::move(fitted.recipe))}, fitted.plan, warnings);
 }
 
 }  // namespace
@@ -45,12 +46,16 @@ void bind_remote(nb::module_& module) {
     for (const FittedStep& fitted : shared.recipe->chain.steps()) steps.push_back(fitted.planned);
     return group_for_neighbours(steps);
   });
+  module.def("gap_words", [] { return gap_words(); });
   module.def("worker_for", [](const nb::bytes& request) { return Worker::for_request(view_of(request)); });
   nb::class_<Worker>(module, "Worker")
       .def("update",
-           [](Worker& self, nb::handle columns, std::size_t rows, std::size_t first_row) {
+           [](Worker& self, nb::handle columns, std::size_t rows, std::size_t part, std::size_t rows_before) {
              Batch batch = to_batch(columns, rows, 1);
-             batch.first_row = first_row;
+             batch.first_row = part * std::size_t{kLinesInPart} + rows_before;
+             const auto names = std::make_shared<std::vector<std::string>>(part + 1);
+             names->back() = fmt::format("partition {}", part);
+             batch.parts = names;
              self.update(std::move(batch));
            })
       .def("merge", [](Worker& self, const nb::bytes& state) { self.merge(view_of(state)); })

@@ -146,6 +146,8 @@ class Interpolator(Step):
         A longer run of gaps is left whole: a number of rows, or a duration such as "3h".
     group : str
         A column whose groups are filled apart.
+    time_of_day : str
+        A column of times of day, for a `time` that has only dates.
     """
 
     def __init__(
@@ -155,6 +157,7 @@ class Interpolator(Step):
         max_gap: int | datetime.timedelta | str | None = None,
         *,
         group: str | None = None,
+        time_of_day: str | None = None,
     ) -> None:
         self._store(locals())
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -24,11 +25,19 @@ class UnsupportedModel(ValueError):
     """A model whose trees cannot be followed exactly."""
 
 
+def _levels_of_any(levels: Levels, X: Any) -> Levels:
+    return levels
+
+
+def _levels_of_frames(levels: Levels, X: Any) -> Levels:
+    return levels if hasattr(X, "columns") else {}
+
+
 @dataclass
 class Imported:
     forest: _core.Forest
     names: list[str] = field(default_factory=list)
-    levels: Callable[[Any], Levels] = lambda X: {}  # For the columns of a table.
+    levels: Callable[[Any], Levels] = partial(_levels_of_any, {})  # For the columns of a table. It must pickle.
     is_plain: bool = True  # The output is the predicted number, or is greatest for the predicted class.
     gap: float = np.nan  # A number that the model takes for one.
     unseen: float = np.nan
@@ -111,7 +120,7 @@ def _from_histogram_boosting(model: Any) -> Imported:
     return Imported(
         forest,
         _names(model),
-        lambda X: levels,
+        partial(_levels_of_any, levels),
         model.loss in ("squared_error", "absolute_error", "quantile", "log_loss"),
     )
 
@@ -133,30 +142,28 @@ def _from_xgboost(model: Any) -> Imported:
     return Imported(
         read.forest,
         read.names,
-        lambda X: levels if hasattr(X, "columns") else {},
+        partial(_levels_of_frames, levels),
         _is_plain(model, read),
         np.nan if gap is None else gap,
     )
 
 
+def _levels_for_lightgbm(levels: list[list[str]], places: list[int], names: list[str], X: Any) -> Levels:
+    """The model's lists of levels belong to a frame's categorical columns, in order."""
+    if not hasattr(X, "columns") or not levels:
+        return {}
+    if len(places) != len(levels):
+        schema = nw.from_native(X).schema
+        kinds = {str(name).replace(" ", "_"): kind for name, kind in schema.items()}
+        places = [j for j, name in enumerate(names or kinds) if kinds[name] in (nw.Categorical, nw.Enum)]
+    if len(places) != len(levels):
+        raise ValueError(f"the model was trained with {len(levels)} categorical columns, and X has {len(places)}")
+    return dict(zip(places, levels, strict=True))
+
+
 def _from_lightgbm(model: Any) -> Imported:
     read = _core.read_lightgbm(getattr(model, "booster_", model).model_to_string())
-
-    def levels(X: Any) -> Levels:
-        """The model's lists of levels belong to a frame's categorical columns, in order."""
-        if not hasattr(X, "columns") or not read.levels:
-            return {}
-        places = read.categories
-        if len(places) != len(read.levels):
-            schema = nw.from_native(X).schema
-            kinds = {str(name).replace(" ", "_"): kind for name, kind in schema.items()}
-            places = [j for j, name in enumerate(read.names or kinds) if kinds[name] in (nw.Categorical, nw.Enum)]
-        if len(places) != len(read.levels):
-            raise ValueError(
-                f"the model was trained with {len(read.levels)} categorical columns, and X has {len(places)}"
-            )
-        return dict(zip(places, read.levels, strict=True))
-
+    levels = partial(_levels_for_lightgbm, read.levels, read.categories, read.names)
     return Imported(read.forest, read.names, levels, _is_plain(model, read))
 
 
@@ -182,7 +189,11 @@ def import_model(model: Any) -> Imported:
     if library == "tamis" and isinstance(model, TreeModel):
         check_is_fitted(model, "_forest")
         plain = not isinstance(model, TreeClassifier) or model.n_classes_ > 1
-        return Imported(model._forest, _names(model), lambda X: model._levels, plain, unseen=-1)
+        return Imported(model._forest, _names(model), partial(_levels_of_any, model._levels), plain, unseen=-1)
+    if name == "Pipeline":
+        raise UnsupportedModel(
+            "a Pipeline cannot be explained whole. Explain pipeline[-1] on pipeline[:-1].transform(X)"
+        )
     if f"{library}.{name}" not in _READERS:
         raise UnsupportedModel(
             f"a {name} cannot be explained exactly. Tamis takes its own trees and forests, "

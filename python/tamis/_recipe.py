@@ -88,6 +88,8 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
     ----------
     selected_columns_ : list of str
         The source columns that were kept.
+    sources_ : list of str
+        For each prepared column, the source column that it was made from. A merged column is its own source.
     plan_ : str
         The plan that was fitted, as the text of a plan file.
     feature_names_in_ : ndarray of str
@@ -171,7 +173,7 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
                 plan, table.labels, columns, table.rows, y, score=score, threads=threads_of(self.threads)
             )
         self._adopt(prepared.recipe, named=table.names is not None)
-        self.plan_ = plan.text()
+        self.plan_ = prepared.plan.text()
         return prepared
 
     def _make_plan(self, target: str | None) -> _core.Plan:
@@ -214,6 +216,7 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
     def _adopt(self, recipe: _core.Recipe, *, named: bool) -> None:
         self._recipe = recipe
         self.selected_columns_ = recipe.selected
+        self.sources_ = recipe.sources
         self.n_features_in_ = len(recipe.columns)
         self.__dict__.pop("feature_names_in_", None)
         if named:

@@ -37,7 +37,7 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
         """The names of its time and group columns."""
         return {
             option: str(getattr(self, option))
-            for option in ("time", "group")
+            for option in ("time", "group", "time_of_day")
             if getattr(self, option, None) is not None
         }
 
@@ -136,8 +136,9 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
         settings = _core.Settings()
         settings.keep_codes = True
         types = {names[j]: found[j] for j in self._used if found[j] != "number"}
-        if types.get(time := guides.get("time", "")) == "category":
-            types[time] = "date"
+        types |= {
+            name: "date" for option, name in guides.items() if option != "group" and types.get(name) == "category"
+        }
         if self._needs_target():
             settings.target = name_for_target(y, names)
             types[settings.target] = as_table(np.asarray(y).reshape(len(np.asarray(y)), -1)).kind(0)

@@ -22,8 +22,13 @@ from tamis._recipe import Recipe
 __all__ = ["RecipeEstimator", "RecipeModel", "fit", "transform"]
 
 _MOST_STATES = 32  # More are merged on the executors first.
-_ROWS_IN_PART = 2**40
 _STATES = "part long, state binary"
+_TYPES = {
+    "number": types.DoubleType(),
+    "date": types.DateType(),
+    "local": types.TimestampNTZType(),
+    "utc": types.TimestampType(),
+}
 
 
 def _numbered(frame: DataFrame) -> DataFrame:
@@ -32,16 +37,16 @@ def _numbered(frame: DataFrame) -> DataFrame:
 
 
 def _by_group(frame: DataFrame, group: str | None) -> DataFrame:
-    """Numbered, with each group whole in one partition. The core ignores outer spaces, and takes NaN for a gap."""
+    """Numbered, with each group whole in one partition, however its cells spell it: 1 and 1.0, or null and NA."""
     if group is None:
         return _numbered(frame)
     matches = [name for name in frame.columns if name.strip().casefold() == group.strip().casefold()]
     if not matches:
         raise ValueError(f"there is no column {group!r}")
     text = functions.col(f"c{frame.columns.index(group if group in matches else matches[0])}").cast("string")
-    return _numbered(frame).repartition(
-        functions.regexp_replace(functions.coalesce(text, functions.lit("")), r"[\s\p{Z}]|^NaN$", "")
-    )
+    text = functions.lower(functions.regexp_replace(text, r"[\s\p{Z}]", ""))
+    key = functions.coalesce(text.try_cast("double").cast("string"), text)
+    return _numbered(frame).repartition(functions.when(~text.isin(_core.gap_words()), key))
 
 
 def _tables(batches: Iterable[Any], *, whole: bool) -> Iterator[Any]:
@@ -61,7 +66,7 @@ def _states(frame: DataFrame, request: Broadcast[bytes], *, whole: bool) -> list
         with CoreErrors():
             worker = _core.worker_for(request.value)
             for table in _tables(batches, whole=whole):
-                worker.update(table.columns, table.num_rows, part * _ROWS_IN_PART + rows)
+                worker.update(table.columns, table.num_rows, part, rows)
                 rows += table.num_rows
         if rows:
             yield pa.record_batch({"part": [part], "state": [worker.state()]})
@@ -100,7 +105,7 @@ def _fit(frame: DataFrame, plan: _core.Plan, recipe: Recipe) -> Recipe:
 
     try:
         with CoreErrors():
-            fitted, notes = _core.fit_remotely(frame.columns, plan, run_pass, threads_of(recipe.threads))
+            fitted, plan, notes = _core.fit_remotely(frame.columns, plan, run_pass, threads_of(recipe.threads))
     finally:
         if group is not None:
             rows.unpersist()
@@ -124,6 +129,7 @@ def transform(recipe: Recipe, frame: DataFrame) -> DataFrame:
     """Prepares rows lazily, as `tamis apply` does: the prepared columns, and then the target if it is there.
 
     A recipe that fills from neighbours first gathers each group in one partition, which reorders the rows.
+    Warnings about the rows go to the executors' logs.
     """
     fitted, names = recipe._fitted(), frame.columns
     with CoreErrors():
@@ -132,15 +138,16 @@ def transform(recipe: Recipe, frame: DataFrame) -> DataFrame:
     kinds = dict(zip(fitted.outputs, fitted.kinds, strict=True))
     # These keep their own cells and types.
     copied = {name: fitted.needed.index(name) for name in fitted.passed}
+    copied |= {name: fitted.needed.index(name) for name, kind in kinds.items() if kind == "other"}
+    kinds |= {name: clock for name, clock in zip(kinds, fitted.clocks, strict=True) if kinds[name] == "date"}
     if fitted.target is not None and len(positions) > len(fitted.needed):
         kinds[fitted.target] = "number"
         if fitted.has_classes:
             copied[fitted.target] = len(positions) - 1
-    made = {"number": types.DoubleType(), "date": types.TimestampType()}
     schema = types.StructType(
         [
             types.StructField(
-                name, sources[copied[name]].dataType if name in copied else made.get(kind, types.StringType())
+                name, sources[copied[name]].dataType if name in copied else _TYPES.get(kind, types.StringType())
             )
             for name, kind in kinds.items()
         ]
@@ -151,10 +158,12 @@ def transform(recipe: Recipe, frame: DataFrame) -> DataFrame:
         transformer = fitted.match([source.name for source in sources], True)
         for table in _tables(batches, whole=group is not None):
             with CoreErrors():
-                (matrix, others), _, _ = transformer.transform(table.columns, table.num_rows, 1)
-            columns = list(matrix.T)
+                (matrix, others), _, notes = transformer.transform(table.columns, table.num_rows, 1)
+            for note in notes:
+                warnings.warn(in_python_terms(note), stacklevel=1)
+            columns: list[Any] = list(matrix.T)
             for position, column in others:
-                columns.insert(position, from_column(column))
+                columns.insert(position, None if list(kinds)[position] in copied else from_column(column))
             arrays = [
                 table.column(copied[name]) if name in copied else pa.array(column, from_pandas=True).cast(own)
                 for name, column, own in zip(kinds, columns, arrow_types, strict=True)

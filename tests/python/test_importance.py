@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import pickle
 
 import lightgbm
 import numpy as np
@@ -204,3 +205,18 @@ def test_out_of_bag_and_relative_importance():
     assert found.baseline == pytest.approx(model.oob_score_)
     assert_allclose(found.relative, found.importances_mean / model.oob_score_)
     assert abs(found.importances_mean[5]) < 0.01 < found.importances_mean[:5].min()
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        tamis.RandomForestRegressor(3),
+        ensemble.HistGradientBoostingRegressor(max_iter=3),
+        xgboost.XGBRegressor(n_estimators=3, enable_categorical=True),
+        lightgbm.LGBMRegressor(n_estimators=3, verbose=-1),
+    ],
+)
+def test_an_explainer_survives_pickling(model):
+    frame = FRAME.drop(columns="k")
+    explainer = tamis.TreeExplainer(model.fit(frame, Y))
+    assert_array_equal(pickle.loads(pickle.dumps(explainer)).shap_values(frame), explainer.shap_values(frame))

@@ -114,3 +114,37 @@ def test_partition_folders_give_columns(shell):
         shell.folder / "sales", partition_cols=["市"]
     )
     assert sorted(shell.run("convert", "sales", "-o", "-").split()) == ["1.5,北京", "2.5,a/b", "3.5,", "x,市"]
+
+
+@pytest.mark.parametrize("unit", ["ms", "ns"])
+def test_a_column_may_be_empty_in_the_first_part(shell, unit):
+    (shell.folder / "parts").mkdir()
+    pd.DataFrame({"x": [1], "when": [None], "tags": [None]}).to_parquet(shell.folder / "parts/1.parquet")
+    when = pd.to_datetime(["2024-01-01 08:00"]).as_unit(unit)
+    pd.DataFrame({"x": [2], "when": when, "tags": [["a"]]}).to_parquet(shell.folder / "parts/2.parquet")
+    assert shell.run("convert", "parts", "--drop", "tags", "-o", "-") == "x,when\n1,\n2,2024-01-01 08:00:00\n"
+    assert '"tags"' in shell.refusal("convert", "parts", "-o", "-")
+
+
+def test_parts_without_rows_are_passed_over_and_links_followed(shell):
+    for name in ("parts/k=1", "elsewhere"):
+        (shell.folder / name).mkdir(parents=True)
+    (shell.folder / "parts/k=2").symlink_to("../elsewhere")
+    for name, text in {"0.csv": "", "1.csv": "x\n1\n", "2.csv": "x\n", "_SUCCESS": ""}.items():
+        shell.save(text, f"parts/k=1/{name}")
+    shell.save("x\n2\n", "elsewhere/0.csv")
+    assert shell.run("convert", "parts", "-o", "-") == "x,k\n1,1\n2,2\n"
+    assert shell.run("convert", "parts/k=1/*", "-o", "-") == "x\n1\n"
+
+
+def test_passed_text_is_never_written_as_numbers(shell):
+    (shell.folder / "parts").mkdir()
+    shell.run("prep", shell.save("id,x\n1,1\n2,3\n3,4\n", "parts/1.csv"), "--pass", "id")
+    shell.save("id,x\n007,1\n0012,3\n", "parts/2.csv")
+    assert '"id"' in shell.refusal("apply", "prepared/recipe.json", "parts", "-o", "new.parquet")
+
+
+def test_batches_of_a_large_dictionary_keep_their_names(shell):
+    names = [None if i % 7 == 0 else f"n{i}" for i in range(3000)]
+    pd.DataFrame({"name": pd.Categorical(names), "x": 1}).to_feather(shell.folder / "in.arrow", chunksize=50)
+    assert shell.run("convert", "in.arrow", "-o", "-").split()[1:] == [f"{name or ''},1" for name in names]

@@ -149,7 +149,10 @@ def test_apply_says_when_new_rows_differ(shell, prepared, houses):
     assert warnings(houses) == {}
     found = warnings(houses.assign(area=houses["area"] * 10, year_built=nan))
     share = houses.dropna(subset="price")["year_built"].isna().mean()
-    assert found["year_built"] == f"100.0% of the new rows have a gap, where {share:.1%} is usual"
+    assert (
+        found["year_built"]
+        == f"100.0% of the new rows have a gap that takes the fixed value, where {share:.1%} is usual"
+    )
     assert "outside the fences" in found["area"]
 
 

@@ -170,3 +170,11 @@ def test_shows_progress_and_leaves_nothing_after_ctrl_c(shell):
     os.close(screen)
     os.close(terminal)
     assert os.listdir(shell.folder) == []
+
+
+def test_codes_that_are_written_as_reals_stay_known(shell):
+    """pandas writes whole numbers so when one is missing."""
+    shops = [None, *[1, 2, 3] * 30]
+    shell.run("prep", shell.save(pd.DataFrame({"shop_id": shops, "x": range(91)})), "--scale", "none")
+    shell.run("apply", "prepared/recipe.json", "in.csv", "-o", "new.csv")
+    assert shell.table("new.csv")["shop_id_2"].tolist() == [shop == 2 for shop in shops]

@@ -1,5 +1,6 @@
 """tamis.spark on a cluster of two executor processes on this machine. The rows are made up."""
 
+import datetime
 import os
 import re
 
@@ -97,3 +98,14 @@ def test_the_example_in_the_docs_runs(spark, root):
     names = {"spark": spark}
     exec(example.replace("examples/", f"{root}/examples/"), names)
     assert names["ready"].toPandas()["area"].mean() == pytest.approx(0, abs=0.01)
+
+
+def test_dates_lists_and_groups_keep_their_meaning(spark):
+    day = datetime.date(2024, 1, 1)
+    rows = [(day, [1], ("1", "1.0")[i % 2], i, None if i % 2 else float(i)) for i in range(4)]
+    spread = spark.createDataFrame(rows, "day date, tags array<int>, shop string, t int, x double")
+    recipe = tamis.spark.fit(spread, plan=[(tamis.Interpolator("t", "previous", group="shop"), "x")])
+    spark.conf.set("spark.sql.session.timeZone", "America/Los_Angeles")
+    found = tamis.spark.transform(recipe, spread).sort("t").select("day", "tags", "x").collect()
+    spark.conf.set("spark.sql.session.timeZone", "UTC")
+    assert [tuple(row) for row in found] == [(day, [1], x) for x in (0, 0, 2, 2)]

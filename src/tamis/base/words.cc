@@ -109,7 +109,7 @@ std::string suggestion(std::string_view word, std::span<const std::string> known
   std::vector<std::string> names;
   names.reserve(known.size());
   for (const std::string& name : known) names.push_back(in_quotes(name));
-  return names.empty() ? "" : fmt::format(" {} {}.", lead, listed(names, 12));
+  return names.empty() ? "" : fmt::format(" {} {}.", lead, listed(names, 14));
 }
 
 std::size_t choose(std::string_view what, std::string_view word, std::span<const std::string_view> choices) {

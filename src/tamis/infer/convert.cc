@@ -111,15 +111,45 @@ Column to_numbers(const Column& cells, const Field& field, const OwnGaps& own_ga
   return spread(levels, values, kGap, [](const Number& number) { return number.real; });
 }
 
+// A name that is no number stays, and will be an unseen level.
+Levels named_by_value(Levels levels, const Field& field) {
+  std::vector<std::string> names(levels.names.begin(), levels.names.end());
+  for (std::string& name : names) {
+    const std::optional<Number> number = read_number(name, field).value;
+    if (number) name = number->whole ? fmt::to_string(*number->whole) : fmt::to_string(number->real + 0.0);
+    if (is_gap_word(name)) name.clear();
+  }
+  levels.names = own_texts(std::vector<std::string_view>(names.begin(), names.end()));
+  return tidy_levels(levels);
+}
+
+// Every batch of a column has the same unit, whatever its part stored. A time that the unit cannot reach is a stray.
+Integers ticks_in(std::int64_t per_second, const Column& cells, Oddities& strays) {
+  const auto& times = std::get<Times>(cells);
+  if (times.ticks_per_second == per_second) return times.ticks;
+  const std::int64_t finer = per_second / times.ticks_per_second;
+  return Integers::generate(times.ticks.size(), [&](std::size_t row) {
+    std::int64_t ticks = times.ticks[row];
+    if (ticks == kIntegerGap) return ticks;
+    if (finer == 0) return ticks / (times.ticks_per_second / per_second);
+    if (!__builtin_mul_overflow(ticks, finer, &ticks)) return ticks;
+    std::string text;
+    append_cell(cells, row, text);
+    strays.add(text, 1);
+    return kIntegerGap;
+  });
+}
+
 Column to_times(const Column& cells, const Field& field, const OwnGaps& own_gaps, const Batch& batch,
                 Oddities& strays) {
+  const std::int64_t per_second = field.nanoseconds ? 1'000'000'000 : 1'000'000;
   if (const auto* times = std::get_if<Times>(&cells)) {
     if (!clocks_agree(times->clock, field.clock) && count_gaps(cells) < size(cells)) {
       fail("column {} has another type of time, but {}", in_quotes(field.name), expectation(field, "clock"));
     }
-    return Times{times->ticks, times->ticks_per_second, std::max(times->clock, field.clock)};
+    return Times{ticks_in(per_second, cells, strays), per_second, std::max(times->clock, field.clock)};
   }
-  Times times{.ticks_per_second = field.nanoseconds ? 1'000'000'000 : 1'000'000, .clock = field.clock};
+  Times times{.ticks_per_second = per_second, .clock = field.clock};
   const Levels levels = tidy_levels(to_levels(cells));
   const auto values = read_names<std::int64_t>(levels, field, own_gaps, batch, strays, [&](std::string_view text) {
     return read_date(text, field, times.ticks_per_second);
@@ -145,8 +175,9 @@ void Oddities::merge(const Oddities& later) {
 
 Column convert(const Column& cells, const Field& field, const OwnGaps& own_gaps, const Batch& batch, Oddities& strays) {
   const auto* texts = std::get_if<Texts>(&cells);
-  if (field.kind == Kind::other || (field.passed && texts == nullptr)) return cells;
-  if (field.passed) {
+  if (field.kind == Kind::other) return cells;
+  if (field.passed && field.kind != Kind::date) {
+    if (texts == nullptr) return cells;
     const auto plain = field.kind == Kind::number ? read_plain_numbers(*texts) : std::nullopt;
     return plain ? plain->column : tidy_levels(to_levels(cells));
   }
@@ -156,7 +187,8 @@ Column convert(const Column& cells, const Field& field, const OwnGaps& own_gaps,
   if (field.kind == Kind::number)
     return blank_values(own_gaps.blank(to_numbers(cells, field, own_gaps, batch, strays)), field.gap_codes);
   if (field.kind == Kind::date) return own_gaps.blank(to_times(cells, field, own_gaps, batch, strays));
-  return own_gaps.blank(tidy_levels(to_levels(cells)));
+  const Levels levels = tidy_levels(to_levels(cells));
+  return own_gaps.blank(field.was_numbers ? named_by_value(levels, field) : levels);
 }
 
 Finding stray_finding(const Field& field, const Oddities& strays) {

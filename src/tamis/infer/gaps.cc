@@ -11,6 +11,13 @@ namespace tamis {
 
 namespace {
 
+constexpr auto kNullWords = std::to_array<std::string_view>(
+    {"",   "na",   "n/a", "nan",     "null",  "?",     "<na>",   "nat",     "-nan",   "n.a.",    "(null)", "\\n",
+     "？", "#n/a", "#na", "#div/0!", "#ref!", "#num!", "#name?", "#value!", "#null!", "#spill!", "#calc!", "暂无数据"});
+constexpr auto kAnswerWords = std::to_array<std::string_view>(
+    {"none", "nil", "missing", "unknown", "-",    "--",   "---", ".",  "..",   "...", "/",
+     "–",    "—",   "——",      "－",      "暂无", "未知", "无",  "空", "不详", "缺失"});
+
 template <std::size_t Count>
 bool is_one_of(std::string_view text, const std::array<std::string_view, Count>& words) {
   return std::ranges::any_of(words,
@@ -24,19 +31,16 @@ Buffer<T> without(const Buffer<T>& cells, T gap, const Matching& matching) {
 
 }  // namespace
 
-bool is_null_word(std::string_view text) {
-  static constexpr auto kWords = std::to_array<std::string_view>(
-      {"",      "na",    "n/a",    "nan",     "null",   "?",       "<na>",   "nat",
-       "-nan",  "n.a.",  "(null)", "\\n",     "？",     "#n/a",    "#na",    "#div/0!",
-       "#ref!", "#num!", "#name?", "#value!", "#null!", "#spill!", "#calc!", "暂无数据"});
-  return is_one_of(text, kWords);
+std::vector<std::string> gap_words() {
+  std::vector<std::string> words(kNullWords.begin(), kNullWords.end());
+  words.insert(words.end(), kAnswerWords.begin(), kAnswerWords.end());
+  return words;
 }
 
+bool is_null_word(std::string_view text) { return is_one_of(text, kNullWords); }
+
 bool is_gap_word(std::string_view text) {
-  static constexpr auto kWords = std::to_array<std::string_view>(
-      {"none", "nil", "missing", "unknown", "-",    "--",   "---", ".",  "..",   "...", "/",
-       "–",    "—",   "——",      "－",      "暂无", "未知", "无",  "空", "不详", "缺失"});
-  return text.size() <= 12 && (is_null_word(text) || is_one_of(text, kWords));
+  return text.size() <= 12 && (is_null_word(text) || is_one_of(text, kAnswerWords));
 }
 
 Column blank_values(const Column& numbers, std::span<const double> values) {

@@ -77,6 +77,7 @@ void refine_kinds(Table& table, std::span<const std::size_t> features, const Job
       if (is_feature && field.kind == Kind::identifier) field.kind = Kind::category;
     } else if (field.kind == Kind::number && !is_feature) {
       field.kind = kind_of_numbers(table.census[j], field);
+      field.was_numbers = field.kind != Kind::number;
     }
   });
   refine_rows(table.rows, table.schema.fields, job);

@@ -7,10 +7,11 @@
 
 namespace tamis {
 
-TypingOptions parse_typing(const TypingWords& words) {
+TypingOptions parse_typing(const TypingWords& words, std::optional<std::string> time) {
   TypingOptions options{.missing = words.missing,
                         .all = words.as_text ? Kind::text : words.all,
                         .passed = words.pass,
+                        .time = std::move(time),
                         .unread = words.drop};
   if (words.decimal) {
     constexpr std::array<std::string_view, 4> kMarks = {".", ",", "point", "comma"};

@@ -17,6 +17,7 @@ struct TypingOptions {
   std::vector<std::pair<std::string, Kind>> kinds;
   std::optional<Kind> all;
   std::vector<std::string> passed;  // Columns whose text stays text, unless it is all plain whole numbers.
+  std::optional<std::string> time;  // It and any time of day are read as such, even if they are passed.
   std::vector<std::string> unread;  // Columns to leave out. They come as opaque, so nothing in them can be an error.
 };
 
@@ -33,6 +34,6 @@ struct TypingWords {
 };
 
 // A word that it does not know is a wrong call.
-TypingOptions parse_typing(const TypingWords& words);
+TypingOptions parse_typing(const TypingWords& words, std::optional<std::string> time = {});
 
 }  // namespace tamis

@@ -15,6 +15,11 @@ bool holds_plain_integers(const Evidence& evidence) {
          !evidence.doubtful_point;
 }
 
+bool tells_the_time(const Evidence& evidence, bool is_time, const TypingOptions& options) {
+  const std::size_t times_of_day = evidence.clocks[static_cast<std::size_t>(Clock::time_of_day)].count;
+  return options.time && 2 * (is_time ? evidence.dates : times_of_day) > evidence.cells;
+}
+
 Kind kind_of_type(const Column& column) {
   return std::visit(Overload{[](const Levels&) { return Kind::category; }, [](const Times&) { return Kind::date; },
                              [](const Opaque&) { return Kind::other; }, [](const auto&) { return Kind::number; }},
@@ -29,6 +34,7 @@ Typer::Typer(const std::vector<std::string>& names, const TypingOptions& options
   columns.reserve(names.size());
   for (const std::string& name : names) columns.push_back({name, options.all});
   for (const std::string& name : options.passed) columns[find_column(name, names)].is_passed = true;
+  if (options.time) columns[find_column(*options.time, names)].is_time = true;
   for (const auto& [name, kind] : options.kinds) columns[find_column(name, names)].kind = kind;
   const NameIndex index(options.unread.empty() ? std::vector<std::string>() : names);
   for (const std::string& name : options.unread) {
@@ -103,15 +109,19 @@ std::vector<Typer::Decision> Typer::decide(const Dialect& dialect) const {
     Decision decision{.is_given = request.kind.has_value(), .came_as_text = storage.is_text};
     if (storage.is_text && draft.evidence) {
       around.asked = request.kind;
-      if (request.is_passed && !request.kind && !holds_plain_integers(*draft.evidence)) around.asked = Kind::category;
+      if (request.is_passed && !request.kind && !holds_plain_integers(*draft.evidence) &&
+          !tells_the_time(*draft.evidence, request.is_time, requests_->options))
+        around.asked = Kind::category;
       decision.field = tamis::decide(request.name, *draft.evidence, around, requests_->options);
       decision.is_given = around.asked.has_value();
     } else {
       decision.field = {.name = request.name,
                         .kind = storage.kind == Kind::other ? storage.kind : request.kind.value_or(storage.kind),
                         .date_order = requests_->options.date_order,
-                        .clock = storage.clock};
+                        .clock = storage.clock,
+                        .nanoseconds = storage.kind == Kind::date && storage.ticks_per_second == 1'000'000'000};
       decision.is_given |= storage.kind == Kind::category;
+      decision.field.was_numbers = storage.kind == Kind::number && decision.field.kind == Kind::category;
     }
     if (const auto clock = draft.compact.clock();
         clock && decision.field.kind == Kind::number && decision.field.unit.empty())

@@ -36,6 +36,7 @@ class Typer {
     std::string name;
     std::optional<Kind> kind;
     bool is_passed = false;
+    bool is_time = false;
   };
 
   struct Requests {

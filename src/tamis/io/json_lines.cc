@@ -113,7 +113,7 @@ class JsonLinesSource final : public Source {
               fail("it has more than {} keys, the limit for columns", grouped(kMostColumns));
           });
     }
-    if (keys.empty()) fail("the table is empty");
+    if (keys.empty()) throw NoRows("the table is empty");
     if (lines == 1 && all_nested)
       fail(
           "it is one JSON document, and JSON Lines has an object for each row. In pandas, write it with "

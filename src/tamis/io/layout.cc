@@ -264,7 +264,7 @@ TextLayout find_layout(std::string_view head, bool is_whole, const ReadOptions& 
     if (row.filled() > 0 && row.line >= start && (!declared || row.line != 1)) rows.push_back(row);
   }
   if (rows.empty() && start > 0) fail("line {} is past the end", start);
-  if (rows.empty()) fail("the table is empty");
+  if (rows.empty()) throw NoRows("the table is empty");
 
   const ColumnShapes shapes(rows.size() > 1 ? body_of(rows) : std::span<const Record>());
   const std::size_t top = find_top(rows, head, options, shapes);
@@ -277,7 +277,7 @@ TextLayout find_layout(std::string_view head, bool is_whole, const ReadOptions& 
   if (header != nullptr && !header->fault.empty()) fail("{}", header->fault);
   std::span<const Record> data = std::span(rows).subspan(top + (header != nullptr ? 1 : 0));
   while (!data.empty() && data[0].line < options.first_row.value_or(0)) data = data.subspan(1);
-  if (data.empty()) fail("the table has no rows");
+  if (data.empty()) throw NoRows("the table has no rows");
   if (header != nullptr && !options.first_row && data.size() > 1 && data[0].cells != header->cells &&
       looks_like_more_header(data[0], shapes)) {
     fail(

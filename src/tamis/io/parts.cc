@@ -19,18 +19,22 @@ namespace fs = std::filesystem;
 using Keys = std::map<std::string, std::string>;
 
 // Hidden files, and such as _SUCCESS, are no parts.
+bool is_hidden(const fs::path& path) {
+  const std::string name = path.filename().string();
+  return name.starts_with('.') || name.starts_with("~$") ||
+         (name.starts_with('_') && name.find('=') == std::string::npos);
+}
+
 void add_tables(const fs::path& top, std::vector<fs::path>& parts) {
   std::error_code error;
-  for (fs::recursive_directory_iterator entry(top, error), end; !error && entry != end; entry.increment(error)) {
+  for (fs::recursive_directory_iterator entry(top, fs::directory_options::follow_directory_symlink, error), end;
+       !error && entry != end; entry.increment(error)) {
     const fs::path& path = entry->path();
-    const std::string name = path.filename().string();
-    const bool is_hidden = name.starts_with('.') || name.starts_with("~$") ||
-                           (name.starts_with('_') && name.find('=') == std::string::npos);
-    if (is_hidden || name.find('=') == std::string::npos) entry.disable_recursion_pending();
+    if (is_hidden(path) || path.filename().string().find('=') == std::string::npos) entry.disable_recursion_pending();
     const bool is_table =
         format_of(path) != Format::csv ||
         extension_of(compression_of(path) == arrow::Compression::UNCOMPRESSED ? path : path.stem()) == ".csv";
-    if (!is_hidden && is_table && !entry->is_directory()) parts.push_back(path);
+    if (!is_hidden(path) && is_table && !entry->is_directory()) parts.push_back(path);
   }
   if (error) fail("it cannot be read: {}", error.message());
 }
@@ -56,7 +60,10 @@ class PartsSource final : public Source {
       : top_(std::move(top)), paths_(std::move(paths)), options_(std::move(options)) {
     for (const fs::path& path : paths_)
       labels_->push_back((fs::is_directory(top_) ? path.lexically_relative(top_) : path).string());
-    dialect_ = open(0)->source->dialect();
+    const std::shared_ptr<const Part> first = open_from(0);
+    if (!first) fail("none of its parts has rows");
+    first_ = first->number;
+    dialect_ = first->source->dialect();
     dialect_.format = fmt::format("{} of {}", counted(paths_.size(), "part"), dialect_.format);
   }
 
@@ -77,7 +84,8 @@ class PartsSource final : public Source {
 
   void rewind() override {
     findings_.clear();
-    recent_ = {open(0)};
+    recent_ = {open_from(first_)};
+    if (!recent_[0]) fail("it changed while it was being read");
   }
 
   Piece next() override {
@@ -86,13 +94,14 @@ class PartsSource final : public Source {
       if (Piece piece = within((*labels_)[part->number], [&] { return part->source->next(); }))
         return
             [this, part, piece = std::move(piece)] { return shaped(within((*labels_)[part->number], piece), *part); };
-      if (part->number + 1 == paths_.size()) return {};
+      std::shared_ptr<const Part> following = open_from(part->number + 1);
+      if (!following) return {};
       // A part is closed once none of its pieces is left.
       while (recent_.front().use_count() == 1) {
         note(*recent_.front(), findings_);
         recent_.erase(recent_.begin());
       }
-      recent_.push_back(open(part->number + 1));
+      recent_.push_back(std::move(following));
     }
   }
 
@@ -106,9 +115,22 @@ class PartsSource final : public Source {
     std::vector<std::size_t> positions;  // Of the table's columns among those.
   };
 
+  // The next part that has rows, or null.
+  std::shared_ptr<const Part> open_from(std::size_t number) {
+    for (; number < paths_.size(); ++number) {
+      if (auto part = open(number)) return part;
+    }
+    return nullptr;
+  }
+
   std::shared_ptr<const Part> open(std::size_t number) {
     return within((*labels_)[number], [&] {
-      const auto part = std::make_shared<Part>(number, open_table(paths_[number], options_));
+      auto part = std::make_shared<Part>(number);
+      try {
+        part->source = open_table(paths_[number], options_);
+      } catch (const NoRows&) {
+        return std::shared_ptr<Part>();
+      }
       std::vector<std::string> own = part->source->names();
       for (auto& [name, value] : keys_of(paths_[number], top_)) {
         if (std::ranges::count(own, name) > 0) continue;
@@ -120,11 +142,11 @@ class PartsSource final : public Source {
       for (const std::string& name : own) positions.emplace(name, positions.size());
       for (const std::string& name : names_) {
         const auto found = positions.extract(name);
-        if (found.empty()) fail("it lacks the column {}, which {} has", in_quotes(name), labels_->front());
+        if (found.empty()) fail("it lacks the column {}, which {} has", in_quotes(name), (*labels_)[first_]);
         part->positions.push_back(found.mapped());
       }
       if (!positions.empty())
-        fail("it has the column {}, which {} lacks", in_quotes(positions.begin()->first), labels_->front());
+        fail("it has the column {}, which {} lacks", in_quotes(positions.begin()->first), (*labels_)[first_]);
       part->source->rewind();
       return part;
     });
@@ -155,6 +177,7 @@ class PartsSource final : public Source {
   ReadOptions options_;
   std::shared_ptr<std::vector<std::string>> labels_ = std::make_shared<std::vector<std::string>>();
   std::vector<std::string> names_;
+  std::size_t first_ = 0;  // The first part that has rows.
   Dialect dialect_;
   std::vector<std::shared_ptr<const Part>> recent_;
   Findings findings_;  // Of the parts before those.
@@ -171,10 +194,13 @@ std::vector<fs::path> find_parts(const fs::path& path) {
   } else if (!fs::exists(path, error) && path.string().find_first_of("*?[") != std::string::npos) {
     glob_t found{};
     const std::unique_ptr<glob_t, decltype(&globfree)> owner(&found, globfree);
-    if (glob(path.c_str(), GLOB_MARK, nullptr, &found) != 0)
-      fail("no file matches it");  // NOLINT(concurrency-mt-unsafe)
-    for (const std::string_view each : std::span(found.gl_pathv, found.gl_pathc))
-      each.ends_with('/') ? add_tables(each, parts) : void(parts.emplace_back(each));
+    const int status = glob(path.c_str(), GLOB_MARK, nullptr, &found);  // NOLINT(concurrency-mt-unsafe)
+    if (status != 0) fail("no file matches it");
+    for (const std::string_view each : std::span(found.gl_pathv, found.gl_pathc)) {
+      const bool is_folder = each.ends_with('/');
+      if (is_hidden(each.substr(0, each.size() - (is_folder ? 1 : 0))) && !is_hidden(path)) continue;
+      is_folder ? add_tables(each, parts) : void(parts.emplace_back(each));
+    }
   }
   std::ranges::sort(parts, [](const fs::path& a, const fs::path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
   return parts;

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "tamis/base/error.h"
 #include "tamis/table/source.h"
 
 namespace tamis {
@@ -14,6 +15,11 @@ namespace tamis {
 inline constexpr std::size_t kMostColumns = 1'000'000;
 inline constexpr std::size_t kLongestCell = std::size_t{16} << 20U;
 inline constexpr std::size_t kLongestRow = std::size_t{64} << 20U;
+
+// Opening a text file without rows fails in this way, so that such a part of a table can be passed over.
+struct NoRows : Error {
+  explicit NoRows(const std::string& message) : Error(Fault::data, message) {}
+};
 
 // Where a table lies in a text file or a sheet. Rows are numbered from 1, as an editor or a spreadsheet numbers them.
 struct ReadOptions {

@@ -12,6 +12,7 @@
 #include <parquet/arrow/writer.h>
 #include <unistd.h>
 
+#include "tamis/base/words.h"
 #include "tamis/infer/names.h"
 #include "tamis/io/arrow_status.h"
 #include "tamis/io/bytes.h"
@@ -52,8 +53,13 @@ class Sink {
       arrow::ArrayVector columns = batch.columns();
       for (int j = 0; j < batch.num_columns(); ++j) {
         auto& column = columns[static_cast<std::size_t>(j)];
-        if (!column->type()->Equals(schema_->field(j)->type()))
-          column = checked(arrow::compute::Cast(*column, schema_->field(j)->type()));
+        const arrow::Field& field = *schema_->field(j);
+        if (column->type()->Equals(field.type())) continue;
+        if (arrow::is_numeric(field.type()->id()) && !arrow::is_numeric(column->type_id()) &&
+            column->null_count() < column->length())
+          fail("column {} starts with numbers and goes on with text. Write CSV, or fit with --type for it as text",
+               in_quotes(field.name()));
+        column = checked(arrow::compute::Cast(*column, field.type()));
       }
       const RecordBatch cast = arrow::RecordBatch::Make(schema_, batch.num_rows(), columns);
       check(parquet_ ? parquet_->WriteRecordBatch(*cast) : ipc_->WriteRecordBatch(*cast));

@@ -14,7 +14,7 @@ double threshold_for(double threshold, Comparison comparison) {
   auto last = static_cast<float>(threshold);
   if (comparison == Comparison::float_below || last > threshold) last = std::nextafter(last, -kInfinity);
   const double middle = (double{last} + std::nextafter(last, kInfinity)) / 2;
-  return static_cast<float>(middle) == last ? middle : std::nextafter(middle, -double{kInfinity});
+  return static_cast<float>(middle) == last ? middle : std::nextafter(middle, -std::numeric_limits<double>::infinity());
 }
 
 }  // namespace

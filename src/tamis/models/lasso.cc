@@ -80,7 +80,8 @@ void LassoPath::admit(std::span<const std::size_t> columns) {
     for (std::size_t k = 0; k < places.size(); ++k)
       products[k] = (has_products_ ? x_(all[places[k]], j) : sums(places[k], i)) / rows_;
     products.back() += l2_;
-    if (!factor_.add(products, false) && !((i == 0 || signs_[j] != 0) && factor_.add(products, true))) {
+    const bool may_force = i == 0 || signs_[j] != 0;
+    if (!factor_.add(products, false) && (!may_force || !factor_.add(products, true))) {
       places.pop_back();
       continue;
     }

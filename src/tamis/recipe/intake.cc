@@ -8,6 +8,7 @@
 #include "tamis/base/words.h"
 #include "tamis/infer/codes.h"
 #include "tamis/recipe/splits.h"
+#include "tamis/steps/rules.h"
 
 namespace tamis {
 namespace {
@@ -136,6 +137,29 @@ void refine(Table& table, const Named& named, const Plan& plan, const Job& job) 
   }
 }
 
+// Many files keep the date and the time of day apart. Rows in the order of either alone would fill from their future.
+void complete_time(Table& table, const Intake& intake, Plan& plan) {
+  const std::size_t time = intake.features[*intake.guides.time];
+  const Field& field = table.schema.fields[time];
+  if (field.kind != Kind::date || (field.clock != Clock::date && field.clock != Clock::time_of_day)) return;
+  const Clock wanted = field.clock == Clock::date ? Clock::time_of_day : Clock::date;
+  std::vector<std::size_t> halves;
+  std::ranges::copy_if(intake.features, std::back_inserter(halves), [&](std::size_t j) {
+    const Field& other = table.schema.fields[j];
+    return other.kind == Kind::date && other.clock == wanted &&
+           table.census[j].gaps <= table.census[time].gaps + table.rows.rows / 100 &&
+           table.census[j].sketch.distinct() > 1;
+  });
+  if (halves.empty() || table.census[time].sketch.equal_pairs() == 0) return;
+  const std::string& half = table.schema.fields[halves[0]].name;
+  if (wanted == Clock::date)
+    fail("{} holds only times of day, and the dates are in {}. Give {}, which then reads both", in_quotes(field.name),
+         in_quotes(half), flag_for("--time", half));
+  add_time_of_day(plan, half);
+  table.findings.push_back({.topic = halves.size() == 1 ? Topic::note : Topic::warning,
+                            .text = fmt::format("rows are in the order of {} and then {}", field.name, half)});
+}
+
 }  // namespace
 
 Layout Intake::layout() const {
@@ -180,7 +204,7 @@ CensusRequest census_for(const Plan& plan, const std::vector<std::string>& names
           named.target ? names[*named.target] : ""};
 }
 
-Admission admit_table(Table& table, const Plan& plan, const Job& job) {
+Admission admit_table(Table& table, Plan& plan, const Job& job) {
   const Settings& settings = plan.settings;
   const std::size_t rows = table.rows.rows;
   Admission admission{.training = {.has_target = settings.target.has_value(),
@@ -214,6 +238,7 @@ Admission admit_table(Table& table, const Plan& plan, const Job& job) {
   intake.guides = find_guides(settings.time, settings.group, recipe.chain.input());
   intake.keying_text = find_keying_text(table, intake.features);
   intake.keys_are_positions = !needs_keys(plan) || (!intake.keying_text && has_chance_twins(table, intake.features));
+  if (intake.guides.time && plan.is_automatic) complete_time(table, intake, plan);
   if (intake.guides.time)
     intake.period_starts = period_starts(table.census[intake.features[*intake.guides.time]].sketch);
   training.classes = training.class_names.size();

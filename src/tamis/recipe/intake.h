@@ -45,8 +45,9 @@ struct Admission {
   std::vector<std::size_t> gaps;  // For each of the recipe's fields.
 };
 
-// Refines the table's kinds and blanks its codes, as the plan asks, and adds to its findings.
-Admission admit_table(Table& table, const Plan& plan, const Job& job);
+// Refines the table's kinds and blanks its codes, as the plan asks, and adds to its findings. An automatic plan learns
+// of a time of day.
+Admission admit_table(Table& table, Plan& plan, const Job& job);
 
 // Fails, with the reasons, if no feature comes out of the chain.
 void check_something_is_left(const Chain& chain, const Findings& findings);

@@ -77,6 +77,13 @@ Plan automatic_plan(Settings settings, const PlanChoices& choices) {
   return plan;
 }
 
+void add_time_of_day(Plan& plan, const std::string& column) {
+  for (PlanStep& step : plan.steps) {
+    if (step.options.contains("except")) std::get<Names>(step.options["except"]).push_back(column);
+    if (step.options.contains("time")) step.options["time_of_day"] = column;
+  }
+}
+
 Plan amended(Plan plan, const Settings& settings, const PlanChoices& choices) {
   if (choices.outliers || choices.fence || choices.fill || choices.scale || choices.select || choices.count ||
       !choices.words.empty())

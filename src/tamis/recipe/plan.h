@@ -51,6 +51,9 @@ struct PlanChoices {
 // A choice that no step accepts is a wrong call.
 Plan automatic_plan(Settings settings, const PlanChoices& choices = {});
 
+// The automatic plan, once its time has turned out to be dates whose hours are in another column.
+void add_time_of_day(Plan& plan, const std::string& column);
+
 // A written plan with more settings: single values replace its own, and lists add to them. Any choice is a wrong call,
 // since the plan has its own steps.
 Plan amended(Plan plan, const Settings& settings, const PlanChoices& choices = {});

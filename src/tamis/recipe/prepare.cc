@@ -110,12 +110,12 @@ void fit_streamed(Prepared& prepared, const std::shared_ptr<Recipe>& recipe, con
 
 }  // namespace
 
-Prepared prepare(Source& source, const Plan& plan, Extras extras, const Job& job, std::size_t memory) {
-  const TypingOptions typing = parse_typing(plan.settings.typing);
+Prepared prepare(Source& source, Plan plan, Extras extras, const Job& job, std::size_t memory) {
+  const TypingOptions typing = parse_typing(plan.settings.typing, plan.settings.time);
   Table table = read_table(source, typing, job, census_for(plan, source.names()), memory);
   Admission admission = admit_table(table, plan, job);
   const auto recipe = std::make_shared<Recipe>(std::move(admission.recipe));
-  Prepared prepared{.plan = plan,
+  Prepared prepared{.plan = std::move(plan),
                     .recipe = recipe,
                     .findings = std::move(table.findings),
                     .gaps = std::move(admission.gaps),

@@ -14,7 +14,7 @@
 namespace tamis {
 
 // What is found out besides the recipe.
-enum class Extras : std::uint8_t { none, score, score_and_survey };
+enum class Extras : std::uint8_t { none, score_and_survey };
 
 // Of a table that was held in memory.
 struct HeldRows {
@@ -48,7 +48,7 @@ struct Prepared {
 };
 
 // If the table does not fit `memory`, the source must outlive the result.
-Prepared prepare(Source& source, const Plan& plan, Extras extras, const Job& job, std::size_t memory = kAnyMemory);
+Prepared prepare(Source& source, Plan plan, Extras extras, const Job& job, std::size_t memory = kAnyMemory);
 
 enum class Shape : std::uint8_t {
   training_rows_and_target,

@@ -23,6 +23,7 @@ Json save_field(const Field& field) {
     if (field.nanoseconds) json["nanoseconds"] = true;
   }
   if (!field.gap_codes.empty()) json["gap_codes"] = field.gap_codes;
+  if (field.was_numbers) json["was_numbers"] = true;
   if (field.passed) json["passed"] = true;
   if (!field.stray_forms.empty()) json["stray_forms"] = field.stray_forms;
   return json;
@@ -36,6 +37,7 @@ Field load_field(JsonReader& json) {
   if (json.has("date_order")) field.date_order = static_cast<DateOrder>(json.choice("date_order", kDateOrderNames));
   if (json.has("nanoseconds")) field.nanoseconds = json.flag("nanoseconds");
   if (field.kind == Kind::number && json.has("gap_codes")) field.gap_codes = json.numbers("gap_codes");
+  if (json.has("was_numbers")) field.was_numbers = json.flag("was_numbers");
   if (json.has("passed")) field.passed = json.flag("passed");
   if (json.has("stray_forms")) field.stray_forms = json.texts("stray_forms");
   return field;

@@ -146,18 +146,17 @@ std::optional<std::string> group_for_neighbours(std::span<const PlanStep> steps)
         group.value_or(options.text("group")) != options.text("group"))
       fail(
           "the step \"fill\" by {} needs an order of the rows, which a spread table lacks. It runs only with a time, "
-          "and within "
-          "one group for all such steps. Give --group, or --fill median",
+          "and within one group for all such steps. Give --group, or --fill median",
           options.text("method"));
     group = options.text("group");
   }
   return group;
 }
 
-RemoteFit fit_remotely(const std::vector<std::string>& names, const Plan& plan, const RunPass& run, const Job& job) {
+RemoteFit fit_remotely(const std::vector<std::string>& names, Plan plan, const RunPass& run, const Job& job) {
   group_for_neighbours(plan.steps);
   const CensusRequest wanted = census_for(plan, names);
-  const TypingOptions typing = parse_typing(plan.settings.typing);
+  const TypingOptions typing = parse_typing(plan.settings.typing, plan.settings.time);
   Request request{.names = names, .plan = plan_text(plan)};
   Typer typer(names, typing);
   gather_states(typer, request, run);
@@ -170,12 +169,13 @@ RemoteFit fit_remotely(const std::vector<std::string>& names, const Plan& plan, 
   Admission admission = admit_table(table, plan, job);
 
   std::tie(request.pass, request.readings, request.intake) = std::tuple(Pass::lesson, table.readings, admission.intake);
+  request.plan = plan_text(plan);
   RemoteStage stage(std::move(request), run);
   Chain& chain = admission.recipe.chain;
   fit_steps(chain, plan.steps, stage, admission.training, table.findings, job);
   check_something_is_left(chain, table.findings);
   chain.prune();
-  return {std::move(admission.recipe), std::move(table.findings)};
+  return {std::move(admission.recipe), std::move(table.findings), std::move(plan)};
 }
 
 std::unique_ptr<Worker> Worker::for_request(std::string_view bytes) {
@@ -183,7 +183,7 @@ std::unique_ptr<Worker> Worker::for_request(std::string_view bytes) {
   Archive archive(bytes);
   archive(*request);
   const Plan plan = parse_plan(request->plan);
-  const TypingOptions typing = parse_typing(plan.settings.typing);
+  const TypingOptions typing = parse_typing(plan.settings.typing, plan.settings.time);
   if (request->pass == Pass::typing)
     return std::make_unique<StateWorker<Typer>>(Typer(request->names, typing),
                                                 [](Typer& typer, Batch raw) { typer.update(raw); });

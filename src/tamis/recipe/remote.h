@@ -18,9 +18,10 @@ using RunPass = std::function<std::vector<std::string>(const std::string& reques
 struct RemoteFit {
   Recipe recipe;
   Findings findings;
+  Plan plan;
 };
 
-RemoteFit fit_remotely(const std::vector<std::string>& names, const Plan& plan, const RunPass& run, const Job& job);
+RemoteFit fit_remotely(const std::vector<std::string>& names, Plan plan, const RunPass& run, const Job& job);
 
 // The column whose groups must each lie whole in one batch, since a step reads neighbours within them. A step that
 // needs an order of all the rows is an error that names it.
@@ -33,7 +34,7 @@ class Worker {
   Worker& operator=(const Worker&) = delete;
   virtual ~Worker() = default;
 
-  static std::unique_ptr<Worker> for_request(std::string_view request);
+  static std::unique_ptr<Worker> for_request(std::string_view bytes);
 
   // Rows of different parts must differ in their `first_row`.
   virtual void update(Batch raw) = 0;

@@ -35,7 +35,7 @@ ColumnSurvey survey_column(const Column& column, const Batch& batch, std::span<c
   double high = -low;
   for (std::size_t row = 0; row < values.size(); ++row) {
     const double value = values[row];
-    if (!(value < low || value > high) || std::isinf(value)) continue;
+    if (!std::isfinite(value) || (value >= low && value <= high)) continue;
     offer(found.least, {value, batch.position(row)}, 1);
     offer(found.greatest, {value, batch.position(row)}, -1);
     if (found.least.size() == kExtremes)
@@ -50,6 +50,24 @@ void merge(ColumnSurvey& whole, const ColumnSurvey& later) {
   whole.gaps.resize(later.gaps.size());
   std::ranges::transform(whole.gaps, later.gaps, whole.gaps.begin(), std::plus());
 }
+
+// Joins small batches as they come, since each has a cost for every column, whatever its rows.
+class Pile {
+ public:
+  void add(Batch batch, const Job& job) {
+    loose_.push_back(std::move(batch));
+    if (loose_.size() == 32) joined_.push_back(concatenate(std::exchange(loose_, {}), job));
+  }
+
+  Batch join(const Job& job) {
+    std::ranges::move(loose_, std::back_inserter(joined_));
+    return concatenate(std::move(joined_), job);
+  }
+
+ private:
+  std::vector<Batch> loose_;
+  std::vector<Batch> joined_;
+};
 
 }  // namespace
 
@@ -71,15 +89,15 @@ Survey survey_rows(Source& source, std::size_t rows, std::uint64_t seed, const J
     if (sampler) part.training_sample = extract(batch, sampler->choose(batch));
     return part;
   };
-  std::vector<Batch> parts;
-  std::vector<Batch> training_parts;
+  Pile parts;
+  Pile training_parts;
   scan(source, job, look, [&](Survey part) {
     for (std::size_t j = 0; j < part.columns.size(); ++j) merge(survey.columns[j], part.columns[j]);
-    parts.push_back(std::move(part.sample));
-    training_parts.push_back(std::move(part.training_sample));
+    parts.add(std::move(part.sample), Job(1));
+    training_parts.add(std::move(part.training_sample), Job(1));
   });
-  survey.sample = concatenate(std::move(parts), job);
-  survey.training_sample = concatenate(std::move(training_parts), job);
+  survey.sample = parts.join(job);
+  survey.training_sample = training_parts.join(job);
   return survey;
 }
 

@@ -73,14 +73,17 @@ Report make_report(const Prepared& prepared, std::string input) {
                               .gaps = prepared.gaps[index.size()]});
     index.emplace(field.name, index.size());
   }
+  std::unordered_map<std::string_view, std::vector<ColumnReport*>> makers;  // Of each output.
   for (const Slot& slot : recipe.chain.output()) {
     for (const std::string& source : index.contains(slot.source) ? std::set{slot.source} : *slot.others) {
       if (!index.contains(source)) continue;
       ColumnReport& column = report.columns[index.at(source)];
       column.kept = true;
       column.reason = recipe.target ? "kept, since no step dropped it" : "kept, since there is no target to select by";
-      if (slot.role == Role::passed) column.reason = "passed through by request";
+      column.passed = slot.role == Role::passed;
+      if (column.passed) column.reason = "passed through by request";
       column.outputs.push_back(slot.name);
+      makers[slot.name].push_back(&column);
     }
   }
   for (Finding finding : prepared.findings) {
@@ -88,11 +91,9 @@ Report make_report(const Prepared& prepared, std::string input) {
     if (!report.is_automatic && finding.flag == "--outliers keep") finding.flag.clear();
     // A merged column's importance is shared among its sources.
     if (finding.topic == Topic::selected && !index.contains(finding.column)) {
-      const auto made = [&](const ColumnReport& column) {
-        return std::ranges::count(column.outputs, finding.column) > 0;
-      };
-      const auto sources = static_cast<double>(std::ranges::count_if(report.columns, made));
-      for (ColumnReport& column : report.columns) column.importance += made(column) ? finding.value / sources : 0;
+      const auto made = makers.find(finding.column);
+      for (ColumnReport* column : made == makers.end() ? std::span<ColumnReport*>() : made->second)
+        column->importance += finding.value / static_cast<double>(made->second.size());
     }
     const auto found = index.find(finding.column);
     found == index.end() ? report.findings.push_back(finding) : add_finding(report.columns[found->second], finding);

@@ -14,6 +14,7 @@ struct ColumnReport {
   std::string name;
   Kind kind = Kind::number;
   bool kept = false;
+  bool passed = false;
   std::string reason;
   std::string flag;  // The flag that keeps a dropped column.
   std::size_t gaps = 0;

@@ -114,16 +114,18 @@ void add_kept(Page& page, const Report& report) {
                              top > 0 ? ". Their share of the importance:" : ""));
   TextRows rows;
   std::vector<std::string> rest;
+  std::vector<std::string> passed;
   for (const ColumnReport* column : kept) {
     if (column->importance > 0 && (rows.size() < kMostBars || kept.size() == kMostBars + 1)) {
       rows.push_back({fitted(column->name, 30), fmt::format("{:.1f}%", 100 * column->importance),
                       bar(column->importance / top, 24)});
     } else {
-      rest.push_back(column->name);
+      (column->passed ? passed : rest).push_back(column->name);
     }
   }
   page.lines(line_up(rows, "lrl"));
   if (!rest.empty()) page.names(rows.empty() ? "  " : "  then ", rest);
+  if (!passed.empty()) page.names("passed through: ", passed);
   for (const ColumnReport* column : kept) {
     std::vector<std::string> terms;
     for (const Finding& term : column->terms) terms.push_back(term.text);

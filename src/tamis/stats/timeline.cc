@@ -31,6 +31,20 @@ Column column_of(const std::vector<Anchor>& anchors, const Column& model) {
 
 }  // namespace
 
+Times join_times(const Times& dates, const Times& times_of_day) {
+  const auto join = [&](std::size_t row) {
+    if (dates.ticks[row] == kIntegerGap || times_of_day.ticks[row] == kIntegerGap) return kIntegerGap;
+    const double share =
+        static_cast<double>(dates.ticks_per_second) / static_cast<double>(times_of_day.ticks_per_second);
+    std::int64_t sum = 0;
+    return __builtin_add_overflow(dates.ticks[row], std::llround(static_cast<double>(times_of_day.ticks[row]) * share),
+                                  &sum)
+               ? kIntegerGap
+               : sum;
+  };
+  return {Integers::generate(dates.ticks.size(), join), dates.ticks_per_second, Clock::local};
+}
+
 Timeline::Timeline(std::size_t rows, const Column* time, const Levels* groups, std::size_t first_row) {
   if (time == nullptr) {
     times_ = Integers::generate(rows, [&](std::size_t row) { return static_cast<std::int64_t>(first_row + row); });
@@ -40,8 +54,8 @@ Timeline::Timeline(std::size_t rows, const Column* time, const Levels* groups, s
   } else if (const auto* integers = std::get_if<Integers>(time)) {
     times_ = *integers;
   } else {
-    times_ = Integers::generate(
-        rows, [&](std::size_t row) { return std::bit_cast<std::int64_t>(std::get<Reals>(*time)[row]); });
+    const Reals reals = to_reals(*time);
+    times_ = Integers::generate(rows, [&](std::size_t row) { return std::bit_cast<std::int64_t>(reals[row]); });
     times_are_reals_ = true;
   }
   const auto comes_first = [&](std::uint32_t a, std::uint32_t b) { return is_earlier(times_[a], times_[b]); };

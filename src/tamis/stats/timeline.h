@@ -53,6 +53,9 @@ struct Seams {
   std::size_t bytes() const { return 2 * runs.size() * sizeof(Run) + 40 * run_at.size() + 120 * tails.size(); }
 };
 
+// Each date at its time of day; a gap where either is one.
+Times join_times(const Times& dates, const Times& times_of_day);
+
 class Timeline {
  public:
   Timeline() = default;

@@ -38,34 +38,42 @@ class FillState {
       fail("a duration in max_gap needs a column of dates as the time");
   }
 
-  bool wants_rows() const {
-    const auto is_open = [](const auto& entry) { return !entry.second.is_known(); };
-    return !counted_ || (learns_ && (!overall_.is_known() || std::ranges::any_of(groups_, is_open)));
-  }
+  bool wants_rows() const { return !counted_ || (learns_ && (!overall_.is_known() || !open_.empty())); }
 
   void update(const Column& column, const Batch& batch) {
     if (!counted_) gaps_ += gaps_in(column);
     if (learns_) overall_.update(column);
     if (!setup_->guides.group || fills_from_neighbours(setup_->options)) return;
-    for (const auto& [group, rows] : rows_by_level(to_levels(batch.columns[*setup_->guides.group])))
-      groups_.try_emplace(group, blank_).first->second.update(learns_ ? take(column, rows) : Reals());
+    for (const auto& [group, rows] : rows_by_level(to_levels(batch.columns[*setup_->guides.group]))) {
+      if (!counted_ || open_.contains(group))
+        open_.try_emplace(group, blank_).first->second.update(learns_ ? take(column, rows) : Reals());
+    }
   }
 
   void merge(const FillState& later) {
     if (!counted_) gaps_ += later.gaps_;
     overall_.merge(later.overall_);
-    for (const auto& [group, centre] : later.groups_) {
-      if (const auto [entry, fresh] = groups_.try_emplace(group, centre); !fresh) entry->second.merge(centre);
+    for (const auto& [group, centre] : later.open_) {
+      if (const auto [entry, fresh] = open_.try_emplace(group, centre); !fresh) entry->second.merge(centre);
     }
   }
 
   void end_pass() {
     counted_ = true;
     overall_.end_pass();
-    for (auto& entry : groups_) entry.second.end_pass();
+    Groups settled = *settled_;
+    for (auto& [group, centre] : std::exchange(open_, {})) {
+      centre.end_pass();
+      (centre.is_known() || !learns_ ? settled : open_).emplace(group, std::move(centre));
+    }
+    settled_ = std::make_shared<Groups>(std::move(settled));
   }
 
-  void serialise(Archive& archive) { archive(counted_, gaps_, overall_, groups_); }
+  void serialise(Archive& archive) {
+    Groups settled = *settled_;
+    archive(counted_, gaps_, overall_, open_, settled);
+    settled_ = std::make_shared<Groups>(std::move(settled));
+  }
 
   std::unique_ptr<Rule> finish(Finishing& finishing) const {
     const Slot& slot = finishing.slot();
@@ -92,11 +100,13 @@ class FillState {
   }
 
  private:
+  using Groups = std::map<std::string, Centre>;
+
   const std::string& method() const { return setup_->options.text("method"); }
 
   void warn_of_unknown_groups(Finishing& finishing) const {
     std::vector<std::string> known;
-    for (const auto& entry : groups_) known.push_back(entry.first);
+    for (const auto& entry : *settled_) known.push_back(entry.first);
     const NameIndex index(known);
     for (const std::string& group : setup_->options.words("groups")) {
       if (!index.find(group))
@@ -111,7 +121,7 @@ class FillState {
     if (slot.kind == Kind::category) values.levels = {overall_.level()};
     if (slot.kind == Kind::number) values.numbers = {overall_.number()};
     if (slot.kind == Kind::number && std::isnan(values.numbers[0])) values.numbers[0] = 0;
-    for (const auto& [group, centre] : groups_) {
+    for (const auto& [group, centre] : *settled_) {
       if (slot.kind == Kind::category ? centre.level().empty() : std::isnan(centre.number())) continue;
       values.groups.push_back(group);
       slot.kind == Kind::category ? values.levels.push_back(centre.level()) : values.numbers.push_back(centre.number());
@@ -138,7 +148,8 @@ class FillState {
   std::size_t gaps_ = 0;
   Centre blank_;
   Centre overall_;
-  std::map<std::string, Centre> groups_;
+  Groups open_;
+  std::shared_ptr<const Groups> settled_ = std::make_shared<Groups>();  // The copies for each batch share them.
 };
 
 void check_fill(const Options& options) {
@@ -185,6 +196,10 @@ StepType fill_step() {
               {.name = "time",
                .fallback = "",
                .help = "The column that orders the rows. Without it, they are one apart.",
+               .methods = neighbours},
+              {.name = "time_of_day",
+               .fallback = "",
+               .help = "A column of times of day, for a time that has only dates.",
                .methods = neighbours},
               {.name = "max_gap",
                .fallback = "",

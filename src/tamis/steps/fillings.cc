@@ -43,7 +43,7 @@ class Filling : public Rule {
 
   void describe(const Oddities& changes, std::size_t rows, Findings& findings) const final {
     record_.share.describe({Topic::filled, "", changes.count, counted(changes.count, "gap") + " filled"}, rows,
-                           "have a gap", findings);
+                           reads_neighbours() ? "have a gap" : "have a gap that takes the fixed value", findings);
   }
 
  private:

@@ -50,7 +50,7 @@ Layout RuleStep::bind(const Layout& input) {
   const auto guided = [&](Slot slot) {
     if (!guides_.time && !guides_.group) return slot;
     auto others = slot.others ? *slot.others : std::set<std::string>();
-    for (const auto guide : {guides_.time, guides_.group}) {
+    for (const auto guide : {guides_.time, guides_.group, guides_.time_of_day}) {
       if (guide) input[*guide].add_sources(others);
     }
     slot.others = std::make_shared<std::set<std::string>>(std::move(others));
@@ -73,18 +73,22 @@ bool RuleStep::restrict_to(const Layout& input) {
   std::erase_if(rules_, [&](const NamedRule& named) { return !positions.contains(named.column); });
   // If a guide is gone, nothing that these rules make is needed.
   const NameIndex index(names_of(input));
-  if ((guides_.time && !index.find(options_.text("time"))) || (guides_.group && !index.find(options_.text("group"))))
-    rules_.clear();
+  for (const char* guide : {"time", "group", "time_of_day"}) {
+    if (options_.has(guide) && !options_.text(guide).empty() && !index.find(options_.text(guide))) rules_.clear();
+  }
   return !rules_.empty();
 }
 
 Context RuleStep::context_for(const Batch& batch, const Stitching* stitching) const {
   Context context{.batch = &batch};
   if (guides_.group) context.groups = to_levels(batch.columns[*guides_.group]);
-  if (reads_neighbours())
-    context.timeline = Timeline(batch.rows, guides_.time ? &batch.columns[*guides_.time] : nullptr,
-                                context.groups ? &*context.groups : nullptr,
-                                stitching != nullptr ? stitching->first_rows[batch.number] : 0);
+  if (!reads_neighbours()) return context;
+  std::optional<Column> time;
+  if (guides_.time) time = batch.columns[*guides_.time];
+  if (guides_.time_of_day)
+    time = join_times(std::get<Times>(*time), std::get<Times>(batch.columns[*guides_.time_of_day]));
+  context.timeline = Timeline(batch.rows, time ? &*time : nullptr, context.groups ? &*context.groups : nullptr,
+                              stitching != nullptr ? stitching->first_rows[batch.number] : 0);
   return context;
 }
 

@@ -41,7 +41,16 @@ Guides find_guides(const Options& options, const Layout& layout) {
   const auto name = [&](std::string_view option) {
     return options.has(option) && !options.text(option).empty() ? std::optional(options.text(option)) : std::nullopt;
   };
-  return find_guides(name("time"), name("group"), layout);
+  Guides guides = find_guides(name("time"), name("group"), layout);
+  if (!name("time_of_day")) return guides;
+  guides.time_of_day = find_guides(name("time_of_day"), {}, layout).time;
+  const auto has = [&](std::optional<std::size_t> j, Clock clock) {
+    return j && layout[*j].kind == Kind::date && layout[*j].clock == clock;
+  };
+  if (!has(guides.time_of_day, Clock::time_of_day) || !guides.time || layout[*guides.time].kind != Kind::date ||
+      has(guides.time, Clock::time_of_day))
+    fail("time_of_day must name a column of times of day, and time one of dates");
+  return guides;
 }
 
 Options StepType::checked(const Values& given) const {

@@ -130,10 +130,11 @@ struct Training {
   }
 };
 
-// The positions of the columns that a step's options `time` and `group` name.
+// The positions of the columns that a step's options `time`, `group` and `time_of_day` name.
 struct Guides {
   std::optional<std::size_t> time;
   std::optional<std::size_t> group;
+  std::optional<std::size_t> time_of_day;
 };
 
 Guides find_guides(const std::optional<std::string>& time, const std::optional<std::string>& group,

@@ -191,14 +191,21 @@ Column import_column(const ArrowSchema& schema, const std::shared_ptr<const Arro
   if (schema.dictionary == nullptr) return column;
   const Column values = import_plain(schema.dictionary->format, {array->dictionary, array});
   if (const auto* opaque = std::get_if<Opaque>(&values)) return Opaque{size(column), opaque->type};
-  Levels levels = to_levels(values);
   const auto& indices = std::get<Integers>(column);
+  const auto entry_of = [&, entries = size(values)](std::size_t row) {
+    if (static_cast<std::size_t>(indices[row]) >= entries) fail("a category's code is out of range");
+    return static_cast<std::uint32_t>(indices[row]);
+  };
+  // Each batch of a file carries the whole dictionary.
+  const bool is_idle = has_idle_names(size(values), indices.size());
+  std::vector<std::uint32_t> used;
+  for (std::size_t row = 0; is_idle && row < indices.size(); ++row) {
+    if (indices[row] != kIntegerGap) used.push_back(entry_of(row));
+  }
+  Levels levels = to_levels(is_idle ? take(values, used) : values);
+  std::size_t next = 0;
   levels.codes = Buffer<std::int32_t>::generate(indices.size(), [&](std::size_t row) {
-    if (indices[row] == kIntegerGap) return kLevelGap;
-    if (std::cmp_greater_equal(static_cast<std::size_t>(indices[row]), levels.codes.size())) {
-      fail("a category's code is out of range");
-    }
-    return levels.codes[static_cast<std::size_t>(indices[row])];
+    return indices[row] == kIntegerGap ? kLevelGap : levels.codes[is_idle ? next++ : entry_of(row)];
   });
   return levels;
 }

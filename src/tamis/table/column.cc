@@ -28,7 +28,8 @@ Column with_cells(const Buffer<T>& /*column*/, Buffer<T> values) {
   return values;
 }
 Column with_cells(const Levels& column, Buffer<std::int32_t> codes) {
-  return Levels{std::move(codes), column.names, column.boolean};
+  Levels levels{std::move(codes), column.names, column.boolean};
+  return has_idle_names(levels.names.size(), levels.codes.size()) ? compact(levels) : levels;
 }
 Column with_cells(const Times& column, Integers ticks) {
   return Times{std::move(ticks), column.ticks_per_second, column.clock};
@@ -153,6 +154,12 @@ Column take(const Column& column, std::span<const std::uint32_t> rows) {
 Column concatenate(std::span<const Column> parts) {
   if (parts.empty()) return Reals();
   if (parts.size() == 1) return parts[0];
+  const auto is_opaque = [](const Column& part) { return std::holds_alternative<Opaque>(part); };
+  if (const auto found = std::ranges::find_if(parts, is_opaque); found != parts.end()) {
+    Opaque whole{0, std::get<Opaque>(*found).type};
+    for (const Column& part : parts) whole.size += size(part);
+    return whole;
+  }
   if (std::ranges::any_of(parts, [](const Column& part) { return std::holds_alternative<Levels>(part); }))
     return join_levels(parts);
   const auto is_integers = [](const Column& part) { return std::holds_alternative<Integers>(part); };
@@ -172,16 +179,13 @@ Column concatenate(std::span<const Column> parts) {
                                  times.clock = std::max(times.clock, std::get<Times>(part).clock);
                                return times;
                              },
-                             [&](Opaque opaque) -> Column {
-                               for (const Column& part : parts.subspan(1)) opaque.size += size(part);
-                               return opaque;
-                             },
                              [&](const auto&) -> Column { return join<double>(parts, to_reals); }},
                     parts[0]);
 }
 
 Reals to_reals(const Column& numbers) {
   if (const auto* reals = std::get_if<Reals>(&numbers)) return *reals;
+  if (!std::holds_alternative<Integers>(numbers)) fail("a column that must hold plain numbers has other cells");
   const auto& integers = std::get<Integers>(numbers);
   return Reals::generate(integers.size(), [&](std::size_t row) {
     return integers[row] == kIntegerGap ? kGap : static_cast<double>(integers[row]);

@@ -96,9 +96,11 @@ Levels to_levels(const Column& column) {
 Levels compact(const Levels& levels) {
   constexpr std::int32_t kNotMet = -2;
   Dictionary dictionary;
-  std::vector<std::int32_t> renamed(levels.names.size(), kNotMet);
+  const bool remembers = !has_idle_names(levels.names.size(), levels.codes.size());
+  std::vector<std::int32_t> renamed(remembers ? levels.names.size() : 0, kNotMet);
   auto codes = Buffer<std::int32_t>::generate(levels.codes.size(), [&](std::size_t row) {
     if (levels.codes[row] == kLevelGap) return kLevelGap;
+    if (!remembers) return dictionary.add(levels[row]);
     std::int32_t& code = renamed[static_cast<std::size_t>(levels.codes[row])];
     if (code == kNotMet) code = dictionary.add(levels[row]);
     return code;

@@ -40,6 +40,9 @@ class Dictionary {
 // except that a whole number has no decimal point.
 Levels to_levels(const Column& column);
 
+// Whether work on each name would cost far more than work on each cell, as in a few rows of a large category.
+constexpr bool has_idle_names(std::size_t names, std::size_t cells) { return names > 1024 + 4 * cells; }
+
 // The same cells, with each name that is in use listed once.
 Levels compact(const Levels& levels);
 

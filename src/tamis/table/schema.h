@@ -31,6 +31,8 @@ struct Field {
   std::string unit;  // A currency sign, "%", or what follows the digits.
 
   std::vector<double> gap_codes;  // Values that stand for a gap.
+  bool was_numbers = false;       // A category or identifier whose cells are named by their value: 4.0 is 4.
+
   // For dates.
   DateOrder date_order = DateOrder::unknown;
   Clock clock = Clock::date;
@@ -41,7 +43,7 @@ struct Field {
   bool passed = false;  // It is copied through unprepared.
 
   void serialise(Archive& archive) {
-    archive(name, kind, decimal, unit, gap_codes, date_order, clock, nanoseconds, stray_forms, passed);
+    archive(name, kind, decimal, unit, gap_codes, was_numbers, date_order, clock, nanoseconds, stray_forms, passed);
   }
 };
 
