@@ -32,6 +32,14 @@ struct Quadrature {
   }
 };
 
+std::uint64_t right_levels_of(const LevelSets& sets) {
+  const std::vector<std::uint32_t>& listed = sets.others_go_right ? sets.left : sets.right;
+  if (!listed.empty() && listed.back() >= 63) return 0;
+  std::uint64_t bits = 0;
+  for (const std::uint32_t level : listed) bits |= std::uint64_t{1} << level;
+  return sets.others_go_right ? ~bits : bits;
+}
+
 }  // namespace
 
 std::pair<std::vector<Edge>, std::size_t> edges_of(const Tree& tree, std::size_t features) {
@@ -49,7 +57,7 @@ std::pair<std::vector<Edge>, std::size_t> edges_of(const Tree& tree, std::size_t
     for (const std::uint32_t child : {left + 1, left})
       stack.push_back({node, child, depth + 1, 0, tree.cover_ratio(node, child),
                        at.splits_levels != 0 ? 0 : std::min(at.threshold, std::numeric_limits<double>::max()),
-                       at.feature, at.gaps_go_right != 0, at.splits_levels != 0, child == left, tree.is_leaf(child)});
+at.splits_levels != 0 ? right_levels_of(tree.sets_of(at)) : 0,  at.feature, at.gaps_go_right != 0, at.splits_levels != 0, child == left, tree.is_leaf(child)});
   };
   for (open(0, 0); !stack.empty();) {
     Edge edge = stack.back();

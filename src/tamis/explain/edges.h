@@ -22,6 +22,7 @@ struct Edge {
   double ratio = 0;           // The child's share of the cover, which multiplies F where o is 0 already.
   // Copied from the nodes, so that a walk reads its edges in order and nothing else.
   double threshold = 0;
+  std::uint64_t right_levels = 0;  // A bit for each level below 63, and then for all others; 0 if that cannot say it.
   std::uint32_t feature = 0;
   bool gaps_go_right = false, splits_levels = false, is_left = false, is_leaf = false;
 };

@@ -6,6 +6,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tamis/explain/path_kernel.cc"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -107,6 +108,11 @@ class Walk {
     std::size_t open = 0;  // The depth of the deepest inner node that has not been summed.
     for (std::size_t index = 0, count = table_->edges.size(); index < count; ++index) {
       const Edge& edge = edges[index];
+      // The tables outgrow the nearest caches, and each walk reads them once.
+      const std::size_t ahead = std::min(index + 12, count - 1);
+      for (std::size_t q = 0; q < points_; q += 2) hwy::Prefetch(&table_->terms[ahead * points_ + q]);
+      hwy::Prefetch(leaf_values + edges[ahead].child * width);
+      hwy::Prefetch(edges + std::min(index + 32, count - 1));
       for (; open >= edge.depth; --open) go_up<false>(path_[open], states_[open], 1);
       const States states = decide(edge, x);
       if constexpr (Pairs) is_latest_[edge.earlier] = 0;
@@ -131,7 +137,15 @@ class Walk {
   HWY_INLINE States decide(const Edge& edge, const double* x) const {
     const double* values = x + (2 * edge.feature + (edge.gaps_go_right ? 1 : 0)) * kShapRows;
     std::array<double, kRows> sides;
-    if (edge.splits_levels) [[unlikely]] {
+    if (edge.right_levels != 0) [[unlikely]] {
+      each_vector([&](std::size_t v) HWY_ATTR {
+        const Vector value = hn::LoadU(d, values + v * kLanes);
+        const Vector level = hn::IfThenElse(hn::Lt(value, hn::Zero(d)), hn::Set(d, 63), hn::Min(value, hn::Set(d, 63)));
+        const State bit = hn::And(hn::Shr(hn::Set(whole, static_cast<std::int64_t>(edge.right_levels)), hn::ConvertTo(whole, level)), hn::Set(whole, 1));
+        hn::StoreU(hn::IfThenElse(hn::IsInf(value), value, hn::ConvertTo(d, bit)), d, &sides[v * kLanes]);
+      });
+      values = sides.data();
+    } else if (edge.splits_levels) [[unlikely]] {
       const Node& node = tree_->nodes[edge.parent];
       for (std::size_t row = 0; row < kRows; ++row)
         sides[row] = tree_->next(node, std::isinf(values[row]) ? kGap : values[row]) - node.left;

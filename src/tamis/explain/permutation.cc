@@ -52,8 +52,7 @@ class Round {
       sums.label += weight * (label - centre_);
       sums.square += weight * (label - centre_) * (label - centre_);
       for (std::size_t cell = 0; cell < sums.losses.size(); ++cell) {
-        const std::size_t at =
-            i * detours_->cells_in_row() + detours_->first_cell(cell / Detours::kLanes) + cell % Detours::kLanes;
+        const std::size_t at = (cell / Detours::kLanes * detours_->block_rows() + i) * Detours::kLanes + cell % Detours::kLanes;
         for (std::size_t k = 0; k < outputs; ++k)
           predicted[k] =
               forest_->base[k] + (changes.sums[i * outputs + k] + changes.by_shuffle[at * outputs + k]) / divisor;
@@ -81,7 +80,7 @@ Losses permutation_losses(const Forest& forest, const Matrix& x, std::span<const
     fail("there must be a label, and any weight, for each of the {} rows", x.rows);
   if (options.groups.empty() || options.repeats == 0) misuse("permutation importance needs a column and a repeat");
   const Detours detours(forest, x, options.groups, job);
-  const std::size_t block = std::clamp<std::size_t>(8192 / (x.width() * forest.outputs()), 8, 256);
+  const std::size_t block = detours.block_rows();
   Losses result{.shuffled = Dense(options.groups.size(), options.repeats)};
   for (std::size_t repeat = 0; repeat < options.repeats; repeat += kShuffles) {
     const Round round(detours, forest, x, labels, options, repeat);
