@@ -26,20 +26,27 @@ struct Lists {
   std::size_t size = 0;
 
   HWY_INLINE std::uint32_t* end_with_room(std::size_t count) {
-    if (items.size() < size + count + 64) [[unlikely]] items.resize(2 * (size + count + 64));
+    if (items.size() < size + count + 64) [[unlikely]]
+      items.resize(2 * (size + count + 64));
     return items.data() + size;
   }
   HWY_INLINE void end_at(const std::uint32_t* end) { size = static_cast<std::size_t>(end - items.data()); }
 };
 
-// A detour is named by its place in `Changes::by_shuffle`. A place's cells are each row's lanes, and then each row's own
-// rank again, so that those lie close.
+// A detour is named by its place in `Changes::by_shuffle`. A place's cells are each row's lanes, and then each row's
+// own rank again, so that those lie close.
 class Walker {
  public:
   Walker(std::span<const Detours::Place> places, std::size_t groups, std::size_t block_rows, std::size_t outputs,
          const std::int32_t* cells, Detours::Changes& changes)
-      : places_(places), block_rows_(static_cast<std::uint32_t>(block_rows)), outputs_(outputs), cells_(cells), changes_(&changes),
-        turned_((groups + 1) * block_rows), own_leaves_(block_rows), own_values_(block_rows) {}
+      : places_(places),
+        block_rows_(static_cast<std::uint32_t>(block_rows)),
+        outputs_(outputs),
+        cells_(cells),
+        changes_(&changes),
+        turned_((groups + 1) * block_rows),
+        own_leaves_(block_rows),
+        own_values_(block_rows) {}
 
   HWY_INLINE void walk(const Tree& tree, const Turn* turns, std::span<const std::uint32_t> rows) {
     tree_ = &tree;
@@ -108,8 +115,8 @@ class Walker {
     const std::uint32_t first_of_group = turn.group * block_rows_;
     std::uint16_t* turned = &turned_[first_of_group];
     for (std::size_t i = 0; i < row_count; ++i) {
- const std::uint32_t row = reached[i];
-     hwy::Prefetch(cells + reached[i + 8] * kLanes);
+      const std::uint32_t row = reached[i];
+      hwy::Prefetch(cells + reached[i + 8] * kLanes);
       const unsigned sides = lanes_going_right<Plain>(visit.node, turn, cells + row * kLanes);
       const std::size_t own = sides & 1U;
       const auto turning = static_cast<unsigned>((sides ^ (0 - own)) & ~turned[row] & 0xffU);
@@ -138,8 +145,10 @@ class Walker {
     constexpr hn::CappedTag<std::int32_t, kLanes> d;
     unsigned bits = 0;
     for (std::size_t lane = 0; lane < kLanes; lane += Plain ? hn::Lanes(d) : 1) {
-      bits |= static_cast<unsigned>(Plain ? hn::BitsFromMask(d, hn::Ge(hn::LoadU(d, ranks + lane), hn::Set(d, turn.bar)))
-                                          : level_goes_right(node, turn, ranks[lane])) << lane;
+      bits |=
+          static_cast<unsigned>(Plain ? hn::BitsFromMask(d, hn::Ge(hn::LoadU(d, ranks + lane), hn::Set(d, turn.bar)))
+                                      : level_goes_right(node, turn, ranks[lane]))
+          << lane;
     }
     return bits;
   }
@@ -297,8 +306,10 @@ std::vector<std::uint32_t> groups_of(std::size_t features, std::span<const std::
 
 Detours::Detours(const Forest& forest, const Matrix& x, std::span<const std::vector<std::size_t>> groups,
                  const Job& job)
-    : forest_(&forest), groups_(groups.size()),
-      block_rows_(std::bit_floor(std::clamp<std::size_t>(std::min(x.rows / 4, kBlockCells / (x.width() * forest.outputs())), 16, kMostRows))),
+    : forest_(&forest),
+      groups_(groups.size()),
+      block_rows_(std::bit_floor(
+          std::clamp<std::size_t>(std::min(x.rows / 4, kBlockCells / (x.width() * forest.outputs())), 16, kMostRows))),
       turns_(forest.trees.size()) {
   Dense cells(forest.zero_is_gap.empty() ? 0 : x.rows, x.width());
   for (std::size_t j = 0; j < x.width(); ++j) {

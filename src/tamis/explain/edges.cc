@@ -57,7 +57,8 @@ std::pair<std::vector<Edge>, std::size_t> edges_of(const Tree& tree, std::size_t
     for (const std::uint32_t child : {left + 1, left})
       stack.push_back({node, child, depth + 1, 0, tree.cover_ratio(node, child),
                        at.splits_levels != 0 ? 0 : std::min(at.threshold, std::numeric_limits<double>::max()),
-at.splits_levels != 0 ? right_levels_of(tree.sets_of(at)) : 0,  at.feature, at.gaps_go_right != 0, at.splits_levels != 0, child == left, tree.is_leaf(child)});
+                       at.splits_levels != 0 ? right_levels_of(tree.sets_of(at)) : 0, at.feature, at.gaps_go_right != 0,
+                       at.splits_levels != 0, child == left, tree.is_leaf(child)});
   };
   for (open(0, 0); !stack.empty();) {
     Edge edge = stack.back();

@@ -141,7 +141,9 @@ class Walk {
       each_vector([&](std::size_t v) HWY_ATTR {
         const Vector value = hn::LoadU(d, values + v * kLanes);
         const Vector level = hn::IfThenElse(hn::Lt(value, hn::Zero(d)), hn::Set(d, 63), hn::Min(value, hn::Set(d, 63)));
-        const State bit = hn::And(hn::Shr(hn::Set(whole, static_cast<std::int64_t>(edge.right_levels)), hn::ConvertTo(whole, level)), hn::Set(whole, 1));
+        const State bit =
+            hn::And(hn::Shr(hn::Set(whole, static_cast<std::int64_t>(edge.right_levels)), hn::ConvertTo(whole, level)),
+                    hn::Set(whole, 1));
         hn::StoreU(hn::IfThenElse(hn::IsInf(value), value, hn::ConvertTo(d, bit)), d, &sides[v * kLanes]);
       });
       values = sides.data();

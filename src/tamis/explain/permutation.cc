@@ -52,7 +52,8 @@ class Round {
       sums.label += weight * (label - centre_);
       sums.square += weight * (label - centre_) * (label - centre_);
       for (std::size_t cell = 0; cell < sums.losses.size(); ++cell) {
-        const std::size_t at = (cell / Detours::kLanes * detours_->block_rows() + i) * Detours::kLanes + cell % Detours::kLanes;
+        const std::size_t at =
+            (cell / Detours::kLanes * detours_->block_rows() + i) * Detours::kLanes + cell % Detours::kLanes;
         for (std::size_t k = 0; k < outputs; ++k)
           predicted[k] =
               forest_->base[k] + (changes.sums[i * outputs + k] + changes.by_shuffle[at * outputs + k]) / divisor;

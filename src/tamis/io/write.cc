@@ -94,7 +94,7 @@ class Sink {
     parquet::WriterProperties::Builder properties;
     // A row group is held in memory until it is whole.
     properties.compression(arrow::Compression::SNAPPY)
-        ->max_row_group_length(std::clamp(8'000'000 / schema->num_fields(), 1024, 262'144));
+        ->max_row_group_length(std::clamp(3'000'000 / schema->num_fields(), 1024, 262'144));
     for (const auto& field : schema->fields()) {
       if (arrow::is_floating(field->type()->id()))
         properties.disable_dictionary(field->name());  // Slow, and seldom smaller.

@@ -6,6 +6,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tamis/models/screen.cc"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -53,11 +54,15 @@ HWY_NOINLINE void count_rows(std::span<const std::uint32_t> rows, const Bucket* 
     last[k] = bounds[k].buckets;
   }
   const std::size_t stride = candidates[0].stride;
+  // A node's rows are scattered through a table that outgrows the caches.
+  constexpr std::size_t kAhead = 24;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const std::size_t at = rows[i] * stride;
+    const std::size_t later = rows[std::min(i + kAhead, rows.size() - 1)] * stride;
     const Bucket term = terms[i];
     HWY_UNROLL(4)
     for (std::size_t k = 0; k < Count; ++k) {
+      hwy::Prefetch(ranks[k] + later);
       std::uint64_t bucket = (ranks[k][at] - low[k]) * multiplier[k] >> 32U;
       if constexpr (Gaps) bucket = std::min(bucket, last[k]);
       add(term, histograms[k][bucket], histograms[k][bucket]);
