@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.28)
+cmake_minimum_required(VERSION 3.28...3.31)
 project(tamis VERSION 0.1.0 LANGUAGES CXX)
 
 option(TAMIS_CLI "Build file input and output, and the command line" ON)

@@ -24,7 +24,7 @@ dependencies:
   - minizip=4
   - nlohmann_json=3.12
   - tbb-devel=2023
-  - tomlplusplus=3
+  - tomlplusplus=3.3
   # Named by libvips's pkg-config file
   - glib=2
   - zlib=1

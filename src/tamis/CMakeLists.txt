@@ -5,7 +5,7 @@ find_package(hwy 1.4 REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
-find_package(tomlplusplus REQUIRED)
+find_package(tomlplusplus 3.3 REQUIRED)
 
 # In their order of dependence: each folder uses only those before it.
 set(folders base table text stats infer models explain select steps recipe report)

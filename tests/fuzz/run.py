@@ -68,6 +68,7 @@ if __name__ == "__main__":
             "-timeout=20",
             "-malloc_limit_mb=1024",
             "-verbosity=0",
+            "-print_funcs=0",
             "-print_final_stats=1",
             f"-artifact_prefix={build}/{name}-",
         ]

@@ -178,3 +178,8 @@ def test_the_cpp_example_gives_what_python_gives(prepared):
     row = pd.DataFrame([["朝阳", 84.5, 3, None, 1.2, "single", "2023-05-17"]], columns=names)
     expected = tamis.Recipe.load(prepared / "recipe.json").transform(row).iloc[0]
     assert {name: float(value) for name, value in map(str.split, printed.splitlines())} == expected.to_dict()
+
+
+@pytest.mark.parametrize("line", ["é = 1", "target = 。", "[!]"])
+def test_a_line_that_is_not_toml_is_named(shell, houses_csv, line):
+    assert "line 2" in shell.refusal("prep", houses_csv, "--plan", shell.save(f"seed = 1\n{line}\n", "plan.toml"))

@@ -65,11 +65,13 @@ void Job::stream(const std::function<Task()>& next) const {
     }
     return;
   }
-  // An exception travels down the pipeline as an ending that throws, so that it surfaces in order.
+  // An exception travels down the pipeline as an ending that throws, so that it surfaces in order. It must not
+  // leave a filter, since oneTBB would then leak the items that wait.
   const auto rethrowing = [] {
-    return Ending([failure = std::current_exception()] { std::rethrow_exception(failure); });
+    return Ending([thrown = std::current_exception()] { std::rethrow_exception(thrown); });
   };
-  bool failed = false;
+  std::atomic<bool> failed = false;
+  std::exception_ptr failure;
   const auto take = [&](tbb::flow_control& control) -> Task {
     try {
       check();
@@ -88,13 +90,21 @@ void Job::stream(const std::function<Task()>& next) const {
       return rethrowing();
     }
   };
+  const auto end = [&](const Ending& ending) {
+    try {
+      if (!failure) ending();
+    } catch (...) {
+      failure = std::current_exception();
+      failed = true;
+    }
+  };
   shared_->arena.execute([&] {
-    tbb::parallel_pipeline(
-        2 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()),
-        tbb::make_filter<void, Task>(tbb::filter_mode::serial_in_order, take) &
-            tbb::make_filter<Task, Ending>(tbb::filter_mode::parallel, work) &
-            tbb::make_filter<Ending, void>(tbb::filter_mode::serial_in_order, [](const Ending& end) { end(); }));
+    tbb::parallel_pipeline(2 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()),
+                           tbb::make_filter<void, Task>(tbb::filter_mode::serial_in_order, take) &
+                               tbb::make_filter<Task, Ending>(tbb::filter_mode::parallel, work) &
+                               tbb::make_filter<Ending, void>(tbb::filter_mode::serial_in_order, end));
   });
+  if (failure) std::rethrow_exception(failure);
 }
 
 Job Job::sized_for(std::size_t cells) const {

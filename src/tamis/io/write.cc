@@ -92,15 +92,16 @@ class Sink {
       return;
     }
     parquet::WriterProperties::Builder properties;
-    // A row group is held in memory until it is whole.
-    properties.compression(arrow::Compression::SNAPPY)
-        ->max_row_group_length(std::clamp(3'000'000 / schema->num_fields(), 1024, 262'144));
+    // A row group is held in memory until it is whole. Arrow's own pool would keep three times as much.
+    properties.memory_pool(arrow::system_memory_pool())
+        ->compression(arrow::Compression::SNAPPY)
+        ->max_row_group_length(std::clamp(4'000'000 / schema->num_fields(), 1024, 262'144));
     for (const auto& field : schema->fields()) {
       if (arrow::is_floating(field->type()->id()))
         properties.disable_dictionary(field->name());  // Slow, and seldom smaller.
     }
     parquet_ = checked(parquet::arrow::FileWriter::Open(
-        *schema, arrow::default_memory_pool(), stream_, properties.build(),
+        *schema, arrow::system_memory_pool(), stream_, properties.build(),
         parquet::ArrowWriterProperties::Builder().store_schema()->set_use_threads(true)->build()));
   }
 

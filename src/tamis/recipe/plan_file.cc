@@ -1,7 +1,6 @@
 #include "tamis/recipe/plan_file.h"
 
 #include <fmt/ranges.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <charconv>
@@ -11,6 +10,7 @@
 #include "tamis/base/files.h"
 #include "tamis/base/words.h"
 #include "tamis/recipe/target.h"
+#include "tamis/recipe/toml.h"
 #include "tamis/steps/step.h"
 #include "tamis/table/levels.h"
 
