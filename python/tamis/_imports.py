@@ -37,7 +37,9 @@ def _levels_of_frames(levels: Levels, X: Any) -> Levels:
 class Imported:
     forest: _core.Forest
     names: list[str] = field(default_factory=list)
-    levels: Callable[[Any], Levels] = partial(_levels_of_any, {})  # For the columns of a table. It must pickle.
+    levels: Callable[[Any], Levels] = field(
+        default_factory=lambda: partial(_levels_of_any, {})
+    )  # For a table's columns.
     is_plain: bool = True  # The output is the predicted number, or is greatest for the predicted class.
     gap: float = np.nan  # A number that the model takes for one.
     unseen: float = np.nan
