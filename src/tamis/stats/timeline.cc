@@ -20,7 +20,7 @@ double real_of(std::int64_t bits) { return std::bit_cast<double>(bits); }
 
 // A column like `model` with the anchors' cells.
 Column column_of(const std::vector<Anchor>& anchors, const Column& model) {
-  const Integers bits = Integers::generate(anchors.size(), [&](std::size_t i) { return anchors[i].bits; });
+  Integers bits = Integers::generate(anchors.size(), [&](std::size_t i) { return anchors[i].bits; });
   if (const auto* times = std::get_if<Times>(&model)) return Times{bits, times->ticks_per_second, times->clock};
   if (std::holds_alternative<Integers>(model)) return bits;
   if (std::holds_alternative<Reals>(model))

@@ -71,9 +71,11 @@ std::vector<double> uniform_edges(Extent extent, std::size_t bins) {
   for (std::size_t bin = 1; width > 0 && bin < bins; ++bin) {
     double below = extent.min;
     double edge = extent.max;
-    for (double middle = std::midpoint(below, edge); middle > below && middle < edge;
-         middle = std::midpoint(below, edge))
+    double middle = std::midpoint(below, edge);
+    while (middle > below && middle < edge) {
       (static_cast<double>(bins) * (middle * scale - low) / width >= static_cast<double>(bin) ? edge : below) = middle;
+      middle = std::midpoint(below, edge);
+    }
     edges.push_back(edge);
   }
   return edges;

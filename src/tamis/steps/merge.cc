@@ -36,7 +36,8 @@ std::vector<std::vector<std::size_t>> clusters_of(const Dense& products, double 
   for (const auto& [distance, i, j] : pairs) {
     const std::size_t a = std::min(cluster_of[i], cluster_of[j]);
     const std::size_t b = std::max(cluster_of[i], cluster_of[j]);
-    if ((met[b][a] = ++met[a][b]) < clusters[a].size() * clusters[b].size()) continue;
+    met[b][a] = ++met[a][b];
+    if (met[a][b] < clusters[a].size() * clusters[b].size()) continue;
     for (const auto& [other, count] : std::exchange(met[b], {})) {
       met[other].erase(b);
       if (other != a) met[other][a] = met[a][other] += count;

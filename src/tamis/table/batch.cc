@@ -37,7 +37,8 @@ std::size_t bytes_in(const Batch& batch) {
   std::size_t bytes = (batch.columns.size() + 2) * batch.rows * sizeof(double);
   for (const Column& column : batch.columns) {
     const auto* levels = std::get_if<Levels>(&column);
-    for (const std::string_view name : levels != nullptr ? levels->names : Texts()) bytes += sizeof name + name.size();
+    for (const std::string_view name : levels != nullptr ? levels->names : Texts())
+      bytes += sizeof(std::string_view) + name.size();
   }
   return bytes;
 }
