@@ -18,6 +18,7 @@ requirements:
     - libarrow 25.*
     - libhwy 1.4.*
     - libparquet 25.*
+    - libtiff 4.*
     - libvips 8.18.*
     - minizip 4.*
     - nlohmann_json 3.12.*

@@ -164,3 +164,12 @@ def test_pixels_of_unknown_range_are_refused_and_an_edited_output_stays(shell, p
     message = shell.refusal("images", "in", "-o", "out")
     assert "in the way" in message
     assert "range is not known" in message
+
+
+def test_a_tiff_in_ycbcr_is_refused_unless_it_holds_a_jpeg(shell, put):
+    put("plain.tif", gradient().convert("YCbCr"))
+    put("packed.tif", gradient().convert("YCbCr"), compression="jpeg")
+    shell.attempt("images", "in", "-o", "out")
+    assert "YCbCr" in (shell.folder / "out/images.csv").read_text()
+    assert not (shell.folder / "out/plain.png").exists()
+    assert_allclose(pixels(shell, "packed.png"), np.asarray(gradient()), atol=8)

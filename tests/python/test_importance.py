@@ -220,3 +220,14 @@ def test_an_explainer_survives_pickling(model):
     frame = FRAME.drop(columns="k")
     explainer = tamis.TreeExplainer(model.fit(frame, Y))
     assert_array_equal(pickle.loads(pickle.dumps(explainer)).shap_values(frame), explainer.shap_values(frame))
+
+
+@pytest.mark.parametrize("levels", [5, 100])
+def test_splits_of_few_and_of_many_levels_are_explained(levels):
+    codes = pd.Categorical(np.random.default_rng(0).integers(0, levels, len(X)))
+    frame = pd.DataFrame({"x": GAPPY[:, 3], "k": codes})
+    frame.loc[::9, "k"] = None
+    options = {"n_estimators": 5, "min_data_per_group": 1, "cat_smooth": 1, "verbose": -1}
+    model = lightgbm.LGBMRegressor(**options).fit(frame, Y + 5 * (codes.codes % 3))
+    expected = model.predict(frame, pred_contrib=True)[:, :-1]
+    assert_allclose(tamis.TreeExplainer(model).shap_values(frame), expected, atol=1e-9)

@@ -1,5 +1,6 @@
 // The one file that uses libvips.
 #include <fmt/format.h>
+#include <tiffio.h>
 
 #include <algorithm>
 #include <cmath>
@@ -43,11 +44,23 @@ struct Input {
   }
 };
 
+// libvips takes such samples for red, green and blue, unless a JPEG codec converts them.
+bool is_plain_ycbcr(const char* path) {
+  const std::unique_ptr<TIFF, decltype(&TIFFClose)> file(TIFFOpen(path, "r"), TIFFClose);
+  std::uint16_t colours = 0;
+  std::uint16_t compression = 0;
+  return file && TIFFGetField(file.get(), TIFFTAG_PHOTOMETRIC, &colours) != 0 && colours == PHOTOMETRIC_YCBCR &&
+         TIFFGetFieldDefaulted(file.get(), TIFFTAG_COMPRESSION, &compression) != 0 &&
+         compression != COMPRESSION_JPEG && compression != COMPRESSION_OJPEG;
+}
+
 // As a source, since libvips would read options into a name with brackets.
 Input open_input(const char* path) {
   const vips::VSource source = vips::VSource::new_from_file(path);
   const char* loader = vips_foreign_find_load_source(source.get_source());
   if (loader == nullptr) throw std::runtime_error("it is not a JPEG, PNG, WebP, TIFF, GIF or HEIF picture");
+  if (std::string_view(loader).find("Tiff") != std::string_view::npos && is_plain_ycbcr(path))
+    throw std::runtime_error("it is a TIFF in YCbCr, whose colours would come out wrong. Save it as RGB");
   return {source, loader};
 }
 
