@@ -50,8 +50,8 @@ bool is_plain_ycbcr(const char* path) {
   std::uint16_t colours = 0;
   std::uint16_t compression = 0;
   return file && TIFFGetField(file.get(), TIFFTAG_PHOTOMETRIC, &colours) != 0 && colours == PHOTOMETRIC_YCBCR &&
-         TIFFGetFieldDefaulted(file.get(), TIFFTAG_COMPRESSION, &compression) != 0 &&
-         compression != COMPRESSION_JPEG && compression != COMPRESSION_OJPEG;
+         TIFFGetFieldDefaulted(file.get(), TIFFTAG_COMPRESSION, &compression) != 0 && compression != COMPRESSION_JPEG &&
+         compression != COMPRESSION_OJPEG;
 }
 
 // As a source, since libvips would read options into a name with brackets.
