@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 from pathlib import Path
 
@@ -72,6 +73,12 @@ def prepared(tmp_path_factory, houses_csv):
     folder = tmp_path_factory.mktemp("houses")
     Shell(folder).run("prep", houses_csv, "--target", "price", "-o", folder)
     return folder
+
+
+@pytest.fixture(autouse=True)
+def usual_ctrl_c():
+    """A script's background job ignores Ctrl-C, as would the processes that it starts; and pyspark takes it over."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -78,12 +78,7 @@ def test_a_place_that_cannot_be_written_is_named(stocked, words):
 def test_ctrl_c_leaves_nothing(stocked, name):
     """Standard input stays open, so the command waits with its outputs begun."""
     command = ["tamis", *(word.replace("in.csv", "-") for word in WRITERS[name])]
-    with subprocess.Popen(
-        command,
-        cwd=stocked.folder,
-        stdin=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
+    with subprocess.Popen(command, cwd=stocked.folder, stdin=subprocess.PIPE) as process:
         while process.poll() is None and not any(stocked.folder.glob("out/.*")):
             time.sleep(0.01)
         process.send_signal(signal.SIGINT)
