@@ -65,6 +65,7 @@ void bind_plan(nb::module_& module) {
       .def_static("of_text", [](std::string_view text, const Settings& settings,
                                 const PlanChoices& choices) { return amended(parse_plan(text), settings, choices); })
       .def("text", plan_text)
+      .def_rw("is_automatic", &Plan::is_automatic)
       .def_prop_ro("target", [](const Plan& plan) { return plan.settings.target; });
 }
 

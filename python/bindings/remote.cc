@@ -4,7 +4,6 @@
 #include <nanobind/stl/unique_ptr.h>
 
 #include "bindings.h"
-#include "tamis/infer/gaps.h"
 #include "tamis/report/report.h"
 
 namespace tamis::python {
@@ -13,7 +12,8 @@ namespace {
 std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
 // The recipe, the plan as it was fitted, and warnings.
-nb::tuple fit(const std::vector<std::string>& names, const Plan& plan, const nb::callable& run_pass, int threads) {
+nb::tuple fit(const std::vector<std::string>& names, const Plan& plan, const nb::callable& run_pass,
+              const nb::callable& gather_groups, int threads) {
   const RunPass run_remotely = [&](const std::string& request) {
     const nb::gil_scoped_acquire acquired;
     std::vector<std::string> states;
@@ -21,11 +21,15 @@ nb::tuple fit(const std::vector<std::string>& names, const Plan& plan, const nb:
       states.emplace_back(view_of(nb::cast<nb::bytes>(state)));
     return states;
   };
+  const GatherGroups gather = [&](const Recipe& so_far) {
+    const nb::gil_scoped_acquire acquired;
+    gather_groups(so_far.to_json());
+  };
   RemoteFit fitted;
   {
     // On the caller's thread, to which Spark ties its settings.
     const nb::gil_scoped_release released;
-    fitted = fit_remotely(names, plan, run_remotely, Job(threads));
+    fitted = fit_remotely(names, plan, run_remotely, gather, Job(threads));
   }
   std::vector<std::string> warnings;
   for (const Finding& finding : fitted.findings) {
@@ -40,13 +44,17 @@ nb::tuple fit(const std::vector<std::string>& names, const Plan& plan, const nb:
 
 void bind_remote(nb::module_& module) {
   module.def("fit_remotely", fit);
-  module.def("group_for_neighbours", [](const Plan& plan) { return group_for_neighbours(plan.steps); });
-  module.def("group_for_neighbours", [](const SharedRecipe& shared) {
+  module.def("needs_whole_groups", [](const SharedRecipe& shared) {
     std::vector<PlanStep> steps;
     for (const FittedStep& fitted : shared.recipe->chain.steps()) steps.push_back(fitted.planned);
-    return group_for_neighbours(steps);
+    check_needs_no_order(steps);
+    return shared.recipe->chain.reads_neighbours();
   });
-  module.def("gap_words", [] { return gap_words(); });
+  module.def("group_keys", [](const SharedRecipe& shared, const std::vector<std::string>& names, nb::handle columns,
+                              std::size_t rows) {
+    const Applier applier(*shared.recipe, names, {.with_target = false});
+    return to_array(group_keys(applier, to_batch(columns, rows, 1)), {rows});
+  });
   module.def("worker_for", [](const nb::bytes& request) { return Worker::for_request(view_of(request)); });
   nb::class_<Worker>(module, "Worker")
       .def("update",

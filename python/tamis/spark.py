@@ -36,17 +36,17 @@ def _numbered(frame: DataFrame) -> DataFrame:
     return frame.toDF(*(f"c{position}" for position in range(len(frame.columns))))
 
 
-def _by_group(frame: DataFrame, group: str | None) -> DataFrame:
-    """Numbered, with each group whole in one partition, however its cells spell it: 1 and 1.0, or null and NA."""
-    if group is None:
-        return _numbered(frame)
-    matches = [name for name in frame.columns if name.strip().casefold() == group.strip().casefold()]
-    if not matches:
-        raise ValueError(f"there is no column {group!r}")
-    text = functions.col(f"c{frame.columns.index(group if group in matches else matches[0])}").cast("string")
-    text = functions.lower(functions.regexp_replace(text, r"[\s\p{Z}]", ""))
-    key = functions.coalesce(text.try_cast("double").cast("string"), text)
-    return _numbered(frame).repartition(functions.when(~text.isin(_core.gap_words()), key))
+def _by_group(numbered: DataFrame, names: list[str], recipe: _core.Recipe) -> DataFrame:
+    """Each group whole in one partition. The recipe tells them apart, since it may read 1.0 as 1, or -999 as a gap."""
+
+    def add_keys(batches: Iterable[Any]) -> Iterator[Any]:
+        for batch in _tables(batches, whole=False):
+            with CoreErrors():
+                keys = _core.group_keys(recipe, names, batch.columns, batch.num_rows)
+            yield batch.append_column("key", pa.array(keys))
+
+    keyed = types.StructType([*numbered.schema, types.StructField("key", types.LongType())])
+    return numbered.mapInArrow(add_keys, keyed).repartition("key").drop("key")
 
 
 def _tables(batches: Iterable[Any], *, whole: bool) -> Iterator[Any]:
@@ -90,24 +90,24 @@ def _fit(frame: DataFrame, plan: _core.Plan, recipe: Recipe) -> Recipe:
         raise TypeError(f"expected a Spark DataFrame, not {type(frame).__name__}")
     if len(set(frame.columns)) < len(frame.columns):
         raise ValueError("two columns have the same name")
-    with CoreErrors():
-        group = _core.group_for_neighbours(plan)
-    rows = _by_group(frame, group)
-    if group is not None:
-        rows.persist()
+    rows, gathered = _numbered(frame), False
 
     def run_pass(request: bytes) -> list[bytes]:
         shared = frame.sparkSession.sparkContext.broadcast(request)
         try:
-            return _states(rows, shared, whole=group is not None)
+            return _states(rows, shared, whole=gathered)
         finally:
             shared.destroy()
 
+    def gather(so_far: str) -> None:
+        nonlocal rows, gathered
+        rows, gathered = _by_group(rows, frame.columns, _core.Recipe(so_far)).persist(), True
+
     try:
         with CoreErrors():
-            fitted, plan, notes = _core.fit_remotely(frame.columns, plan, run_pass, threads_of(recipe.threads))
+            fitted, plan, notes = _core.fit_remotely(frame.columns, plan, run_pass, gather, threads_of(recipe.threads))
     finally:
-        if group is not None:
+        if gathered:
             rows.unpersist()
     for note in notes:
         warnings.warn(in_python_terms(note), stacklevel=3)
@@ -133,8 +133,9 @@ def transform(recipe: Recipe, frame: DataFrame) -> DataFrame:
     """
     fitted, names = recipe._fitted(), frame.columns
     with CoreErrors():
-        group, positions = _core.group_for_neighbours(fitted), fitted.match(names, True).positions
+        whole, positions = _core.needs_whole_groups(fitted), fitted.match(names, True).positions
     sources = [frame.schema[position] for position in positions]
+    source_names = [source.name for source in sources]
     kinds = dict(zip(fitted.outputs, fitted.kinds, strict=True))
     # These keep their own cells and types.
     copied = {name: fitted.needed.index(name) for name in fitted.passed}
@@ -155,8 +156,8 @@ def transform(recipe: Recipe, frame: DataFrame) -> DataFrame:
     arrow_types = to_arrow_schema(schema).types
 
     def apply(batches: Iterable[Any]) -> Iterator[Any]:
-        transformer = fitted.match([source.name for source in sources], True)
-        for table in _tables(batches, whole=group is not None):
+        transformer = fitted.match(source_names, True)
+        for table in _tables(batches, whole=whole):
             with CoreErrors():
                 (matrix, others), _, notes = transformer.transform(table.columns, table.num_rows, 1)
             for note in notes:
@@ -170,10 +171,8 @@ def transform(recipe: Recipe, frame: DataFrame) -> DataFrame:
             ]
             yield from pa.table(arrays, names=list(kinds)).to_batches()
 
-    needed = (
-        _numbered(frame).select([f"c{position}" for position in positions]).toDF(*(source.name for source in sources))
-    )
-    return _by_group(needed, group).mapInArrow(apply, schema)
+    needed = _numbered(_numbered(frame).select([f"c{position}" for position in positions]))
+    return (_by_group(needed, source_names, fitted) if whole else needed).mapInArrow(apply, schema)
 
 
 class RecipeModel(Model, DefaultParamsReadable["RecipeModel"], DefaultParamsWritable):
@@ -201,12 +200,17 @@ class RecipeEstimator(Estimator[RecipeModel], DefaultParamsReadable["RecipeEstim
     """`fit` as a stage of a `pyspark.ml` pipeline. It takes the same target and flags, and keeps them as a plan."""
 
     plan: Param[str] = Param(Params._dummy(), "plan", "The text of plan.toml", TypeConverters.toString)
+    automatic: Param[bool] = Param(
+        Params._dummy(), "automatic", "Whether Tamis made the plan", TypeConverters.toBoolean
+    )
 
     def __init__(self, target: str | None = None, **flags: Any) -> None:
         super().__init__()
-        self._set(plan=Recipe(**flags)._make_plan(target).text())
+        plan = Recipe(**flags)._make_plan(target)
+        self._set(plan=plan.text(), automatic=plan.is_automatic)
 
     def _fit(self, dataset: DataFrame) -> RecipeModel:
         with CoreErrors():
             plan = _core.Plan.of_text(self.getOrDefault(self.plan), _core.Settings(), _core.PlanChoices())
+        plan.is_automatic = self.getOrDefault(self.automatic)
         return RecipeModel(_fit(dataset, plan, Recipe()))

@@ -109,3 +109,28 @@ def test_dates_lists_and_groups_keep_their_meaning(spark):
     found = tamis.spark.transform(recipe, spread).sort("t").select("day", "tags", "x").collect()
     spark.conf.set("spark.sql.session.timeZone", "UTC")
     assert [tuple(row) for row in found] == [(day, [1], x) for x in (0, 0, 2, 2)]
+
+
+def test_groups_are_those_that_the_recipe_sees(spark):
+    spellings = ["\u00e9", "e\u0301", "lost", None, " \u00e9"]
+    rows = [(spellings[t % 5], t, t + 1.0 if t < 2 else None) for t in range(20)]
+    plan = [
+        (tamis.SimpleImputer(strategy="most_frequent"), "shop"),
+        (tamis.Interpolator("t", "previous", group="shop"), "x"),
+        (tamis.MinMaxScaler(), "x"),
+    ]
+    spread = spark.createDataFrame(rows, "shop string, t int, x double").repartition(3)
+    spark.conf.set("spark.sql.adaptive.enabled", "false")  # It would join such small partitions.
+    found = tamis.spark.transform(tamis.spark.fit(spread, plan=plan, missing="lost"), spread).sort("t").toPandas()
+    spark.conf.unset("spark.sql.adaptive.enabled")
+    assert found["x"].tolist() == [0] + [1] * 19
+
+
+def test_the_estimator_orders_rows_by_date_and_time_of_day(spark):
+    hours = pd.date_range("2024", periods=48, freq="h")[::-1]
+    frame = pd.DataFrame({"day": hours.strftime("%Y-%m-%d"), "hour": hours.strftime("%H:%M"), "shop": "a"})
+    frame["x"] = np.where(hours.hour % 2, np.nan, hours.hour)
+    spread = spark.createDataFrame(frame.assign(id=range(48)))
+    estimator = tamis.spark.RecipeEstimator(time="day", group="shop", scale="none", passthrough="id")
+    found = estimator.fit(spread).transform(spread).sort("id").toPandas()
+    assert found["x"].tolist() == (hours.hour // 2 * 2).tolist()

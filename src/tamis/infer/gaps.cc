@@ -31,12 +31,6 @@ Buffer<T> without(const Buffer<T>& cells, T gap, const Matching& matching) {
 
 }  // namespace
 
-std::vector<std::string> gap_words() {
-  std::vector<std::string> words(kNullWords.begin(), kNullWords.end());
-  words.insert(words.end(), kAnswerWords.begin(), kAnswerWords.end());
-  return words;
-}
-
 bool is_null_word(std::string_view text) { return is_one_of(text, kNullWords); }
 
 bool is_gap_word(std::string_view text) {

@@ -17,9 +17,6 @@ bool is_null_word(std::string_view text);
 // levels of their own in a category.
 bool is_gap_word(std::string_view text);
 
-// All of those, in lower case.
-std::vector<std::string> gap_words();
-
 // A column of numbers with a gap in place of each of `values`.
 Column blank_values(const Column& numbers, std::span<const double> values);
 

@@ -7,6 +7,7 @@
 #include "tamis/recipe/intake.h"
 #include "tamis/recipe/plan_file.h"
 #include "tamis/steps/fillings.h"
+#include "tamis/table/levels.h"
 
 namespace tamis {
 namespace {
@@ -108,10 +109,12 @@ std::shared_ptr<const Chain> chain_of(const Request& request, const Plan& plan) 
 
 class RemoteStage final : public Stage {
  public:
-  RemoteStage(Request request, const RunPass& run) : request_(std::move(request)), run_(&run) {}
+  RemoteStage(Request request, const RunPass& run, std::function<void()> gather)
+      : request_(std::move(request)), run_(&run), gather_(std::move(gather)) {}
 
-  // Each group lies whole in one batch.
-  void expect_neighbours(const Chain& /*chain*/) override {}
+  void expect_neighbours(const Chain& /*chain*/) override {
+    if (gather_) std::exchange(gather_, nullptr)();
+  }
 
   void teach(const Chain& chain, Lesson& lesson, const Training& training) override {
     Archive extras;
@@ -129,11 +132,12 @@ class RemoteStage final : public Stage {
  private:
   Request request_;
   const RunPass* run_;
+  std::function<void()> gather_;  // Once serves all the steps, since they share their group.
 };
 
 }  // namespace
 
-std::optional<std::string> group_for_neighbours(std::span<const PlanStep> steps) {
+void check_needs_no_order(std::span<const PlanStep> steps) {
   std::optional<std::string> group;
   for (const PlanStep& step : steps) {
     const Options options = step_type(step.name).checked(step.options);
@@ -150,11 +154,27 @@ std::optional<std::string> group_for_neighbours(std::span<const PlanStep> steps)
           options.text("method"));
     group = options.text("group");
   }
-  return group;
 }
 
-RemoteFit fit_remotely(const std::vector<std::string>& names, Plan plan, const RunPass& run, const Job& job) {
-  group_for_neighbours(plan.steps);
+Integers group_keys(const Applier& applier, const Batch& rows) {
+  Tally unused;
+  Batch batch = applier.read(rows, unused);
+  batch.columns.resize(applier.chain().input().size());
+  std::vector<std::uint64_t> hashes(batch.rows);
+  for (const FittedStep& fitted : applier.chain().steps()) {
+    if (fitted.step->reads_neighbours()) {
+      if (const auto group = fitted.step->group()) hash_cells(to_levels(batch.columns[*group]), hashes);
+      break;
+    }
+    std::vector<Oddities> changes(fitted.step->counters());
+    fitted.step->apply(batch, changes);
+  }
+  return Integers::generate(batch.rows, [&](std::size_t row) { return static_cast<std::int64_t>(hashes[row]); });
+}
+
+RemoteFit fit_remotely(const std::vector<std::string>& names, Plan plan, const RunPass& run, const GatherGroups& gather,
+                       const Job& job) {
+  check_needs_no_order(plan.steps);
   const CensusRequest wanted = census_for(plan, names);
   const TypingOptions typing = parse_typing(plan.settings.typing, plan.settings.time);
   Request request{.names = names, .plan = plan_text(plan)};
@@ -170,7 +190,7 @@ RemoteFit fit_remotely(const std::vector<std::string>& names, Plan plan, const R
 
   std::tie(request.pass, request.readings, request.intake) = std::tuple(Pass::lesson, table.readings, admission.intake);
   request.plan = plan_text(plan);
-  RemoteStage stage(std::move(request), run);
+  RemoteStage stage(std::move(request), run, [&] { gather(admission.recipe); });
   Chain& chain = admission.recipe.chain;
   fit_steps(chain, plan.steps, stage, admission.training, table.findings, job);
   check_something_is_left(chain, table.findings);

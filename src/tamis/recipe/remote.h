@@ -8,12 +8,15 @@
 #include <string>
 #include <vector>
 
-#include "tamis/recipe/recipe.h"
+#include "tamis/recipe/apply.h"
 
 namespace tamis {
 
 // Runs a request on every part, and returns their states in the parts' order. Neighbours may be merged already.
 using RunPass = std::function<std::vector<std::string>(const std::string& request)>;
+
+// Moves the rows, so that in all later passes those with equal `group_keys` under this recipe lie in one batch.
+using GatherGroups = std::function<void(const Recipe& so_far)>;
 
 struct RemoteFit {
   Recipe recipe;
@@ -21,11 +24,14 @@ struct RemoteFit {
   Plan plan;
 };
 
-RemoteFit fit_remotely(const std::vector<std::string>& names, Plan plan, const RunPass& run, const Job& job);
+RemoteFit fit_remotely(const std::vector<std::string>& names, Plan plan, const RunPass& run, const GatherGroups& gather,
+                       const Job& job);
 
-// The column whose groups must each lie whole in one batch, since a step reads neighbours within them. A step that
-// needs an order of all the rows is an error that names it.
-std::optional<std::string> group_for_neighbours(std::span<const PlanStep> steps);
+// A step that needs an order of all the rows is an error that names it.
+void check_needs_no_order(std::span<const PlanStep> steps);
+
+// For raw rows, a hash of the group in which the first step that reads neighbours will find each.
+Integers group_keys(const Applier& applier, const Batch& rows);
 
 class Worker {
  public:

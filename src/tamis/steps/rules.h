@@ -62,6 +62,7 @@ class RuleStep : public Step {
   }
   std::size_t counters() const override { return rules_.size(); }
   bool reads_neighbours() const override { return !rules_.empty() && rules_[0].rule->reads_neighbours(); }
+  std::optional<std::size_t> group() const override { return guides_.group; }
   void describe(std::span<const Oddities> changes, std::size_t rows, Findings& findings) const override;
   std::string why_rows_go() const override { return rules_.empty() ? "" : rules_[0].rule->why_rows_go(); }
   void mark_rows(const Batch& batch, std::span<std::uint8_t> dropped) const override;

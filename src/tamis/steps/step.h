@@ -83,6 +83,8 @@ class Step {
   virtual void apply(Batch& batch, std::span<Oddities> changes) const = 0;
   virtual std::size_t counters() const { return 0; }
   virtual bool reads_neighbours() const { return false; }
+  // The position of the column within whose groups it reads them.
+  virtual std::optional<std::size_t> group() const { return std::nullopt; }
   // Such a step can also take batches, once it has been given each in turn. False means that they are not in order of
   // time.
   virtual bool stitch(const Batch& /*batch*/, Stitching& /*stitching*/) const { return true; }
