@@ -2,11 +2,30 @@
 #include "tamis/infer/dates.h"
 #include "tamis/infer/plain.h"
 #include "tamis/infer/table.h"
+#include "tamis/text/marks.h"
 
 namespace tamis {
 namespace {
 
 using testing::HasSubstr;
+
+TEST(Marks, AreThoseThatALoopFinds) {
+  Random random(0);
+  for (int trial = 0; trial < 2000; ++trial) {
+    std::string text(random.below(400), 'x');
+    const double share = random.uniform();
+    std::vector<std::uint32_t> expected;
+    for (std::uint32_t at = 0; at < text.size(); ++at) {
+      if (random.uniform() > share) continue;
+      text[at] = random.below(2) == 0 ? ',' : '\n';
+      expected.push_back(at);
+    }
+    const auto marks = find_marks(text, ',', '\n', expected.size()).value_or(Buffer<std::uint32_t>());
+    ASSERT_EQ(std::vector(marks.begin(), marks.end()), expected);
+    const std::size_t count = random.below(expected.size() + 2);
+    ASSERT_EQ(find_marks(text, ',', '\n', count).has_value(), count == expected.size());
+  }
+}
 
 TEST(Numbers, PlainOnesEqualTheCLibrarys) {
   constexpr std::string_view kBytes = "0123456789123456789123456789123456789123456789...-/:x";

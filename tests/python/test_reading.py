@@ -103,6 +103,21 @@ def test_a_fault_has_its_line_even_past_quoted_line_ends(shell, fault, words, re
     assert words.format(4 * repeats + 2) in shell.refusal("convert", shell.save(text), "-o", "out.csv")
 
 
+@pytest.mark.parametrize("ends", [["\n"], ["\r\n"], ["\r"], ["\n", "\r\n"], ["\n", "\r", "\r\n"]])
+def test_a_large_file_without_quotes_keeps_every_cell(shell, ends):
+    rng = np.random.default_rng(0)
+    cells = rng.choice(["", "a", "好", "a longer cell"], (100_000, 3))
+    lines = ["n,a,b,c", *(",".join([str(n), *row]) for n, row in enumerate(cells))]
+    text = "".join(line + end for line, end in zip(lines, rng.choice(ends, len(lines)), strict=True))
+    assert shell.convert(text).splitlines() == lines
+
+
+@pytest.mark.parametrize("fault", ["1,2,3\n4\n", "1,2,3\r4\n", "1,2,3,4\n\n"])
+def test_rows_of_the_wrong_length_cannot_cancel_out(shell, fault):
+    text = "a,b\n" + "1,2\n" * 1000 + fault + "1,2\n" * 300_000
+    assert "line 1002 has" in shell.refusal("convert", shell.save(text), "-o", "out.csv")
+
+
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_a_large_file_comes_through_whole(shell, end):
     rng = np.random.default_rng(0)

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
 #include "tamis/io/closing.h"
 #include "tamis/io/formulas.h"
 #include "tamis/table/levels.h"
+#include "tamis/text/marks.h"
 #include "tamis/text/unicode.h"
 
 namespace tamis {
@@ -31,24 +33,41 @@ bool has_regular_quotes(std::string_view text, char separator) {
   return true;
 }
 
-// Empty unless each line is one record with a cell for each column.
-std::optional<Batch> tokenize_regular(const Block& block, const TextLayout& layout) {
+// These two give the cells column by column, or nothing unless each line is one record of `width` cells.
+
+std::optional<Texts> split_unquoted(const Block& block, char separator, std::size_t width) {
   const std::string_view text = block.text();
-  const std::size_t width = layout.names.size();
-  if (layout.separator == ' ' || layout.usual_cells != width || text.size() > kLongestCell ||
-      !has_regular_quotes(text, layout.separator)) {
-    return std::nullopt;
+  const std::size_t rows = block.line_ends;
+  const auto marks = find_marks(text, separator, '\n', rows * width);
+  if (!marks) return std::nullopt;
+  Texts cells = Texts(rows * width).holding(block.bytes.owner());
+  std::string_view* out = cells.writable();
+  for (std::size_t j = 0; j < width; ++j) {
+    for (std::size_t mark = j; mark < marks->size(); mark += width) {
+      const std::size_t start = mark == 0 ? 0 : (*marks)[mark - 1] + 1;
+      *out++ = {&text[start], (*marks)[mark] - start};
+    }
   }
+  for (std::string_view& last : std::span(out - rows, rows)) {
+    if (*std::to_address(last.end()) != '\n') return std::nullopt;
+    last.remove_suffix(last.ends_with('\r') ? 1 : 0);
+  }
+  return cells;
+}
+
+std::optional<Texts> split_by_arrow(const Block& block, char separator, std::size_t width) {
+  const std::string_view text = block.text();
+  if (!has_regular_quotes(text, separator)) return std::nullopt;
   arrow::csv::ParseOptions options;
-  options.delimiter = layout.separator;
+  options.delimiter = separator;
   options.ignore_empty_lines = false;
   const auto parser = std::make_shared<arrow::csv::BlockParser>(options, static_cast<std::int32_t>(width), -1,
                                                                 static_cast<std::int32_t>(block.line_ends + 1));
   std::uint32_t parsed = 0;
-  if (!parser->ParseFinal(text, &parsed).ok() || parsed != text.size()) return std::nullopt;
-  Batch batch{.rows = static_cast<std::size_t>(parser->num_rows())};
-  if (batch.rows != block.line_ends + (text.back() == '\n' || text.back() == '\r' ? 0 : 1)) return std::nullopt;
-  Texts cells = Texts(batch.rows * width).holding(parser);
+  if (!parser->ParseFinal(text, &parsed).ok() || parsed != text.size() ||
+      std::cmp_not_equal(parser->num_rows(), block.line_ends))
+    return std::nullopt;
+  Texts cells = Texts(block.line_ends * width).holding(parser);
   std::string_view* out = cells.writable();
   for (std::size_t j = 0; j < width; ++j) {
     std::ignore =
@@ -56,8 +75,22 @@ std::optional<Batch> tokenize_regular(const Block& block, const TextLayout& layo
           *out++ = {static_cast<const char*>(static_cast<const void*>(data)), size};
           return arrow::Status::OK();
         });
-    batch.columns.emplace_back(cells.slice(j * batch.rows, batch.rows));
   }
+  return cells;
+}
+
+// The block is not the last, and so ends in a line end.
+std::optional<Batch> tokenize_regular(const Block& block, const TextLayout& layout) {
+  const std::string_view text = block.text();
+  const std::size_t width = layout.names.size();
+  if (layout.separator == ' ' || layout.usual_cells != width || text.size() > kLongestCell ||
+      block.line_ends * width > text.size())
+    return std::nullopt;
+  const auto split = text.ends_with('\n') && text.find('"') == kNone ? split_unquoted : split_by_arrow;
+  const std::optional<Texts> cells = split(block, layout.separator, width);
+  if (!cells) return std::nullopt;
+  Batch batch{.rows = block.line_ends};
+  for (std::size_t j = 0; j < width; ++j) batch.columns.emplace_back(cells->slice(j * batch.rows, batch.rows));
   batch.lines = Integers::generate(batch.rows,
                                    [&](std::size_t row) { return static_cast<std::int64_t>(block.first_line + row); });
   return batch;
