@@ -7,6 +7,7 @@
 #include "command.h"
 #include "tamis/base/error.h"
 #include "tamis/base/json.h"
+#include "tamis/base/memory.h"
 #include "tamis/base/words.h"
 #include "tamis/image/folder.h"
 #include "tamis/report/screen.h"
@@ -74,6 +75,7 @@ void run(const Flags& flags, Session& session) {
   if (flags.format)
     format =
         static_cast<PictureFormat>(choose("--format", flags.format == "jpg" ? "jpeg" : *flags.format, kPictureFormats));
+  reuse_memory();
   const Walk walk =
       convert_pictures(flags.input, flags.output, options_of(flags), format, session.outputs(), session.job());
   std::size_t failed = 0;

@@ -35,4 +35,11 @@ void release_memory() {
 #endif
 }
 
+void reuse_memory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 16 << 20U);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20U);
+#endif
+}
+
 }  // namespace tamis

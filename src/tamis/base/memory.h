@@ -17,4 +17,8 @@ constexpr std::size_t holdable(std::size_t memory) { return memory / 3 - kLeastM
 // Returns freed memory to the system, which the allocator would otherwise keep.
 void release_memory();
 
+// Has the allocator keep some freed memory, for work that frees and takes a few megabytes again and again. It holds for
+// the whole process, so only a program should ask.
+void reuse_memory();
+
 }  // namespace tamis
