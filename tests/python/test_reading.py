@@ -42,6 +42,9 @@ SAME = {
 REFUSED = {
     "no header": (BODY, "line 1 looks like data", ["--no-header"]),
     "units row": (f"{HEADER}\n,,m2,\n{BODY}", "line 2 looks like units", ["--first-row", 3]),
+    "no units": (f"{HEADER}\n-,,-,\n{BODY}", "line 2 looks like units", ["--first-row", 3]),
+    "no units, in Chinese": (f"{HEADER}\n/,/,—,/\n{BODY}", "line 2 looks like units", ["--first-row", 3]),
+    "underlined names": (f"{HEADER}\n--,---,---,---\n{BODY}", "line 2 looks like units", ["--first-row", 3]),
     "two headers": (f"key,place,size,day\n{CLEAN}", "line 2 looks like units or a second row", ["--header-row", 2]),
     "cut off": (CLEAN + "4,Har", "line 5 has 2 fields", ["--last-row", 4]),
     "bare totals": (CLEAN + ",,1381.5,\n", "line 5 holds the totals", ["--last-row", 4]),

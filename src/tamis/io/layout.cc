@@ -1,6 +1,7 @@
 #include "tamis/io/layout.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "tamis/base/error.h"
@@ -110,6 +111,12 @@ bool looks_like_more_header(const Record& row, const ColumnShapes& shapes) {
   const auto is_bracketed = [](std::string_view cell) {
     return cell.starts_with('(') || cell.starts_with('[') || cell.starts_with("（");
   };
+  // Dashes and strokes can mean "no unit", or underline the names.
+  const auto is_dash = [](std::string_view cell) {
+    constexpr auto kDashes = std::to_array<std::string_view>({"-", "–", "—", "－", "/"});
+    return std::ranges::any_of(kDashes, [&](std::string_view dash) { return trim(cell).starts_with(dash); });
+  };
+  if (fit.values + fit.words + fit.others == 0) return row.cells.size() > 1 && std::ranges::any_of(row.cells, is_dash);
   return fit.values == 0 && fit.words > 0 &&
          (fit.words > 1 || (fit.others == 0 && row.cells.size() > 1) || std::ranges::any_of(row.cells, is_bracketed));
 }
