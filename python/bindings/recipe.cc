@@ -48,6 +48,13 @@ nb::tuple transform(const Transformer& transformer, nb::handle columns, std::siz
   return nb::make_tuple(to_python(collected), unseen, warnings);
 }
 
+// The transformer was matched without the target.
+nb::object group_keys(const Transformer& transformer, nb::handle columns, std::size_t rows) {
+  Tally unused;
+  Batch typed = transformer.applier.read(to_batch(columns, rows, 1), unused);
+  return to_array(transformer.recipe->chain.group_keys(std::move(typed)), {rows});
+}
+
 nb::tuple invert(const SharedRecipe& self, nb::handle columns, std::size_t rows) {
   const Chain& chain = self.recipe->chain;
   Batch batch = to_batch(columns, rows, 0);
@@ -130,6 +137,7 @@ void bind_recipe(nb::module_& module) {
 
   nb::class_<Transformer>(module, "Transformer")
       .def_prop_ro("positions", [](const Transformer& self) { return self.applier.positions(); })
+      .def("group_keys", group_keys)
       .def("transform", transform);
 
   nb::class_<Prepared>(module, "Prepared")

@@ -50,11 +50,6 @@ void bind_remote(nb::module_& module) {
     check_needs_no_order(steps);
     return shared.recipe->chain.reads_neighbours();
   });
-  module.def("group_keys", [](const SharedRecipe& shared, const std::vector<std::string>& names, nb::handle columns,
-                              std::size_t rows) {
-    const Applier applier(*shared.recipe, names, {.with_target = false});
-    return to_array(group_keys(applier, to_batch(columns, rows, 1)), {rows});
-  });
   module.def("worker_for", [](const nb::bytes& request) { return Worker::for_request(view_of(request)); });
   nb::class_<Worker>(module, "Worker")
       .def("update",

@@ -40,10 +40,11 @@ def _by_group(numbered: DataFrame, names: list[str], recipe: _core.Recipe) -> Da
     """Each group whole in one partition. The recipe tells them apart, since it may read 1.0 as 1, or -999 as a gap."""
 
     def add_keys(batches: Iterable[Any]) -> Iterator[Any]:
+        transformer = recipe.match(names, False)
         for batch in _tables(batches, whole=False):
             with CoreErrors():
-                keys = _core.group_keys(recipe, names, batch.columns, batch.num_rows)
-            yield batch.append_column("key", pa.array(keys))
+                keys = transformer.group_keys(batch.columns, batch.num_rows)
+            yield batch.append_column("key", pa.array(keys.view("int64")))
 
     keyed = types.StructType([*numbered.schema, types.StructField("key", types.LongType())])
     return numbered.mapInArrow(add_keys, keyed).repartition("key").drop("key")
@@ -171,7 +172,7 @@ def transform(recipe: Recipe, frame: DataFrame) -> DataFrame:
             ]
             yield from pa.table(arrays, names=list(kinds)).to_batches()
 
-    needed = _numbered(_numbered(frame).select([f"c{position}" for position in positions]))
+    needed = _numbered(frame).select([f"c{position}" for position in positions])
     return (_by_group(needed, source_names, fitted) if whole else needed).mapInArrow(apply, schema)
 
 

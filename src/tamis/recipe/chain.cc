@@ -6,6 +6,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/table/levels.h"
 
 namespace tamis {
 namespace {
@@ -102,6 +103,16 @@ void Chain::invert(Batch& batch) const {
 
 bool Chain::reads_neighbours() const {
   return std::ranges::any_of(steps_, [](const FittedStep& fitted) { return fitted.step->reads_neighbours(); });
+}
+
+Buffer<std::uint64_t> Chain::group_keys(Batch batch) const {
+  const auto first = std::ranges::find_if(steps_, &Step::reads_neighbours, &FittedStep::step);
+  auto keys = Buffer<std::uint64_t>::generate(batch.rows, [](std::size_t) { return std::uint64_t{0}; });
+  if (const auto group = first == steps_.end() ? std::nullopt : first->step->group()) {
+    apply_steps({steps_.begin(), first}, batch, Rows::new_ones, nullptr);
+    hash_cells(to_levels(batch.columns[*group]), {keys.writable(), keys.size()});
+  }
+  return keys;
 }
 
 bool Chain::drops_rows() const {

@@ -45,6 +45,8 @@ class Chain {
   // One pass over numbered batches of the chain's input. Returns false if they are not in order of time.
   bool stitch(std::size_t step, Source& source, Rows rows, Stitches& stitches, std::size_t memory,
               const Job& job) const;
+  // For rows of its input, a hash of the group in which the first such step will find each.
+  Buffer<std::uint64_t> group_keys(Batch batch) const;
   bool drops_rows() const;
   std::size_t counters() const;
   Findings describe(std::span<const Oddities> changes, std::size_t rows) const;

@@ -7,7 +7,6 @@
 #include "tamis/recipe/intake.h"
 #include "tamis/recipe/plan_file.h"
 #include "tamis/steps/fillings.h"
-#include "tamis/table/levels.h"
 
 namespace tamis {
 namespace {
@@ -154,22 +153,6 @@ void check_needs_no_order(std::span<const PlanStep> steps) {
           options.text("method"));
     group = options.text("group");
   }
-}
-
-Integers group_keys(const Applier& applier, const Batch& rows) {
-  Tally unused;
-  Batch batch = applier.read(rows, unused);
-  batch.columns.resize(applier.chain().input().size());
-  std::vector<std::uint64_t> hashes(batch.rows);
-  for (const FittedStep& fitted : applier.chain().steps()) {
-    if (fitted.step->reads_neighbours()) {
-      if (const auto group = fitted.step->group()) hash_cells(to_levels(batch.columns[*group]), hashes);
-      break;
-    }
-    std::vector<Oddities> changes(fitted.step->counters());
-    fitted.step->apply(batch, changes);
-  }
-  return Integers::generate(batch.rows, [&](std::size_t row) { return static_cast<std::int64_t>(hashes[row]); });
 }
 
 RemoteFit fit_remotely(const std::vector<std::string>& names, Plan plan, const RunPass& run, const GatherGroups& gather,

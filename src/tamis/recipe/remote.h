@@ -8,14 +8,14 @@
 #include <string>
 #include <vector>
 
-#include "tamis/recipe/apply.h"
+#include "tamis/recipe/recipe.h"
 
 namespace tamis {
 
 // Runs a request on every part, and returns their states in the parts' order. Neighbours may be merged already.
 using RunPass = std::function<std::vector<std::string>(const std::string& request)>;
 
-// Moves the rows, so that in all later passes those with equal `group_keys` under this recipe lie in one batch.
+// Moves the rows, so that in all later passes those with equal `Chain::group_keys` lie in one batch.
 using GatherGroups = std::function<void(const Recipe& so_far)>;
 
 struct RemoteFit {
@@ -29,9 +29,6 @@ RemoteFit fit_remotely(const std::vector<std::string>& names, Plan plan, const R
 
 // A step that needs an order of all the rows is an error that names it.
 void check_needs_no_order(std::span<const PlanStep> steps);
-
-// For raw rows, a hash of the group in which the first step that reads neighbours will find each.
-Integers group_keys(const Applier& applier, const Batch& rows);
 
 class Worker {
  public:
