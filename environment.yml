@@ -64,3 +64,7 @@ dependencies:
   - pillow=12
   - shap=0.51=cpu*
   - xgboost=3=cpu*
+  # Only for testing Spark Connect. conda-forge's grpcio needs an older Arrow.
+  - pip:
+      - grpcio-status>=1.76,<2
+      - zstandard>=0.25,<1
