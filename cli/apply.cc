@@ -18,11 +18,12 @@ void run(const Flags& flags, Session& session) {
   const Destination destination = flags.output.stage(flags.input, session);
   const Recipe recipe = Recipe::load(flags.recipe);
   const auto summary = flags.input.blame([&] {
-    const auto source = flags.input.open(session);
-    const std::optional<char> decimal =
-        source->dialect().decimal_points ? typing.decimal.value_or('.') : typing.decimal;
+    const auto source = flags.input.open(session, GapRows::keep_inner);
     const Applier applier(recipe, source->names(),
-                          {.decimal = decimal, .date_order = typing.date_order, .missing = typing.missing});
+                          {.decimal = typing.decimal,
+                           .date_order = typing.date_order,
+                           .missing = typing.missing,
+                           .stores_numbers = source->dialect().decimal_points});
     AppliedSource rows(applier, *source, session.job(), session.memory());
     const std::size_t count = write_table(rows, destination, session.job());
     return TableOutput::Summary{count, rows.names().size(), rows.findings()};

@@ -60,14 +60,15 @@ std::string Input::short_name() const {
 
 TypingOptions Input::typing() const { return parse_typing(words_); }
 
-std::unique_ptr<Source> Input::open(Session& session) const {
+std::unique_ptr<Source> Input::open(Session& session, GapRows gap_rows) const {
   const ReadOptions options{separator_of(separator_),
                             encoding_,
                             no_header_,
                             line_number("--header-row", header_row_),
                             line_number("--first-row", first_row_),
                             line_number("--last-row", last_row_),
-                            sheet_};
+                            sheet_,
+                            gap_rows};
   session.job().begin("Reading");
   return open_table(path_, options);
 }

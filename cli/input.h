@@ -31,7 +31,7 @@ class Input {
   TypingOptions typing() const;
   TypingWords& words() { return words_; }
   const TypingWords& words() const { return words_; }
-  std::unique_ptr<Source> open(Session& session) const;
+  std::unique_ptr<Source> open(Session& session, GapRows gap_rows = GapRows::drop) const;
 
   // Runs `work`, and names this file in any complaint about the data.
   template <class Work>

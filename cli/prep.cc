@@ -67,7 +67,7 @@ void run(const Flags& flags, Session& session) {
   const auto plan_file = keeps_plan ? std::nullopt : std::optional(outputs.stage(folder / "plan.toml"));
   const Destination recipe = outputs.stage(folder / "recipe.json");
   // An earlier run's table in the other format would not match the new recipe.
-  if (fs::exists(recipe.path)) outputs.retire(table_in(1 - format));
+  outputs.retire(table_in(1 - format));
 
   const auto source = flags.input.blame([&] { return flags.input.open(session); });
   const Prepared prepared = flags.input.blame(

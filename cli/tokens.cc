@@ -39,7 +39,8 @@ void print_words(const Flags& flags, const WordRules& rules, Session& session) {
   const Format format = format_of(flags.input.path());
   if (!flags.column && (format == Format::parquet || format == Format::arrow || format == Format::workbook))
     misuse("name the column whose words are wanted");
-  const auto source = flags.column ? flags.input.open(session) : open_lines(flags.input.path(), flags.input.encoding());
+  const auto source = flags.column ? flags.input.open(session, GapRows::keep_inner)
+                                   : open_lines(flags.input.path(), flags.input.encoding());
   const std::size_t position = flags.column ? find_column(*flags.column, source->names()) : 0;
   const auto lines_of = [&](const Batch& batch) {
     if (std::holds_alternative<Opaque>(batch.columns[position])) fail("the column does not hold text");

@@ -81,4 +81,7 @@ void bind_remote(nb::module_& module);
 void bind_text(nb::module_& module);
 void bind_recipe(nb::module_& module);
 
+// A JSON list, as report.json has them.
+std::string findings_json(const Findings& findings);
+
 }  // namespace tamis::python

@@ -86,6 +86,12 @@ nb::tuple prepared_table(const Prepared& prepared, bool with_target, int threads
 
 }  // namespace
 
+std::string findings_json(const Findings& findings) {
+  Json list = Json::array();
+  for (const Finding& finding : findings) list.push_back(finding_json(finding));
+  return list.dump();
+}
+
 void bind_recipe(nb::module_& module) {
   nb::class_<SharedRecipe>(module, "Recipe")
       .def("__init__",
@@ -131,9 +137,17 @@ void bind_recipe(nb::module_& module) {
                    [](const SharedRecipe& self) {
                      return self.recipe->target ? std::optional(self.recipe->target->field.name) : std::nullopt;
                    })
-      .def("match", [](const SharedRecipe& self, const Names& names, bool with_target) {
-        return Transformer{self.recipe, names, Applier(*self.recipe, names, {.with_target = with_target})};
-      });
+      .def(
+          "match",
+          [](const SharedRecipe& self, const Names& names, bool with_target, std::optional<std::string> decimal,
+             std::optional<std::string> date_order) {
+            const TypingOptions typing =
+                parse_typing({.decimal = std::move(decimal), .date_order = std::move(date_order)});
+            return Transformer{self.recipe, names,
+                               Applier(*self.recipe, names, {with_target, typing.decimal, typing.date_order})};
+          },
+          nb::arg("names"), nb::arg("with_target"), nb::arg("decimal") = nb::none(),
+          nb::arg("date_order") = nb::none());
 
   nb::class_<Transformer>(module, "Transformer")
       .def_prop_ro("positions", [](const Transformer& self) { return self.applier.positions(); })
@@ -147,6 +161,7 @@ void bind_recipe(nb::module_& module) {
                    [](const Prepared& self) {
                      return self.rows_prepared < self.rows_read ? std::optional(self.held.training_rows) : std::nullopt;
                    })
+      .def_prop_ro("findings", [](const Prepared& self) { return findings_json(self.findings); })
       .def("table", prepared_table)
       .def("report", [](const Prepared& self, std::string input, int threads) {
         const Report report = make_report(self, std::move(input));

@@ -4,6 +4,7 @@ from tamis import _core
 from tamis._cleaners import Dropper, Interpolator, OutlierClipper, SimpleImputer
 from tamis._correlation import pearson, spearman
 from tamis._encoders import DateEncoder, KBinsDiscretizer, OneHotEncoder, OrdinalEncoder, TargetEncoder
+from tamis._findings import DataWarning
 from tamis._forest import RandomForestClassifier, RandomForestRegressor
 from tamis._information import (
     conditional_entropy,
@@ -41,6 +42,7 @@ __all__ = [
     "ClusterMerger",
     "CoefficientSelector",
     "CorrelationFilter",
+    "DataWarning",
     "DateEncoder",
     "DecimalScaler",
     "DecisionTreeClassifier",

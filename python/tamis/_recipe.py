@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -15,7 +14,9 @@ from sklearn.utils import Tags
 from tamis import _core
 from tamis._conventions import CoreErrors, FilePath, RandomState, seed_of, threads_of, write_whole
 from tamis._estimator import Estimator, number
+from tamis._findings import read_findings, warn_of_data, warn_of_findings
 from tamis._fitting import PlanStep, fit_plan, match, name_for_target, steps_json, training_table
+from tamis._pandas_gaps import describe_lost_levels
 from tamis._step import Step
 from tamis._tables import Table, as_table
 
@@ -92,6 +93,9 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
         For each prepared column, the source column that it was made from. A merged column is its own source.
     plan_ : str
         The plan that was fitted, as the text of a plan file.
+    findings_ : list of dict
+        What fitting found, each with a `topic`, a `count`, a `text` and perhaps a `column` and the `flag` that undoes
+        it. Whatever erased cells, dropped a leak or set rows aside is also a `DataWarning`.
     feature_names_in_ : ndarray of str
     n_features_in_ : int
     """
@@ -133,19 +137,22 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
         table = as_table(X)
         return training_table(self._fit(table, y=y), table, with_target=False, threads=threads_of(self.threads))
 
-    def transform(self, X: Any) -> Any:
-        """Prepares new rows. The result never holds the target."""
+    def transform(self, X: Any, *, decimal: str | None = None, date_order: str | None = None) -> Any:
+        """Prepares new rows. The result never holds the target.
+
+        `decimal` and `date_order` serve text that is spelt otherwise than the training rows were.
+        """
         table = as_table(X)
         recipe = self._fitted()
         if table.names is None and table.width != self.n_features_in_:
             raise ValueError(
                 f"X has {table.width} features, but Recipe is expecting {self.n_features_in_} features as input"
             )
-        transformer, positions, outputs, passed = match(recipe, table.names or tuple(recipe.columns))
+        names = table.names or tuple(recipe.columns)
+        transformer, positions, outputs, passed = match(recipe, names, decimal, date_order)
         with CoreErrors():
             collected, _, notes = transformer.transform(table.columns(positions), table.rows, threads_of(self.threads))
-        for note in notes:
-            warnings.warn(note, stacklevel=3)
+        warn_of_data([*notes, *describe_lost_levels(recipe, positions, X)])
         return table.like(outputs, collected, None, passed)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
@@ -174,7 +181,12 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
             )
         self._adopt(prepared.recipe, named=table.names is not None)
         self.plan_ = prepared.plan.text()
+        self._note(prepared.findings)
         return prepared
+
+    def _note(self, findings: str) -> None:
+        self.findings_ = read_findings(findings)
+        warn_of_findings(self.findings_)
 
     def _make_plan(self, target: str | None) -> _core.Plan:
         settings, choices = self._settings(), _core.PlanChoices()

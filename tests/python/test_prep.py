@@ -126,7 +126,7 @@ def test_earlier_outputs_and_inputs_survive(shell):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ('"format_version": 1', '"format_version": 7', "format version 7"),
+        ('"format_version": 2', '"format_version": 7', "format version 7"),
         ('"step": "scale"', '"step": "scael"', 'no step "scael"'),
         ('"careful"', '"careless"', 'no option "careless"'),
         ('"centre"', '"extra": 1, "centre"', 'unknown key "extra"'),

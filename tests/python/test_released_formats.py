@@ -12,6 +12,15 @@ import tamis
 VERSIONS = sorted((Path(__file__).parents[1] / "formats").iterdir())
 
 
+def holds(migrated, saved):
+    """Whether nothing was lost or changed. A migration may add keys."""
+    if isinstance(saved, dict):
+        return all(key in migrated and holds(migrated[key], value) for key, value in saved.items())
+    if isinstance(saved, list):
+        return len(migrated) == len(saved) and all(map(holds, migrated, saved))
+    return migrated == saved
+
+
 @pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
 def test_the_recipe_and_the_plan_give_what_they_gave(shell, folder):
     shell.run("prep", folder / "rows.csv", "--plan", folder / "plan.toml")
@@ -19,7 +28,17 @@ def test_the_recipe_and_the_plan_give_what_they_gave(shell, folder):
         shell.run("apply", recipe, folder / "rows.csv", "-o", "out.csv")
         pd.testing.assert_frame_equal(shell.table("out.csv"), shell.table(folder / "expected.csv"), atol=1e-9)
     tamis.Recipe.load(folder / "recipe.json").save(shell.folder / "again.json")
-    assert json.loads((shell.folder / "again.json").read_text()) == json.loads((folder / "recipe.json").read_text())
+    again, saved = (json.loads(path.read_text()) for path in (shell.folder / "again.json", folder / "recipe.json"))
+    assert holds(again, saved | {"format_version": again["format_version"]})
+
+
+def test_format_1_allows_thousands_in_every_column_of_numbers(tmp_path):
+    column = {"name": "a", "kind": "number", "needed": True}
+    saved = {"format_version": 1, "target": None, "missing": [], "columns": [column], "steps": [], "outputs": ["a"]}
+    (tmp_path / "old.json").write_text(json.dumps(saved))
+    tamis.Recipe.load(tmp_path / "old.json").save(tmp_path / "new.json")
+    for name in ("old.json", "new.json"):
+        assert tamis.Recipe.load(tmp_path / name).transform(pd.DataFrame({"a": ["1,234"]}))["a"][0] == 1234
 
 
 def test_the_newest_uses_every_step(shell):

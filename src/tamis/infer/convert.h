@@ -9,6 +9,7 @@
 
 #include "tamis/base/findings.h"
 #include "tamis/infer/gaps.h"
+#include "tamis/infer/spelling.h"
 #include "tamis/table/batch.h"
 #include "tamis/table/schema.h"
 
@@ -28,8 +29,10 @@ struct Oddities {
 
 // Gives integers or reals for a number, times for a date, and levels for the rest. Words among numbers or dates become
 // gaps, and are counted in `strays`. A number or date in another form than the field's is an error, since a guess at it
-// could be wrong. `batch` says where the rows are.
-Column convert(const Column& cells, const Field& field, const OwnGaps& own_gaps, const Batch& batch, Oddities& strays);
+// could be wrong; but in a column that had strays in training it is one more, and `forms` lets a `SpellingCheck` judge
+// such cells together. `batch` says where the rows are.
+Column convert(const Column& cells, const Field& field, const OwnGaps& own_gaps, const Batch& batch, Oddities& strays,
+               FormCounts* forms = nullptr);
 
 Finding stray_finding(const Field& field, const Oddities& strays);
 

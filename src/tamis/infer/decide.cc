@@ -4,13 +4,10 @@
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
 #include "tamis/infer/evidence.h"
-#include "tamis/text/unicode.h"
+#include "tamis/infer/units.h"
 
 namespace tamis {
 namespace {
-
-// How many of `cells` may be strays: one in twenty, and one or two in a short column.
-std::size_t stray_allowance(std::size_t cells) { return std::max(cells / 20, std::min<std::size_t>(2, cells / 5)); }
 
 // Whether `good` cells make the column theirs. Among many distinct values, a few words may be repeated often.
 bool dominates(std::size_t good, const Evidence& evidence) {
@@ -21,18 +18,7 @@ bool dominates(std::size_t good, const Evidence& evidence) {
 }
 
 // A bare number beside one with such a unit may be on either scale.
-bool changes_scale(std::string_view unit) {
-  constexpr auto kScales = std::to_array<std::string_view>({"%", "‰", "万", "亿", "千", "百"});
-  for (const std::string_view currency : {"$", "€", "£", "¥"}) {
-    if (unit.starts_with(currency)) unit.remove_prefix(currency.size());
-  }
-  const bool letter = unit.size() == 1 && std::string_view("kmbw").find(to_lower(unit[0])) != std::string_view::npos;
-  return letter || std::ranges::any_of(kScales, [&](std::string_view scale) { return unit.starts_with(scale); });
-}
-
-bool is_currency(std::string_view unit) {
-  return unit == "$" || unit == "€" || unit == "£" || unit == "¥" || unit == "元";
-}
+bool changes_scale(std::string_view unit) { return unit_factor(unit) != 1; }
 
 struct UnitChoice {
   std::string unit;
@@ -42,9 +28,10 @@ struct UnitChoice {
 
 UnitChoice choose_unit(const Evidence& evidence) {
   if (evidence.units.empty()) return {};
-  const auto& [unit, count] =
-      *std::ranges::max_element(evidence.units, {}, [](const auto& entry) { return entry.second; });
-  const std::size_t bare = evidence.units.contains("") ? evidence.units.at("") : 0;
+  const auto& [unit, commonest] =
+      *std::ranges::max_element(evidence.units, {}, [](const auto& entry) { return entry.second.count; });
+  const std::size_t count = commonest.count;
+  const std::size_t bare = evidence.units.contains("") ? evidence.units.at("").count : 0;
   const std::size_t kinds = evidence.units.size() - (bare > 0 ? 1 : 0);
   const std::string& named = evidence.units.rbegin()->first;
   if (kinds == 1 && is_currency(named)) return {named, evidence.numbers};
@@ -59,13 +46,6 @@ bool holds_numbers(const Evidence& evidence) {
   const UnitChoice choice = choose_unit(evidence);
   return !choice.mixed && dominates(choice.cells, evidence) && !holds_addresses(evidence) &&
          (evidence.codes == 0 || evidence.has_fractions);
-}
-
-// Where these are written, so is a decimal point.
-bool implies_point(std::string_view unit) {
-  std::size_t offset = 0;
-  return unit == "$" || unit == "£" || unit.starts_with("¥") ||
-         (!unit.empty() && is_ideograph(next_character(unit, offset)));
 }
 
 char choose_decimal(const Field& field, const Evidence& evidence, const Surroundings& around,
@@ -87,7 +67,7 @@ char choose_decimal(const Field& field, const Evidence& evidence, const Surround
          in_quotes(field.name), evidence.sure_point.example, evidence.sure_comma.example,
          in_quotes(field.name + "=category"));
   }
-  if (implies_point(field.unit)) return '.';
+  if (implies_decimal_point(field.unit)) return '.';
   if (around.decimal) return *around.decimal;
   if (evidence.doubtful_comma || (evidence.doubtful_point && (around.semicolons || evidence.has_hundreds))) {
     fail("in column {}, {} could have a decimal mark or a thousands separator. Give --decimal . or --decimal ,",
@@ -100,10 +80,15 @@ void decide_number(Field& field, const Evidence& evidence, const Surroundings& a
   field.kind = Kind::number;
   field.unit = choose_unit(evidence).unit;
   field.decimal = choose_decimal(field, evidence, around, options);
-  for (const auto& [unit, count] : evidence.units) {
+  field.thousands = field.decimal == '.' ? evidence.groups_by_commas || evidence.doubtful_comma
+                                         : evidence.groups_by_points || evidence.doubtful_point;
+  for (const auto& [unit, cells] : evidence.units) {
+    const Magnitudes& sizes = field.decimal == '.' ? cells.with_point : cells.with_comma;
+    if (unit == field.unit && changes_scale(unit) && sizes.max > 0) field.magnitudes = sizes;
     if (unit != field.unit && (!unit.empty() || changes_scale(field.unit))) field.stray_forms.push_back("unit " + unit);
   }
   if (field.decimal == '.' ? evidence.sure_comma : evidence.sure_point) field.stray_forms.emplace_back("decimal");
+  if (evidence.numbers < evidence.cells) field.stray_forms.emplace_back("word");
 }
 
 DateOrder choose_order(const Field& field, const Evidence& evidence, const TypingOptions& options) {
@@ -146,6 +131,7 @@ void decide_date(Field& field, const Evidence& evidence, const TypingOptions& op
   if (2 * seen(Clock::time_of_day).count > evidence.dates) field.clock = Clock::time_of_day;
   if (seen(Clock::time_of_day) && seen(Clock::time_of_day).count < evidence.dates)
     field.stray_forms.emplace_back("clock");
+  if (evidence.dates < evidence.cells) field.stray_forms.emplace_back("word");
 }
 
 }  // namespace
@@ -156,6 +142,16 @@ std::optional<char> sure_decimal(const Evidence& evidence) {
       holds_addresses(evidence))
     return std::nullopt;
   return evidence.sure_point.count == more ? '.' : ',';
+}
+
+DateOrder sure_order(const Evidence& evidence) {
+  const bool day_first = static_cast<bool>(evidence.sure(DateOrder::dmy));
+  // Dates such as 24/01/05 may have the year first.
+  const bool rules_out_year = static_cast<bool>(evidence.against[static_cast<std::size_t>(DateOrder::ymd)]);
+  if (day_first == static_cast<bool>(evidence.sure(DateOrder::mdy)) || !rules_out_year ||
+      !dominates(evidence.dates, evidence))
+    return DateOrder::unknown;
+  return day_first ? DateOrder::dmy : DateOrder::mdy;
 }
 
 Field decide(std::string name, const Evidence& evidence, const Surroundings& around, const TypingOptions& options) {

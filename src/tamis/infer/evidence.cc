@@ -20,15 +20,12 @@ struct Cells {
   const Batch* batch;
   std::size_t row;
 
-  void add_to(Sighting& sighting) const {
-    if (!sighting) sighting.example = fmt::format("{} on {}", in_quotes(text), batch->place(row));
-    sighting.count += count;
-  }
+  void add_to(Sighting& sighting) const { sighting.add(text, count, *batch, row); }
 };
 
-void add_unit(Evidence& evidence, const std::string& unit, std::size_t count) {
+void add_unit(Evidence& evidence, const std::string& unit, const UnitCells& cells) {
   if (unit.empty() || evidence.units.size() < Evidence::kMostUnits || evidence.units.contains(unit)) {
-    evidence.units[unit] += count;
+    evidence.units[unit].merge(cells);
   }
 }
 
@@ -43,7 +40,13 @@ bool is_address(std::string_view text) {
 
 void add_number(Evidence& evidence, const NumberText& number, const Cells& cells) {
   evidence.numbers += cells.count;
-  add_unit(evidence, number.unit, cells.count);
+  const auto magnitude = [&](const std::optional<Number>& reading) {
+    const double size = reading && !number.unit.empty() ? std::abs(reading->real) : 0;
+    return Magnitudes{size, size};
+  };
+  add_unit(evidence, number.unit, {cells.count, magnitude(number.point), magnitude(number.comma)});
+  evidence.groups_by_commas |= number.point && cells.text.find(',') != std::string_view::npos;
+  evidence.groups_by_points |= number.comma && cells.text.find('.') != std::string_view::npos;
   evidence.codes += number.code ? cells.count : 0;
   evidence.addresses += !number.point && is_address(cells.text) ? cells.count : 0;
   if (!number.point || !number.comma) {
@@ -90,9 +93,10 @@ void add_levels(Evidence& evidence, const Levels& levels, const Batch& batch, co
 
 }  // namespace
 
-void Sighting::merge(const Sighting& later) {
-  if (count == 0) example = later.example;
+void UnitCells::merge(const UnitCells& later) {
   count += later.count;
+  with_point.merge(later.with_point);
+  with_comma.merge(later.with_comma);
 }
 
 Levels tidy_levels(const Levels& levels) {
@@ -115,7 +119,7 @@ Column Evidence::add(const Texts& texts, const Batch& batch, const OwnGaps& own_
   if (auto plain = read_plain_numbers(texts)) {
     cells += plain->count;
     numbers += plain->count;
-    if (plain->count > 0) units[""] += plain->count;
+    if (plain->count > 0) units[""].count += plain->count;
     has_hundreds |= plain->has_hundreds;
     has_fractions |= plain->sure_point.has_value();
     if (plain->sure_point) cell(*plain->sure_point, plain->count).add_to(sure_point);
@@ -140,7 +144,8 @@ void Evidence::merge(const Evidence& later) {
        {&Evidence::cells, &Evidence::numbers, &Evidence::codes, &Evidence::addresses, &Evidence::dates}) {
     this->*count += later.*count;
   }
-  for (const auto flag : {&Evidence::has_fractions, &Evidence::has_hundreds, &Evidence::nanoseconds}) {
+  for (const auto flag : {&Evidence::has_fractions, &Evidence::has_hundreds, &Evidence::groups_by_commas,
+                          &Evidence::groups_by_points, &Evidence::nanoseconds}) {
     this->*flag |= later.*flag;
   }
   for (const auto sighting : {&Evidence::sure_point, &Evidence::sure_comma, &Evidence::doubtful_point,
@@ -150,7 +155,7 @@ void Evidence::merge(const Evidence& later) {
   for (std::size_t i = 0; i < clocks.size(); ++i) clocks[i].merge(later.clocks[i]);
   for (std::size_t i = 0; i < against.size(); ++i) against[i].merge(later.against[i]);
   most_values = std::max(most_values, later.most_values);
-  for (const auto& [unit, count] : later.units) add_unit(*this, unit, count);
+  for (const auto& [unit, own] : later.units) add_unit(*this, unit, own);
   for (const std::string& word : later.words) {
     if (words.size() < kMostWords) words.insert(word);
   }

@@ -4,6 +4,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/infer/totals.h"
+#include "tamis/infer/units.h"
 
 namespace tamis {
 namespace {
@@ -14,8 +15,8 @@ bool plain_fits(const Column& plain, const Field& field) {
     return field.kind == Kind::date && !field.nanoseconds &&
            (times->clock == Clock::time_of_day) == (field.clock == Clock::time_of_day);
   }
-  const bool bare_fits = std::ranges::find(field.stray_forms, "unit ") == field.stray_forms.end();
-  return field.kind == Kind::number && bare_fits && (field.decimal == '.' || std::holds_alternative<Integers>(plain));
+  return field.kind == Kind::number && unit_factor(field.unit) == 1 &&
+         (field.decimal == '.' || std::holds_alternative<Integers>(plain));
 }
 
 // Reads the source again if some batch's cells were taken for plain numbers or dates, and the column is otherwise.

@@ -77,6 +77,23 @@ void Typer::update(Batch& batch) {
     if (!request.kind && !request.is_passed && storage.has_values && has_numbers)
       draft.compact.update(column, requests_->own_gaps);
   }
+  if (batch.parts && !batch.lines.empty()) note_part(batch);
+}
+
+void Typer::note_part(const Batch& batch) {
+  std::optional<char> around = common_decimal();
+  if (!around && batch.has_semicolons) around = ',';
+  for (Draft& draft : drafts_) {
+    if (draft.evidence) draft.parts.emplace().update(*draft.evidence, around);
+  }
+}
+
+std::optional<char> Typer::common_decimal() const {
+  std::set<char> marks;
+  for (const Draft& draft : drafts_) {
+    if (const auto mark = draft.evidence ? sure_decimal(*draft.evidence) : std::nullopt) marks.insert(*mark);
+  }
+  return marks.size() == 1 ? std::optional(*marks.begin()) : std::nullopt;
 }
 
 void Typer::merge(const Typer& later) {
@@ -89,18 +106,15 @@ void Typer::merge(const Typer& later) {
           .merge(*theirs.storage, requests_->columns[j].name);
     if (theirs.evidence) (draft.evidence ? *draft.evidence : draft.evidence.emplace()).merge(*theirs.evidence);
     draft.compact.merge(theirs.compact);
+    if (theirs.parts) (draft.parts ? *draft.parts : draft.parts.emplace()).merge(*theirs.parts);
   }
 }
 
 std::vector<Typer::Decision> Typer::decide(const Dialect& dialect) const {
   if (rows_ == 0) fail("the table has no rows");
-  Surroundings around{.semicolons = dialect.semicolons, .stores_numbers = dialect.decimal_points};
-  std::set<char> marks;
-  for (const Draft& draft : drafts_) {
-    if (const auto mark = draft.evidence ? sure_decimal(*draft.evidence) : std::nullopt) marks.insert(*mark);
-  }
-  if (around.stores_numbers) marks = {'.'};
-  if (marks.size() == 1) around.decimal = *marks.begin();
+  Surroundings around{.decimal = dialect.decimal_points ? '.' : common_decimal(),
+                      .semicolons = dialect.semicolons,
+                      .stores_numbers = dialect.decimal_points};
   std::vector<Decision> decisions;
   for (std::size_t j = 0; j < drafts_.size(); ++j) {
     const Draft& draft = drafts_[j];
@@ -114,6 +128,7 @@ std::vector<Typer::Decision> Typer::decide(const Dialect& dialect) const {
         around.asked = Kind::category;
       decision.field = tamis::decide(request.name, *draft.evidence, around, requests_->options);
       decision.is_given = around.asked.has_value();
+      if (draft.parts) draft.parts->check(decision.field, requests_->options);
     } else {
       decision.field = {.name = request.name,
                         .kind = storage.kind == Kind::other ? storage.kind : request.kind.value_or(storage.kind),

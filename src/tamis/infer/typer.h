@@ -7,6 +7,7 @@
 
 #include "tamis/infer/convert.h"
 #include "tamis/infer/evidence.h"
+#include "tamis/infer/part_spellings.h"
 #include "tamis/table/source.h"
 
 namespace tamis {
@@ -15,7 +16,8 @@ class Typer {
  public:
   Typer(const std::vector<std::string>& names, const TypingOptions& options);
 
-  // Leaves the batch's texts as plain numbers, dates or tidy levels, which no longer need its bytes.
+  // Leaves the batch's texts as plain numbers, dates or tidy levels, which no longer need its bytes. The batches of a
+  // table in parts each need a blank state.
   void update(Batch& batch);
   void merge(const Typer& later);
   void serialise(Archive& archive) { archive(rows_, drafts_); }
@@ -60,9 +62,14 @@ class Typer {
     std::optional<Storage> storage;
     std::optional<Evidence> evidence;
     CompactDates compact;
+    std::optional<PartSpellings> parts;
 
-    void serialise(Archive& archive) { archive(storage, evidence, compact); }
+    void serialise(Archive& archive) { archive(storage, evidence, compact, parts); }
   };
+
+  // The decimal mark of the columns that show one, if they agree.
+  std::optional<char> common_decimal() const;
+  void note_part(const Batch& batch);
 
   std::shared_ptr<const Requests> requests_;
   std::size_t rows_ = 0;

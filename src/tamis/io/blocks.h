@@ -32,6 +32,9 @@ class BlockReader {
   // A block of about `size` bytes. With a `separator`, line ends inside quoted cells do not end a record.
   std::optional<Block> next(std::size_t size, std::optional<char> separator);
 
+  // What has been read beyond the last block: at least kTail bytes, if the text has them.
+  std::string_view ahead() const { return {unread_.data(), unread_.size()}; }
+
   double share_read() const { return file_.share_read(); }
 
  private:

@@ -18,7 +18,7 @@ constexpr std::size_t kMostNotes = 5;
 class CsvSource final : public Source {
  public:
   CsvSource(TextFile file, const ReadOptions& options, CsvOrigin origin)
-      : blocks_(std::move(file)), origin_(std::move(origin)) {
+      : file_(std::move(file)), blocks_(file_), origin_(std::move(origin)) {
     const std::size_t lines = std::max(options.header_row.value_or(0), options.first_row.value_or(0));
     Block head;
     for (std::size_t size = BlockReader::kTail;
@@ -28,7 +28,8 @@ class CsvSource final : public Source {
       head = blocks_.next(size, std::nullopt).value_or(Block{.is_last = true});
     }
     check_utf8(head.text(), 1);
-    rules_ = {find_layout(head.text(), head.is_last, options, origin_.is_sheet), options.last_row, origin_.is_sheet};
+    rules_ = {find_layout(head.text(), head.is_last, options, origin_.is_sheet), options.last_row, origin_.is_sheet,
+              options.gap_rows};
   }
 
   const std::vector<std::string>& names() const override { return rules_.layout.names; }
@@ -45,21 +46,27 @@ class CsvSource final : public Source {
   void rewind() override {
     blocks_.rewind(rules_.layout.data_offset, rules_.layout.data_line);
     next_line_ = rules_.layout.data_line;
+    fetched_ = 0;
+    has_ended_ = false;
   }
 
   Piece next() override {
-    if (next_line_ > rules_.last_line.value_or(next_line_)) return {};
-    const std::size_t size =
-        std::clamp(names().size() * kBlockBytesPerColumn, kBlockBytes, kLongestCell - BlockReader::kTail);
-    std::optional<Block> block = blocks_.next(size, rules_.layout.separator);
+    if (has_ended_ || next_line_ > rules_.last_line.value_or(next_line_)) return {};
+    std::optional<Block> block = next_block(blocks_);
     if (!block) return {};
+    ++fetched_;
+    // Spreadsheets can write any number of blank rows below a table, which then ends before the text does.
+    if (!block->is_last && rules_.gap_rows != GapRows::keep_all && !rules_.last_line && looks_blank(blocks_.ahead()))
+      has_ended_ = block->is_last = fetched_ >= filled_blocks();
     block->first_line = next_line_;
     next_line_ += rules_.is_sheet ? count_records(*block) : block->line_ends;
     return [this, block = std::move(*block)] {
-      Findings notes;
+      BlockNotes notes;
       Batch batch = tokenize(block, rules_, notes);
+      batch.has_semicolons = rules_.layout.separator == ';';
       const std::scoped_lock lock(mutex_);
-      if (!notes.empty()) notes_[block.first_line] = std::move(notes);
+      if (!notes.skipped.empty() || notes.gap_rows + notes.trailing_gap_rows + notes.empty_lines > 0)
+        notes_[block.first_line] = std::move(notes);
       return batch;
     };
   }
@@ -67,9 +74,10 @@ class CsvSource final : public Source {
   Findings findings() const override {
     Findings all = origin_.findings;
     std::ranges::copy(rules_.layout.findings, std::back_inserter(all));
+    describe_gap_rows(all);
     std::size_t count = 0;
     for (const auto& entry : notes_) {
-      for (const Finding& note : entry.second) {
+      for (const Finding& note : entry.second.skipped) {
         if (count++ < kMostNotes) all.push_back(note);
       }
     }
@@ -80,6 +88,52 @@ class CsvSource final : public Source {
   }
 
  private:
+  std::optional<Block> next_block(BlockReader& blocks) const {
+    return blocks.next(
+        std::clamp(names().size() * kBlockBytesPerColumn, kBlockBytes, kLongestCell - BlockReader::kTail),
+        rules_.layout.separator);
+  }
+
+  bool looks_blank(std::string_view text) const {
+    return text.find_first_not_of(std::string{rules_.layout.separator} + "\" \t\r\n") == std::string_view::npos;
+  }
+
+  // The number of blocks up to the last that has a filled cell. It takes a pass, once.
+  std::size_t filled_blocks() {
+    if (filled_blocks_) return *filled_blocks_;
+    BlockReader blocks(file_);
+    blocks.rewind(rules_.layout.data_offset, rules_.layout.data_line);
+    filled_blocks_ = 0;
+    for (std::size_t count = 1; const std::optional<Block> block = next_block(blocks); ++count) {
+      RecordReader reader(block->text(), rules_.layout.separator, 1, false);
+      for (Record record; filled_blocks_ != count && reader.next(record);) {
+        if (record.used() > 0 || !record.fault.empty()) filled_blocks_ = count;
+      }
+    }
+    return *filled_blocks_;
+  }
+
+  void describe_gap_rows(Findings& findings) const {
+    BlockNotes all;
+    for (const auto& [line, notes] : notes_) {
+      if (all.gap_rows == 0) all.first_gap_line = notes.first_gap_line;
+      all.gap_rows += notes.gap_rows;
+      all.trailing_gap_rows += notes.trailing_gap_rows;
+      all.empty_lines += notes.empty_lines;
+    }
+    const bool keeps = rules_.gap_rows != GapRows::drop;
+    const auto note = [&](std::size_t count, std::string text) {
+      if (count > 0) findings.push_back({Topic::layout, "", count, std::move(text)});
+    };
+    note(all.gap_rows,
+         fmt::format("{} with only blank cells {} ({}line {})", counted(all.gap_rows, "row"),
+                     keeps ? "kept in place" : "left out", all.gap_rows > 1 ? "from " : "", all.first_gap_line));
+    if (!keeps) return;
+    note(all.trailing_gap_rows, "the rows with only blank cells at the end were left out");
+    if (names().size() == 1)
+      note(all.empty_lines, counted(all.empty_lines, "empty line") + " left out. Write a gap as NA to keep its row");
+  }
+
   std::string describe_separator() const {
     constexpr std::string_view kUsual = ",;\t| ";
     constexpr std::array kNames = {"commas", "semicolons", "tabs", "bars", "spaces"};
@@ -96,12 +150,16 @@ class CsvSource final : public Source {
     return count;
   }
 
+  TextFile file_;
   BlockReader blocks_;
   CsvOrigin origin_;
   TextRules rules_;
   std::size_t next_line_ = 1;
+  std::size_t fetched_ = 0;
+  bool has_ended_ = false;
+  std::optional<std::size_t> filled_blocks_;
   std::mutex mutex_;
-  std::map<std::size_t, Findings> notes_;  // By their block's first line.
+  std::map<std::size_t, BlockNotes> notes_;  // By their block's first line.
 };
 
 }  // namespace

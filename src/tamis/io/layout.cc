@@ -264,11 +264,13 @@ TextLayout find_layout(std::string_view head, bool is_whole, const ReadOptions& 
 
   RecordReader reader(head, layout.separator, 1, counts_records);
   std::vector<Record> rows;
+  std::vector<Record> blanks;
   for (Record row; rows.size() < kSampleRows && reader.next(row);) {
     if (row.line > options.last_row.value_or(row.line)) break;
     const bool is_cut = !row.fault.empty() && !is_whole && !rows.empty() && row.fault.ends_with("never closed");
     if (row.fault.ends_with("never closed") && !is_cut) fail("{}", row.fault);
-    if (row.filled() > 0 && row.line >= start && (!declared || row.line != 1)) rows.push_back(row);
+    if (row.line < start || (declared && row.line == 1)) continue;
+    row.used() > 0 ? rows.push_back(row) : blanks.push_back({.line = row.line, .offset = row.offset});
   }
   if (rows.empty() && start > 0) fail("line {} is past the end", start);
   if (rows.empty()) throw NoRows("the table is empty");
@@ -284,7 +286,12 @@ TextLayout find_layout(std::string_view head, bool is_whole, const ReadOptions& 
   if (header != nullptr && !header->fault.empty()) fail("{}", header->fault);
   std::span<const Record> data = std::span(rows).subspan(top + (header != nullptr ? 1 : 0));
   while (!data.empty() && data[0].line < options.first_row.value_or(0)) data = data.subspan(1);
-  if (data.empty()) throw NoRows("the table has no rows");
+  // Rows of gaps may open the table, but blank rows above a sheet or between titles are no part of it.
+  std::size_t first_line = header != nullptr ? header->line + 1 : top == 0 && !counts_records ? 1 : rows[top].line;
+  first_line = std::max(first_line, options.first_row.value_or(0));
+  const auto blank = std::ranges::lower_bound(blanks, first_line, {}, &Record::line);
+  const bool opens_blank = blank != blanks.end() && (data.empty() || blank->line < data[0].line);
+  if (data.empty() && !(opens_blank && options.gap_rows == GapRows::keep_all)) throw NoRows("the table has no rows");
   if (header != nullptr && !options.first_row && data.size() > 1 && data[0].cells != header->cells &&
       looks_like_more_header(data[0], shapes)) {
     fail(
@@ -293,8 +300,9 @@ TextLayout find_layout(std::string_view head, bool is_whole, const ReadOptions& 
         data[0].line, data[1].line);
   }
   name_columns(header, data, layout);
-  layout.data_offset = data[0].offset;
-  layout.data_line = data[0].line;
+  const Record& first = opens_blank ? *blank : data[0];
+  layout.data_offset = first.offset;
+  layout.data_line = first.line;
   return layout;
 }
 

@@ -94,8 +94,13 @@ void Outputs::retire(const fs::path& path) {
 void Outputs::commit() {
   const std::scoped_lock lock(mutex_);
   std::error_code error;
-  if (staged_.size() > 1) fs::remove(staged_.back().path, error);
-  for (const fs::path& path : retired_) fs::remove(path, error);
+  if (staged_.size() > 1) {
+    const int folder = open(staged_.back().path.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder >= 0) flock(locks_.emplace_back(folder), LOCK_EX);
+    if (fs::remove(staged_.back().path, error)) {
+      for (const fs::path& path : retired_) fs::remove(path, error);
+    }
+  }
   for (const Destination& file : staged_) {
     if (fs::rename(file.staging, file.path, error); error) cannot_write(file.path, error);
   }

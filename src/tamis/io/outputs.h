@@ -29,10 +29,11 @@ class Outputs {
   // Creates the file at once, so that a place that cannot be written fails before any long work.
   Destination stage(const std::filesystem::path& path);
 
-  // Has `commit` remove a file, unless it is an input.
+  // Has `commit` remove a file that an earlier run wrote with the one that is staged last, unless it is an input.
   void retire(const std::filesystem::path& path);
 
-  // The file staged last goes away first and comes back last, so it never stands beside files of another run.
+  // The file staged last goes away first and comes back last, so it never stands beside files of another run. Runs
+  // that end together in one folder take turns.
   void commit();
 
   // For a thread that is about to end the process: removes what is staged, and blocks any other call for good.

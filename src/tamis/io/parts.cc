@@ -126,8 +126,10 @@ class PartsSource final : public Source {
   std::shared_ptr<const Part> open(std::size_t number) {
     return within((*labels_)[number], [&] {
       auto part = std::make_shared<Part>(number);
+      ReadOptions options = options_;
+      if (options.gap_rows == GapRows::keep_inner && number + 1 < paths_.size()) options.gap_rows = GapRows::keep_all;
       try {
-        part->source = open_table(paths_[number], options_);
+        part->source = open_table(paths_[number], options);
       } catch (const NoRows&) {
         return std::shared_ptr<Part>();
       }
@@ -157,7 +159,10 @@ class PartsSource final : public Source {
       const Texts text = own_texts(std::array{value.empty() ? std::string_view() : std::string_view(value)});
       own.columns.emplace_back(Texts::generate(own.rows, [&](std::size_t) { return text[0]; }).holding(text.owner()));
     }
-    Batch batch{.rows = own.rows, .lines_are_rows = own.lines.empty() || own.lines_are_rows, .parts = labels_};
+    Batch batch{.rows = own.rows,
+                .lines_are_rows = own.lines.empty() || own.lines_are_rows,
+                .parts = labels_,
+                .has_semicolons = own.has_semicolons};
     batch.lines = Integers::generate(own.rows, [&](std::size_t row) {
       return static_cast<std::int64_t>(part.number) * kLinesInPart + own.position(row);
     });

@@ -21,6 +21,13 @@ struct NoRows : Error {
   explicit NoRows(const std::string& message) : Error(Fault::data, message) {}
 };
 
+// What becomes of the rows of a text file or a sheet whose cells are all blank. A line with nothing on it always goes.
+enum class GapRows : std::uint8_t {
+  drop,        // They are taken for spacing.
+  keep_inner,  // Those above the last filled row keep their place, as they must if results are matched by position.
+  keep_all,
+};
+
 // Where a table lies in a text file or a sheet. Rows are numbered from 1, as an editor or a spreadsheet numbers them.
 struct ReadOptions {
   std::optional<char> separator;  // A space stands for runs of spaces and tabs.
@@ -30,6 +37,7 @@ struct ReadOptions {
   std::optional<std::size_t> first_row;
   std::optional<std::size_t> last_row;
   std::string sheet;  // A name, or a number from 1.
+  GapRows gap_rows = GapRows::drop;
 };
 
 enum class Format : std::uint8_t { csv, tsv, json_lines, parquet, arrow, workbook };

@@ -86,6 +86,7 @@ bool RecordReader::next(Record& record) {
     }
     if (at_ == text_.size() || text_[at_] == '\n' || text_[at_] == '\r') break;
   }
+  record.is_empty_line = record.cells.size() <= 1 && is_blank(text_.substr(record.offset, at_ - record.offset));
   at_ += std::min<std::size_t>(text_.size() - at_, text_.substr(at_).starts_with("\r\n") ? 2 : 1);
   ++line_;
   return true;

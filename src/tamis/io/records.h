@@ -20,7 +20,8 @@ struct Record {
   std::size_t line = 0;
   std::size_t offset = 0;
   std::vector<std::string_view> cells;
-  std::string fault;  // What is wrong with its quotes, if anything.
+  std::string fault;           // What is wrong with its quotes, if anything.
+  bool is_empty_line = false;  // It has no separator, quote or character but spaces.
 
   std::size_t filled() const;  // Cells that are not blank.
   std::size_t used() const;    // Cells up to the last of those.

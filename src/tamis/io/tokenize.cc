@@ -116,17 +116,36 @@ bool repeats_header(const Record& record, const TextLayout& layout) {
   return layout.header.size() > 1 && std::ranges::equal(record.cells, layout.header, {}, trim, trim);
 }
 
-Batch tokenize_irregular(const Block& block, const TextRules& rules, Findings& findings) {
+// Puts the rows of gaps that are to stay among the others.
+void restore_gap_rows(std::vector<std::size_t> lines, std::vector<Record>& records, const TextRules& rules,
+                      bool holds_end, BlockNotes& notes) {
+  if (lines.empty()) return;
+  const std::size_t end = records.empty() ? 0 : records.back().line;
+  if (holds_end && rules.gap_rows != GapRows::keep_all && lines.back() != rules.last_line)
+    notes.trailing_gap_rows = std::erase_if(lines, [&](std::size_t line) { return line > end; });
+  notes.gap_rows = lines.size();
+  notes.first_gap_line = lines.empty() ? 0 : lines[0];
+  if (rules.gap_rows == GapRows::drop) return;
+  const auto filled = std::ssize(records);
+  for (const std::size_t line : lines) records.push_back({.line = line});
+  std::ranges::inplace_merge(records, records.begin() + filled, {}, &Record::line);
+}
+
+Batch tokenize_irregular(const Block& block, const TextRules& rules, bool holds_end, BlockNotes& notes) {
   const TextLayout& layout = rules.layout;
   const auto reader = std::make_shared<RecordReader>(block.text(), layout.separator, block.first_line, rules.is_sheet);
   const auto note = [&](const Record& record, std::string_view what, std::string flag) {
-    findings.push_back(
+    notes.skipped.push_back(
         {Topic::layout, "", 1, fmt::format("line {} was skipped as {}", record.line, what), std::move(flag)});
   };
   std::vector<Record> records;
+  std::vector<std::size_t> gap_lines;
   for (Record record; reader->next(record) && record.line <= rules.last_line.value_or(record.line);) {
-    if (record.filled() == 0 && record.fault.empty()) continue;
-    if (repeats_header(record, layout)) {
+    if (record.is_empty_line && !rules.is_sheet) {
+      ++notes.empty_lines;
+    } else if (record.used() == 0 && record.fault.empty()) {
+      gap_lines.push_back(record.line);
+    } else if (repeats_header(record, layout)) {
       note(record, "a repeat of the header", "");
     } else {
       records.push_back(record);
@@ -134,8 +153,8 @@ Batch tokenize_irregular(const Block& block, const TextRules& rules, Findings& f
   }
   if (block.is_last && !rules.last_line && !records.empty()) {
     const std::string undo = fmt::format("--last-row {}", records.back().line);
-    for (std::size_t notes = count_closing_notes(records, layout.names.size()); notes > 0;
-         --notes, records.pop_back()) {
+    for (std::size_t lines = count_closing_notes(records, layout.names.size()); lines > 0;
+         --lines, records.pop_back()) {
       note(records.back(), "a note below the table", undo);
     }
     for (std::size_t totals = count_closing_totals(records, block.first_line == layout.data_line); totals > 0;
@@ -144,6 +163,7 @@ Batch tokenize_irregular(const Block& block, const TextRules& rules, Findings& f
     }
   }
   for (const Record& record : records) check_record(record, layout, block.is_last && &record == &records.back());
+  restore_gap_rows(std::move(gap_lines), records, rules, holds_end, notes);
 
   Batch batch{.rows = records.size()};
   const Texts cells = Texts(batch.rows * layout.names.size()).holding(reader).holding(block.bytes.owner());
@@ -173,12 +193,12 @@ bool has_rows_to_skip(const Batch& batch, const TextLayout& layout) {
 
 }  // namespace
 
-Batch tokenize(const Block& block, const TextRules& rules, Findings& findings) {
+Batch tokenize(const Block& block, const TextRules& rules, BlockNotes& notes) {
   check_utf8(block.text(), block.first_line);
   const bool holds_end = block.is_last || block.first_line + block.line_ends >
                                               rules.last_line.value_or(std::numeric_limits<std::size_t>::max());
   std::optional<Batch> batch = holds_end ? std::nullopt : tokenize_regular(block, rules.layout);
-  if (!batch || has_rows_to_skip(*batch, rules.layout)) batch = tokenize_irregular(block, rules, findings);
+  if (!batch || has_rows_to_skip(*batch, rules.layout)) batch = tokenize_irregular(block, rules, holds_end, notes);
   if (rules.is_sheet || block.text().find('\'') == kNone) return std::move(*batch);
   for (Column& column : batch->columns) {
     auto& cells = std::get<Texts>(column);

@@ -149,6 +149,7 @@ class SheetReader {
       }
       csv += '\n';
     }
+    while (csv.ends_with("\n\n")) csv.pop_back();
     return csv;
   }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_set>
+#include <unordered_map>
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
@@ -37,29 +37,38 @@ void check_finite(const Reals& values, const Field& field, const Batch& rows) {
   fail_for_infinity(field, rows.place(static_cast<std::size_t>(first - values.begin())), *first);
 }
 
+// The file that some rows are from, in a table of several.
+std::int64_t part_of(const Batch& rows) { return rows.rows > 0 && rows.parts ? rows.position(0) / kLinesInPart : 0; }
+
 }  // namespace
 
 void Tally::merge(const Tally& later) {
   rows += later.rows;
+  spelling.merge(later.spelling);
   counts.resize(std::max(counts.size(), later.counts.size()));
   for (std::size_t i = 0; i < later.counts.size(); ++i) counts[i].merge(later.counts[i]);
 }
 
 Applier::Applier(const Recipe& recipe, std::span<const std::string> names, const ApplyOptions& options)
     : recipe_(&recipe),
+      decimal_is_given_(options.decimal.has_value()),
+      order_is_given_(options.date_order != DateOrder::unknown),
       own_gaps_(joined(recipe.schema.missing, options.missing)),
       output_names_(names_of(recipe.chain.output())) {
   const NameIndex index(names);
-  std::unordered_set<std::string> known;
-  for (const Field& field : recipe.schema.fields) known.insert(field.name);
-  if (recipe.target) known.insert(recipe.target->field.name);
+  std::unordered_map<std::string_view, const Field*> known;
+  for (const Field& field : recipe.schema.fields) known[field.name] = &field;
+  if (recipe.target) known[recipe.target->field.name] = &recipe.target->field;
+  std::vector<bool> is_used(names.size());
   const auto use = [&](const Field& field) {
     const auto position = index.find(field.name);
     // "area" cannot stand in for "Area" if the training table had both.
     if (!position || (names[*position] != field.name && known.contains(names[*position]))) return false;
     positions_.push_back(*position);
     Field& added = fields_.emplace_back(field);
-    added.decimal = options.decimal.value_or(field.decimal);
+    is_used[*position] = true;
+    added.decimal = options.decimal.value_or(options.stores_numbers ? '.' : field.decimal);
+    added.thousands &= added.decimal == field.decimal;
     if (options.date_order != DateOrder::unknown) added.date_order = options.date_order;
     return true;
   };
@@ -73,6 +82,19 @@ Applier::Applier(const Recipe& recipe, std::span<const std::string> names, const
   if (!absent.empty()) fail_for_absent(absent, recipe.schema, names);
   if (options.with_target && recipe.target && use(recipe.target->field))
     output_names_.push_back(recipe.target->field.name);
+  for (std::size_t j = 0; j < names.size(); ++j) {
+    if (!is_used[j]) unneeded_.emplace_back(j, known.contains(names[j]) ? known.at(names[j]) : nullptr);
+  }
+}
+
+Batch Applier::apply(const Batch& rows, Tally& tally) const {
+  Batch typed = read(rows, tally);
+  check_spelling(tally);
+  return finish(std::move(typed), tally);
+}
+
+void Applier::check_spelling(const Tally& tally) const {
+  tally.spelling.check(fields_, decimal_is_given_, order_is_given_);
 }
 
 Batch Applier::read(const Batch& rows, Tally& tally) const {
@@ -87,12 +109,22 @@ Batch Applier::read(const Batch& rows, Tally& tally) const {
   batch.columns.reserve(fields_.size());
   for (std::size_t i = 0; i < fields_.size(); ++i) {
     const Field& field = fields_[i];
-    Column& column =
-        batch.columns.emplace_back(convert(rows.columns[positions_[i]], field, own_gaps_, rows, tally.counts[i]));
+    const Column& cells = rows.columns[positions_[i]];
+    const bool is_spelt = (field.kind == Kind::number || field.kind == Kind::date) &&
+                          (std::holds_alternative<Texts>(cells) || std::holds_alternative<Levels>(cells));
+    Column& column = batch.columns.emplace_back(
+        convert(cells, field, own_gaps_, rows, tally.counts[i], is_spelt ? &tally.spelling.column(i) : nullptr));
     if (const auto* values = std::get_if<Reals>(&column)) check_finite(*values, field, rows);
     const bool is_class = i == recipe_->chain.input().size() && !recipe_->target->classes.empty();
-    if (is_class) to_labels(*recipe_->target, column, rows);  // An unseen class is an error.
+    if (is_class) {
+      to_labels(*recipe_->target, column, rows);  // An unseen class is an error.
+      column = spell_classes(*recipe_->target, std::move(column));
+    }
     if (!is_class && !field.passed && std::holds_alternative<Integers>(column)) column = to_reals(column);
+  }
+  if (rows.has_semicolons) tally.spelling.note_semicolons();
+  if (tally.spelling.is_in_doubt()) {
+    for (const auto& [position, field] : unneeded_) tally.spelling.consult(rows.columns[position], field, rows);
   }
   return batch;
 }
@@ -149,12 +181,23 @@ void AppliedSource::hold(const Job& job, std::size_t memory) {
   scan(*source_, job, read, [&](std::pair<Batch, Tally> result) {
     bytes += std::max(bytes_in(result.first), result.first.rows * names.size() * sizeof(double));
     if (bytes > holdable(memory)) fail_for_order(memory);
+    add_tally(result.second, part_of(result.first));
     parts.push_back(std::move(result.first));
-    tally_.merge(result.second);
   });
+  applier_->check_spelling(tally_);
   if (parts.empty()) return;
   finished_ = std::make_unique<MemorySource>(names, applier_->finish(concatenate(std::move(parts), job), tally_),
                                              batch_rows_for(names.size()));
+}
+
+// Each file is judged by itself.
+void AppliedSource::add_tally(const Tally& tally, std::int64_t part) {
+  if (part > part_) {
+    applier_->check_spelling(tally_);
+    tally_.spelling = {};
+    part_ = part;
+  }
+  tally_.merge(tally);
 }
 
 void AppliedSource::rewind() {
@@ -165,21 +208,33 @@ void AppliedSource::rewind() {
   source_->rewind();
   fetched_ = merged_ = 0;
   waiting_.clear();
+  batches_.reset();
   tally_ = {};
+  part_ = 0;
 }
 
 Source::Piece AppliedSource::next() {
   if (finished_) return finished_->next();
   Piece piece = source_->next();
-  if (!piece) return {};
+  // The spelling is judged when the source has ended and its last batch is in, whichever comes later.
+  if (!piece) {
+    const std::scoped_lock lock(mutex_);
+    batches_ = fetched_;
+    if (merged_ == batches_) applier_->check_spelling(tally_);
+    return {};
+  }
   return [this, piece = std::move(piece), number = fetched_++] {
     Tally tally;
     Batch batch = applier_->read(piece(), tally);
     batch.number = number;
     batch = applier_->finish(std::move(batch), tally, &stitches_);
     const std::scoped_lock lock(mutex_);
-    waiting_[number] = std::move(tally);
-    for (; waiting_.contains(merged_); ++merged_) tally_.merge(waiting_.extract(merged_).mapped());
+    waiting_[number] = {std::move(tally), part_of(batch)};
+    for (; waiting_.contains(merged_); ++merged_) {
+      const auto [next, part] = std::move(waiting_.extract(merged_).mapped());
+      add_tally(next, part);
+    }
+    if (merged_ == batches_) applier_->check_spelling(tally_);
     return batch;
   };
 }

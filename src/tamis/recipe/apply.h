@@ -19,12 +19,14 @@ struct ApplyOptions {
   std::optional<char> decimal;
   DateOrder date_order = DateOrder::unknown;
   std::vector<std::string> missing;
+  bool stores_numbers = false;  // As a workbook does, so that they have decimal points whatever the training rows had.
 };
 
 // What was odd about some rows.
 struct Tally {
   std::size_t rows = 0;
   std::vector<Oddities> counts;
+  SpellingCheck spelling;
 
   void merge(const Tally& later);
 };
@@ -40,18 +42,22 @@ class Applier {
   const std::vector<std::size_t>& positions() const { return positions_; }
 
   // The cells may be text, or typed already. Steps that read neighbours look no further than these rows.
-  Batch apply(const Batch& rows, Tally& tally) const { return finish(read(rows, tally), tally); }
-  // Its two halves: typing the needed columns, and running the steps.
+  Batch apply(const Batch& rows, Tally& tally) const;
+  // Its three parts: typing the needed columns; refusing rows that are in another spelling; and running the steps.
   Batch read(const Batch& rows, Tally& tally) const;
+  void check_spelling(const Tally& tally) const;
   Batch finish(Batch batch, Tally& tally, const Stitches* stitches = nullptr) const;
   const Chain& chain() const { return recipe_->chain; }
   Findings describe(const Tally& tally) const;
 
  private:
   const Recipe* recipe_;
+  bool decimal_is_given_;
+  bool order_is_given_;
   OwnGaps own_gaps_;
   std::vector<Field> fields_;  // The needed ones, and then the target if it is to be given.
   std::vector<std::size_t> positions_;
+  std::vector<std::pair<std::size_t, const Field*>> unneeded_;  // Their positions, and their fields if they have any.
   std::vector<std::string> output_names_;
 };
 
@@ -71,6 +77,7 @@ class AppliedSource final : public Source {
  private:
   bool stitch(const Job& job, std::size_t memory);
   void hold(const Job& job, std::size_t memory);
+  void add_tally(const Tally& tally, std::int64_t part);
 
   Source* source_;
   const Applier* applier_;
@@ -79,9 +86,11 @@ class AppliedSource final : public Source {
   std::size_t fetched_ = 0;
   // Tallies are merged in the order of their batches, so that the examples are always the same.
   std::mutex mutex_;
-  std::map<std::size_t, Tally> waiting_;
+  std::map<std::size_t, std::pair<Tally, std::int64_t>> waiting_;
   std::size_t merged_ = 0;
+  std::optional<std::size_t> batches_;  // Known once the source has ended.
   Tally tally_;
+  std::int64_t part_ = 0;  // The file whose spelling is in the tally.
 };
 
 }  // namespace tamis

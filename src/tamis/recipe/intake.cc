@@ -188,7 +188,9 @@ Batch Intake::admit(Batch typed, const Job& job) const {
                                                                 period_starts.begin());
     });
   }
-  if (target) typed.target = to_labels(*target, typed.columns.emplace_back(std::move(columns[target_position])), typed);
+  if (target)
+    typed.target = to_labels(
+        *target, typed.columns.emplace_back(spell_classes(*target, std::move(columns[target_position]))), typed);
   return typed;
 }
 
@@ -222,6 +224,7 @@ Admission admit_table(Table& table, Plan& plan, const Job& job) {
     if (j == named.target) {
       const auto task = static_cast<Task>(choose("--task", settings.task.value_or("auto"), kTaskNames));
       recipe.target = intake.target = describe_target(field, table.census[j], rows, task, table.kind_given[j]);
+      std::ranges::move(describe_respelt_classes(*recipe.target, table.census[j]), std::back_inserter(table.findings));
       intake.target_position = j;
       training.class_names = recipe.target->classes;
       training.counts = count_labels(*recipe.target, table.census[j], rows);

@@ -15,7 +15,9 @@ constexpr std::array<std::string_view, 2> kDecimals = {".", ","};
 Json save_field(const Field& field) {
   Json json{{"name", field.name}, {"kind", name_of(field.kind)}};
   if (field.decimal != '.') json["decimal"] = ",";
+  if (field.thousands) json["thousands"] = true;
   if (!field.unit.empty()) json["unit"] = field.unit;
+  if (field.magnitudes) json["magnitudes"] = {field.magnitudes->min, field.magnitudes->max};
   if (field.kind == Kind::date) {
     json["clock"] = kClockNames[static_cast<std::size_t>(field.clock)];
     if (field.date_order != DateOrder::unknown)
@@ -32,7 +34,13 @@ Json save_field(const Field& field) {
 Field load_field(JsonReader& json) {
   Field field{.name = json.text("name"), .kind = static_cast<Kind>(json.choice("kind", kKindNames))};
   if (json.has("decimal")) field.decimal = kDecimals[json.choice("decimal", kDecimals)][0];
+  if (json.has("thousands")) field.thousands = json.flag("thousands");
   if (json.has("unit")) field.unit = json.text("unit");
+  if (json.has("magnitudes")) {
+    const std::vector<double> ends = json.numbers("magnitudes");
+    if (ends.size() != 2) fail("\"magnitudes\" must be two numbers");
+    field.magnitudes = {ends[0], ends[1]};
+  }
   if (field.kind == Kind::date) field.clock = static_cast<Clock>(json.choice("clock", kClockNames));
   if (json.has("date_order")) field.date_order = static_cast<DateOrder>(json.choice("date_order", kDateOrderNames));
   if (json.has("nanoseconds")) field.nanoseconds = json.flag("nanoseconds");
@@ -75,6 +83,12 @@ void load_step(const Json& entry, Chain& chain) {
   std::unique_ptr<Step> step = type.load(type.checked(planned.options), json);
   json.finish();
   chain.append({std::move(planned), std::move(step)});
+}
+
+// Format 1 did not say which columns had thousands separators, and allowed them in all.
+void migrate_from_format_1(Recipe& recipe) {
+  for (Field& field : recipe.schema.fields) field.thousands = field.kind == Kind::number;
+  if (recipe.target) recipe.target->field.thousands = recipe.target->field.kind == Kind::number;
 }
 
 }  // namespace
@@ -120,10 +134,13 @@ std::string Recipe::to_json() const {
 Recipe Recipe::from_json(std::string_view text) {
   constexpr std::string_view kDamaged = "this is not a recipe that Tamis can read";
   const Json document = within(kDamaged, [&] { return parse_json(text); });
-  if (document.is_object() && document.value("format_version", Json()).is_number_integer() &&
-      document["format_version"] != kRecipeFormat) {
-    fail("the recipe has format version {}, and Tamis {} reads version {}. Use the Tamis that wrote it, or a later one",
-         document["format_version"].dump(), TAMIS_VERSION, kRecipeFormat);
+  const Json version = document.is_object() ? document.value("format_version", Json()) : Json();
+  if (version.is_number_integer() && (version < 1 || version > kRecipeFormat)) {
+    fail(
+        "the recipe has format version {}, and Tamis {} reads versions 1 to {}. Use the Tamis that wrote it, or a "
+        "later "
+        "one",
+        version.dump(), TAMIS_VERSION, kRecipeFormat);
   }
   return within(kDamaged, [&] {
     JsonReader json(document);
@@ -138,6 +155,7 @@ Recipe Recipe::from_json(std::string_view text) {
     if (json.texts("outputs") != names_of(recipe.chain.output()))
       fail("its steps do not make the columns in \"outputs\"");
     json.finish();
+    if (version == 1) migrate_from_format_1(recipe);
     return recipe;
   });
 }

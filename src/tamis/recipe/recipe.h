@@ -11,7 +11,7 @@
 
 namespace tamis {
 
-inline constexpr int kRecipeFormat = 1;
+inline constexpr int kRecipeFormat = 2;
 
 // It does not change once made, so any number of threads may use it.
 struct Recipe {

@@ -8,16 +8,23 @@
 #include "tamis/infer/gaps.h"
 #include "tamis/infer/names.h"
 #include "tamis/stats/kernels.h"
+#include "tamis/steps/rules.h"
 #include "tamis/table/levels.h"
+#include "tamis/text/unicode.h"
 
 namespace tamis {
 namespace {
 
+// Each class has its commonest spelling.
 std::vector<std::string> classes_of(const Field& field, const ColumnCensus& census, std::size_t rows, bool literal) {
-  std::vector<std::string> classes;
-  for (const auto& entry : census.levels.value_or(LevelCounts())) {
-    if (literal || !is_null_word(entry.first)) classes.push_back(entry.first);
+  std::map<std::string, std::pair<std::string, std::size_t>> commonest;
+  for (const auto& [level, cells] : census.levels.value_or(LevelCounts())) {
+    if (!literal && is_null_word(level)) continue;
+    auto& spelling = commonest[literal ? level : fold(level)];
+    if (cells > spelling.second) spelling = {level, cells};
   }
+  std::vector<std::string> classes;
+  for (auto& entry : commonest) classes.push_back(std::move(entry.second.first));
   const std::size_t count =
       census.levels ? classes.size() : std::min(rows, static_cast<std::size_t>(census.sketch.distinct()));
   if (count > kMostClasses || (count > 10 && count * 2 > rows)) {
@@ -48,6 +55,34 @@ Target describe_target(const Field& field, const ColumnCensus& census, std::size
   if (target.classes.empty()) fail("the target {} is empty", name);
   if (target.classes.size() == 1) fail("the target {} has only one class, {}", name, in_quotes(target.classes[0]));
   return target;
+}
+
+Findings describe_respelt_classes(const Target& target, const ColumnCensus& census) {
+  const NameIndex index(target.classes);
+  std::vector<std::string> changes;
+  std::size_t cells = 0;
+  for (const auto& [level, count] : census.levels.value_or(LevelCounts())) {
+    const auto found = index.find(level);
+    if (!found || target.classes[*found] == level) continue;
+    changes.push_back(fmt::format("{} as {}", in_quotes(level), in_quotes(target.classes[*found])));
+    cells += count;
+  }
+  if (changes.empty()) return {};
+  return {{Topic::warning, target.field.name, cells,
+           fmt::format("classes that differ only in case are one, which reads {}", listed(changes, 4)),
+           flag_for("--type", target.field.name + "=category")}};
+}
+
+Column spell_classes(const Target& target, Column cells) {
+  auto* levels = std::get_if<Levels>(&cells);
+  if (levels == nullptr || levels->boolean || target.classes.empty()) return cells;
+  const NameIndex index(target.classes);
+  std::vector<std::string_view> names(levels->names.begin(), levels->names.end());
+  for (std::string_view& name : names) {
+    if (const auto found = index.find(name)) name = target.classes[*found];
+  }
+  levels->names = own_texts(names);
+  return cells;
 }
 
 std::vector<std::size_t> count_labels(const Target& target, const ColumnCensus& census, std::size_t rows) {

@@ -26,7 +26,8 @@ struct Batch {
   bool lines_are_rows = false;
   // The names of a table's files, if it has several. Each then starts kLinesInPart after the one before.
   std::shared_ptr<const std::vector<std::string>> parts;
-  std::size_t number = 0;  // Among the batches of a MappedSource.
+  bool has_semicolons = false;  // Its file separates cells by them, as where the decimal mark is a comma.
+  std::size_t number = 0;       // Among the batches of a MappedSource.
 
   // Only training rows have these. The target is a number or the index of a class. The key is a hash that assigns a
   // row to samples and folds, and that copies of a row share.

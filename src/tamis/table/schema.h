@@ -1,8 +1,10 @@
 // What the columns of a table are, and how their cells are spelt. It is inferred once and saved in the recipe.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,13 +24,25 @@ enum class DateOrder : std::uint8_t { unknown, dmy, mdy, ymd };
 inline constexpr std::array<std::string_view, 4> kDateOrderNames = {"unknown", "dmy", "mdy", "ymd"};
 inline constexpr std::array<std::string_view, 4> kClockNames = {"date", "local", "utc", "time_of_day"};
 
+// The least and the greatest size of some numbers, without their signs and without zero.
+struct Magnitudes {
+  double min = 0;
+  double max = 0;  // Zero if there are none.
+
+  void merge(const Magnitudes& other) {
+    if (other.max > 0) *this = max > 0 ? Magnitudes{std::min(min, other.min), std::max(max, other.max)} : other;
+  }
+};
+
 struct Field {
   std::string name;
   Kind kind = Kind::number;
 
   // For numbers.
   char decimal = '.';
-  std::string unit;  // A currency sign, "%", or what follows the digits.
+  bool thousands = false;                // Some training cells had the other mark as a thousands separator.
+  std::string unit;                      // A currency sign, "%", or what follows the digits.
+  std::optional<Magnitudes> magnitudes;  // If the unit multiplies: they tell the scale of a new number without it.
 
   std::vector<double> gap_codes;  // Values that stand for a gap.
   bool was_numbers = false;       // A category or identifier whose cells are named by their value: 4.0 is 4.
@@ -38,12 +52,14 @@ struct Field {
   Clock clock = Clock::date;
   bool nanoseconds = false;
 
-  // Other forms of number or date that a few training cells had. Such cells are gaps; any further form is an error.
+  // The forms of the training cells that could not be read: "word", "decimal", "order", "clock", or "unit " and a unit.
+  // If there were none, a new number or date in another form is an error. Otherwise a few are gaps.
   std::vector<std::string> stray_forms;
   bool passed = false;  // It is copied through unprepared.
 
   void serialise(Archive& archive) {
-    archive(name, kind, decimal, unit, gap_codes, was_numbers, date_order, clock, nanoseconds, stray_forms, passed);
+    archive(name, kind, decimal, thousands, unit, magnitudes, gap_codes, was_numbers, date_order, clock, nanoseconds,
+            stray_forms, passed);
   }
 };
 

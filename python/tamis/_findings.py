@@ -1,0 +1,50 @@
+"""What fitting and applying find in the data, as dicts and as warnings."""
+
+from __future__ import annotations
+
+import json
+import sys
+import warnings
+from collections.abc import Sequence
+from types import FrameType
+from typing import Any
+
+from tamis._conventions import in_python_terms
+
+Finding = dict[str, Any]
+
+_WARNED_TOPICS = {"strays", "codes", "blanked", "leak", "unlabelled", "dropped_rows", "warning"}
+_MOST_LINES = 10
+
+
+class DataWarning(UserWarning):
+    """Tamis erased cells, dropped a leak, set rows aside, or found something in the data that needs a look."""
+
+
+def read_findings(text: str) -> list[Finding]:
+    """Takes the core's JSON, and words its flags as arguments."""
+    findings: list[Finding] = json.loads(text)
+    for finding in findings:
+        finding.update({key: in_python_terms(finding[key]) for key in ("text", "flag") if "--" in finding.get(key, "")})
+    return findings
+
+
+def _describe(finding: Finding) -> str:
+    column = f"{finding['column']}: " if "column" in finding else ""
+    return column + finding["text"] + (f" (undo: {finding['flag']})" if "flag" in finding else "")
+
+
+def warn_of_findings(findings: Sequence[Finding]) -> None:
+    warn_of_data([_describe(finding) for finding in findings if finding["topic"] in _WARNED_TOPICS])
+
+
+def warn_of_data(lines: Sequence[str]) -> None:
+    """Gives one warning for them all, which points at the caller's own code."""
+    if not lines:
+        return
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] in ("tamis", "sklearn", "joblib"):
+        frame, level = frame.f_back, level + 1
+    rest = [f"and {len(lines) - _MOST_LINES} more"] if len(lines) > _MOST_LINES else []
+    warnings.warn(in_python_terms("\n".join([*lines[:_MOST_LINES], *rest])), DataWarning, stacklevel=level)

@@ -1,0 +1,64 @@
+// Cells to dates and times.
+#include <algorithm>
+
+#include "tamis/base/error.h"
+#include "tamis/infer/cell_reader.h"
+#include "tamis/infer/evidence.h"
+
+namespace tamis {
+namespace {
+
+bool clocks_agree(Clock cell, Clock field) {
+  if (cell == Clock::time_of_day || field == Clock::time_of_day) return cell == field;
+  return cell == Clock::date || (cell == Clock::utc) == (field == Clock::utc);
+}
+
+Support support_of(const DateText& date, DateOrder order) {
+  const auto& other = date.days[static_cast<std::size_t>(order == DateOrder::dmy ? DateOrder::mdy : DateOrder::dmy)];
+  if (!other) return Support::confirms;
+  return other == date.days[static_cast<std::size_t>(order)] ? Support::none : Support::doubtful;
+}
+
+Reading<std::int64_t> read_date(std::string_view text, const Field& field, std::int64_t ticks_per_second) {
+  const std::optional<DateText> date = scan_date(text);
+  if (!date) return {};
+  if (!clocks_agree(date->clock, field.clock)) return {.form = "clock"};
+  return {date->ticks(field.date_order, ticks_per_second), date->fixed() ? "" : "order",
+          support_of(*date, field.date_order)};
+}
+
+// Every batch of a column has the same unit, whatever its part stored. A time that the unit cannot reach is a stray.
+Integers ticks_in(std::int64_t per_second, const Column& cells, Oddities& strays) {
+  const auto& times = std::get<Times>(cells);
+  if (times.ticks_per_second == per_second) return times.ticks;
+  const std::int64_t finer = per_second / times.ticks_per_second;
+  return Integers::generate(times.ticks.size(), [&](std::size_t row) {
+    std::int64_t ticks = times.ticks[row];
+    if (ticks == kIntegerGap) return ticks;
+    if (finer == 0) return ticks / (times.ticks_per_second / per_second);
+    if (!__builtin_mul_overflow(ticks, finer, &ticks)) return ticks;
+    std::string text;
+    append_cell(cells, row, text);
+    strays.add(text, 1);
+    return kIntegerGap;
+  });
+}
+
+}  // namespace
+
+Column to_times(const Column& cells, const CellReader& reader) {
+  const Field& field = reader.field;
+  const std::int64_t per_second = field.nanoseconds ? 1'000'000'000 : 1'000'000;
+  if (const auto* times = std::get_if<Times>(&cells)) {
+    if (!clocks_agree(times->clock, field.clock) && count_gaps(cells) < size(cells)) {
+      fail("column {} has another type of time, but {}", in_quotes(field.name), expected_form(field, "clock"));
+    }
+    return Times{ticks_in(per_second, cells, reader.strays), per_second, std::max(times->clock, field.clock)};
+  }
+  const Levels levels = tidy_levels(to_levels(cells));
+  const auto values = reader.read_names<std::int64_t>(
+      levels, [&](std::string_view text) { return read_date(text, field, per_second); });
+  return Times{spread(levels, values, kIntegerGap, std::identity()), per_second, field.clock};
+}
+
+}  // namespace tamis

@@ -1,0 +1,142 @@
+#include "tamis/infer/spelling.h"
+
+#include <algorithm>
+
+#include "tamis/base/error.h"
+#include "tamis/infer/evidence.h"
+#include "tamis/infer/units.h"
+
+namespace tamis {
+namespace {
+
+constexpr std::size_t index_of(char decimal) { return decimal == ',' ? 1 : 0; }
+
+// Cells in another form are slips while they are few. Beside cells that could be in that form too, they must also be
+// outnumbered by cells that cannot.
+bool are_slips(const Sighting& misfits, const FormCounts& forms, bool casts_doubt) {
+  if (!casts_doubt || !forms.doubtful) return misfits.count <= std::max<std::size_t>(1, forms.fitting);
+  return misfits.count < forms.confirming &&
+         misfits.count <= std::max<std::size_t>(1, stray_allowance(misfits.count + forms.confirming));
+}
+
+}  // namespace
+
+bool FormCounts::has_room_for(const std::string& form) const {
+  return misfits.size() < Evidence::kMostUnits || !form.starts_with("unit") || form == "unit " ||
+         misfits.contains(form);
+}
+
+void FormCounts::merge(const FormCounts& later) {
+  fitting += later.fitting;
+  confirming += later.confirming;
+  doubtful.merge(later.doubtful);
+  thousands.merge(later.thousands);
+  for (const auto& [form, cells] : later.misfits) {
+    if (has_room_for(form)) misfits[form].merge(cells);
+  }
+}
+
+std::string expected_form(const Field& field, std::string_view form) {
+  if (form == "decimal") {
+    return fmt::format("the column's decimal mark is \"{}\". Give --decimal if this file's is not", field.decimal);
+  }
+  if (form == "order" && field.date_order == DateOrder::unknown) return "its order is not known. Give --date-order";
+  if (form == "order") {
+    return fmt::format("the column's order is {}. Give --date-order if this file's is not",
+                       kDateOrderNames[static_cast<std::size_t>(field.date_order)]);
+  }
+  if (form == "clock") {
+    if (field.clock == Clock::time_of_day) return "the column holds times of day";
+    return field.clock == Clock::utc ? "the column holds times with a zone" : "the column holds dates without a zone";
+  }
+  if (field.unit.empty()) return "the column's numbers have no unit";
+  return fmt::format(
+      "the column's unit is {}{}", in_quotes(field.unit),
+      form == "unit " ? ", and a number without it may be on another scale. Add the unit to the cells" : "");
+}
+
+void fail_for_form(const Field& field, std::string_view form, const Sighting& cells) {
+  fail("column {} has {}, but {}", in_quotes(field.name), cells.example, expected_form(field, form));
+}
+
+bool SpellingCheck::is_in_doubt() const {
+  return std::ranges::any_of(columns_,
+                             [](const auto& entry) { return entry.second.doubtful && entry.second.confirming == 0; });
+}
+
+void SpellingCheck::consult(const Column& cells, const Field* field, const Batch& batch) {
+  constexpr std::size_t kSampleRows = 256;
+  const auto* texts = std::get_if<Texts>(&cells);
+  const Kind kind = field != nullptr ? field->kind : Kind::other;
+  if (texts == nullptr || (kind != Kind::number && kind != Kind::date && kind != Kind::other)) return;
+  Evidence evidence;
+  evidence.add(texts->slice(0, std::min(kSampleRows, texts->size())), batch, OwnGaps({}));
+  if (const auto decimal = sure_decimal(evidence)) {
+    shows_decimal_[index_of(*decimal)] = true;
+    if (kind != Kind::number || field->decimal != *decimal)
+      new_decimals_[index_of(*decimal)].merge(evidence.sure(*decimal));
+  }
+  const DateOrder order = sure_order(evidence);
+  if (order != DateOrder::unknown && (kind != Kind::date || field->date_order != order))
+    new_orders_[static_cast<std::size_t>(order)].merge(evidence.sure(order));
+}
+
+void SpellingCheck::merge(const SpellingCheck& later) {
+  for (const auto& [index, forms] : later.columns_) columns_[index].merge(forms);
+  for (std::size_t i = 0; i < new_decimals_.size(); ++i) {
+    shows_decimal_[i] |= later.shows_decimal_[i];
+    new_decimals_[i].merge(later.new_decimals_[i]);
+  }
+  for (std::size_t i = 0; i < new_orders_.size(); ++i) new_orders_[i].merge(later.new_orders_[i]);
+  has_semicolons_ |= later.has_semicolons_;
+}
+
+bool SpellingCheck::confirms_decimal(char decimal, std::span<const Field> fields) const {
+  return shows_decimal_[index_of(decimal)] || std::ranges::any_of(columns_, [&](const auto& entry) {
+           const Field& field = fields[entry.first];
+           return field.kind == Kind::number && field.decimal == decimal && entry.second.confirming > 0;
+         });
+}
+
+void SpellingCheck::check_decimal(const FormCounts& forms, const Field& field, std::span<const Field> fields) const {
+  if (field.decimal == '.' && implies_decimal_point(field.unit)) return;
+  const char other = field.decimal == '.' ? ',' : '.';
+  if (const Sighting& contrary = new_decimals_[index_of(other)]) {
+    fail(
+        "column {} has {}, and its decimal mark is \"{}\", but {} shows that this file's may be \"{}\". Give "
+        "--decimal . or --decimal ,",
+        in_quotes(field.name), forms.doubtful.example, field.decimal, contrary.example, other);
+  }
+  const bool is_expected = field.thousands && !(has_semicolons_ && field.decimal == '.');
+  if (forms.thousands && !is_expected && !confirms_decimal(field.decimal, fields)) {
+    fail("in column {}, {} could have a decimal mark or a thousands separator. Give --decimal . or --decimal ,",
+         in_quotes(field.name), forms.thousands.example);
+  }
+}
+
+void SpellingCheck::check_order(const FormCounts& forms, const Field& field) const {
+  const auto own = static_cast<std::size_t>(field.date_order);
+  for (std::size_t order = 0; order < new_orders_.size(); ++order) {
+    if (order == own || !new_orders_[order]) continue;
+    fail(
+        "column {0} has {1}, and its order is {2}, but {3} shows that this file's may be {4}. Give --date-order {2} or "
+        "--date-order {4}",
+        in_quotes(field.name), forms.doubtful.example, kDateOrderNames[own], new_orders_[order].example,
+        kDateOrderNames[order]);
+  }
+}
+
+void SpellingCheck::check(std::span<const Field> fields, bool decimal_is_given, bool order_is_given) const {
+  for (const auto& [index, forms] : columns_) {
+    const Field& field = fields[index];
+    const bool is_given = field.kind == Kind::date ? order_is_given : decimal_is_given;
+    for (const auto& [form, cells] : forms.misfits) {
+      if (!are_slips(cells, forms, !is_given && (form == "decimal" || form == "order")))
+        fail_for_form(field, form, cells);
+    }
+    if (is_given || !forms.doubtful || forms.confirming > 0) continue;
+    field.kind == Kind::date ? check_order(forms, field) : check_decimal(forms, field, fields);
+  }
+}
+
+}  // namespace tamis
