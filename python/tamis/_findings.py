@@ -13,12 +13,15 @@ from tamis._conventions import in_python_terms
 
 Finding = dict[str, Any]
 
-_WARNED_TOPICS = {"strays", "codes", "blanked", "leak", "unlabelled", "dropped_rows", "warning"}
+_WARNED_TOPICS = {"strays", "codes", "blanked", "leak", "unlabelled", "dropped_rows"}
 _MOST_LINES = 10
 
 
 class DataWarning(UserWarning):
     """Tamis erased cells, dropped a leak, set rows aside, or found something in the data that needs a look."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
 
 
 def read_findings(text: str) -> list[Finding]:
@@ -34,8 +37,13 @@ def _describe(finding: Finding) -> str:
     return column + finding["text"] + (f" (undo: {finding['flag']})" if "flag" in finding else "")
 
 
+def _changed_data(finding: Finding) -> bool:
+    """A warning with a flag is of a decision, and one without is only advice."""
+    return finding["topic"] in _WARNED_TOPICS or (finding["topic"] == "warning" and "flag" in finding)
+
+
 def warn_of_findings(findings: Sequence[Finding]) -> None:
-    warn_of_data([_describe(finding) for finding in findings if finding["topic"] in _WARNED_TOPICS])
+    warn_of_data([_describe(finding) for finding in findings if _changed_data(finding)])
 
 
 def warn_of_data(lines: Sequence[str]) -> None:

@@ -47,6 +47,7 @@ def folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh") or blocks(page, "python")])
+@pytest.mark.filterwarnings("ignore::tamis.DataWarning")
 def test_the_examples_run(page, folder):
     script = re.sub(r"^\./dev .*", "", blocks(page, "sh").replace("./dev run ", ""), flags=re.MULTILINE)
     done = subprocess.run(["bash", "-ec", script], capture_output=True, text=True)

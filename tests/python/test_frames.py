@@ -32,6 +32,7 @@ def values(table):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.filterwarnings("ignore::tamis.DataWarning")
 def test_any_frame_gives_what_the_command_line_gives(kind, houses, prepared):
     frame = KINDS[kind](houses)
     expected = pd.read_csv(prepared / "prepared.csv", float_precision="round_trip")
@@ -77,6 +78,7 @@ def test_an_array_comes_back_as_an_array(layout):
         recipe.transform(X[:, :2])
 
 
+@pytest.mark.filterwarnings("ignore::tamis.DataWarning")
 def test_keeps_the_index_and_leaves_the_input_alone(houses):
     frame = houses.set_index("id")
     before = frame.copy()
@@ -87,6 +89,7 @@ def test_keeps_the_index_and_leaves_the_input_alone(houses):
     assert tamis.Recipe().fit_transform(frame.drop(columns="price"), frame["price"]).index.equals(frame.index)
 
 
+@pytest.mark.filterwarnings("ignore::tamis.DataWarning")
 def test_a_recipe_survives_saving_pickling_and_cloning(houses, tmp_path):
     y = houses.pop("price")
     recipe = tamis.Recipe(keep="photos").fit(houses, y)

@@ -34,6 +34,7 @@ def said(result, topic):
         (0, "abcd", [0] * 4),
     ],
 )
+@pytest.mark.filterwarnings("ignore::tamis.DataWarning")
 def test_a_code_is_a_gap_if_it_is_usual_or_shared(frame, code, columns, expected):
     frame.loc[:4, list(columns)] = code
     result = tamis.prepare(frame, "y")
@@ -42,6 +43,7 @@ def test_a_code_is_a_gap_if_it_is_usual_or_shared(frame, code, columns, expected
     assert gaps(tamis.prepare(frame, "y", keep_codes=True)) == [0] * 4
 
 
+@pytest.mark.filterwarnings("ignore::tamis.DataWarning")
 def test_codes_are_gaps_in_the_target_and_in_new_rows(frame):
     frame.loc[:4, ["a", "b", "y"]] = -200
     frame.loc[5:8, "c"] = [-999, -999, -9999, -9999]
@@ -51,6 +53,7 @@ def test_codes_are_gaps_in_the_target_and_in_new_rows(frame):
     assert result.recipe.transform(row.assign(a=-200, d=-200)).equals(result.recipe.transform(row.assign(a=nan, d=nan)))
 
 
+@pytest.mark.filterwarnings("ignore::tamis.DataWarning")
 def test_leaks_of_a_number(frame):
     frame["tax"] = frame["y"] * -0.2
     frame["guess"] = frame["y"] + np.random.default_rng(1).normal(size=600) * 3
@@ -64,6 +67,7 @@ def test_leaks_of_a_number(frame):
     assert not said(tamis.prepare(frame[:29], "y"), "leak")
 
 
+@pytest.mark.filterwarnings("ignore::tamis.DataWarning")
 def test_leaks_of_a_class(frame):
     frame["y"] = np.array(list("低中高"))[np.digitize(frame["y"], [20, 35])]
     frame["status"] = frame["y"] + np.where(frame["b"] > 30, "x", "z")
@@ -100,6 +104,7 @@ def test_with_a_time_gaps_take_the_previous_value_of_their_group():
     assert tamis.prepare(frame, time="t", group="shop", scale="none", fill="linear").table["v"][1] == 5
 
 
+@pytest.mark.filterwarnings("ignore::tamis.DataWarning")
 def test_a_passed_column_is_copied_as_it_was(shell, frame):
     frame = frame.assign(key=2**58 + np.arange(600), price=[f"{i}.50 kg" for i in range(600)])
     frame.loc[3, "y"] = nan

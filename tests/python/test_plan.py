@@ -108,6 +108,7 @@ def test_dates_become_elapsed_time_and_parts():
 
 
 @pytest.mark.parametrize("names", [["no", "yes"], ["甲", "乙", "丙", "丁"]])
+@pytest.mark.filterwarnings("ignore::tamis.DataWarning")
 def test_classes_are_selected_for_and_scored(rng, names):
     frame = pd.DataFrame(rng.normal(size=(600, 12))).add_prefix("x")
     y = pd.qcut(frame["x0"] + frame["x1"] + 0.3 * rng.normal(size=600), len(names), labels=names).astype(str)

@@ -90,6 +90,7 @@ def test_choices_do_not_mix_with_a_plan(shell):
         (tamis.Dropper("duplicate_rows"), [0, 2, 3, 4, 5, 6, 7]),
     ],
 )
+@pytest.mark.filterwarnings("ignore::tamis.DataWarning")
 def test_rows_are_dropped_while_fitting_alone(step, rows):
     frame = pd.DataFrame({"x": [1, 1, nan, 2, 3, 4, 4, 99], "y": [5, 5, 1, 2, 9, 4, 3, 1]})
     result = tamis.prepare(frame, "y", plan=[step, tamis.StandardScaler()], task="regression")
@@ -100,6 +101,7 @@ def test_rows_are_dropped_while_fitting_alone(step, rows):
     assert len(result.recipe.transform(frame)) == 8
 
 
+@pytest.mark.filterwarnings("ignore::tamis.DataWarning")
 def test_a_dropped_row_still_lends_its_value():
     frame = pd.DataFrame({"a": [0, nan, 4, 5], "b": [nan, 1, 2, 3]})
     result = tamis.prepare(frame, plan=[tamis.Interpolator(), tamis.Dropper("gappy_rows")])
@@ -118,6 +120,7 @@ def test_neighbours_reach_across_the_batches_of_a_large_file(shell):
         assert_array_equal(shell.table(name)["v"], frame.sort_values("t")["v"].ffill().sort_index())
 
 
+@pytest.mark.filterwarnings("ignore::tamis.DataWarning")
 def test_a_list_takes_steps_pairs_and_dicts(tmp_path):
     frame = pd.DataFrame({"g": list("abc"), "v": nan, "size": ["M", "S", "L"], "rent": [1, np.e, 1]})
     constants = {"name": "fill", "method": "constant", "group": "g", "groups": ["a", "b"], "values": [7, 8], "value": 9}
