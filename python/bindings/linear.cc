@@ -11,7 +11,8 @@ namespace tamis::python {
 namespace {
 
 nb::tuple to_tuple(LinearModel model) {
-  return nb::make_tuple(to_python(std::move(model.coefficients)), model.intercepts, model.penalty, model.errors);
+  return nb::make_tuple(to_python(std::move(model.coefficients)), model.intercepts, model.penalty, model.errors,
+                        model.iterations);
 }
 
 template <class Fit>
@@ -51,7 +52,7 @@ void bind_linear(nb::module_& module) {
   module.def("least_squares", [](const Grid& x, const Vector& y, bool has_intercept, double penalty) {
     LinearModel model;
     run(0, x.size(), [&](const Job& job) {
-      model = fit_least_squares(Design(to_matrix(x), as_matrix(span_of(y)), has_intercept, job), penalty);
+      model = fit_least_squares(Design(to_matrix(x), as_matrix(span_of(y)), has_intercept, job), penalty, job);
     });
     return to_tuple(std::move(model));
   });
@@ -90,7 +91,7 @@ void bind_linear(nb::module_& module) {
       path = fit_net_path(Design(to_matrix(x), as_matrix(span_of(y)), has_intercept, job), splits, options, job);
     });
     return nb::make_tuple(path.alphas, to_python(std::move(path.coefficients)), path.intercepts,
-                          to_python(std::move(path.errors)));
+                          to_python(std::move(path.errors)), path.iterations);
   });
 }
 

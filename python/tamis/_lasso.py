@@ -1,4 +1,4 @@
-"""The Lasso and the elastic net, with scikit-learn's objective. They run to the optimum, whatever `tol` is."""
+"""The Lasso and the elastic net, with scikit-learn's objective. Neither `tol` nor `max_iter` stops them early."""
 
 from __future__ import annotations
 
@@ -51,8 +51,9 @@ class _Net(LinearRegressor):
     def _solve(self, X: Array, y: Array) -> tuple[Array, float]:
         options = _options(getattr(self, "l1_ratio", 1), [self.alpha])
         if options.l1_ratio * self.alpha == 0:
+            self.n_iter_ = 1
             return self._ridge(X, y, len(X) * self.alpha)
-        _, coefficients, intercepts, _ = _core.net_path(X, y, bool(self.fit_intercept), [], options, 0)
+        _, coefficients, intercepts, _, (self.n_iter_,) = _core.net_path(X, y, bool(self.fit_intercept), [], options, 0)
         return coefficients[:, 0], intercepts[0]
 
 
@@ -65,6 +66,7 @@ class Lasso(_Net):
         *,
         fit_intercept: bool = True,
         copy_X: bool = True,
+        max_iter: int = 1000,
         tol: float = 1e-4,
         positive: bool = False,
         random_state: RandomState = None,
@@ -82,6 +84,7 @@ class ElasticNet(_Net):
         l1_ratio: float = 0.5,
         fit_intercept: bool = True,
         copy_X: bool = True,
+        max_iter: int = 1000,
         tol: float = 1e-4,
         positive: bool = False,
         random_state: RandomState = None,
@@ -100,8 +103,8 @@ class _NetCV(LinearRegressor):
         ]
         errors = np.array([path[3] for path in paths])
         which, best = np.unravel_index(errors.mean(axis=2).argmin(), errors.shape[:2])
-        alphas, coefficients, intercepts, _ = paths[which]
-        self.alpha_, self.l1_ratio_ = alphas[best], float(ratios[which])
+        alphas, coefficients, intercepts, _, iterations = paths[which]
+        self.alpha_, self.l1_ratio_, self.n_iter_ = alphas[best], float(ratios[which]), iterations[best]
         self.alphas_ = np.array([path[0] for path in paths] if len(paths) > 1 else alphas)
         self.mse_path_ = errors if len(paths) > 1 else errors[0]
         return coefficients[:, best].copy(), intercepts[best]
@@ -119,6 +122,7 @@ class LassoCV(_NetCV):
         n_jobs: int | None = None,
         fit_intercept: bool = True,
         copy_X: bool = True,
+        max_iter: int = 1000,
         tol: float = 1e-4,
         positive: bool = False,
         random_state: RandomState = None,
@@ -139,6 +143,7 @@ class ElasticNetCV(_NetCV):
         n_jobs: int | None = None,
         fit_intercept: bool = True,
         copy_X: bool = True,
+        max_iter: int = 1000,
         tol: float = 1e-4,
         positive: bool = False,
         random_state: RandomState = None,

@@ -10,17 +10,23 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import log_softmax
 from sklearn.base import ClassifierMixin, RegressorMixin
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import check_cv, cross_val_score
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tamis import _core
 from tamis._conventions import CoreErrors, RandomState, threads_of
-from tamis._estimator import Estimator, between, weights_of
+from tamis._estimator import Estimator, between, count, weights_of
 from tamis._tables import as_grid
 
 Array = NDArray[np.float64]
+
+
+def check_max_iter(max_iter: int | None) -> None:
+    """It is taken so that scikit-learn's calls work. No solver stops short of the optimum."""
+    if max_iter is not None:
+        count("max_iter", max_iter, least=0)
 
 
 class LinearRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
@@ -29,6 +35,7 @@ class LinearRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any) -> Self:
         """`X` holds numbers without gaps, and `y` one number for each row."""
         self._refuse_unsupported()
+        check_max_iter(getattr(self, "max_iter", None))
         X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
         with CoreErrors():
             self.coef_, self.intercept_ = self._solve(as_grid(X), np.ascontiguousarray(y, np.float64))
@@ -76,6 +83,7 @@ class Ridge(LinearRegressor):
         *,
         fit_intercept: bool = True,
         copy_X: bool = True,
+        max_iter: int | None = None,
         tol: float = 1e-4,
         solver: str = "auto",
         positive: bool = False,
@@ -84,6 +92,7 @@ class Ridge(LinearRegressor):
         self._store(locals())
 
     def _solve(self, X: Array, y: Array) -> tuple[Array, float]:
+        self.n_iter_ = 1
         return self._ridge(X, y, between("alpha", self.alpha, 0))
 
 
@@ -108,16 +117,22 @@ class RidgeCV(LinearRegressor):
     def _solve(self, X: Array, y: Array) -> tuple[Array, float]:
         alphas = [between("alphas", alpha, 0) for alpha in np.ravel(self.alphas)]
         if self.cv is not None:
+            splits = list(check_cv(self.cv).split(X, y))
             models = (Ridge(alpha, fit_intercept=self.fit_intercept) for alpha in alphas)
-            scores = [cross_val_score(model, X, y, cv=self.cv, scoring=self.scoring).mean() for model in models]
-        elif self.scoring is not None:
+            scores = np.array(
+                [cross_val_score(model, X, y, cv=splits, scoring=self.scoring).mean() for model in models]
+            )
+            if np.isnan(scores).all():
+                raise ValueError("the score is undefined on these splits. R² needs two held-out rows in each")
+            self.alpha_, self.best_score_ = alphas[int(np.nanargmax(scores))], float(np.nanmax(scores))
+            return self._ridge(X, y, self.alpha_)
+        if self.scoring is not None:
             raise ValueError("scoring needs cv. Leave-one-out goes by the squared error")
-        elif len(X) == 1:
+        if len(X) == 1:
             raise ValueError("1 sample is too few to leave one out")
-        else:
-            scores = [-error for error in _core.ridge(X, y, bool(self.fit_intercept), alphas)[3]]
-        self.alpha_, self.best_score_ = alphas[int(np.argmax(scores))], max(scores)
-        return self._ridge(X, y, self.alpha_)
+        coefficients, intercepts, self.alpha_, errors, _ = _core.ridge(X, y, bool(self.fit_intercept), alphas)
+        self.best_score_ = -min(errors)
+        return coefficients[:, 0], intercepts[0]
 
 
 class LogisticRegression(ClassifierMixin, Estimator):  # type: ignore[misc]
@@ -125,7 +140,7 @@ class LogisticRegression(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     `l1_ratio` is 0 for the L2 penalty, 1 for L1, or between; `penalty` may name one in its place. One solver serves
     all, whatever `solver` says, and needs no scaling.
-    It runs to the optimum, and raises if it cannot. `tol` may only ask for more.
+    It runs to the optimum, whatever `max_iter` says, and raises if it cannot. `tol` may only ask for more.
     """
 
     _unsupported = ("warm_start", "dual")
@@ -142,6 +157,7 @@ class LogisticRegression(ClassifierMixin, Estimator):  # type: ignore[misc]
         class_weight: dict[Any, float] | str | None = None,
         random_state: RandomState = None,
         solver: str = "lbfgs",
+        max_iter: int = 100,
         warm_start: bool = False,
         n_jobs: int | None = None,
     ) -> None:
@@ -149,6 +165,7 @@ class LogisticRegression(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def _options(self) -> _core.LogisticOptions:
         self._refuse_unsupported()
+        check_max_iter(self.max_iter)
         given = between("l1_ratio", self.l1_ratio, 0, 1)
         ratio = self._choice("penalty", {"auto": given, "elasticnet": given, "l1": 1, "l2": 0, None: 0})
         strength = 0 if self.penalty is None or math.inf == self.C else 1 / between("C", self.C, 1e-300)
@@ -176,10 +193,10 @@ class LogisticRegression(ClassifierMixin, Estimator):  # type: ignore[misc]
         elif self.class_weight is not None:
             weights = weights * compute_sample_weight(self.class_weight, y)
         with CoreErrors():
-            coefficients, intercepts, *_ = _core.logistic(
+            coefficients, intercepts, _, _, iterations = _core.logistic(
                 as_grid(X), labels.astype(float), len(self.classes_), weights, options, threads_of(self.n_jobs)
             )
-        self.coef_, self.intercept_ = coefficients.T, np.array(intercepts)
+        self.coef_, self.intercept_, self.n_iter_ = coefficients.T, np.array(intercepts), np.array([iterations])
         return self
 
     def decision_function(self, X: Any) -> Array:

@@ -61,14 +61,16 @@ NetPath fit_net_path(const Design& design, std::span<const Split> splits, const 
   result.coefficients = Dense(design.features(), result.alphas.size());
   result.errors = Dense(result.alphas.size(), splits.size());
   const auto follow = [&](LassoPath path, const auto& note) {
+    std::vector<std::size_t> iterations;
     for (std::size_t i = 0; i < result.alphas.size(); ++i) {
-      path.solve(result.alphas[i] * options.l1_ratio, result.alphas[i] * (1 - options.l1_ratio));
+      iterations.push_back(path.solve(result.alphas[i] * options.l1_ratio, result.alphas[i] * (1 - options.l1_ratio)));
       note(i, path.coefficients());
     }
+    return iterations;
   };
   job.for_each(1 + splits.size(), [&](std::size_t task) {
     if (task == 0) {
-      follow(whole_path, [&](std::size_t i, std::span<const double> own) {
+      result.iterations = follow(whole_path, [&](std::size_t i, std::span<const double> own) {
         std::ranges::copy(own, result.coefficients.column(i).begin());
       });
       return;

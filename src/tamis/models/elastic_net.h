@@ -21,7 +21,8 @@ struct NetPath {
   std::vector<double> alphas;
   Dense coefficients;  // On all the rows, with a column for each alpha.
   std::vector<double> intercepts;
-  Dense errors;  // Mean squares, with a row for each alpha and a column for each split.
+  Dense errors;                         // Mean squares, with a row for each alpha and a column for each split.
+  std::vector<std::size_t> iterations;  // On all the rows, for each alpha.
 
   // The alpha with the least mean error.
   std::size_t best() const;

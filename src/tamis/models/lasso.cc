@@ -117,7 +117,7 @@ void LassoPath::descend(double l1) {
   }
 }
 
-void LassoPath::solve(double l1, double l2) {
+std::size_t LassoPath::solve(double l1, double l2) {
   if (std::exchange(l2_, l2) != l2) {
     factor_ = {};
     admit(std::exchange(support_, {}));
@@ -153,7 +153,7 @@ void LassoPath::solve(double l1, double l2) {
       violators = violators_among(everything_);
       watched.insert(watched.end(), violators.begin(), violators.end());
     }
-    if (violators.empty()) return;
+    if (violators.empty()) return round + 1;
     admit(violators);
     // Rounding can make a column seem to want in, and then send it out at once. Slowly, less is asked.
     for (const std::size_t j : violators) tolerances_[j] *= round > 100 ? 1.1 : 1;

@@ -25,8 +25,8 @@ class LassoPath {
   // The least l1 at which every coefficient is zero.
   double largest_penalty() const { return largest_penalty_; }
 
-  // Moves to the optimum. Failing to reach it is an error.
-  void solve(double l1, double l2 = 0);
+  // Moves to the optimum, and returns the number of iterations. Failing to reach it is an error.
+  std::size_t solve(double l1, double l2 = 0);
 
   const std::vector<double>& coefficients() const { return coefficients_; }
   // Only for a path that has the columns.

@@ -15,19 +15,25 @@ struct LinearModel {
   std::vector<double> intercepts;
   double penalty = 0;
   std::vector<double> errors;  // For ridge, the mean square leave-one-out error at each penalty tried.
+  std::size_t iterations = 1;
 };
 
 // Xβ + b.
 Dense decision_values(const LinearModel& model, const Matrix& x, const Job& job);
 
 // Ridge regression, with scikit-learn's objective ‖y − Xβ − b‖² + α‖β‖², at the α among `penalties` with the least
-// leave-one-out error. It takes time in the cube of the rows or the columns, whichever are fewer.
+// leave-one-out error. It takes time in the cube of the rows or the columns, whichever are fewer. It works from
+// the products of the columns where those keep enough digits, and otherwise calls the next.
 LinearModel fit_ridge(const Matrix& x, std::span<const double> y, std::span<const double> penalties, const Job& job,
                       bool has_intercept = true);
 
-// The same objective at one penalty, which may be 0, by a QR factorisation: products of columns would lose half the
-// digits. Of several solutions it gives the shortest. The design has one target.
-LinearModel fit_least_squares(const Design& design, double penalty);
+// The same by a QR factorisation, which is slower, and right at any scale of the columns.
+LinearModel fit_ridge_by_qr(const Matrix& x, std::span<const double> y, std::span<const double> penalties,
+                            const Job& job, bool has_intercept);
+
+// The same at one penalty, which may be 0, and without errors. Of several solutions it gives the shortest. The design
+// has one target.
+LinearModel fit_least_squares(const Design& design, double penalty, const Job& job);
 
 struct LogisticOptions {
   double penalty = 1;  // scikit-learn's 1 / C.

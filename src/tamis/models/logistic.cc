@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "tamis/base/error.h"
+#include "tamis/models/cholesky.h"
 #include "tamis/models/linear.h"
 #include "tamis/stats/moments.h"
 #include "tamis/stats/products.h"
@@ -122,7 +123,85 @@ class Objective {
     return point;
   }
 
+  // The gradient times the inverse of the exact curvature, where there is no L1 penalty.
+  Vector newton_step(const Point& point) const {
+    const Dense hessian = hessian_at(point.position);
+    Cholesky factor;
+    for (std::size_t i = 0; i < hessian.rows(); ++i) {
+      Vector products(hessian.column(i).begin(), hessian.column(i).begin() + static_cast<std::ptrdiff_t>(i) + 1);
+      // Without a penalty, the loss is flat along columns that are constant or dependent.
+      products.back() = products.back() > 0 ? products.back() * (1 + 1e-11) : 1;
+      factor.add(std::move(products), true);
+      job_->check();
+    }
+    return factor.solve(point.gradient);
+  }
+
+  // Moving a feature's coefficients for all the classes at once changes only the penalty, and has no curvature to guide
+  // the search. This takes each feature to the least penalty.
+  Vector with_least_penalty(Vector position) const {
+    const std::size_t width = cells_.width();
+    const auto classes = static_cast<double>(outputs_);
+    Vector own(outputs_);
+    for (std::size_t j = 0; j < width; ++j) {
+      for (std::size_t k = 0; k < outputs_; ++k) own[k] = position[k * width + j];
+      std::ranges::sort(own);
+      // The penalty's slope rises with the shift, and jumps at each coefficient.
+      const double mean = Moments(own).mean();
+      const double l2 = options_->penalty / spreads_[j] * classes;
+      const auto l1_above = [&](std::size_t k) {
+        return options_->l1_penalty * (2 * static_cast<double>(k) - classes);
+      };
+      std::size_t k = 0;
+      while (k + 1 < outputs_ && l1_above(k + 1) + l2 * (own[k] - mean) < 0) ++k;
+      const double shift = l2 > 0 ? std::min(own[k], mean - l1_above(k) / l2) : own[k];
+      for (k = 0; k < outputs_; ++k) position[k * width + j] -= shift;
+    }
+    return position;
+  }
+
  private:
+  Dense hessian_at(const Vector& position) const {
+    Dense shares = decision_values(own_model(position), cells_.view(), *job_);
+    to_probabilities(shares, nullptr);
+    const std::size_t width = cells_.width();
+    const Vector ones(cells_.rows(), 1);
+    Matrix columns = cells_.view();
+    if (options_->has_intercept) columns.columns.push_back(ones.data());
+    const auto place = [&](std::size_t j, std::size_t k) { return j < width ? k * width + j : outputs_ * width + k; };
+    Dense hessian(position.size(), position.size());
+    Dense weighted(cells_.rows(), columns.width());
+    for (std::size_t k = 0; k < outputs_; ++k) {
+      for (std::size_t other = 0; other <= k; ++other) {
+        Vector weights(cells_.rows());
+        for (std::size_t row = 0; row < weights.size(); ++row) {
+          // 1 − p is summed from the other classes, which keeps its digits.
+          double rest = outputs_ == 1 ? 1 - shares(row, 0) : 0;
+          for (std::size_t c = 0; c < outputs_; ++c) rest += c == k ? 0 : shares(row, c);
+          weights[row] = shares(row, k) * (k == other ? rest : -shares(row, other)) *
+                         (options_->weights.empty() ? 1 : options_->weights[row]) / total_;
+        }
+        for (std::size_t j = 0; j < columns.width(); ++j)
+          std::ranges::transform(columns.column(j), weights, weighted.column(j).begin(), std::multiplies());
+        const Dense block = cross_products(columns, weighted.view(), *job_);
+        for (std::size_t j = 0; j < block.width(); ++j) {
+          for (std::size_t i = 0; i < block.rows(); ++i)
+            hessian(place(i, k), place(j, other)) = hessian(place(j, other), place(i, k)) = block(i, j);
+        }
+      }
+      for (std::size_t j = 0; j < width; ++j)
+        hessian(place(j, k), place(j, k)) += options_->penalty / total_ / spreads_[j] / spreads_[j];
+    }
+    // Moving a feature's coefficients for all the classes at once would be left to rounding, so it is made stiff.
+    for (std::size_t j = 0; outputs_ > 1 && j < columns.width(); ++j) {
+      const double stiffness = hessian(place(j, 0), place(j, 0));
+      for (std::size_t k = 0; k < outputs_; ++k) {
+        for (std::size_t other = 0; other < outputs_; ++other) hessian(place(j, k), place(j, other)) += stiffness;
+      }
+    }
+    return hessian;
+  }
+
   LinearModel own_model(const Vector& position) const {
     const auto intercepts = position.end() - static_cast<std::ptrdiff_t>(outputs_);
     LinearModel model{Dense(cells_.width(), outputs_), {intercepts, position.end()}, options_->penalty};
@@ -179,20 +258,34 @@ class Curvature {
 }  // namespace
 
 LinearModel fit_logistic(const Matrix& x, const Labels& labels, const LogisticOptions& options, const Job& job) {
-  constexpr int kMostSteps = 20'000;
+  constexpr std::size_t kMostSteps = 20'000;
   if (labels.classes < 2) fail("logistic regression needs two classes");
   const Objective objective(x, labels, options, job);
   Objective::Point point = objective.at(objective.position_of(options.start));
   Curvature curvature;
-  for (int steps = 0; steps < kMostSteps; ++steps) {
-    if (std::ranges::all_of(point.slope, [&](double slope) { return std::abs(slope) <= options.tolerance; }))
-      return objective.model_at(point.position);
+  // Where classes are separable and units differ widely, the remembered curvature makes little headway. The exact one
+  // takes over once the search has cost about as much as that will.
+  constexpr std::size_t kLargestHessian = 4000;
+  constexpr std::size_t kMostExactSteps = 500;
+  const std::size_t size = point.position.size();
+  const std::size_t first_exact = objective.penalised() == 0 && size <= kLargestHessian
+                                      ? std::min(200 + 10 * size, kMostSteps - kMostExactSteps)
+                                      : kMostSteps;
+  const std::size_t most_steps = std::min(kMostSteps, first_exact + kMostExactSteps);
+  for (std::size_t steps = 0; steps < most_steps; ++steps) {
+    if (std::ranges::all_of(point.slope, [&](double slope) { return std::abs(slope) <= options.tolerance; })) {
+      LinearModel model = objective.model_at(point.position);
+      model.iterations = steps + 1;
+      return model;
+    }
+    if (labels.classes > 2 && (objective.penalised() > 0 ? steps % 200 == 199 : steps == first_exact))
+      point = objective.at(objective.with_least_penalty(point.position));
     // With an L1 penalty, a step stays in one orthant (Andrew and Gao, 2007), and leaves alone the zeros that are
     // content.
     const auto is_held = [&](std::size_t i) {
       return i < objective.penalised() && point.position[i] == 0 && point.slope[i] == 0;
     };
-    const Vector direction = curvature.newton_step(point.slope);
+    const Vector direction = steps < first_exact ? curvature.newton_step(point.slope) : objective.newton_step(point);
     Objective::Point next;
     Vector step;
     for (int halvings = 0; halvings < 60; ++halvings) {
@@ -215,7 +308,7 @@ LinearModel fit_logistic(const Matrix& x, const Labels& labels, const LogisticOp
     point = std::move(next);
     job.check();
   }
-  fail("logistic regression did not converge in {} steps", kMostSteps);
+  fail("logistic regression did not converge in {} steps", most_steps);
 }
 
 Dense class_probabilities(const LinearModel& model, const Matrix& x, const Job& job) {

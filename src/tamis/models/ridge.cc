@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
+#include <optional>
 
 #include "tamis/base/error.h"
 #include "tamis/models/linear.h"
@@ -11,21 +13,46 @@
 namespace tamis {
 namespace {
 
-// X = P·Vᵀ with orthogonal columns in P, whose squared lengths are `spectrum`.
+// Products of columns lose digits in proportion to their condition number. These limits keep about seven.
+constexpr double kWorstCondition = 1e9;
+constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
+
+// The eigenvectors of XᵀX or XXᵀ, whichever is smaller, for centred X.
 struct Components {
-  Dense scores;
-  std::vector<double> spectrum;
+  bool is_tall = false;
+  Spectrum spectrum;
+  // Centring makes the constant an eigenvector of XXᵀ with the value 0, which would spoil the condition. It gets this
+  // value instead, which changes no fit.
+  double constant_value = 0;
 };
 
-// Decomposes XᵀX or XXᵀ, whichever is smaller.
-Components components_of(const Dense& x, const Job& job) {
-  const bool tall = x.rows() >= x.width();
-  Spectrum spectrum = spectrum_of(tall ? gram(x.view(), job) : gram(transposed(x.view()).view(), job));
-  for (std::size_t k = 0; !tall && k < x.rows(); ++k) {
-    for (double& value : spectrum.vectors.column(k)) value *= std::sqrt(spectrum.values[k]);
+// Empty if the products are too ill-conditioned under this penalty.
+std::optional<Components> components_of(const Dense& x, bool has_intercept, double penalty, const Job& job) {
+  Components found{.is_tall = x.rows() > x.width() + 1};
+  Dense products = found.is_tall ? gram(x.view(), job) : gram(transposed(x.view()).view(), job);
+  const auto is_sound = [&](const std::vector<double>& values) {
+    const auto [least, most] = std::ranges::minmax(values);
+    return std::isfinite(std::reduce(values.begin(), values.end())) && most <= kWorstCondition * (least + penalty);
+  };
+  std::vector<double> diagonal(products.rows());
+  for (std::size_t k = 0; k < diagonal.size(); ++k) diagonal[k] = products(k, k);
+  if (!is_sound(diagonal)) return std::nullopt;
+  if (!found.is_tall && has_intercept) {
+    found.constant_value = Moments(diagonal).mean();
+    for (double& product : products.values()) product += found.constant_value / static_cast<double>(x.rows());
   }
-  return {tall ? multiply(x.view(), spectrum.vectors.view(), job) : std::move(spectrum.vectors),
-          std::move(spectrum.values)};
+  found.spectrum = spectrum_of(std::move(products));
+  return is_sound(found.spectrum.values) ? std::optional(std::move(found)) : std::nullopt;
+}
+
+// Whether rounding leaves the digits of 1 − h, for each row's leverage h. `squares` are those of XV.
+bool are_leverages_sound(const Dense& squares, std::span<const double> spectrum, double penalty, double constant) {
+  std::vector<double> weights(spectrum.size());
+  for (std::size_t k = 0; k < weights.size(); ++k)
+    weights[k] = (1 + 1e7 * kEpsilon * spectrum[0] / (spectrum[k] + penalty)) / (spectrum[k] + penalty);
+  std::vector<double> bounds(squares.rows());
+  combine(squares.view().columns, weights, bounds);
+  return constant + std::ranges::max(bounds) < 1;
 }
 
 }  // namespace
@@ -52,40 +79,44 @@ LinearModel fit_ridge(const Matrix& x, std::span<const double> y, std::span<cons
   std::vector<double> target(x.rows);
   standardise(y, y_mean, 1, target.data());
 
-  // With s the spectrum, the fit is P·(Pᵀy / (s + α)), and a row's leverage is 1/n + Σ P² / (s + α).
-  auto [scores, spectrum] = components_of(centred, job);
+  const double least_penalty = std::ranges::min(penalties);
+  const std::optional<Components> components = components_of(centred, has_intercept, least_penalty, job);
+  if (!components) return fit_ridge_by_qr(x, y, penalties, job, has_intercept);
+  const auto& [is_tall, spectrum, constant_value] = *components;
+
+  // With s the spectrum, let P be XV if the table is tall and the eigenvectors if it is wide. Then P·(Pᵀy / (s + α))
+  // is the fit, or the residuals over α; and Σ P² / (s + α) gives a row's leverage h, or (1 − h) over α.
+  Dense scores = is_tall ? multiply(centred.view(), spectrum.vectors.view(), job) : spectrum.vectors;
   const Dense projections = cross_products(scores.view(), as_matrix(target), job);
-  Dense shrinkage(spectrum.size(), penalties.size());
+  Dense shrinkage(scores.width(), penalties.size());
   Dense weights = shrinkage;
   for (std::size_t a = 0; a < penalties.size(); ++a) {
-    for (std::size_t k = 0; k < spectrum.size(); ++k) {
-      shrinkage(k, a) = 1 / (spectrum[k] + penalties[a]);
+    for (std::size_t k = 0; k < scores.width(); ++k) {
+      shrinkage(k, a) = 1 / (spectrum.values[k] + penalties[a]);
       weights(k, a) = projections(k, 0) * shrinkage(k, a);
     }
   }
-  Dense residuals = multiply(scores.view(), weights.view(), job);
+  const Dense sums = multiply(scores.view(), weights.view(), job);
   for (double& score : scores.values()) score *= score;
-  const Dense leverages = multiply(scores.view(), shrinkage.view(), job);
-  std::vector<double> errors;
-  std::size_t best = 0;
-  double least = std::numeric_limits<double>::infinity();
+  const double constant = has_intercept ? 1 / static_cast<double>(x.rows) : 0;
+  if (is_tall && !are_leverages_sound(scores, spectrum.values, least_penalty, constant))
+    return fit_ridge_by_qr(x, y, penalties, job, has_intercept);
+  const Dense diagonals = multiply(scores.view(), shrinkage.view(), job);
+  std::vector<double> errors(penalties.size());
   for (std::size_t a = 0; a < penalties.size(); ++a) {
-    double error = 0;
     for (std::size_t i = 0; i < x.rows; ++i) {
-      residuals(i, a) = target[i] - residuals(i, a);
-      const double left_out =
-          residuals(i, a) / (1 - (has_intercept ? 1 : 0) / static_cast<double>(x.rows) - leverages(i, a));
-      error += left_out * left_out;
+      const double left_out = is_tall ? (target[i] - sums(i, a)) / (1 - constant - diagonals(i, a))
+                                      : sums(i, a) / (diagonals(i, a) - constant / (constant_value + penalties[a]));
+      errors[a] += left_out * left_out;
     }
-    errors.push_back(error / static_cast<double>(x.rows));
-    if (error < least) std::tie(least, best) = std::pair(error, a);
+    errors[a] /= static_cast<double>(x.rows);
   }
 
-  // At the optimum, Xᵀ·residuals = αβ.
-  LinearModel model{.coefficients = cross_products(centred.view(), as_matrix(residuals.column(best)), job),
+  const auto best = static_cast<std::size_t>(std::ranges::min_element(errors) - errors.begin());
+  LinearModel model{.coefficients = is_tall ? multiply(spectrum.vectors.view(), as_matrix(weights.column(best)), job)
+                                            : cross_products(centred.view(), as_matrix(sums.column(best)), job),
                     .penalty = penalties[best],
                     .errors = std::move(errors)};
-  for (double& coefficient : model.coefficients.values()) coefficient /= model.penalty;
   model.intercepts = {y_mean - dot(means, model.coefficients.column(0))};
   return model;
 }
