@@ -10,6 +10,7 @@ import numpy as np
 
 from tamis import _core
 from tamis._estimator import number
+from tamis._features import levels_of, spelt
 from tamis._fitting import PlanStep
 from tamis._step import Entry, Step, values_of
 from tamis._tables import Table
@@ -18,6 +19,10 @@ from tamis._tables import Table
 def _refuse_alone(step: Step, drops_rows: bool) -> None:
     if drops_rows:
         raise ValueError(f"a transformer cannot drop rows. Use tamis.prepare(frame, target, plan=[{step!r}, ...])")
+
+
+def _is_empty(column: Any) -> bool:
+    return not levels_of(column[:16]) and not levels_of(column)
 
 
 class OutlierClipper(Step):
@@ -61,7 +66,8 @@ class OutlierClipper(Step):
 class SimpleImputer(Step):
     """Fills gaps with one value for each column, or for each group of its rows.
 
-    Parameters are scikit-learn's, but a column that is empty in training is kept, and filled with 0.
+    Parameters are scikit-learn's, but a column that is empty in training is kept. Unless the strategy is
+    "constant", it is filled with 0.
 
     Parameters
     ----------
@@ -98,7 +104,14 @@ class SimpleImputer(Step):
 
     def _kind_of(self, table: Table, position: int) -> str:
         kind = table.kind(position)
-        if kind == "number" and self.strategy == "constant" and isinstance(self.fill_value, str):
+        if kind != "number" or self.strategy != "constant":
+            return kind
+        # A column without values takes the kind of what fills it.
+        column, is_text = table.column(position), isinstance(self.fill_value, str)
+        holds_objects = isinstance(column, np.ndarray) and column.dtype == object
+        if (is_text or (self.fill_value is None and holds_objects)) and _is_empty(column):
+            return "category"
+        if is_text:
             raise ValueError(f"fill_value={self.fill_value!r} cannot fill the numbers in {table.labels[position]!r}")
         return kind
 
@@ -113,7 +126,22 @@ class SimpleImputer(Step):
             return [step]
         if self.fill_value is None:
             return [{**step, "value": 0}, {**step, "value": "missing_value", "columns": []}]
-        return [{**step, "value": self.fill_value, "columns": names}]
+        return [{**step, "value": self._constant(), "columns": names}]
+
+    def _constant(self) -> float | str:
+        if not isinstance(self.fill_value, str | bool | np.bool_):
+            return number("fill_value", self.fill_value)
+        if not spelt(self.fill_value).strip():
+            raise ValueError("fill_value cannot be blank, since blank text is a gap")
+        return spelt(self.fill_value)
+
+    def _plan_for(self, table: Table) -> list[PlanStep]:
+        steps = super()._plan_for(table)
+        texts = set(self._changed) - set(self._numbers) if self.strategy == "most_frequent" else set()
+        empty = [self._names[j] for j in sorted(texts) if _is_empty(table.column(j))]
+        if not empty:
+            return steps
+        return [*steps, {"name": "fill", "method": "constant", "indicator": self.add_indicator, "columns": empty}]
 
     def _leaves(self, table: Table, position: int) -> bool:
         return self._kinds() is not None and not self._own_gap() and table.is_whole(position)

@@ -13,16 +13,16 @@ from sklearn.utils.multiclass import type_of_target
 from tamis import _core
 from tamis._conventions import RandomState, seed_of
 from tamis._estimator import count, number
+from tamis._features import spelt, to_level_column
 from tamis._fitting import PlanStep
 from tamis._step import Entry, Step, per_column
-from tamis._tables import Table
+from tamis._tables import Collected, Table
 
 
-def _spelt(level: Any) -> str:
-    """A level as the core spells it."""
-    if isinstance(level, bool | np.bool_):
-        return str(level).lower()
-    return repr(float(level)).removesuffix(".0") if isinstance(level, float | np.floating) else str(level)
+def _given_level(level: Any) -> str:
+    """A level of `categories`, as the core reads a cell that holds it."""
+    is_gap = level is None or (not isinstance(level, str) and str(level) in ("nan", "<NA>", "NaT"))
+    return "" if is_gap else spelt(level).strip()
 
 
 def _typed(levels: list[str], table: Table, position: int) -> NDArray[Any]:
@@ -43,12 +43,20 @@ class _Encoder(Step):
     def _kind_of(self, table: Table, position: int) -> str:
         return "category"
 
+    def _columns(self, table: Table) -> object:
+        if not table.names and table.column(0).dtype != object:
+            return super()._columns(table)
+        return [to_level_column(table.column(j)) for j in range(table.width)]
+
+    def _order_of(self, levels: Any) -> list[str]:
+        return [_given_level(level) for level in levels]
+
     def _ordered(self, step: PlanStep, names: Sequence[str] | None) -> list[PlanStep]:
         if isinstance(self.categories, str):
             self._choice("categories", {"auto": None})
             return [step]
         pairs = per_column("categories", self.categories, names)
-        return [{**step, "columns": column, "order": [_spelt(level) for level in order]} for column, order in pairs]
+        return [{**step, "columns": column, "order": self._order_of(order)} for column, order in pairs]
 
     def _check(self, unseen: list[str]) -> None:
         if unseen and getattr(self, "handle_unknown", None) == "error":
@@ -78,8 +86,8 @@ class _Encoder(Step):
 class OneHotEncoder(_Encoder):
     """A dense 0/1 column for each level, and for blank cells if training had any.
 
-    Parameters are scikit-learn's, but `handle_unknown` is "ignore" by default. An unseen level then gets zeros, or the
-    column of the rare levels if there is one.
+    Parameters are scikit-learn's, but `handle_unknown` is "ignore" by default. An unseen level then gets zeros. With
+    "infrequent_if_exist" it gets the column of the rare levels.
 
     Attributes
     ----------
@@ -88,6 +96,7 @@ class OneHotEncoder(_Encoder):
     """
 
     _unsupported = ("sparse_output", "dtype")
+    _kept: list[int] | None = None  # The recipe's outputs that stay, if it could not drop the others itself.
 
     def __init__(
         self,
@@ -103,10 +112,15 @@ class OneHotEncoder(_Encoder):
         self._store(locals())
 
     def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
-        self._choice("handle_unknown", dict.fromkeys(("ignore", "error", "infrequent_if_exist")))
         step = {
             "name": "encode",
             "method": "onehot",
+            "pool": "any",
+            "pool_unseen": self._choice(
+                "handle_unknown", {"ignore": False, "error": False, "infrequent_if_exist": True}
+            ),
+            "gap_words": "null",
+            "min_share": 0,
             "drop": self._choice("drop", {None: "none", "if_binary": "binary", "first": "first"}),
         }
         step["max_levels"] = (
@@ -117,6 +131,41 @@ class OneHotEncoder(_Encoder):
             step |= {"min_count": least, "min_share": 1} if least >= 1 else {"min_count": 2**53, "min_share": least}
         return self._ordered(step, names)
 
+    def _plan_for(self, table: Table) -> list[PlanStep]:
+        steps = super()._plan_for(table)
+        return steps if self._kept is None else [{**step, "drop": "none"} for step in steps]
+
+    def _fit(self, X: Any, y: Any) -> tuple[Table, _core.Prepared]:
+        self._kept = None
+        try:
+            fitted = super()._fit(X, y)
+        except ValueError:
+            if self.drop != "first":
+                raise
+            # A recipe forgets a column that it makes nothing of, so it would not know that column's levels.
+            self._kept = []
+            fitted = super()._fit(X, y)
+        if self.handle_unknown == "error" and not isinstance(self.categories, str):
+            self.transform(X)
+        return fitted
+
+    def _adopt(self, entries: list[Entry], table: Table) -> None:
+        if not all(entry.get("outputs") for entry in entries):
+            raise ValueError("a column gives no output")
+        if self._kept is not None:
+            places = [place for entry in entries for place in range(len(entry["outputs"]))]
+            self._kept = [j for j, place in enumerate(places) if place > 0]
+            entries = [{"base": each["outputs"][0]["levels"], "outputs": each["outputs"][1:]} for each in entries]
+        super()._adopt(entries, table)
+
+    def _arrange(self, outputs: tuple[str, ...]) -> list[int] | None:
+        return self._kept
+
+    def _result(self, table: Table, collected: Collected) -> Any:
+        if self._kept is None:
+            return super()._result(table, collected)
+        return table.like(tuple(self.get_feature_names_out()), (collected[0][:, self._kept], []))
+
     def _levels(self, entry: Entry) -> list[str]:
         return [*entry.get("base", []), *(level for output in entry["outputs"] for level in output["levels"])]
 
@@ -125,9 +174,9 @@ class OneHotEncoder(_Encoder):
         array, places, first = self._read_output(X), [], 0
         for entry in self._entries:
             outputs, base = entry["outputs"], len(entry.get("base", []))
-            own = [-1 if output.get("unseen") else base + j for j, output in enumerate(outputs)]
+            own = [-1 if "unseen" in each or len(each["levels"]) != 1 else base + j for j, each in enumerate(outputs)]
             block = np.column_stack([np.full(len(array), 1e-9), array[:, first : first + len(outputs)]])
-            places.append(np.array([base - 1, *own])[block.argmax(axis=1)])
+            places.append(np.array([0 if base == 1 else -1, *own])[block.argmax(axis=1)])
             first += len(outputs)
         return self._decode(X, places)
 
@@ -158,14 +207,26 @@ class OrdinalEncoder(_Encoder):
 
     def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
         allows = self._choice("handle_unknown", {"error": False, "use_encoded_value": True})
+        if not allows and self.unknown_value is not None:
+            raise ValueError('unknown_value needs handle_unknown="use_encoded_value"')
         return self._ordered(
             {
                 "name": "encode",
                 "method": "ordinal",
+                "gap_words": "null",
                 "unseen": number("unknown_value", self.unknown_value) if allows else None,
             },
             names,
         )
+
+    def _order_of(self, levels: Any) -> list[str]:
+        order = super()._order_of(levels)
+        return order[:-1] if order and not order[-1] else order  # A gap may stand last, and has no code.
+
+    def _adopt(self, entries: list[Entry], table: Table) -> None:
+        super()._adopt(entries, table)
+        if self.unknown_value in range(max(map(len, self.categories_))):
+            raise ValueError(f"unknown_value={self.unknown_value} is the code of a level")
 
     def inverse_transform(self, X: Any) -> Any:
         """The level of each row, or None if it was unseen or blank."""
@@ -211,7 +272,8 @@ class TargetEncoder(_Encoder):
         return True
 
     def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
-        return [{"name": "encode", "method": "target", "smoothing": "each" if self.smooth == "auto" else self.smooth}]
+        smoothing = "each" if self.smooth == "auto" else self.smooth
+        return [{"name": "encode", "method": "target", "gap_words": "null", "smoothing": smoothing}]
 
     def _configure(self, settings: _core.Settings, y: Any) -> None:
         types = {name: name for name in ("continuous", "binary", "multiclass")}

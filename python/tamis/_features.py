@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -32,14 +32,32 @@ def positions_of(table: Table, chosen: Any, what: str) -> list[int]:
     return [places[item] for item in items]
 
 
+def spelt(level: Any) -> str:
+    """A level as the core spells it."""
+    if isinstance(level, bool | np.bool_):
+        return str(level).lower()
+    return repr(float(level)).removesuffix(".0") if isinstance(level, float | np.floating) else str(level)
+
+
+def to_level_column(values: Any) -> object:
+    """As `to_column`, but a fraction names the same level whatever type of column holds it."""
+    if hasattr(values, "categories") and values.categories.dtype.kind == "f":
+        values = values.rename_categories(lambda level: spelt(level + 0.0))
+    elif isinstance(values, np.ndarray) and values.dtype == object:
+        first = next((cell for cell in values if cell is not None and str(cell) != "nan"), None)
+        if isinstance(first, Real) and not isinstance(first, bool):
+            return [spelt(cell + 0.0) if isinstance(cell, float) and not np.isnan(cell) else cell for cell in values]
+    return to_column(values)
+
+
 def levels_of(values: Any) -> list[str]:
     with CoreErrors():
-        return _core.sorted_levels([to_column(values)], len(values))
+        return _core.sorted_levels([to_level_column(values)], len(values))
 
 
 def codes_of(values: Any, levels: list[str], unseen: float = np.nan) -> NDArray[np.float64]:
     with CoreErrors():
-        return _core.level_codes([to_column(values)], len(values), levels, unseen)
+        return _core.level_codes([to_level_column(values)], len(values), levels, unseen)
 
 
 def find_levels(table: Table, also: Collection[int] = ()) -> tuple[dict[int, list[str]], list[int]]:
@@ -50,12 +68,19 @@ def find_levels(table: Table, also: Collection[int] = ()) -> tuple[dict[int, lis
 
 
 def to_features(
-    table: Table, levels: Levels, *, unseen: float = np.nan, order: Sequence[int] | None = None
+    table: Table,
+    levels: Levels,
+    *,
+    unseen: float = np.nan,
+    order: Sequence[int] | None = None,
+    codes: Mapping[int, NDArray[np.float64]] | None = None,
 ) -> NDArray[np.float64]:
-    """Dates become seconds from 1970. `order` gives the table's column for each feature."""
+    """Dates become seconds from 1970. `order` gives the table's column for each feature, and `codes` are ready ones."""
     matrix = np.empty((table.rows, table.width if order is None else len(order)), order="F")
     for j, position in enumerate(range(table.width) if order is None else order):
-        if j in levels and (levels[j] != _TRUTHS or table.kind(position) != "number"):
+        if codes and j in codes:
+            matrix[:, j] = codes[j]
+        elif j in levels and (levels[j] != _TRUTHS or table.kind(position) != "number"):
             matrix[:, j] = codes_of(table.column(position), levels[j], unseen)
         else:
             with CoreErrors(f"column {table.labels[position]!r}"):

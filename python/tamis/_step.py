@@ -13,6 +13,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from tamis import _core
+from tamis._columns import to_column
 from tamis._conventions import CoreErrors
 from tamis._estimator import Estimator
 from tamis._fitting import PlanStep, fit_plan, match, name_for_target, steps_json
@@ -28,6 +29,14 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
     def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
         """The steps as a plan has them. `names` are the columns to act on, if they are known."""
         raise NotImplementedError
+
+    def _plan_for(self, table: Table) -> list[PlanStep]:
+        """The steps when it is fitted alone, on this table."""
+        return self._plan([self._names[j] for j in self._changed])
+
+    def _columns(self, table: Table) -> object:
+        """The columns that it reads, as the core takes them."""
+        return table.columns(self._used)
 
     def _kinds(self) -> tuple[str, ...] | None:
         """The kinds of column that it changes, leaving the others; or None if every column must hold numbers."""
@@ -51,7 +60,7 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
         """Sets the public attributes from the recipe's entry for each column, which is empty if it has none."""
 
     def _arrange(self, outputs: tuple[str, ...]) -> list[int] | None:
-        """The order in which scikit-learn has those columns, if it is another."""
+        """Those of the columns that scikit-learn has, in its order, if that differs."""
         return None
 
     def _leaves(self, table: Table, position: int) -> bool:
@@ -77,9 +86,10 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
         check_is_fitted(self, "_recipe")
         table, cells = self._read(X, reset=False)
         with CoreErrors():
-            collected, unseen, _ = match(self._recipe, self._names).transformer.transform(
-                cells.columns(self._used), table.rows, 0
+            collected, unseen, warnings = match(self._recipe, self._names).transformer.transform(
+                self._columns(cells), table.rows, 0
             )
+        self._refuse_words(cells, warnings)
         self._check(unseen)
         return self._result(table, collected)
 
@@ -98,7 +108,8 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
             renamed.get(source, source) + name[len(source) :]
             for name, source in zip(recipe.outputs, recipe.sources, strict=True)
         ]
-        return np.array(names, dtype=object)[self._arrange(tuple(recipe.outputs)) or slice(None)]
+        order = self._arrange(tuple(recipe.outputs))
+        return np.array(names if order is None else [names[j] for j in order], dtype=object)
 
     def _read(self, X: Any, *, reset: bool) -> tuple[Table, Table]:
         """The caller's table, and the one whose cells the core takes."""
@@ -132,6 +143,7 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
         if not changed:
             raise ValueError(f"X has no column that {type(self).__name__} can take")
         self._names, self._changed = names, changed
+        self._numbers = [j for j in changed if found[j] == "number"]
         self._used = sorted({*changed, *(j for j, name in enumerate(names) if name in guides.values())})
         settings = _core.Settings()
         settings.keep_codes = True
@@ -148,15 +160,22 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
             name for name in set(names) - {names[j] for j in changed} if types.get(name) != "date"
         ]
         self._configure(settings, y)
-        steps = steps_json(self._plan([names[j] for j in changed]))
+        steps = steps_json(self._plan_for(cells))
         with CoreErrors():
             plan = _core.Plan.of_steps(steps, settings, _core.PlanChoices())
-            prepared = fit_plan(plan, names, cells.columns(self._used), table.rows, y if self._needs_target() else None)
+            prepared = fit_plan(plan, names, self._columns(cells), table.rows, y if self._needs_target() else None)
         self._recipe = prepared.recipe
         self._saved = json.loads(self._recipe.to_json())["steps"]
         entries = {entry["name"]: entry for step in self._saved for entry in step["columns"]}
         self._adopt([entries.get(name, {}) for name in names], cells)
         return table, prepared
+
+    def _refuse_words(self, table: Table, warnings: list[str]) -> None:
+        """A recipe takes a word among numbers for a gap, and warns. A transformer must not erase it."""
+        for j in self._numbers if warnings else ():
+            if any(warning.startswith(f"{self._names[j]}:") for warning in warnings) and table.kind(j) != "number":
+                with CoreErrors(f"column {self._names[j]!r}"):
+                    _core.as_numbers([to_column(table.column(j))], table.rows)
 
     def _kind_of(self, table: Table, position: int) -> str:
         return table.kind(position)
@@ -168,9 +187,13 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
 
     def _read_output(self, X: Any) -> NDArray[np.float64]:
         check_is_fitted(self, "_recipe")
-        array: NDArray[np.float64] = check_array(X, dtype=np.float64, ensure_all_finite="allow-nan")
-        if array.shape[1] != len(self._recipe.outputs):
-            raise ValueError(f"X has {array.shape[1]} features, but transform gives {len(self._recipe.outputs)}")
+        outputs = tuple(self._recipe.outputs)
+        width = len(outputs if (order := self._arrange(outputs)) is None else order)
+        array: NDArray[np.float64] = check_array(
+            X, dtype=np.float64, ensure_all_finite="allow-nan", ensure_min_features=min(1, width)
+        )
+        if array.shape[1] != width:
+            raise ValueError(f"X has {array.shape[1]} features, but transform gives {width}")
         return array
 
     def _as_input(self, X: Any, columns: NDArray[Any]) -> Any:

@@ -61,13 +61,13 @@ class EncodeState {
     level_count_ = tally_.others() > 0 ? kMostTalliedLevels + 1 : counts().size();
     tally_ = LevelTally();
     sums_ = TargetSums(setup_->training, levels.size(), target_);
-    index_ = std::make_shared<LevelIndex>(std::move(levels));
+    index_ = std::make_shared<LevelIndex>(std::move(levels), gap_words_of(setup_->options));
   }
 
   void serialise(Archive& archive) {
     std::vector<std::string> levels = index_->levels();
     archive(phase_, tally_, target_, level_count_, levels, sums_);
-    if (archive.is_reading()) index_ = std::make_shared<LevelIndex>(std::move(levels));
+    if (archive.is_reading()) index_ = std::make_shared<LevelIndex>(std::move(levels), gap_words_of(setup_->options));
   }
 
   std::unique_ptr<Rule> finish(Finishing& finishing) const {
@@ -113,9 +113,9 @@ class EncodeState {
   TargetSums sums_;
 };
 
-std::unique_ptr<Rule> load_encoding(const Options& /*options*/, JsonReader& entry) {
+std::unique_ptr<Rule> load_encoding(const Options& options, JsonReader& entry) {
   constexpr std::array<std::string_view, 3> kMethods = {"onehot", "ordinal", "target"};
-  return std::array{load_one_hot, load_ordinal, load_target_means}[entry.choice("method", kMethods)](entry);
+  return std::array{load_one_hot, load_ordinal, load_target_means}[entry.choice("method", kMethods)](options, entry);
 }
 
 }  // namespace
@@ -149,6 +149,15 @@ StepType encode_step() {
                .methods = one_hot,
                .least = 0,
                .most = 1},
+              {"pool",
+               "several",
+               "Which rare levels share a column: several that are not in order, or any, as in scikit-learn.",
+               {"several", "any"},
+               {"onehot"}},
+              {.name = "pool_unseen",
+               .fallback = true,
+               .help = "An unseen level joins the rare ones, if there are any. Otherwise it gets zeros.",
+               .methods = one_hot},
               {"drop",
                "none",
                "Give the first level no column: never, of two levels, or always.",
@@ -163,6 +172,10 @@ StepType encode_step() {
                .fallback = -1.0,
                .help = "The number for a level that training did not have.",
                .methods = {"ordinal"}},
+              {"gap_words",
+               "all",
+               "The words that stand in for a blank cell: all that can spell a gap, or only NA and the like.",
+               {"all", "null"}},
               {.name = "smoothing",
                .fallback = "auto",
                .help = "The weight, in rows, of the overall mean in each level's. It may also be a number.",

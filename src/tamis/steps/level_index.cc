@@ -7,13 +7,22 @@
 
 namespace tamis {
 
-LevelIndex::LevelIndex(std::vector<std::string> levels) : levels_(std::move(levels)), index_(levels_) {
+GapWords gap_words_of(const Options& options) {
+  return options.text("gap_words") == "null" ? GapWords::null : GapWords::all;
+}
+
+LevelIndex::LevelIndex(std::vector<std::string> levels, GapWords gap_words)
+    : levels_(std::move(levels)), index_(levels_), gap_words_(gap_words) {
   const auto distance_from_blank = [](const std::string& level) {
     return (level.empty() ? 0 : 1) + (is_null_word(level) ? 0 : 1) + (is_gap_word(level) ? 0 : 1);
   };
   const auto nearest = std::ranges::min_element(levels_, {}, distance_from_blank);
-  if (nearest != levels_.end() && is_gap_word(*nearest))
-    gap_level_ = static_cast<std::int32_t>(nearest - levels_.begin());
+  if (nearest != levels_.end() && is_gap(*nearest)) gap_level_ = static_cast<std::int32_t>(nearest - levels_.begin());
+}
+
+bool LevelIndex::is_gap(std::string_view text) const {
+  if (gap_words_ == GapWords::none) return text.empty();
+  return gap_words_ == GapWords::all ? is_gap_word(text) : is_null_word(text);
 }
 
 std::int32_t LevelIndex::find(std::string_view text) const {
@@ -21,7 +30,7 @@ std::int32_t LevelIndex::find(std::string_view text) const {
   // A column of truth values is often saved as one of 0 and 1.
   if (const auto truth = text == "0" || text == "1" ? index_.find(text == "1" ? "true" : "false") : std::nullopt)
     return static_cast<std::int32_t>(*truth);
-  return is_gap_word(text) ? gap_level_ : kUnseen;
+  return is_gap(text) ? gap_level_ : kUnseen;
 }
 
 Buffer<std::int32_t> LevelIndex::look_up(const Levels& cells, Oddities& unseen) const {

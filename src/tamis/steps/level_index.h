@@ -9,9 +9,16 @@
 #include "tamis/infer/convert.h"
 #include "tamis/infer/names.h"
 #include "tamis/steps/drift.h"
+#include "tamis/steps/options.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {
+
+// The words that stand in for a blank cell and for each other: any that can spell a gap, NA and the like, or none.
+enum class GapWords : std::uint8_t { all, null, none };
+
+// From the options of the step "encode".
+GapWords gap_words_of(const Options& options);
 
 // The levels that a category had in training. The empty name is the level of blank cells.
 //
@@ -22,7 +29,7 @@ class LevelIndex {
   static constexpr std::int32_t kUnseen = -1;
 
   LevelIndex() = default;
-  explicit LevelIndex(std::vector<std::string> levels);
+  explicit LevelIndex(std::vector<std::string> levels, GapWords gap_words = GapWords::all);
 
   const std::vector<std::string>& levels() const { return levels_; }
 
@@ -32,8 +39,11 @@ class LevelIndex {
   std::int32_t find(std::string_view text) const;
 
  private:
+  bool is_gap(std::string_view text) const;
+
   std::vector<std::string> levels_;
   NameIndex index_;
+  GapWords gap_words_ = GapWords::all;
   std::int32_t gap_level_ = kUnseen;
 };
 

@@ -19,7 +19,7 @@ class OneHot final : public Rule {
   };
 
   // The levels in `base` are known, and give 0 in every column.
-  OneHot(std::vector<Dummy> dummies, std::vector<std::string> base, UsualShare usual)
+  OneHot(std::vector<Dummy> dummies, std::vector<std::string> base, UsualShare usual, GapWords gap_words)
       : dummies_(std::move(dummies)), base_(std::move(base)), usual_(usual) {
     std::map<std::string, std::size_t> places;
     for (const std::string& level : base_) places[level] = dummies_.size();
@@ -35,7 +35,7 @@ class OneHot final : public Rule {
       levels.push_back(level);
       dummy_of_.push_back(place);
     }
-    index_ = LevelIndex(std::move(levels));
+    index_ = LevelIndex(std::move(levels), gap_words);
   }
 
   void save(Json& entry) const override {
@@ -80,15 +80,55 @@ class OneHot final : public Rule {
   std::vector<std::size_t> dummy_of_;  // For an unseen level, and then for each known one.
 };
 
+// The rows that a level needs for a column of its own. In a small table, few levels would have `min_count`.
+double enough_rows(const LevelCounts& counts, const Options& options) {
+  std::size_t rows = 0;
+  for (const auto& entry : counts) rows += entry.second;
+  return std::min(options.number("min_count"), options.number("min_share") * static_cast<double>(rows));
+}
+
+struct Pooling {
+  std::vector<std::string> common;  // In the order of their columns.
+  std::vector<std::string> rare;
+};
+
+Pooling pool_several(const LevelCounts& counts, const Options& options) {
+  if (std::vector<std::string> order = options.words("order"); !order.empty()) return {.common = std::move(order)};
+  Pooling pooling{.common = common_levels(counts, options)};
+  for (const auto& entry : counts) {
+    if (!std::ranges::binary_search(pooling.common, entry.first)) pooling.rare.push_back(entry.first);
+  }
+  sort_levels(pooling.common);
+  return pooling;
+}
+
+// As scikit-learn does: one rare level is pooled too, and of levels with equal counts the later stays.
+Pooling pool_any(const LevelCounts& counts, const Options& options) {
+  std::vector<std::string> levels = options.words("order");
+  if (levels.empty()) {
+    for (const auto& entry : counts) levels.push_back(entry.first);
+    sort_levels(levels);
+  }
+  std::vector<std::pair<std::size_t, std::size_t>> ranked;  // Each level's count and place.
+  for (const std::string& level : levels)
+    ranked.emplace_back(counts.contains(level) ? counts.at(level) : 0, ranked.size());
+  std::ranges::sort(ranked, std::greater());
+  const double enough = enough_rows(counts, options);
+  const double most = options.number("max_levels");
+  std::vector<bool> is_common(levels.size());
+  for (std::size_t i = 0; i < ranked.size() && static_cast<double>(i) < most; ++i)
+    is_common[ranked[i].second] = static_cast<double>(ranked[i].first) >= enough;
+  Pooling pooling;
+  for (std::size_t i = 0; i < levels.size(); ++i) (is_common[i] ? pooling.common : pooling.rare).push_back(levels[i]);
+  return pooling;
+}
+
 }  // namespace
 
 std::vector<std::string> common_levels(const LevelCounts& counts, const Options& options) {
   std::vector<std::pair<std::string, std::size_t>> ranked(counts.begin(), counts.end());
   std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.second; });
-  std::size_t rows = 0;
-  for (const auto& entry : ranked) rows += entry.second;
-  // In a small table, few levels would have enough rows.
-  const double enough = std::min(options.number("min_count"), options.number("min_share") * static_cast<double>(rows));
+  const double enough = enough_rows(counts, options);
   std::vector<std::string> common;
   for (const auto& [level, count] : ranked) {
     const bool is_last_and_alone = common.size() + 1 == ranked.size();
@@ -107,23 +147,18 @@ std::string count_of_levels(std::size_t count) {
 std::unique_ptr<Rule> make_one_hot(const LevelTally& tally, const Options& options, Finishing& finishing) {
   const LevelCounts& counts = tally.counts();
   const bool has_more = tally.others() > 0;
-  std::vector<std::string> common = common_levels(counts, options);
-  std::vector<std::string> rare;
+  const bool pools_any = options.text("pool") == "any";
+  auto [common, rare] = (pools_any ? pool_any : pool_several)(counts, options);
   std::size_t rows = tally.others();
-  for (const auto& entry : counts) {
-    rows += entry.second;
-    if (!std::ranges::binary_search(common, entry.first)) rare.push_back(entry.first);
-  }
-  sort_levels(common);
-  if (std::vector<std::string> order = options.words("order"); !order.empty()) {
-    common = std::move(order);
-    rare.clear();
-  }
+  for (const auto& entry : counts) rows += entry.second;
+  // scikit-learn counts the pool as a level.
+  const bool has_pool = !rare.empty() || has_more;
+  const std::size_t levels = common.size() + (has_pool && pools_any ? 1 : 0);
   std::vector<std::string> base;
-  if (options.text("drop") == "binary" ? common.size() == 2 && rare.empty() && !has_more
-                                       : options.text("drop") == "first" && !common.empty()) {
-    base = {common[0]};
-    common.erase(common.begin());
+  if (options.text("drop") == "binary" ? levels == 2 && (pools_any || !has_pool)
+                                       : options.text("drop") == "first" && levels > 0) {
+    base = common.empty() ? std::exchange(rare, {}) : std::vector{common[0]};
+    if (!common.empty()) common.erase(common.begin());
   }
   std::vector<OneHot::Dummy> dummies;
   dummies.reserve(common.size() + 1);
@@ -132,22 +167,24 @@ std::unique_ptr<Rule> make_one_hot(const LevelTally& tally, const Options& optio
   std::string text = count_of_levels(has_more ? kMostTalliedLevels + 1 : counts.size()) + ", one-hot";
   if (!rare.empty() || has_more) {
     text += fmt::format(" with {} rare ones pooled", has_more ? "the" : grouped(rare.size()));
-    dummies.push_back({finishing.make_name("other"), std::move(rare), true});
+    dummies.push_back({finishing.make_name("other"), std::move(rare), options.flag("pool_unseen")});
   }
   finishing.note(Topic::encoded, rows, std::move(text));
   return std::make_unique<OneHot>(std::move(dummies), std::move(base),
-                                  has_more ? UsualShare(tally.others(), rows) : usual_unseen(counts));
+                                  has_more ? UsualShare(tally.others(), rows) : usual_unseen(counts),
+                                  gap_words_of(options));
 }
 
-std::unique_ptr<Rule> load_one_hot(JsonReader& entry) {
+std::unique_ptr<Rule> load_one_hot(const Options& options, JsonReader& entry) {
   std::vector<OneHot::Dummy> dummies;
   for (const Json& json : entry.list("outputs")) {
     JsonReader output(json);
     dummies.push_back({output.text("name"), output.texts("levels"), output.has("unseen") && output.flag("unseen")});
     output.finish();
   }
-  return std::make_unique<OneHot>(
-      std::move(dummies), entry.has("base") ? entry.texts("base") : std::vector<std::string>(), UsualShare(entry));
+  return std::make_unique<OneHot>(std::move(dummies),
+                                  entry.has("base") ? entry.texts("base") : std::vector<std::string>(),
+                                  UsualShare(entry), gap_words_of(options));
 }
 
 }  // namespace tamis

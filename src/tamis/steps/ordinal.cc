@@ -11,17 +11,19 @@ namespace {
 
 class Ordinal final : public Rule {
  public:
-  Ordinal(std::vector<std::string> order, double unseen, UsualShare usual)
-      : order_(std::move(order)), unseen_(unseen), usual_(usual) {
+  // A blank cell is always a gap. So are the words that stand in for one, if `has_gap_words`.
+  Ordinal(std::vector<std::string> order, double unseen, UsualShare usual, GapWords gap_words, bool has_gap_words)
+      : order_(std::move(order)), unseen_(unseen), usual_(usual), has_gap_words_(has_gap_words) {
     std::vector<std::string> levels = order_;
     levels.emplace_back();
     if (std::set(levels.begin(), levels.end()).size() < levels.size()) fail("a level is blank, or is listed twice");
-    index_ = LevelIndex(std::move(levels));
+    index_ = LevelIndex(std::move(levels), has_gap_words ? gap_words : GapWords::none);
   }
 
   void save(Json& entry) const override {
     usual_.save(entry);
     entry.update({{"method", "ordinal"}, {"levels", order_}, {"unseen", unseen_}});
+    if (!has_gap_words_) entry["gap_words"] = false;
   }
   bool takes(Kind kind) const override { return kind <= Kind::category; }
   Layout outputs(const Slot& input) const override { return {input.made(input.name, Role::measure)}; }
@@ -46,6 +48,7 @@ class Ordinal final : public Rule {
   double unseen_;
   LevelIndex index_;
   UsualShare usual_;
+  bool has_gap_words_;
 };
 
 }  // namespace
@@ -59,7 +62,10 @@ std::unique_ptr<Rule> make_ordinal(const LevelCounts& counts, const Options& opt
     cells += count;
   }
   if (options.words("order").empty()) sort_levels(order);
-  auto rule = std::make_unique<Ordinal>(order, options.number("unseen"), usual_unseen(counts));
+  const GapWords gap_words = gap_words_of(options);
+  const bool had_gaps = std::ranges::any_of(counts, [](const auto& entry) { return is_null_word(entry.first); });
+  auto rule = std::make_unique<Ordinal>(order, options.number("unseen"), usual_unseen(counts), gap_words,
+                                        gap_words == GapWords::all || had_gaps);
   for (const auto& [level, count] : counts) {
     if (!rule->knows(level))
       fail("column {} has the level {}, which is not in the order.{}", in_quotes(finishing.slot().name),
@@ -69,8 +75,9 @@ std::unique_ptr<Rule> make_ordinal(const LevelCounts& counts, const Options& opt
   return rule;
 }
 
-std::unique_ptr<Rule> load_ordinal(JsonReader& entry) {
-  return std::make_unique<Ordinal>(entry.texts("levels"), entry.number("unseen"), UsualShare(entry));
+std::unique_ptr<Rule> load_ordinal(const Options& options, JsonReader& entry) {
+  return std::make_unique<Ordinal>(entry.texts("levels"), entry.number("unseen"), UsualShare(entry),
+                                   gap_words_of(options), !entry.has("gap_words") || entry.flag("gap_words"));
 }
 
 }  // namespace tamis

@@ -11,6 +11,6 @@ namespace tamis {
 // that `order` lacks is an error, unless it spells a gap.
 std::unique_ptr<Rule> make_ordinal(const LevelCounts& counts, const Options& options, Finishing& finishing);
 
-std::unique_ptr<Rule> load_ordinal(JsonReader& entry);
+std::unique_ptr<Rule> load_ordinal(const Options& options, JsonReader& entry);
 
 }  // namespace tamis

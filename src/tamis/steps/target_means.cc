@@ -182,8 +182,8 @@ std::unique_ptr<Rule> TargetSums::finish(LevelIndex index, Finishing& finishing,
   return std::make_unique<TargetMeans>(std::move(index), usual, std::move(encodings), seed_);
 }
 
-std::unique_ptr<Rule> load_target_means(JsonReader& entry) {
-  LevelIndex index(entry.texts("levels"));
+std::unique_ptr<Rule> load_target_means(const Options& options, JsonReader& entry) {
+  LevelIndex index(entry.texts("levels"), gap_words_of(options));
   std::vector<Encoding> encodings;
   for (const Json& json : entry.list("outputs")) {
     JsonReader output(json);

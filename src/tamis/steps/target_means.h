@@ -51,6 +51,6 @@ class TargetSums {
       cells_;  // For each level and fold, a count, a sum for each output, and the sum of squares of a number.
 };
 
-std::unique_ptr<Rule> load_target_means(JsonReader& entry);
+std::unique_ptr<Rule> load_target_means(const Options& options, JsonReader& entry);
 
 }  // namespace tamis
