@@ -2,6 +2,7 @@
 
 #include "studied.h"
 #include "tamis/base/files.h"
+#include "tamis/explain/model_input.h"
 #include "tamis/io/write.h"
 #include "tamis/recipe/explanation.h"
 #include "written.h"
@@ -38,17 +39,15 @@ TableOutput::Summary explain_own_forest(const Flags& flags, const Destination& d
 TableOutput::Summary explain_model(const Flags& flags, const Destination& destination, Session& session) {
   const ForeignModel model = within(*flags.model, [&] {
     const std::string text = read_file(*flags.model, std::size_t{1} << 30U);
-    return text.starts_with("tree") ? read_lightgbm(text) : read_xgboost(text, false);
+    return text.starts_with("tree") ? read_lightgbm(text) : read_xgboost(text);
   });
   const Input& input = flags.table.input;
   return input.blame([&] {
-    Table table = read_table(*input.open(session), input.typing(), session.job());
-    remove_unread(table);
-    const auto [columns, names] = features_for(model, table);
-    GroupedMatrix x{as_matrix(columns, table.rows.rows), std::vector<std::size_t>(names.size()), names.size()};
+    const auto [rows, names, findings] = read_model_input(model, *input.open(session), input.typing(), session.job());
+    GroupedMatrix x{as_matrix(rows.columns, rows.rows), std::vector<std::size_t>(names.size()), names.size()};
     std::iota(x.group_of.begin(), x.group_of.end(), 0);
     ExplainedSource values(model.forest, x, names, {}, session.job());
-    return write(values, names, table.findings, destination, session.job());
+    return write(values, names, findings, destination, session.job());
   });
 }
 

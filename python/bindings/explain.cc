@@ -5,9 +5,13 @@
 #include <nanobind/stl/vector.h>
 
 #include "bindings.h"
+#include "tamis/base/error.h"
+#include "tamis/explain/covers.h"
 #include "tamis/explain/permutation.h"
 #include "tamis/explain/shap.h"
-#include "tamis/models/foreign.h"
+#include "tamis/models/foreign_levels.h"
+#include "tamis/stats/kernels.h"
+#include "tamis/table/levels.h"
 
 namespace tamis::python {
 namespace {
@@ -34,6 +38,33 @@ void add_tree(Forest& forest, const nb::tuple& arrays,
                    first_output};
   for (const auto& [node, levels] : left_levels) tree.level_sets[node] = {.left = levels, .others_go_right = true};
   adopt(tree, forest);
+}
+
+// `columns` are those of `features`, which are all that may have levels.
+nb::dict codes_by_feature(const ForeignCategories& categories, const std::vector<std::size_t>& features,
+                          const std::vector<std::string>& names, nb::handle columns, std::size_t rows) {
+  const Batch batch = to_batch(columns, rows, 1);
+  std::vector<FeatureCells> cells;
+  for (std::size_t i = 0; i < features.size(); ++i) {
+    const Column& column = batch.columns.at(i);
+    if (const auto* opaque = std::get_if<Opaque>(&column)) fail("a model cannot take cells of type {}", opaque->type);
+    cells.push_back({features[i], names.at(i), to_levels(column)});
+  }
+  nb::dict codes;
+  for (CodedFeature& coded : code_levels(categories, cells, '.'))
+    codes[nb::cast(coded.feature)] = to_python(std::move(coded.codes));
+  return codes;
+}
+
+// The most that the sizes of an output's terms can sum to, which bounds its rounding.
+double largest_sum(const Forest& forest) {
+  std::vector<double> sums(forest.outputs());
+  std::ranges::transform(forest.base, sums.begin(), [](double base) { return std::abs(base); });
+  for (const Tree& tree : forest.trees) {
+    const Extent extent = extent_of(tree.values);
+    sums[tree.first_output] += std::max(-extent.min, extent.max) / forest.divisor;
+  }
+  return std::ranges::max(sums);
 }
 
 nb::object shap(const Forest& forest, const Grid& x, const std::optional<Grid>& background, bool pairs, int threads) {
@@ -69,18 +100,52 @@ void bind_explain(nb::module_& module) {
       .def_rw("seed", &PermutationOptions::seed)
       .def_rw("loss", &PermutationOptions::loss)
       .def_rw("out_of_bag", &PermutationOptions::out_of_bag);
+  nb::class_<ForeignLevels>(module, "ForeignLevels")
+      .def_prop_ro("names",
+                   [](const ForeignLevels& levels) {
+                     nb::list names;
+                     for (const std::string& name : levels.names) names.append(nb::bytes(name.data(), name.size()));
+                     return names;
+                   })
+      .def_ro("are_numbers", &ForeignLevels::are_numbers)
+      .def_ro("may_be_cut", &ForeignLevels::may_be_cut);
+  nb::class_<ForeignCategories>(module, "ForeignCategories")
+      .def_ro("lists", &ForeignCategories::lists)
+      .def_ro("owners", &ForeignCategories::owners)
+      .def("may_have_levels", may_have_levels)
+      .def("code_levels", codes_by_feature)
+      .def("__getstate__",
+           [](ForeignCategories& categories) {
+             Archive archive;
+             archive(categories);
+             return nb::bytes(archive.bytes().data(), archive.bytes().size());
+           })
+      .def("__setstate__", [](ForeignCategories& categories, const nb::bytes& bytes) {
+        Archive archive({bytes.c_str(), bytes.size()});
+        ForeignCategories read;
+        archive(read);
+        std::construct_at(&categories, std::move(read));
+      });
   nb::class_<ForeignModel>(module, "ForeignModel")
       .def_ro("forest", &ForeignModel::forest)
       .def_ro("names", &ForeignModel::names)
-      .def_ro("levels", &ForeignModel::levels)
       .def_ro("categories", &ForeignModel::categories)
       .def_ro("is_plain_regression", &ForeignModel::is_plain_regression);
-  module.def("read_xgboost", [](const nb::bytes& bytes) { return read_xgboost({bytes.c_str(), bytes.size()}, true); });
+  module.def("read_xgboost", [](const nb::bytes& bytes, bool stops_at_best) {
+    return read_xgboost({bytes.c_str(), bytes.size()}, {.is_binary = true, .stops_at_best = stops_at_best});
+  });
   module.def("read_lightgbm", [](const std::string& text) { return read_lightgbm(text); });
   module.def("empty_forest", [](std::size_t features, std::size_t classes, std::vector<double> base, double divisor) {
     return Forest{features, classes, {}, std::move(base), divisor};
   });
   module.def("add_tree", add_tree);
+  module.def("largest_sum", largest_sum);
+  module.def("with_covers_of", [](const Forest& forest, const Grid& rows, int threads) {
+    Forest counted;
+    run(threads, rows.shape(0) * forest.trees.size(),
+        [&](const Job& job) { counted = with_covers_of(forest, to_matrix(rows), job); });
+    return counted;
+  });
   module.def("expected_values", expected_values);
   module.def("shap", shap, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
   module.def("permutation_losses", losses_of);

@@ -82,6 +82,8 @@ void bind_forest(nb::module_& module) {
            })
       .def_ro("features", &Forest::features)
       .def_ro("classes", &Forest::classes)
+      .def_ro("divisor", &Forest::divisor)
+      .def_prop_ro("trees", [](const Forest& forest) { return forest.trees.size(); })
       .def_prop_ro("outputs", &Forest::outputs)
       .def("gini_importance", gini_importance)
       .def("out_of_bag_importance",

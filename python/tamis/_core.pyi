@@ -41,6 +41,8 @@ class ForestOptions:
 class Forest:
     features: int
     classes: int
+    divisor: float
+    trees: int
     outputs: int
     def predict(self, x: _Array, out_of_bag: bool, threads: int, /) -> _Array: ...
     def out_of_bag_importance(self, x: _Array, y: _Array, threads: int, /) -> list[float]: ...
@@ -61,11 +63,23 @@ def train_forest(
     /,
 ) -> Forest: ...
 
+class ForeignLevels:
+    names: list[bytes]
+    are_numbers: bool
+    may_be_cut: bool
+
+class ForeignCategories:
+    lists: list[ForeignLevels]
+    owners: list[int]
+    def may_have_levels(self, feature: int, /) -> bool: ...
+    def code_levels(
+        self, features: list[int], names: list[str], columns: list[object], rows: int, /
+    ) -> dict[int, _Array]: ...
+
 class ForeignModel:
     forest: Forest
     names: list[str]
-    levels: list[list[str]]
-    categories: list[int]
+    categories: ForeignCategories
     is_plain_regression: bool
 
 class Loss(Enum):
@@ -80,12 +94,14 @@ class PermutationOptions:
     loss: Loss
     out_of_bag: bool
 
-def read_xgboost(model: bytes, /) -> ForeignModel: ...
+def read_xgboost(model: bytes, stops_at_best: bool, /) -> ForeignModel: ...
 def read_lightgbm(model: str, /) -> ForeignModel: ...
 def empty_forest(features: int, classes: int, base: list[float], divisor: float, /) -> Forest: ...
 def add_tree(
     forest: Forest, arrays: tuple[Any, ...], left_levels: dict[int, list[int]], rounds: bool, first_output: int, /
 ) -> None: ...
+def largest_sum(forest: Forest, /) -> float: ...
+def with_covers_of(forest: Forest, rows: _Array, threads: int, /) -> Forest: ...
 def expected_values(forest: Forest, /) -> list[float]: ...
 def shap(forest: Forest, x: _Array, background: _Array | None, pairs: bool, threads: int, /) -> _Array: ...
 def permutation_losses(
@@ -188,7 +204,7 @@ class Prepared:
 def page_html(report: str, /) -> str: ...
 def prepare(names: list[str], parts: list[object], rows: int, plan: Plan, score: bool, threads: int, /) -> Prepared: ...
 
-_Model = tuple[_Array, list[float], float, list[float]]
+_Model = tuple[_Array, list[float], float, list[float], int]
 
 class LogisticOptions:
     penalty: float
@@ -210,7 +226,7 @@ def logistic(
 ) -> _Model: ...
 def net_path(
     x: _Array, y: _Array, has_intercept: bool, splits: list[Any], options: NetOptions, threads: int, /
-) -> tuple[list[float], _Array, list[float], _Array]: ...
+) -> tuple[list[float], _Array, list[float], _Array, list[int]]: ...
 
 class Pick:
     group: int

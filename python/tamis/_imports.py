@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
-import narwhals.stable.v2 as nw
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from tamis import _core
 from tamis._conventions import CoreErrors
-from tamis._features import Levels, levels_of, to_features
-from tamis._tables import as_grid, as_table
+from tamis._features import Levels, to_features
+from tamis._foreign_levels import Coder, HistogramCoder, LightgbmCoder, XgboostCoder
+from tamis._own_outputs import OwnOutputs
+from tamis._tables import Table, as_grid, as_table
 from tamis._tree_model import TreeClassifier, TreeModel
 
 Array = NDArray[np.float64]
@@ -25,45 +25,47 @@ class UnsupportedModel(ValueError):
     """A model whose trees cannot be followed exactly."""
 
 
-def _levels_of_any(levels: Levels, X: Any) -> Levels:
-    return levels
-
-
-def _levels_of_frames(levels: Levels, X: Any) -> Levels:
-    return levels if hasattr(X, "columns") else {}
-
-
 @dataclass
 class Imported:
     forest: _core.Forest
     names: list[str] = field(default_factory=list)
-    levels: Callable[[Any], Levels] = field(
-        default_factory=lambda: partial(_levels_of_any, {})
-    )  # For a table's columns.
+    own: OwnOutputs | None = None  # For another library's model.
+    coder: Coder = field(default_factory=Coder)
+    levels: Levels = field(default_factory=dict)  # For one of Tamis's.
     is_plain: bool = True  # The output is the predicted number, or is greatest for the predicted class.
     gap: float = np.nan  # A number that the model takes for one.
-    unseen: float = np.nan
+    rounds_integers: bool = False  # It takes an array of them in single precision.
 
-    def features(self, X: Any) -> Array:
-        """A frame's columns are matched by name, if the model has names."""
-        table, order = as_table(X), None
-        if table.names is not None and self.names:
-            # LightGBM writes a space as an underscore.
-            places = {name.replace(" ", space): j for space in "_ " for j, name in enumerate(table.names)}
-            if absent := [name for name in self.names if name not in places]:
-                raise ValueError(f"the model needs the column {absent[0]!r}, which is not here")
-            order = [places[name] for name in self.names]
-        elif table.width != self.forest.features:
-            raise ValueError(f"X has {table.width} features, but the model takes {self.forest.features}")
-        if (levels := self.levels(X)) or table.names is not None:
-            matrix = to_features(table, levels, unseen=self.unseen, order=order)
+    def order(self, table: Table) -> list[int]:
+        """The column of each feature. A frame's are matched by name, if the model has names."""
+        if table.names is None or not self.names:
+            if table.width != self.forest.features:
+                raise ValueError(f"X has {table.width} features, but the model takes {self.forest.features}")
+            return list(range(table.width))
+        # LightGBM writes a space as an underscore.
+        places = {name.replace(" ", space): j for space in "_ " for j, name in enumerate(table.names)}
+        if absent := [name for name in self.names if name not in places]:
+            raise ValueError(f"the model needs the column {absent[0]!r}, which is not here")
+        return [places[name] for name in self.names]
+
+    def features(self, X: Any, *, check: bool = True) -> Array:
+        """The matrix that the trees take. With `check`, a few rows are compared with the model's own outputs."""
+        table = as_table(X)
+        order = self.order(table)
+        codes = self.coder.codes(table, order)
+        if codes or self.levels or table.names is not None:
+            matrix = to_features(table, self.levels, unseen=-1, order=order, codes=codes)
         else:
-            matrix = as_grid(check_array(X, dtype=np.float64, ensure_all_finite=False, ensure_min_samples=0))
-        return (
-            matrix
-            if np.isnan(self.gap)
-            else np.where(matrix.astype(np.float32) == np.float32(self.gap), np.nan, matrix)
-        )
+            rounds = self.rounds_integers and isinstance(X, np.ndarray) and X.dtype.kind in "iu"
+            dtype = np.float32 if rounds else np.float64
+            matrix = as_grid(check_array(X, dtype=dtype, ensure_all_finite=False, ensure_min_samples=0))
+        if not np.isnan(self.gap):
+            is_gap = matrix.astype(np.float32) == np.float32(self.gap)
+            is_gap[:, list(codes)] = False
+            matrix = np.where(is_gap, np.nan, matrix)
+        if check and self.own is not None:
+            self.own.check(self.forest, X, order, matrix, list(codes))
+        return matrix
 
 
 def _names(model: Any) -> list[str]:
@@ -83,7 +85,7 @@ def _from_forest(model: Any) -> Imported:
     forest = _core.empty_forest(model.n_features_in_, classes, [0.0] * (classes or model.n_outputs_), len(trees))
     for tree in trees:
         _add_tree(forest, tree, tree.value)
-    return Imported(forest, _names(model), is_plain=model.n_outputs_ == 1)
+    return Imported(forest, _names(model), OwnOutputs(model), is_plain=model.n_outputs_ == 1)
 
 
 def _from_boosting(model: Any) -> Imported:
@@ -93,7 +95,7 @@ def _from_boosting(model: Any) -> Imported:
     forest = _core.empty_forest(model.n_features_in_, 0, base.tolist(), 1)
     for (_, output), member in np.ndenumerate(model.estimators_):
         _add_tree(forest, member.tree_, member.tree_.value * model.learning_rate, output)
-    return Imported(forest, _names(model))
+    return Imported(forest, _names(model), OwnOutputs(model))
 
 
 def _from_histogram_boosting(model: Any) -> Imported:
@@ -101,10 +103,7 @@ def _from_histogram_boosting(model: Any) -> Imported:
     is_category = np.zeros(model.n_features_in_, bool) if model.is_categorical_ is None else model.is_categorical_
     feature_at = np.argsort(~is_category, kind="stable")
     known = model._preprocessor.named_transformers_["encoder"].categories_ if is_category.any() else []
-    levels = {
-        int(j): [name for i in range(len(own)) for name in levels_of(own[i : i + 1])]
-        for j, own in zip(feature_at, known, strict=False)
-    }
+    coder = HistogramCoder(dict(zip(feature_at.tolist(), known, strict=False)))
     forest = _core.empty_forest(model.n_features_in_, 0, model._baseline_prediction.ravel().tolist(), 1)
     for predictors in model._predictors:
         for output, tree in enumerate(predictors):
@@ -122,8 +121,9 @@ def _from_histogram_boosting(model: Any) -> Imported:
     return Imported(
         forest,
         _names(model),
-        partial(_levels_of_any, levels),
-        model.loss in ("squared_error", "absolute_error", "quantile", "log_loss"),
+        OwnOutputs(model),
+        coder,
+        is_plain=model.loss in ("squared_error", "absolute_error", "quantile", "log_loss"),
     )
 
 
@@ -136,37 +136,25 @@ def _is_plain(model: Any, read: _core.ForeignModel) -> bool:
 
 def _from_xgboost(model: Any) -> Imported:
     booster = model.get_booster() if hasattr(model, "get_booster") else model
-    if booster is not model and (best := booster.attr("best_iteration")) is not None:
-        booster = booster[: int(best) + 1]  # As its own predict does.
-    read = _core.read_xgboost(bytes(booster.save_raw("ubj")))
-    levels = dict(zip(read.categories, read.levels, strict=True))
+    read = _core.read_xgboost(bytes(booster.save_raw("ubj")), booster is not model)
     gap = getattr(model, "missing", None)
     return Imported(
         read.forest,
         read.names,
-        partial(_levels_of_frames, levels),
-        _is_plain(model, read),
-        np.nan if gap is None else gap,
+        OwnOutputs(model, epsilon=2.0**-23),
+        XgboostCoder(read.categories),
+        is_plain=_is_plain(model, read),
+        gap=np.nan if gap is None else gap,
     )
 
 
-def _levels_for_lightgbm(levels: list[list[str]], places: list[int], names: list[str], X: Any) -> Levels:
-    """The model's lists of levels belong to a frame's categorical columns, in order."""
-    if not hasattr(X, "columns") or not levels:
-        return {}
-    if len(places) != len(levels):
-        schema = nw.from_native(X).schema
-        kinds = {str(name).replace(" ", "_"): kind for name, kind in schema.items()}
-        places = [j for j, name in enumerate(names or kinds) if kinds[name] in (nw.Categorical, nw.Enum)]
-    if len(places) != len(levels):
-        raise ValueError(f"the model was trained with {len(levels)} categorical columns, and X has {len(places)}")
-    return dict(zip(places, levels, strict=True))
-
-
 def _from_lightgbm(model: Any) -> Imported:
-    read = _core.read_lightgbm(getattr(model, "booster_", model).model_to_string())
-    levels = partial(_levels_for_lightgbm, read.levels, read.categories, read.names)
-    return Imported(read.forest, read.names, levels, _is_plain(model, read))
+    booster = getattr(model, "booster_", model)
+    read = _core.read_lightgbm(booster.model_to_string())
+    coder = LightgbmCoder(booster.pandas_categorical or [], read.categories)
+    return Imported(
+        read.forest, read.names, OwnOutputs(booster), coder, is_plain=_is_plain(model, read), rounds_integers=True
+    )
 
 
 _READERS: dict[str, Callable[[Any], Imported]] = {
@@ -191,7 +179,7 @@ def import_model(model: Any) -> Imported:
     if library == "tamis" and isinstance(model, TreeModel):
         check_is_fitted(model, "_forest")
         plain = not isinstance(model, TreeClassifier) or model.n_classes_ > 1
-        return Imported(model._forest, _names(model), partial(_levels_of_any, model._levels), plain, unseen=-1)
+        return Imported(model._forest, _names(model), levels=model._levels, is_plain=plain)
     if name == "Pipeline":
         raise UnsupportedModel(
             "a Pipeline cannot be explained whole. Explain pipeline[-1] on pipeline[:-1].transform(X)"

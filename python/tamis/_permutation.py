@@ -70,11 +70,17 @@ def _by_trees(
             raise ValueError(f"y has none of the model's classes, which are {list(places)[:5]}")
     options.loss, score = _SCORES[scoring]
     features = model.features(X)
+    # The groups hold the table's columns, which may be more than the model's features, or in another order.
+    feature_of = {position: j for j, position in enumerate(model.order(as_table(X)))}
+    groups = [[feature_of[j] for j in group if j in feature_of] for group in options.groups]
+    options.groups = [group for group in groups if group]
     with CoreErrors():
         unshuffled, shuffled, variance = _core.permutation_losses(
             model.forest, features, labels, weights_of(weights, len(labels)), options, threads
         )
-    return float(score(unshuffled, variance)), score(shuffled, variance)
+    losses = np.full((len(groups), options.repeats), unshuffled)
+    losses[[bool(group) for group in groups]] = shuffled
+    return float(score(unshuffled, variance)), score(losses, variance)
 
 
 def _shuffled(X: Any, columns: list[int], order: NDArray[np.intp]) -> Any:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import importlib
+import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,8 +13,10 @@ from numpy.typing import NDArray
 
 from tamis import _core
 from tamis._conventions import CoreErrors, threads_of
+from tamis._features import to_features
+from tamis._foreign_levels import values_of
 from tamis._imports import Imported, import_model
-from tamis._tables import as_table
+from tamis._tables import Table, as_table
 
 Array = NDArray[np.float64]
 
@@ -34,6 +38,18 @@ def _rows_of(background: Any) -> Any:
     return background.data
 
 
+def _cells(table: Table, order: list[int]) -> NDArray[Any]:
+    """The cells of the model's features as they were given: numbers if they all are, and otherwise objects."""
+    kinds = [table.kind(position) for position in order]
+    if all(kind == "number" for kind in kinds):
+        return to_features(table, {}, order=order)
+    cells = np.empty((table.rows, len(order)), object)
+    for j, position in enumerate(order):
+        column = table.column(position)
+        cells[:, j] = to_features(table, {}, order=[position])[:, 0] if kinds[j] == "number" else values_of(column)
+    return cells
+
+
 class _Explainer:
     expected_value: Any
     feature_names: Sequence[str] | None
@@ -46,7 +62,7 @@ class _Explainer:
         X, is_row = _as_rows(X)
         table, base = as_table(X), np.squeeze(self.expected_value)
         names = self.feature_names or self._model.names or table.names
-        data = self._model.features(X)
+        data = _cells(table, self._model.order(table))
         explanation = importlib.import_module("shap").Explanation(
             values[None] if is_row else values,
             np.tile(base, (table.rows, *[1] * base.ndim)),
@@ -69,8 +85,10 @@ class TreeExplainer(_Explainer):
         A tree or forest of Tamis or scikit-learn, whose output is its number or its probabilities; or scikit-learn's
         gradient boosting, XGBoost or LightGBM, whose output is the raw margin. Any other is refused by name.
     data
-        Background rows, for interventional values. All are used. Without them, values are path-dependent.
+        Background rows, all of which are used.
     feature_perturbation : {"auto", "interventional", "tree_path_dependent"}
+        "auto" is interventional with `data`. Path-dependent values follow the shares of `data` that take each branch,
+        or else those of the training rows.
     n_jobs : int or None
         None uses every core. Results do not depend on it.
 
@@ -98,46 +116,63 @@ class TreeExplainer(_Explainer):
             raise ValueError(
                 'feature_perturbation must be "auto", "tree_path_dependent" or, with data, "interventional"'
             )
-        uses_data = data is not None and feature_perturbation != "tree_path_dependent"
-        self._background = self._model.features(_rows_of(data)) if uses_data else None
-        if self._background is None:
-            expected = np.array(_core.expected_values(forest))
-        elif len(self._background) == 0:
+        self._background = None if data is None else self._model.features(_rows_of(data))
+        if self._background is not None and len(self._background) == 0:
             raise ValueError("the background has no rows")
-        else:
-            with CoreErrors():
+        with CoreErrors():
+            if self._background is not None and feature_perturbation == "tree_path_dependent":
+                forest = _core.with_covers_of(forest, self._background, self._threads)
+                self._model, self._background = replace(self._model, forest=forest), None
+            if self._background is None:
+                expected = np.array(_core.expected_values(forest))
+            else:
                 expected = forest.predict(self._background, False, self._threads).mean(axis=0)
         # The shape is shap's, which keeps an array of one for scikit-learn's trees.
-        is_array = len(expected) > 1 or (not uses_data and (hasattr(model, "tree_") or hasattr(model, "estimators_")))
+        is_array = len(expected) > 1 or (data is None and (hasattr(model, "tree_") or hasattr(model, "estimators_")))
         self.expected_value = expected if is_array else float(expected[0])
 
     def shap_values(
         self, X: Any, y: Any = None, tree_limit: None = None, approximate: bool = False, check_additivity: bool = True
     ) -> Array:
-        """By row and feature, and then by output if the model has several."""
+        """By row and feature, in the model's order, and then by output if the model has several.
+
+        With `check_additivity`, it raises if a few rows would not sum to another library's own output.
+        """
         if tree_limit is not None or approximate:
             raise ValueError("tree_limit and approximate are not supported")
-        return self._explain(X, pairs=False)
+        return self._explain(X, pairs=False, check=check_additivity)
 
     def shap_interaction_values(self, X: Any) -> Array:
         """By row, feature, feature and any output. Each row of a matrix sums to that feature's value."""
-        if self._background is not None:
-            raise ValueError("interaction values are path-dependent, so leave out data")
-        return self._explain(X, pairs=True)
+        return self._explain(X, pairs=True, check=True)
 
     def __call__(self, X: Any, y: Any = None, interactions: bool = False, check_additivity: bool = True) -> Any:
         """A `shap.Explanation`, for shap's plots. This alone needs that package."""
-        return self._explanation(X, self.shap_interaction_values(X) if interactions else self.shap_values(X))
+        return self._explanation(X, self._explain(X, pairs=interactions, check=check_additivity))
 
-    def _explain(self, X: Any, *, pairs: bool) -> Array:
+    def _explain(self, X: Any, *, pairs: bool, check: bool) -> Array:
+        if pairs and self._background is not None:
+            raise ValueError('interaction values need feature_perturbation="tree_path_dependent"')
         X, is_row = _as_rows(X)
-        forest, features = self._model.forest, self._model.features(X)
+        forest, features = self._model.forest, self._model.features(X, check=check)
         with CoreErrors():
             values = _core.shap(forest, features, self._background, pairs, self._threads)
         shape = (
             [len(features)] * (not is_row) + [forest.features] * (1 + pairs) + [forest.outputs] * (forest.outputs > 1)
         )
         return values.reshape(shape)
+
+
+def _linear_output(model: Any, rows: Any) -> Array | None:
+    """The model's own output before any link, if it can give one."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        if type(model).__module__.startswith("xgboost."):
+            return np.asarray(model.predict(rows, output_margin=True, validate_features=False), float)
+        for method in ("_linear_predictor", "decision_function", "predict"):
+            if hasattr(model, method):
+                return np.asarray(getattr(model, method)(rows), float)
+    return None
 
 
 class LinearExplainer(_Explainer):
@@ -147,6 +182,7 @@ class LinearExplainer(_Explainer):
     ----------
     model
         Anything with `coef_` and `intercept_`, or a pair of them. For a logistic model the output is the log odds.
+        A model whose own outputs are not linear in those coefficients is refused.
     masker
         Background rows, all of which are used; or a pair of their mean and covariance.
     """
@@ -161,10 +197,22 @@ class LinearExplainer(_Explainer):
             _core.empty_forest(len(self.coef), 0, [], 1),
             [str(name) for name in getattr(model, "feature_names_in_", [])],
         )
-        self.mean = self._model.features(_rows_of(masker[0] if isinstance(masker, tuple) else masker)).mean(axis=0)
+        rows = self._model.features(_rows_of(masker[0] if isinstance(masker, tuple) else masker))
+        self.mean = rows.mean(axis=0)
         if not np.isfinite(self.mean).all():
             raise ValueError("the background must have rows, and no gaps or infinities")
-        expected = self.mean @ self.coef + intercept
+        # The intercept of a model that centres its input is not its output at zero, so the model itself is asked.
+        probes = np.vstack([self.mean, rows[:: max(1, len(rows) // 8)], 2 * self.mean + 1])
+        expected, outputs = self.mean @ self.coef + intercept, _linear_output(model, probes)
+        if outputs is not None:
+            outputs = outputs.reshape(len(probes), -1)
+            expected, changes = outputs[0], (probes - self.mean) @ self.coef
+            tolerance = 1e-5 * (np.abs(probes) @ np.abs(self.coef) + np.abs(self.mean) @ np.abs(self.coef)).max()
+            if outputs.shape != changes.shape or not np.allclose(expected + changes, outputs, 1e-5, tolerance):
+                raise ValueError(
+                    f"the outputs of this {type(model).__name__} are not linear in its coef_. To explain the linear "
+                    "part alone, give the pair (coef_, intercept_)"
+                )
         self.expected_value = expected if len(expected) > 1 else float(expected[0])
 
     def shap_values(self, X: Any) -> Array:

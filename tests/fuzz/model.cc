@@ -8,7 +8,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   fuzz::may_refuse([&] {
     const std::string_view text = fuzz::text_of(data, size);
     const Forest forest =
-        (text.starts_with("tree") ? read_lightgbm(text) : read_xgboost(text, text.starts_with("{L"))).forest;
+        (text.starts_with("tree") ? read_lightgbm(text) : read_xgboost(text, {.is_binary = text.starts_with("{L")}))
+            .forest;
     if (forest.features * forest.outputs() > 10'000) return;
     const Dense row(1, forest.features);
     std::vector<double> values(forest.features * forest.outputs());

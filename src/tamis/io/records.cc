@@ -76,11 +76,12 @@ bool RecordReader::next(Record& record) {
   record.cells.clear();
   record.fault.clear();
   for (;; ++at_) {
+    const std::size_t padded = at_;
     skip_spaces();
     if (at_ < text_.size() && text_[at_] == '"') {
       record.cells.push_back(quoted_cell(record));
     } else {
-      const std::size_t start = at_;
+      const std::size_t start = separator_ == ' ' ? at_ : padded;
       while (!at_cell_end()) ++at_;
       if (separator_ != ' ' || at_ > start) record.cells.push_back(text_.substr(start, at_ - start));
     }

@@ -59,4 +59,14 @@ void adopt(const ForeignTree& foreign, Forest& forest) {
   forest.trees.push_back(std::move(tree));
 }
 
+void mark_split_features(ForeignModel& model) {
+  std::vector<ForeignFeature>& features = model.categories.features;
+  for (const Tree& tree : model.forest.trees) {
+    for (std::size_t node = 0; node < tree.nodes.size(); ++node) {
+      const std::size_t feature = tree.nodes[node].feature;
+      if (!tree.is_leaf(node) && feature < features.size()) features[feature].is_split = true;
+    }
+  }
+}
+
 }  // namespace tamis

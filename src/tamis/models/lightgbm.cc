@@ -112,17 +112,34 @@ ForeignTree read_tree(const Block& block, Forest& forest) {
 }
 
 // The Python package ends the file with the levels of a frame's categories, as JSON.
-void read_levels(std::string_view json, ForeignModel& model) {
+std::vector<ForeignLevels> read_levels(std::string_view json) {
   const auto lists = nlohmann::json::parse(json, nullptr, false);
-  for (std::size_t j = 0; lists.is_array() && j < lists.size(); ++j) {
-    std::vector<std::string>& levels = model.levels.emplace_back();
-    for (const nlohmann::json& level : lists[j]) {
+  if (!lists.is_array() && !lists.is_null()) Block::damaged("pandas_categorical");
+  std::vector<ForeignLevels> found;
+  for (const nlohmann::json& list : lists) {
+    ForeignLevels& levels = found.emplace_back(ForeignLevels{.are_numbers = true});
+    for (const nlohmann::json& level : list) {
       if (level.is_structured()) Block::damaged("pandas_categorical");
-      levels.push_back(level.is_string()         ? level.get<std::string>()
-                       : level.is_number_float() ? fmt::format("{}", level.get<double>())
-                                                 : level.dump());
+      levels.are_numbers &= !level.is_string();
+      levels.names.push_back(level.is_string() ? level.get<std::string>() : level.dump());
     }
   }
+  return found;
+}
+
+// "[min:max]" for a number, the codes for a category, or "none" for a column that it could not split.
+ForeignFeature read_feature(std::string_view info) {
+  if (info == "none") return {};
+  ForeignFeature feature{.is_category = !info.starts_with('['), .min = std::numeric_limits<double>::infinity()};
+  feature.max = -feature.min;
+  for (const auto word : std::views::split(info.substr(feature.is_category ? 0 : 1), ':')) {
+    double value = 0;
+    if (std::from_chars(word.begin(), word.end(), value).ec != std::errc()) Block::damaged("feature_infos");
+    feature.min = std::min(feature.min, value);
+    feature.max = std::max(feature.max, value);
+  }
+  if (feature.is_category) feature.min = 0;  // It lists −1 for the gaps, and leaves out rare codes.
+  return feature;
 }
 
 }  // namespace
@@ -137,7 +154,7 @@ ForeignModel read_lightgbm(std::string_view text) {
     if (line.ends_with('\r')) line.remove_suffix(1);
     has_ended |= line == "end of trees";
     if (!has_ended) (line.starts_with("Tree=") ? blocks.emplace_back() : blocks.back()).add(line);
-    if (line.starts_with(kLevels)) read_levels(line.substr(kLevels.size()), model);
+    if (line.starts_with(kLevels)) model.categories.lists = read_levels(line.substr(kLevels.size()));
   }
   if (!has_ended) Block::damaged("the end of the trees");
   const Block& header = blocks[0];
@@ -153,10 +170,9 @@ ForeignModel read_lightgbm(std::string_view text) {
     forest.divisor = std::max(1.0, static_cast<double>(forest.trees.size()) / static_cast<double>(forest.outputs()));
   model.names = header.words("feature_names");
   if (!model.names.empty() && model.names[0] == "Column_0") model.names.clear();
-  const std::vector<std::string> ranges = header.words("feature_infos");
-  for (std::size_t j = 0; j < std::min(ranges.size(), forest.features); ++j) {
-    if (ranges[j][0] != '[' && ranges[j] != "none") model.categories.push_back(j);
-  }
+  for (const std::string& info : header.words("feature_infos")) model.categories.features.push_back(read_feature(info));
+  if (model.categories.features.size() != forest.features) Block::damaged("feature_infos");
+  mark_split_features(model);
   const std::vector<std::string> objective =
       header.has("objective") ? header.words("objective") : std::vector<std::string>();
   constexpr auto kPlain =

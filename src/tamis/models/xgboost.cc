@@ -7,11 +7,28 @@
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
 #include "tamis/models/foreign.h"
+#include "tamis/text/unicode.h"
 
 namespace tamis {
 namespace {
 
 using Json = nlohmann::json;
+
+// XGBoost 2.1 and before write NaN, which is not JSON, for the threshold of a split of levels. It becomes 0.
+Json parse_json(std::string_view text) {
+  if (text.find("NaN") == std::string_view::npos) return Json::parse(text);
+  std::string mended(text);
+  bool is_quoted = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '"') is_quoted = !is_quoted;
+    if (text[at] == '\\') {
+      ++at;
+    } else if (!is_quoted && text.substr(at).starts_with("NaN")) {
+      mended.replace(at, 3, "0.0");
+    }
+  }
+  return Json::parse(mended);
+}
 
 // Its parameters are text: a number, or numbers in brackets.
 std::vector<double> numbers_in(const Json& parameter) {
@@ -29,7 +46,7 @@ double single(double value) {
   return std::abs(value) < std::numeric_limits<float>::max() ? static_cast<float>(value) : value;
 }
 
-// The base score is saved as a prediction.
+// The base score is saved as a prediction, which XGBoost turns into a margin in single precision.
 void read_base(const Json& learner, ForeignModel& model) {
   const Json& parameters = learner.at("learner_model_param");
   const auto objective = learner.at("objective").at("name").get<std::string>();
@@ -46,7 +63,9 @@ void read_base(const Json& learner, ForeignModel& model) {
     fail("XGBoost's objective {} is not supported", in_quotes(objective));
   std::vector<double>& base = model.forest.base = numbers_in(parameters.at("base_score"));
   for (double& score : base)
-    score = by_logit ? -std::log(1 / single(score) - 1) : by_log ? std::log(single(score)) : single(score);
+    score = by_logit ? -std::log(single(single(1 / single(score)) - 1))
+            : by_log ? std::log(single(score))
+                     : single(score);
   const std::size_t targets = parameters.contains("num_target") ? count_in(parameters.at("num_target")) : 1;
   if (base.empty()) fail("the model has no base score");
   base.resize(std::max({std::size_t{1}, targets, count_in(parameters.at("num_class"))}), double{base[0]});
@@ -73,53 +92,81 @@ ForeignTree read_tree(const Json& json, double weight) {
 }
 
 // Text comes as bytes and their offsets.
-std::vector<std::string> read_levels(const Json& encoding) {
-  std::vector<std::string> levels;
+ForeignLevels read_levels(const Json& encoding, bool counts_characters) {
+  ForeignLevels levels{.are_numbers = !encoding.contains("offsets")};
   const Json& values = encoding.at("values");
-  if (!encoding.contains("offsets")) {
+  if (levels.are_numbers) {
     for (const Json& value : values)
-      levels.push_back(value.is_number_float() ? fmt::format("{}", value.get<double>())
-                                               : std::to_string(value.get<std::int64_t>()));
+      levels.names.push_back(value.is_number_float() ? fmt::format("{}", value.get<double>())
+                                                     : std::to_string(value.get<std::int64_t>()));
     return levels;
   }
   const auto offsets = encoding.at("offsets").get<std::vector<std::size_t>>();
   for (std::size_t i = 1; i < offsets.size(); ++i) {
-    std::string& level = levels.emplace_back();
-    for (std::size_t at = offsets[i - 1]; at < offsets[i]; ++at) level += static_cast<char>(values.at(at).get<int>());
+    std::string& name = levels.names.emplace_back();
+    for (std::size_t at = offsets[i - 1]; at < offsets[i]; ++at) name += static_cast<char>(values.at(at).get<int>());
+    const bool is_ascii = std::ranges::all_of(name, [](unsigned char byte) { return byte < 0x80; });
+    // A later version may have saved such names again.
+    levels.may_be_cut |= !is_ascii && (counts_characters || find_invalid_utf8(name) != std::string_view::npos);
   }
   return levels;
 }
 
-ForeignModel read_model(const Json& learner) {
+void read_categories(const Json& learner, const Json& trees, bool counts_characters, ForeignModel& model) {
+  ForeignCategories& categories = model.categories;
+  if (!learner.contains("feature_types") || learner.at("feature_types").size() != model.forest.features) return;
+  for (const Json& type : learner.at("feature_types")) categories.features.push_back({.is_category = type == "c"});
+  for (std::size_t j = 0;
+       trees.contains("cats") && j < std::min(trees.at("cats").at("enc").size(), model.forest.features); ++j) {
+    ForeignLevels levels = read_levels(trees.at("cats").at("enc").at(j), counts_characters);
+    if (levels.names.empty()) continue;
+    categories.owners.push_back(j);
+    categories.lists.push_back(std::move(levels));
+  }
+  mark_split_features(model);
+}
+
+// The trees up to the best round of early stopping, or all of them.
+std::size_t best_tree_count(const Json& learner, const Json& trees, std::size_t outputs) {
+  const std::size_t all = trees.at("trees").size();
+  if (!learner.contains("attributes") || !learner.at("attributes").contains("best_iteration")) return all;
+  const std::size_t rounds = count_in(learner.at("attributes").at("best_iteration")) + 1;
+  if (!trees.contains("iteration_indptr"))
+    return std::min(all, rounds * outputs * count_in(trees.at("gbtree_model_param").at("num_parallel_tree")));
+  const Json& starts = trees.at("iteration_indptr");
+  return rounds < starts.size() ? std::min(all, starts.at(rounds).get<std::size_t>()) : all;
+}
+
+ForeignModel read_model(const Json& saved, bool stops_at_best) {
+  const Json& learner = saved.at("learner");
   const Json& booster = learner.at("gradient_booster");
   if (booster.at("name") == "gblinear") fail("XGBoost's gblinear has no trees");
   const Json& trees = (booster.contains("gbtree") ? booster.at("gbtree") : booster).at("model");
-  ForeignModel model{.forest = {.features = count_in(learner.at("learner_model_param").at("num_feature"))}};
+  const int major = saved.at("version").at(0).get<int>();
+  const int minor = saved.at("version").at(1).get<int>();
+  ForeignModel model{.forest = {.features = count_in(learner.at("learner_model_param").at("num_feature"))},
+                     .xgboost_version = fmt::format("{}.{}", major, minor)};
   read_base(learner, model);
   if (learner.contains("feature_names")) learner.at("feature_names").get_to(model.names);
   const Json& dropout = booster.contains("weight_drop") ? booster : trees;
-  for (std::size_t i = 0; i < trees.at("trees").size(); ++i) {
+  const std::size_t count =
+      stops_at_best ? best_tree_count(learner, trees, model.forest.outputs()) : trees.at("trees").size();
+  for (std::size_t i = 0; i < count; ++i) {
     const bool is_weighted = dropout.contains("weight_drop") && !dropout.at("weight_drop").empty();
     ForeignTree tree =
         read_tree(trees.at("trees").at(i), is_weighted ? dropout.at("weight_drop").at(i).get<double>() : 1);
     tree.first_output = trees.at("tree_info").at(i).get<std::size_t>();
     adopt(tree, model.forest);
   }
-  for (std::size_t j = 0;
-       trees.contains("cats") && j < std::min(trees.at("cats").at("enc").size(), model.forest.features); ++j) {
-    std::vector<std::string> levels = read_levels(trees.at("cats").at("enc").at(j));
-    if (levels.empty()) continue;
-    model.categories.push_back(j);
-    model.levels.push_back(std::move(levels));
-  }
+  read_categories(learner, trees, major == 3 && minor <= 3, model);
   return model;
 }
 
 }  // namespace
 
-ForeignModel read_xgboost(std::string_view bytes, bool is_binary) {
+ForeignModel read_xgboost(std::string_view bytes, XgboostOptions options) {
   try {
-    return read_model((is_binary ? Json::from_ubjson(bytes) : Json::parse(bytes)).at("learner"));
+    return read_model(options.is_binary ? Json::from_ubjson(bytes) : parse_json(bytes), options.stops_at_best);
   } catch (const Json::exception&) {
     fail("this is not an XGBoost model that Tamis can read. Write it with save_model(\"model.json\")");
   }

@@ -2,63 +2,11 @@
 
 #include <cmath>
 
-#include "tamis/base/error.h"
-#include "tamis/base/words.h"
 #include "tamis/explain/shap.h"
 #include "tamis/infer/names.h"
 #include "tamis/select/rankings.h"
 
 namespace tamis {
-namespace {
-
-std::vector<std::size_t> positions_for(const ForeignModel& model, const Table& table) {
-  std::vector<std::string> names = table.schema.names();
-  std::vector<std::size_t> positions;
-  if (model.names.size() != model.forest.features) {
-    if (names.size() != model.forest.features)
-      fail("the model has {} without names, and the table has {}. Give --drop for the others, such as the target",
-           counted(model.forest.features, "feature"), counted(names.size(), "column"));
-    for (std::size_t j = 0; j < names.size(); ++j) positions.push_back(j);
-    return positions;
-  }
-  // LightGBM writes a space as an underscore.
-  const NameIndex exact(names);
-  for (std::string& name : names) std::ranges::replace(name, ' ', '_');
-  const NameIndex joined(names);
-  for (const std::string& name : model.names) {
-    const auto found = exact.find(name) ? exact.find(name) : joined.find(name);
-    positions.push_back(found ? *found : find_column(name, table.schema.names()));
-  }
-  return positions;
-}
-
-}  // namespace
-
-std::pair<std::vector<Column>, std::vector<std::string>> features_for(const ForeignModel& model, const Table& table) {
-  const std::vector<std::size_t> positions = positions_for(model, table);
-  const std::vector<std::string> truths = {"false", "true"};
-  std::vector<Column> columns;
-  std::vector<std::string> names;
-  std::size_t lists = 0;
-  for (std::size_t j = 0; j < positions.size(); ++j) {
-    const Field& field = table.schema.fields[positions[j]];
-    const Column& cells = table.rows.columns[positions[j]];
-    const bool is_declared = std::ranges::binary_search(model.categories, j) && !model.levels.empty();
-    const bool is_truth =
-        field.kind == Kind::category && count_gaps(level_codes(cells, truths, kGap)) == count_gaps(cells);
-    names.push_back(field.name);
-    if (!is_declared && (is_truth || field.kind == Kind::number)) {
-      columns.emplace_back(is_truth ? level_codes(cells, truths, kGap) : to_reals(cells));
-    } else if (lists < model.levels.size() && (is_declared || model.levels.size() > model.categories.size())) {
-      columns.emplace_back(level_codes(cells, model.levels[lists++], kGap));
-    } else {
-      fail("column {} must hold numbers, as it did when the model was trained", in_quotes(field.name));
-    }
-  }
-  if (lists < model.levels.size())
-    fail("the model's categories cannot be matched with the columns. Give --type COLUMN=category for each");
-  return {std::move(columns), std::move(names)};
-}
 
 ExplainedSource::ExplainedSource(const Forest& forest, GroupedMatrix x, std::span<const std::string> sources,
                                  std::span<const std::string> outputs, Job job)

@@ -4,14 +4,11 @@
 #include <map>
 #include <mutex>
 
-#include "tamis/infer/table.h"
-#include "tamis/models/foreign.h"
+#include "tamis/models/forest.h"
 #include "tamis/select/grouped.h"
+#include "tamis/table/source.h"
 
 namespace tamis {
-
-// The table's columns as the model's features: by name or, if it has no names, by position. Returns their names too.
-std::pair<std::vector<Column>, std::vector<std::string>> features_for(const ForeignModel& model, const Table& table);
 
 // Its columns are the sources, `base_value` and `prediction`, which is the sum of the others. With several outputs it
 // has them for each, with its name as a suffix; of two classes, only for the second. The forest must outlive it.
