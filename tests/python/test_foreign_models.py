@@ -179,6 +179,13 @@ def test_lightgbm_rounds_an_array_of_integers():
     assert_allclose(total(model, X), model.predict(X))
 
 
+@pytest.mark.parametrize("share", [1e-9, 0.99999, 1 - 1e-7])
+def test_xgboosts_base_score_near_its_limits(shell, share):
+    X, y = table_with(list("wxyz"))
+    model = xgboost.XGBClassifier(n_estimators=2, base_score=share, enable_categorical=True).fit(X, y > 3)
+    assert_allclose(explain(shell, model, X), model.predict(X, output_margin=True), rtol=1e-5, atol=1e-4)
+
+
 def test_xgboosts_missing_value_is_no_code():
     X, y = table_with(list("wxyz"))
     model = extreme(missing=0).fit(X, y)

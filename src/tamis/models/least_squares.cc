@@ -159,7 +159,16 @@ std::vector<double> errors_without(std::size_t row, const Matrix& x, std::span<c
 
 LinearModel fit_least_squares(const Design& design, double penalty, const Job& job) {
   const PivotedQr qr(design, job);
-  return ReducedProblem(qr, gram(qr.factor().view(), job), penalty).model(design);
+  if (penalty > 0 || qr.rank() < design.features())
+    return ReducedProblem(qr, gram(qr.factor().view(), job), penalty).model(design);
+  // With one solution, back substitution gives it.
+  LinearModel model{.coefficients = Dense(design.features(), 1)};
+  for (std::size_t k = qr.rank(); k-- > 0;) {
+    const double rest = qr.target()[k] / qr.pivots()[k] - dot(qr.factor().column(k), model.coefficients.values());
+    model.coefficients(qr.order()[k], 0) = rest / qr.factor()(qr.order()[k], k);
+  }
+  model.intercepts = {design.means().back() - dot(model.coefficients.values(), design.means())};
+  return model;
 }
 
 LinearModel fit_ridge_by_qr(const Matrix& x, std::span<const double> y, std::span<const double> penalties,

@@ -84,7 +84,7 @@ PivotedQr::PivotedQr(const Design& design, const Job& job)
 
   std::vector<std::size_t> open(width);
   std::iota(open.begin(), open.end(), 0);
-  std::vector<std::pair<std::size_t, double>> diagonal;  // Each pivot's column and entry.
+  std::vector<double> signs;
   for (std::size_t row = constants_; row < rows; ++row) {
     job.check();
     std::erase_if(open, [&](std::size_t j) { return remainders[j].is_spent(); });
@@ -93,8 +93,9 @@ PivotedQr::PivotedQr(const Design& design, const Job& job)
     const std::size_t pivot = *longest;
     open.erase(longest);
     const double entry = add_reflection(cells_.column(pivot).subspan(row));
-    diagonal.emplace_back(pivot, entry / remainders[pivot].scale);
-    pivots_.push_back(std::abs(diagonal.back().second));
+    order_.push_back(pivot);
+    signs.push_back(std::copysign(1, entry));
+    pivots_.push_back(std::abs(entry) / remainders[pivot].scale);
     reflections_.back().apply(cells_.column(width));
     const double angle = remainders[pivot].rounding / std::abs(entry);  // The error in the pivot's direction.
     job.sized_for((rows - row) * open.size() / 16).for_each(open.size(), [&](std::size_t i) {
@@ -112,7 +113,7 @@ PivotedQr::PivotedQr(const Design& design, const Job& job)
     for (std::size_t k = 0; k < remainders[j].rows; ++k)
       factor_(j, k) = cells_(constants_ + k, j) / remainders[j].scale / pivots_[k];
   }
-  for (std::size_t k = 0; k < rank(); ++k) factor_(diagonal[k].first, k) = diagonal[k].second / pivots_[k];
+  for (std::size_t k = 0; k < rank(); ++k) factor_(order_[k], k) = signs[k];
 }
 
 std::vector<double> PivotedQr::to_coordinates(std::vector<double> column) const {

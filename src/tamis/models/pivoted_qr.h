@@ -24,6 +24,8 @@ class PivotedQr {
   std::size_t rank() const { return pivots_.size(); }
   const std::vector<double>& pivots() const { return pivots_; }  // Positive, and falling.
   const Dense& factor() const { return factor_; }                // U, with a row for each feature.
+  // The feature of each pivot. In this order, U is a lower triangle.
+  const std::vector<std::size_t>& order() const { return order_; }
   // Qᵀy.
   std::span<const double> target() const { return cells_.column(factor_.rows()).subspan(constants_); }
 
@@ -48,6 +50,7 @@ class PivotedQr {
   std::vector<double> ones_;
   std::vector<Reflection> reflections_;
   std::vector<double> pivots_;
+  std::vector<std::size_t> order_;
   Dense factor_;
 };
 

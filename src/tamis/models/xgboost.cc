@@ -13,6 +13,7 @@ namespace tamis {
 namespace {
 
 using Json = nlohmann::json;
+using Version = std::pair<int, int>;
 
 // XGBoost 2.1 and before write NaN, which is not JSON, for the threshold of a split of levels. It becomes 0.
 Json parse_json(std::string_view text) {
@@ -47,7 +48,7 @@ double single(double value) {
 }
 
 // The base score is saved as a prediction, which XGBoost turns into a margin in single precision.
-void read_base(const Json& learner, ForeignModel& model) {
+void read_base(const Json& learner, Version version, ForeignModel& model) {
   const Json& parameters = learner.at("learner_model_param");
   const auto objective = learner.at("objective").at("name").get<std::string>();
   const auto is = [&](std::initializer_list<std::string_view> names) {
@@ -62,10 +63,13 @@ void read_base(const Json& learner, ForeignModel& model) {
   if (!model.is_plain_regression && !by_logit && !by_log && !is_raw)
     fail("XGBoost's objective {} is not supported", in_quotes(objective));
   std::vector<double>& base = model.forest.base = numbers_in(parameters.at("base_score"));
-  for (double& score : base)
+  constexpr float kLeastShare = 1e-6F;
+  for (double& score : base) {
+    if (by_logit && version >= Version(3, 2)) score = std::clamp<double>(score, kLeastShare, 1 - kLeastShare);
     score = by_logit ? -std::log(single(single(1 / single(score)) - 1))
             : by_log ? std::log(single(score))
                      : single(score);
+  }
   const std::size_t targets = parameters.contains("num_target") ? count_in(parameters.at("num_target")) : 1;
   if (base.empty()) fail("the model has no base score");
   base.resize(std::max({std::size_t{1}, targets, count_in(parameters.at("num_class"))}), double{base[0]});
@@ -142,11 +146,10 @@ ForeignModel read_model(const Json& saved, bool stops_at_best) {
   const Json& booster = learner.at("gradient_booster");
   if (booster.at("name") == "gblinear") fail("XGBoost's gblinear has no trees");
   const Json& trees = (booster.contains("gbtree") ? booster.at("gbtree") : booster).at("model");
-  const int major = saved.at("version").at(0).get<int>();
-  const int minor = saved.at("version").at(1).get<int>();
+  const Version version(saved.at("version").at(0).get<int>(), saved.at("version").at(1).get<int>());
   ForeignModel model{.forest = {.features = count_in(learner.at("learner_model_param").at("num_feature"))},
-                     .xgboost_version = fmt::format("{}.{}", major, minor)};
-  read_base(learner, model);
+                     .xgboost_version = fmt::format("{}.{}", version.first, version.second)};
+  read_base(learner, version, model);
   if (learner.contains("feature_names")) learner.at("feature_names").get_to(model.names);
   const Json& dropout = booster.contains("weight_drop") ? booster : trees;
   const std::size_t count =
@@ -158,7 +161,7 @@ ForeignModel read_model(const Json& saved, bool stops_at_best) {
     tree.first_output = trees.at("tree_info").at(i).get<std::size_t>();
     adopt(tree, model.forest);
   }
-  read_categories(learner, trees, major == 3 && minor <= 3, model);
+  read_categories(learner, trees, version < Version(3, 4), model);
   return model;
 }
 
