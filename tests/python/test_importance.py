@@ -111,8 +111,8 @@ QUIET = {**SMALL, "verbose": -1, "min_data_per_group": 5}
 MODELS = [
     (tamis.RandomForestClassifier(4), FRAME, Y > 14),
     (tamis.DecisionTreeRegressor(splits="multiway"), FRAME, Y),
-    (ensemble.ExtraTreesRegressor(4), GAPPY, np.c_[Y, -2 * Y]),
-    (ensemble.RandomForestClassifier(4), GAPPY, CLASSES),
+    (ensemble.ExtraTreesRegressor(4, random_state=0), GAPPY, np.c_[Y, -2 * Y]),
+    (ensemble.RandomForestClassifier(4, random_state=0), GAPPY, CLASSES),
     (ensemble.GradientBoostingRegressor(**SMALL, loss="huber"), X, Y),
     (ensemble.GradientBoostingClassifier(**SMALL), X, CLASSES),
     (ensemble.HistGradientBoostingRegressor(max_iter=6, loss="poisson"), FRAME, Y + 5),
