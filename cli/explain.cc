@@ -27,7 +27,7 @@ TableOutput::Summary write(ExplainedSource& values, const std::vector<std::strin
 }
 
 TableOutput::Summary explain_own_forest(const Flags& flags, const Destination& destination, Session& session) {
-  const Study study = flags.table.read(session);
+  const Study study = flags.table.read(session, GapRows::keep_inner);
   session.job().begin("Growing a forest");
   const Forest forest = *reference_forest({&study.x, study.classes_or_numbers(), flags.table.seed(), session.job()});
   GroupedMatrix x = study.x;
@@ -43,7 +43,8 @@ TableOutput::Summary explain_model(const Flags& flags, const Destination& destin
   });
   const Input& input = flags.table.input;
   return input.blame([&] {
-    const auto [rows, names, findings] = read_model_input(model, *input.open(session), input.typing(), session.job());
+    const auto [rows, names, findings] =
+        read_model_input(model, *input.open(session, GapRows::keep_inner), input.typing(), session.job());
     GroupedMatrix x{as_matrix(rows.columns, rows.rows), std::vector<std::size_t>(names.size()), names.size()};
     std::iota(x.group_of.begin(), x.group_of.end(), 0);
     ExplainedSource values(model.forest, x, names, {}, session.job());

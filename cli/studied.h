@@ -28,9 +28,9 @@ struct Studied {
     return all;
   }
 
-  Study read(Session& session) const {
+  Study read(Session& session, GapRows gap_rows = GapRows::drop) const {
     const Settings all = all_settings();
-    return input.blame([&] { return study_table(*input.open(session), all, session.job()); });
+    return input.blame([&] { return study_table(*input.open(session, gap_rows), all, session.job()); });
   }
 };
 

@@ -34,7 +34,8 @@ def read_findings(text: str) -> list[Finding]:
 
 def _describe(finding: Finding) -> str:
     column = f"{finding['column']}: " if "column" in finding else ""
-    return column + finding["text"] + (f" (undo: {finding['flag']})" if "flag" in finding else "")
+    undo = f" (undo: {finding['flag']})" if "flag" in finding else ""
+    return f"{column}{finding['text']}{undo}"
 
 
 def _changed_data(finding: Finding) -> bool:

@@ -349,3 +349,12 @@ def test_a_model_that_is_not_linear_in_its_coefficients_is_refused():
     X = np.random.default_rng(0).normal(size=(90, 2))
     with pytest.raises(ValueError, match="not linear"):
         tamis.LinearExplainer(svm.SVC(kernel="linear").fit(X, np.digitize(X[:, 0], [-0.5, 0.5])), X)
+
+
+def test_a_row_of_gaps_keeps_its_place_among_the_explained(shell):
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2)), columns=["a", "b"])
+    model = light().fit(X, X["a"])
+    X.iloc[1] = np.nan
+    assert_allclose(explain(shell, model, X), model.predict(X))
+    shell.run("explain", shell.save(X.assign(y=X["a"])), "-t", "y", "-o", "own.csv")
+    assert len(shell.table("own.csv")) == len(X)

@@ -130,6 +130,7 @@ def test_the_printed_score_had_no_part_in_the_choice(shell):
     )
 
 
+@pytest.mark.filterwarnings("ignore::tamis.DataWarning")
 def test_all_the_ranks_in_one_table(shell, houses, houses_csv):
     first = shell.json("rank", houses_csv, "-t", "price", "-m", "all")[0]
     assert first["column"] == "area"
