@@ -6,16 +6,22 @@
 namespace tamis::cli {
 namespace {
 
+constexpr double kParsedBytes = 6;  // For each byte of a recipe, while it is loaded.
+
 struct Flags {
   std::string recipe;
   Input input;
   TableOutput output;
+  std::string zone;
 };
 
 void run(const Flags& flags, Session& session) {
   const TypingOptions typing = flags.input.typing();
   session.outputs().protect(flags.recipe);
   const Destination destination = flags.output.stage(flags.input, session);
+  std::error_code unknown;
+  if (const auto bytes = std::filesystem::file_size(flags.recipe, unknown); !unknown)
+    check_fits(kParsedBytes * static_cast<double>(bytes), session.memory(), "the recipe");
   const Recipe recipe = Recipe::load(flags.recipe);
   const auto summary = flags.input.blame([&] {
     const auto source = flags.input.open(session, GapRows::keep_inner);
@@ -23,9 +29,11 @@ void run(const Flags& flags, Session& session) {
                           {.decimal = typing.decimal,
                            .date_order = typing.date_order,
                            .missing = typing.missing,
-                           .stores_numbers = source->dialect().decimal_points});
-    AppliedSource rows(applier, *source, session.job(), session.memory());
-    const std::size_t count = write_table(rows, destination, session.job());
+                           .stores_numbers = source->dialect().decimal_points,
+                           .zone = flags.zone});
+    SlicedSource sliced(*source, recipe.chain.batch_rows());
+    AppliedSource rows(applier, sliced, session.job(), session.memory());
+    const std::size_t count = write_table(rows, destination, session.job(), session.memory());
     return TableOutput::Summary{count, rows.names().size(), rows.findings()};
   });
   flags.output.finish(flags.input, summary, session);
@@ -35,6 +43,9 @@ void run(const Flags& flags, Session& session) {
 
 Command apply_command() {
   const auto flags = std::make_shared<Flags>();
+  ArgumentGroup reading = flags->input.flags(/*with_kinds=*/false);
+  reading.arguments.push_back({"--time-zone", "ZONE", &flags->zone,
+                               "Where times without a zone lie, if only the training rows or only these have one."});
   return {
       .name = "apply",
       .summary = "Prepare new rows as a recipe's training rows were.",
@@ -43,7 +54,7 @@ Command apply_command() {
                   {{"RECIPE", "", &flags->recipe, "The recipe.json that prep wrote.", true},
                    flags->input.file(),
                    flags->output.flag()}},
-                 flags->input.flags(/*with_kinds=*/false)},
+                 std::move(reading)},
       .streams = true,
       .run = [flags](Session& session) { run(*flags, session); },
   };

@@ -17,12 +17,13 @@ TableOutput::Summary convert(const Input& input, const Destination& destination,
   const bool retypes = !typing.kinds.empty() || !typing.missing.empty() || typing.all || typing.decimal ||
                        typing.date_order != DateOrder::unknown;
   if ((format == Format::parquet || format == Format::arrow) && !retypes && find_parts(input.path()).empty()) {
-    const Copied copied = copy_columnar(input.path(), typing.unread, destination, session.job());
+    const Copied copied = copy_columnar(input.path(), typing.unread, destination, session.job(), session.memory());
     return {copied.rows, copied.columns};
   }
   Table table = read_table(*source, typing, session.job(), {}, session.memory());
   remove_unread(table);
-  return {write_table(*batches_of(table), destination, session.job()), table.schema.fields.size(), table.findings,
+  const auto rows = batches_of(table, rows_within(kBatchBytes / 2, table.row_bytes(), MemorySource::kBatchRows));
+  return {write_table(*rows, destination, session.job(), session.memory()), table.schema.fields.size(), table.findings,
           table.schema.fields};
 }
 

@@ -2,10 +2,13 @@
 
 #include <charconv>
 
+#include "tamis/base/memory.h"
 #include "tamis/base/words.h"
 
 namespace tamis::cli {
 namespace {
+
+constexpr double kBytesForColumn = 10'000;  // A batch of a wide table still holds a hundred rows or so.
 
 std::optional<std::size_t> line_number(std::string_view flag, const std::optional<std::string>& word) {
   if (!word) return std::nullopt;
@@ -70,7 +73,10 @@ std::unique_ptr<Source> Input::open(Session& session, GapRows gap_rows) const {
                             sheet_,
                             gap_rows};
   session.job().begin("Reading");
-  return open_table(path_, options);
+  std::unique_ptr<Source> source = open_table(path_, options);
+  const std::size_t width = source->names().size();
+  check_fits(kBytesForColumn * static_cast<double>(width), session.memory(), "reading " + counted(width, "column"));
+  return source;
 }
 
 }  // namespace tamis::cli

@@ -72,8 +72,9 @@ void run(const Flags& flags, Session& session) {
   const auto source = flags.input.blame([&] { return flags.input.open(session); });
   const Prepared prepared = flags.input.blame(
       [&] { return prepare(*source, plan, Extras::score_and_survey, session.job(), session.memory()); });
-  flags.input.blame(
-      [&] { write_table(*prepared_rows(prepared, Shape::training_rows_and_target), table, session.job()); });
+  flags.input.blame([&] {
+    write_table(*prepared_rows(prepared, Shape::training_rows_and_target), table, session.job(), session.memory());
+  });
   const Report report = make_report(prepared, flags.input.short_name());
   const std::string json = report_json(report, report_charts(prepared, report, session.job()));
   write_text(data, json);

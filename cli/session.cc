@@ -17,6 +17,7 @@
 #include "tamis/base/error.h"
 #include "tamis/base/memory.h"
 #include "tamis/base/words.h"
+#include "tamis/io/read_pool.h"
 #include "tamis/io/write.h"
 #include "tamis/report/screen.h"
 
@@ -85,6 +86,7 @@ Session::Session(const CommonFlags& flags)
       job_(threads_of(flags, memory_)),
       shows_progress_(!flags.quiet && isatty(STDERR_FILENO) != 0) {
   limit_io_threads(std::min(threads_of(flags, memory_), static_cast<int>(std::thread::hardware_concurrency())));
+  limit_read_pool(memory_);
   catch_signals();
   watcher_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
 }

@@ -3,6 +3,7 @@
 #include "bindings.h"
 #include "tamis/base/words.h"
 #include "tamis/recipe/apply.h"
+#include "tamis/recipe/cross_fit.h"
 #include "tamis/report/charts.h"
 #include "tamis/report/page.h"
 #include "tamis/report/summary.h"
@@ -17,6 +18,7 @@ struct Transformer {
   std::shared_ptr<const Recipe> recipe;
   Names names;
   Applier applier;
+  std::optional<CrossFit> cross_fit;  // For training rows.
 };
 
 std::vector<bool> which_are_real(const Layout& layout, std::size_t width) {
@@ -29,7 +31,11 @@ std::vector<bool> which_are_real(const Layout& layout, std::size_t width) {
 // The prepared columns, a message for each column with unseen levels, and warnings.
 nb::tuple transform(const Transformer& transformer, nb::handle columns, std::size_t rows, int threads) {
   const Layout& layout = transformer.recipe->chain.output();
-  const Batch batch = to_batch(columns, rows, threads);
+  Batch batch = to_batch(columns, rows, threads);
+  if (transformer.cross_fit) {
+    take_row_keys(batch, transformer.names.size());
+    transformer.cross_fit->assign_folds(batch);
+  }
   Collected collected;
   Findings findings;
   run(threads, rows * transformer.names.size() / 20, [&](const Job& job) {
@@ -46,6 +52,17 @@ nb::tuple transform(const Transformer& transformer, nb::handle columns, std::siz
       warnings.push_back(describe_finding(finding));
   }
   return nb::make_tuple(to_python(collected), unseen, warnings);
+}
+
+// `cross_fit` is empty for new rows.
+Transformer match_in_zone(const SharedRecipe& self, const Names& names, bool with_target, const std::string& zone,
+                          const nb::bytes& cross_fit) {
+  std::optional<CrossFit> training;
+  if (cross_fit.size() > 0)
+    training.emplace(*self.recipe, std::string_view(cross_fit.c_str(), cross_fit.size()), names);
+  const std::shared_ptr<const Recipe> recipe = training ? training->recipe() : self.recipe;
+  return {recipe, names, Applier(*recipe, names, {.with_target = with_target, .session_zone = zone}),
+          std::move(training)};
 }
 
 // The transformer was matched without the target.
@@ -105,6 +122,7 @@ void bind_recipe(nb::module_& module) {
              std::construct_at(&self, SharedRecipe{std::make_shared<Recipe>(Recipe::from_json(json))});
            })
       .def("invert", invert)
+      .def("match_in_zone", match_in_zone)
       .def_prop_ro("selected", [](const SharedRecipe& self) { return self.recipe->selected_columns(); })
       .def_prop_ro("sources",
                    [](const SharedRecipe& self) {
@@ -140,14 +158,18 @@ void bind_recipe(nb::module_& module) {
       .def(
           "match",
           [](const SharedRecipe& self, const Names& names, bool with_target, std::optional<std::string> decimal,
-             std::optional<std::string> date_order) {
+             std::optional<std::string> date_order, const std::optional<std::string>& zone) {
             const TypingOptions typing =
                 parse_typing({.decimal = std::move(decimal), .date_order = std::move(date_order)});
             return Transformer{self.recipe, names,
-                               Applier(*self.recipe, names, {with_target, typing.decimal, typing.date_order})};
+                               Applier(*self.recipe, names,
+                                       {.with_target = with_target,
+                                        .decimal = typing.decimal,
+                                        .date_order = typing.date_order,
+                                        .zone = zone.value_or("")})};
           },
-          nb::arg("names"), nb::arg("with_target"), nb::arg("decimal") = nb::none(),
-          nb::arg("date_order") = nb::none());
+          nb::arg("names"), nb::arg("with_target"), nb::arg("decimal") = nb::none(), nb::arg("date_order") = nb::none(),
+          nb::arg("zone") = nb::none());
 
   nb::class_<Transformer>(module, "Transformer")
       .def_prop_ro("positions", [](const Transformer& self) { return self.applier.positions(); })

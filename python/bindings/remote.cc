@@ -4,40 +4,51 @@
 #include <nanobind/stl/unique_ptr.h>
 
 #include "bindings.h"
-#include "tamis/report/report.h"
 
 namespace tamis::python {
 namespace {
 
 std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
-// The recipe, the plan as it was fitted, and warnings.
-nb::tuple fit(const std::vector<std::string>& names, const Plan& plan, const nb::callable& run_pass,
-              const nb::callable& gather_groups, int threads) {
-  const RunPass run_remotely = [&](const std::string& request) {
-    const nb::gil_scoped_acquire acquired;
-    std::vector<std::string> states;
-    for (const nb::handle state : run_pass(nb::bytes(request.data(), request.size())))
-      states.emplace_back(view_of(nb::cast<nb::bytes>(state)));
-    return states;
-  };
-  const GatherGroups gather = [&](const Recipe& so_far) {
-    const nb::gil_scoped_acquire acquired;
-    gather_groups(so_far.to_json());
+// `rows` has a method for each function of RemoteRows.
+nb::dict fit(const std::vector<std::string>& names, const Plan& plan, const std::string& zone, nb::handle rows,
+             int threads) {
+  const RemoteRows remote{
+      .names = names,
+      .zone = zone,
+      .run_pass =
+          [&](const std::string& request) {
+            const nb::gil_scoped_acquire acquired;
+            std::vector<std::string> states;
+            for (const nb::handle state : rows.attr("run_pass")(nb::bytes(request.data(), request.size())))
+              states.emplace_back(view_of(nb::cast<nb::bytes>(state)));
+            return states;
+          },
+      .gather_groups =
+          [&](const Recipe& so_far) {
+            const nb::gil_scoped_acquire acquired;
+            rows.attr("gather_groups")(so_far.to_json());
+          },
+      .add_row_keys =
+          [&](const std::vector<std::string>& compared) {
+            const nb::gil_scoped_acquire acquired;
+            rows.attr("add_row_keys")(compared);
+          },
   };
   RemoteFit fitted;
   {
     // On the caller's thread, to which Spark ties its settings.
     const nb::gil_scoped_release released;
-    fitted = fit_remotely(names, plan, run_remotely, gather, Job(threads));
+    fitted = fit_remotely(remote, plan, Job(threads));
   }
-  std::vector<std::string> warnings;
-  for (const Finding& finding : fitted.findings) {
-    if (finding.topic == Topic::warning || finding.topic == Topic::leak || finding.topic == Topic::strays ||
-        finding.topic == Topic::codes)
-      warnings.push_back(describe_finding(finding));
-  }
-  return nb::make_tuple(SharedRecipe{std::make_shared<Recipe>(std::move(fitted.recipe))}, fitted.plan, warnings);
+  nb::dict result;
+  result["recipe"] = SharedRecipe{std::make_shared<Recipe>(std::move(fitted.recipe))};
+  result["plan"] = std::move(fitted.plan);
+  result["findings"] = findings_json(fitted.findings);
+  result["cross_fit"] = nb::bytes(fitted.cross_fit.data(), fitted.cross_fit.size());
+  result["fold_columns"] = fitted.fold_columns;
+  result["has_row_keys"] = fitted.has_row_keys;
+  return result;
 }
 
 }  // namespace

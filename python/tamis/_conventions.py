@@ -18,7 +18,7 @@ RandomState: TypeAlias = int | np.random.RandomState | np.random.Generator | Non
 FilePath: TypeAlias = str | os.PathLike[str]
 
 _FLAG = re.compile(
-    r"--(task|target|keep-codes|keep|drop|type|missing|decimal|date-order|outliers|fence|scale|select|time|group|pass|fill)\b"
+    r"--(task|target|keep-codes|keep|drop|type|missing|decimal|date-order|outliers|fence|scale|select|time-zone|time|group|pass|fill)\b"
     r"(?:[ =](?!(?:if|or|for|and|needs|must|cannot|takes)\b)(\"[^\"]*\"|'[^']*'|[.,]|[^\s)]*[^\s).,]))?"
 )
 

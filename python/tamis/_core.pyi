@@ -1,6 +1,6 @@
 from collections.abc import Callable, Sequence
 from enum import Enum
-from typing import Any
+from typing import Any, Protocol, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -179,8 +179,14 @@ class Recipe:
     def clocks(self) -> list[str]: ...
     @property
     def has_classes(self) -> bool: ...
+    def match_in_zone(self, names: Sequence[str], with_target: bool, zone: str, cross_fit: bytes, /) -> Transformer: ...
     def match(
-        self, names: Sequence[str], with_target: bool, decimal: str | None = None, date_order: str | None = None
+        self,
+        names: Sequence[str],
+        with_target: bool,
+        decimal: str | None = None,
+        date_order: str | None = None,
+        zone: str | None = None,
     ) -> Transformer: ...
 
 class Transformer:
@@ -330,11 +336,18 @@ class Worker:
 
 def worker_for(request: bytes, /) -> Worker: ...
 def needs_whole_groups(recipe: Recipe, /) -> bool: ...
-def fit_remotely(
-    names: Sequence[str],
-    plan: Plan,
-    run_pass: Callable[[bytes], list[bytes]],
-    gather: Callable[[str], None],
-    threads: int,
-    /,
-) -> tuple[Recipe, Plan, list[str]]: ...
+
+class RemoteRows(Protocol):
+    def run_pass(self, request: bytes, /) -> list[bytes]: ...
+    def gather_groups(self, so_far: str, /) -> None: ...
+    def add_row_keys(self, compared: list[str], /) -> None: ...
+
+class RemoteFit(TypedDict):
+    recipe: Recipe
+    plan: Plan
+    findings: str
+    cross_fit: bytes
+    fold_columns: list[str]
+    has_row_keys: bool
+
+def fit_remotely(names: Sequence[str], plan: Plan, zone: str, rows: RemoteRows, threads: int, /) -> RemoteFit: ...

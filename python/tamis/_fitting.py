@@ -73,11 +73,15 @@ class Match(NamedTuple):
 
 @lru_cache(maxsize=16)
 def match(
-    recipe: _core.Recipe, names: tuple[str, ...], decimal: str | None = None, date_order: str | None = None
+    recipe: _core.Recipe,
+    names: tuple[str, ...],
+    decimal: str | None = None,
+    date_order: str | None = None,
+    zone: str | None = None,
 ) -> Match:
     """Matching names would take longer than preparing one row, so recent matches are kept."""
     with CoreErrors():
-        transformer = recipe.match(names, False, decimal, date_order)
+        transformer = recipe.match(names, False, decimal, date_order, zone)
     positions = dict(zip(recipe.needed, transformer.positions, strict=True))
     return Match(
         transformer, transformer.positions, tuple(recipe.outputs), {name: positions[name] for name in recipe.passed}

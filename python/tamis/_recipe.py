@@ -100,6 +100,8 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
     n_features_in_ : int
     """
 
+    _training_rows = ""  # What tamis.spark needs to cross-fit them.
+
     def __init__(
         self,
         plan: FilePath | Sequence[Any] | None = None,
@@ -137,10 +139,13 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
         table = as_table(X)
         return training_table(self._fit(table, y=y), table, with_target=False, threads=threads_of(self.threads))
 
-    def transform(self, X: Any, *, decimal: str | None = None, date_order: str | None = None) -> Any:
+    def transform(
+        self, X: Any, *, decimal: str | None = None, date_order: str | None = None, time_zone: str | None = None
+    ) -> Any:
         """Prepares new rows. The result never holds the target.
 
-        `decimal` and `date_order` serve text that is spelt otherwise than the training rows were.
+        `decimal` and `date_order` serve text that is spelt otherwise than the training rows were. `time_zone` says
+        where times without a zone lie, if only the training rows or only these have one.
         """
         table = as_table(X)
         recipe = self._fitted()
@@ -149,7 +154,7 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
                 f"X has {table.width} features, but Recipe is expecting {self.n_features_in_} features as input"
             )
         names = table.names or tuple(recipe.columns)
-        transformer, positions, outputs, passed = match(recipe, names, decimal, date_order)
+        transformer, positions, outputs, passed = match(recipe, names, decimal, date_order, time_zone)
         with CoreErrors():
             collected, _, notes = transformer.transform(table.columns(positions), table.rows, threads_of(self.threads))
         warn_of_data([*notes, *describe_lost_levels(recipe, positions, X)])
@@ -227,6 +232,7 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
 
     def _adopt(self, recipe: _core.Recipe, *, named: bool) -> None:
         self._recipe = recipe
+        self.__dict__.pop("_training_rows", None)
         self.selected_columns_ = recipe.selected
         self.sources_ = recipe.sources
         self.n_features_in_ = len(recipe.columns)

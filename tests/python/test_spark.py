@@ -3,12 +3,18 @@
 import datetime
 import os
 import re
+import zoneinfo
 
 import numpy as np
 import pandas as pd
 import pytest
+from numpy.testing import assert_allclose
 from pyspark import TaskContext
 from pyspark.ml import Pipeline, PipelineModel
+from pyspark.ml.evaluation import RegressionEvaluator
+from pyspark.ml.feature import VectorAssembler
+from pyspark.ml.regression import LinearRegression
+from pyspark.ml.tuning import CrossValidator
 from pyspark.sql import SparkSession
 
 import tamis
@@ -51,7 +57,7 @@ def frame():
 
 def assert_as_on_one_machine(recipe, spread, frame, **flags):
     found = tamis.spark.transform(recipe, spread).toPandas().sort_values("id", ignore_index=True)
-    expected = tamis.prepare(frame, "y", **flags).recipe.transform(frame).assign(y=frame["y"])
+    expected = tamis.prepare(frame, "y", **flags).table.rename(columns=lambda name: name.replace(".", "_"))
     pd.testing.assert_frame_equal(found, expected, atol=1e-9, check_dtype=False)
 
 
@@ -70,7 +76,7 @@ def test_empty_partitions_and_retried_tasks_change_nothing(spark, frame):
 
 
 def test_many_states_are_merged_on_the_executors(spark, frame, monkeypatch):
-    monkeypatch.setattr(tamis.spark, "_MOST_STATES", 2)
+    monkeypatch.setattr("tamis._spark_fit._MOST_STATES", 2)
     recipe = tamis.spark.fit(spark.createDataFrame(frame[["a"]]).repartition(5), plan=[tamis.StandardScaler()])
     assert recipe.transform(frame)["a"].agg(["mean", lambda a: a.std(ddof=0)]).tolist() == pytest.approx([0, 1])
 
@@ -96,7 +102,8 @@ def test_a_pipeline_saves_the_estimator_and_the_model(spark, frame, tmp_path):
 def test_the_example_in_the_docs_runs(spark, root):
     example = re.search(r"```python\n(.*?)```", (root / "docs/large-tables.md").read_text(), re.DOTALL)[1]
     names = {"spark": spark}
-    exec(example.replace("examples/", f"{root}/examples/"), names)
+    with pytest.warns(tamis.DataWarning, match="3 rows without a target"):
+        exec(example.replace("examples/", f"{root}/examples/"), names)
     assert names["ready"].toPandas()["area"].mean() == pytest.approx(0, abs=0.01)
 
 
@@ -134,3 +141,128 @@ def test_the_estimator_orders_rows_by_date_and_time_of_day(spark):
     estimator = tamis.spark.RecipeEstimator(time="day", group="shop", scale="none", passthrough="id")
     found = estimator.fit(spread).transform(spread).sort("id").toPandas()
     assert found["x"].tolist() == (hours.hour // 2 * 2).tolist()
+
+
+MEANS = [{"name": "encode", "method": "target"}]
+DATES = [{"name": "dates", "parts": ["days", "hour"]}]
+
+
+@pytest.fixture(scope="module")
+def shops():
+    """The target has nothing to do with the shop, so only a leak can link them."""
+    rng, rows = np.random.default_rng(1), 2400
+    shop = [f"s{each}" for each in rng.integers(0, 400, rows)]
+    return pd.DataFrame({"shop": shop, "x": np.arange(rows) / 7, "y": rng.normal(size=rows)})
+
+
+def means_of(prepared):
+    return prepared.toPandas().sort_values("x")["shop_mean"].to_numpy()
+
+
+def test_only_training_rows_get_cross_fitted_means(spark, shops, tmp_path):
+    known, new = shops[:1600], shops[1600:]
+    local = tamis.Recipe(MEANS)
+    cross_fitted = local.fit_transform(known.drop(columns="y"), known["y"])["shop_mean"].to_numpy()
+    spread = spark.createDataFrame(known).coalesce(2)
+    model = tamis.spark.RecipeEstimator("y", plan=MEANS).fit(spread)
+    model.save(str(tmp_path / "model"))
+    recipe = tamis.spark.RecipeModel.load(str(tmp_path / "model")).recipe
+    assert_allclose(means_of(model.transform(spread)), cross_fitted)
+    assert_allclose(
+        means_of(tamis.spark.transform(recipe, spread.repartition(3).select("y", "x", "shop"))), cross_fitted
+    )
+    assert_allclose(means_of(tamis.spark.transform(recipe, spread.where("x < 100"))), cross_fitted[:700])
+    assert_allclose(means_of(model.transform(spark.createDataFrame(new))), local.transform(new)["shop_mean"])
+    both = spark.createDataFrame(shops)
+    with pytest.warns(tamis.DataWarning, match="mixes training rows with new ones"):
+        mixed = model.transform(both)
+    assert_allclose(means_of(mixed), local.transform(shops)["shop_mean"])
+
+
+def test_equal_rows_keep_their_folds_when_they_move(spark, shops):
+    table = shops[["shop"]].assign(y=(shops["y"] > 0).astype(int))
+    spread = spark.createDataFrame(table).coalesce(2)
+    recipe = tamis.spark.fit(spread, "y", plan=MEANS)
+    same, moved = (tamis.spark.transform(recipe, rows).toPandas() for rows in (spread, spread.repartition(3)))
+    assert_allclose(*(rows.sort_values(["y", "shop_mean"]) for rows in (same, moved)))
+    assert abs(moved.corr().loc["y", "shop_mean"]) < 0.08
+    assert recipe.transform(table)["shop_mean"].corr(table["y"]) > 0.3
+    # Each of these equals a training row, as new rows would by chance.
+    found = tamis.spark.transform(recipe, spark.createDataFrame(table[:500])).toPandas()
+    assert_allclose(found["shop_mean"], recipe.transform(table[:500])["shop_mean"])
+
+
+def test_cross_validation_finds_no_gain_in_noise(spark, shops):
+    stages = [
+        tamis.spark.RecipeEstimator("y", plan=MEANS),
+        VectorAssembler(inputCols=["shop_mean"], outputCol="features"),
+        LinearRegression(labelCol="y"),
+    ]
+    evaluator = RegressionEvaluator(labelCol="y", metricName="r2")
+    validator = CrossValidator(
+        estimator=Pipeline(stages=stages), estimatorParamMaps=[{}], evaluator=evaluator, numFolds=2, seed=0
+    )
+    assert validator.fit(spark.createDataFrame(shops).coalesce(1)).avgMetrics[0] == pytest.approx(0, abs=0.02)
+
+
+def test_every_prepared_column_can_be_selected_and_assembled(spark):
+    cities = ["Paris", "paris", "St. Louis", "St_ Louis", "a`b"] * 4
+    table = pd.DataFrame({"city": cities, "a.b": range(20), "A_B": np.arange(20) % 3, "*": 1.0, "y.z": np.arange(20.0)})
+    recipe = tamis.Recipe([tamis.OneHotEncoder()]).fit(table.drop(columns="y.z"), table["y.z"])
+    prepared = tamis.spark.transform(recipe, spark.createDataFrame(table))
+    names = tamis.spark.column_names(recipe)
+    assert prepared.columns == list(names.values())
+    assert [names[name] for name in ("city_Paris", "city_paris", "a.b", "A_B", "y.z")] == [
+        "city_Paris",
+        "city_paris_2",
+        "a_b_2",
+        "A_B",
+        "y_z",
+    ]
+    assembled = VectorAssembler(inputCols=prepared.columns, outputCol="all").transform(
+        prepared.select(*prepared.columns)
+    )
+    assert_allclose(
+        [row["all"].toArray() for row in assembled.collect()], recipe.transform(table).assign(y=table["y.z"])
+    )
+
+
+@pytest.mark.parametrize("zone", ["Asia/Shanghai", "America/New_York"])
+def test_recipes_cross_between_spark_and_the_command_in_any_zone(spark, shell, zone, request):
+    spark.conf.set("spark.sql.session.timeZone", zone)
+    request.addfinalizer(lambda: spark.conf.set("spark.sql.session.timeZone", "UTC"))
+    times = [
+        "2024-03-10 01:30:00",
+        "2024-03-10 03:30:00",
+        "2024-11-03 01:30:00",
+        "1980-07-01 12:00:00",
+        "9999-12-30 00:00:00",
+    ]
+    csv, parquet = str(shell.folder / shell.save(pd.DataFrame({"t": times}))), str(shell.folder / "parquet")
+    frames = {
+        "text": spark.read.csv(csv, header=True),
+        "instants": spark.read.csv(csv, header=True, inferSchema=True),
+        "local": spark.read.csv(csv, header=True, schema="t timestamp_ntz"),
+    }
+    frames["instants"].write.parquet(parquet)
+    shown = [datetime.datetime.fromisoformat(time) for time in times]
+    in_utc = [time.replace(tzinfo=zoneinfo.ZoneInfo(zone)).astimezone(datetime.UTC) for time in shown]
+
+    def check(found, moments):
+        epoch = datetime.datetime(1970, 1, 1, tzinfo=moments[0].tzinfo)
+        expected = [((time - epoch) / datetime.timedelta(days=1), time.hour + time.minute / 60) for time in moments]
+        assert_allclose(found[["t_days", "t_hour"]], expected, rtol=1e-13)
+
+    plan = shell.save('[[step]]\nname = "dates"\nparts = ["days", "hour"]\n', "dates.toml")
+    for path, moments in ((csv, shown), (parquet, in_utc)):
+        shell.run("prep", path, "--plan", plan)
+        for rows in frames.values():
+            check(
+                tamis.spark.transform(tamis.Recipe.load(shell.folder / "prepared/recipe.json"), rows).toPandas(),
+                moments,
+            )
+    for name, moments in (("text", shown), ("instants", in_utc)):
+        tamis.spark.fit(frames[name], plan=DATES).save(shell.folder / "recipe.json")
+        for path in (csv, parquet):
+            shell.run("apply", "recipe.json", path, "-o", "new.csv")
+            check(shell.table("new.csv"), moments)

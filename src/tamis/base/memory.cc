@@ -8,6 +8,9 @@
 #include <fstream>
 #include <string>
 
+#include "tamis/base/error.h"
+#include "tamis/base/words.h"
+
 namespace tamis {
 
 std::size_t usual_memory() {
@@ -27,6 +30,14 @@ std::size_t usual_memory() {
     }
   }
   return std::max(kLeastMemory, least / 2);
+}
+
+void check_fits(double bytes, std::size_t memory, std::string_view what, std::string_view remedy) {
+  if (bytes <= static_cast<double>(usable(memory))) return;
+  std::size_t enough = memory;
+  while (static_cast<double>(usable(enough)) < bytes) enough += enough / 16;
+  fail("{} would not fit in {} MB. Give --memory {}MB or more{}{}", what, grouped(memory >> 20U),
+       ((enough >> 26U) + 1) << 6U, remedy.empty() ? "" : ", or ", remedy);
 }
 
 void release_memory() {

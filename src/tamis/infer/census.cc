@@ -30,6 +30,7 @@ void ColumnCensus::update(const Column& column, const Batch& batch) {
     sketch.update(column, [&](std::size_t row) { return static_cast<double>(times->ticks[row]); });
   } else if (const auto* cells = std::get_if<Levels>(&column)) {
     gaps += count_gaps(column);
+    for (std::size_t row = 0; row < cells->codes.size(); ++row) text_bytes += (*cells)[row].size();
     sketch.update(column, [&](std::size_t row) { return words_in((*cells)[row]); });
   } else if (!std::holds_alternative<Opaque>(column)) {
     const Reals values = to_reals(column);
@@ -55,6 +56,7 @@ void ColumnCensus::update(const Column& column, const Batch& batch) {
 
 void ColumnCensus::merge(const ColumnCensus& later) {
   gaps += later.gaps;
+  text_bytes += later.text_bytes;
   strays.merge(later.strays);
   extent.merge(later.extent);
   first_tick = std::min(first_tick, later.first_tick);

@@ -29,6 +29,7 @@ struct CensusRequest {
 
 struct ColumnCensus {
   std::size_t gaps = 0;
+  std::size_t text_bytes = 0;  // Of all its cells, if they are levels.
   Oddities strays;
   Extent extent;                                                       // Of numbers.
   std::int64_t first_tick = std::numeric_limits<std::int64_t>::max();  // Of times.
@@ -44,8 +45,8 @@ struct ColumnCensus {
   void update(const Column& column, const Batch& batch);
   void merge(const ColumnCensus& later);
   void serialise(Archive& archive) {
-    archive(gaps, strays, extent, first_tick, last_tick, has_reals, has_fractions, infinite_at, sketch, least, greatest,
-            levels);
+    archive(gaps, text_bytes, strays, extent, first_tick, last_tick, has_reals, has_fractions, infinite_at, sketch,
+            least, greatest, levels);
   }
 };
 

@@ -47,7 +47,9 @@ std::string expected_form(const Field& field, std::string_view form) {
   }
   if (form == "clock") {
     if (field.clock == Clock::time_of_day) return "the column holds times of day";
-    return field.clock == Clock::utc ? "the column holds times with a zone" : "the column holds dates without a zone";
+    return field.clock == Clock::utc
+               ? "the column holds times with a zone. To say where these lie, give --time-zone"
+               : "the column holds dates without a zone. To say where those lie, give --time-zone";
   }
   if (field.unit.empty()) return "the column's numbers have no unit";
   return fmt::format(

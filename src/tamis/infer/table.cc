@@ -90,6 +90,13 @@ void keep_columns(Table& table, const Keeps& keeps) {
 
 }  // namespace
 
+double Table::row_bytes() const {
+  double bytes = 0;
+  for (const ColumnCensus& column : census)
+    bytes += sizeof(double) + static_cast<double>(column.text_bytes) / static_cast<double>(rows.rows);
+  return bytes;
+}
+
 Table start_table(std::span<const Typer::Decision> decisions, const TypingOptions& options) {
   Table table{.schema = {.missing = options.missing}};
   for (const Typer::Decision& decision : decisions) {

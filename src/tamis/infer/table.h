@@ -35,6 +35,8 @@ struct Table {
   std::vector<std::size_t> batch_rows;  // Of each of the source's batches.
 
   bool is_held() const { return !rows.columns.empty(); }
+  // The mean size of a row, with its texts written out.
+  double row_bytes() const;
   bool is_unread(std::size_t j) const { return kind_given[j] && schema.fields[j].kind == Kind::other; }
 };
 

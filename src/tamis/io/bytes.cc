@@ -16,6 +16,7 @@
 #include "tamis/base/files.h"
 #include "tamis/infer/numbers.h"
 #include "tamis/io/arrow_status.h"
+#include "tamis/io/read_pool.h"
 #include "tamis/text/unicode.h"
 
 namespace tamis {
@@ -107,7 +108,7 @@ arrow::Compression::type compression_of(const std::filesystem::path& path) {
 std::shared_ptr<arrow::io::RandomAccessFile> open_file(const std::filesystem::path& path) {
   if (path != "-") check_is_file(path);
   if (path == "-" || !std::filesystem::is_regular_file(path)) return spool(path);
-  return checked(arrow::io::ReadableFile::Open(path.string()));
+  return checked(arrow::io::ReadableFile::Open(path.string(), read_pool()));
 }
 
 TextFile::TextFile(std::shared_ptr<arrow::io::RandomAccessFile> file, arrow::Compression::type compression,

@@ -9,7 +9,6 @@
 #include <arrow/record_batch.h>
 #include <arrow/util/compression.h>
 #include <arrow/util/thread_pool.h>
-#include <parquet/arrow/writer.h>
 #include <unistd.h>
 
 #include "tamis/base/words.h"
@@ -18,6 +17,7 @@
 #include "tamis/io/bytes.h"
 #include "tamis/io/columnar.h"
 #include "tamis/io/csv_writer.h"
+#include "tamis/io/parquet_writer.h"
 #include "tamis/table/arrow_c.h"
 
 namespace tamis {
@@ -29,10 +29,27 @@ bool is_text(const std::filesystem::path& path) {
   return format_of(path) == Format::csv || format_of(path) == Format::tsv;
 }
 
+std::shared_ptr<arrow::Array> to_array(const Column& column) {
+  ArrowSchema schema{};
+  ArrowArray array{};
+  export_column(column, schema, array);
+  return checked(arrow::ImportArray(&array, &schema));
+}
+
+RecordBatch to_record_batch(const Batch& batch, std::span<const std::string> names) {
+  arrow::FieldVector fields;
+  arrow::ArrayVector arrays;
+  for (std::size_t j = 0; j < names.size(); ++j) {
+    arrays.push_back(to_array(batch.columns[j]));
+    fields.push_back(arrow::field(names[j], arrays.back()->type()));
+  }
+  return arrow::RecordBatch::Make(arrow::schema(fields), static_cast<std::int64_t>(batch.rows), arrays);
+}
+
 // A file that takes text or record batches.
 class Sink {
  public:
-  explicit Sink(const Destination& destination) : path_(destination.path) {
+  Sink(const Destination& destination, std::size_t memory) : path_(destination.path), memory_(memory) {
     writing([&] {
       stream_ = checked(destination.staging == "-" ? arrow::io::FileOutputStream::Open(dup(STDOUT_FILENO))
                                                    : arrow::io::FileOutputStream::Open(destination.staging.string()));
@@ -46,29 +63,36 @@ class Sink {
     writing([&] { check(stream_->Write(text)); });
   }
 
-  void write(const arrow::RecordBatch& batch) {
+  void write(const arrow::RecordBatch& batch, double share_done) {
     writing([&] {
       if (!schema_) start(batch.schema());
-      // Batches can differ in whether a column's numbers came as integers.
       arrow::ArrayVector columns = batch.columns();
-      for (int j = 0; j < batch.num_columns(); ++j) {
-        auto& column = columns[static_cast<std::size_t>(j)];
-        const arrow::Field& field = *schema_->field(j);
-        if (column->type()->Equals(field.type())) continue;
-        if (arrow::is_numeric(field.type()->id()) && !arrow::is_numeric(column->type_id()) &&
-            column->null_count() < column->length())
-          fail("column {} starts with numbers and goes on with text. Write CSV, or fit with --type for it as text",
-               in_quotes(field.name()));
-        column = checked(arrow::compute::Cast(*column, field.type()));
-      }
+      for (std::size_t j = 0; j < columns.size(); ++j) columns[j] = as_first(j, std::move(columns[j]));
       const RecordBatch cast = arrow::RecordBatch::Make(schema_, batch.num_rows(), columns);
-      check(parquet_ ? parquet_->WriteRecordBatch(*cast) : ipc_->WriteRecordBatch(*cast));
+      parquet_ ? parquet_->write(*cast, share_done) : check(ipc_->WriteRecordBatch(*cast));
+    });
+  }
+
+  // For a Parquet file whose writer holds the columns.
+  void write(const Batch& batch, std::span<const std::string> names, double share_done) {
+    if (!schema_) {
+      write(*to_record_batch(batch, names), share_done);
+      return;
+    }
+    writing([&] {
+      for (std::size_t j = 0; j < names.size(); ++j) {
+        const auto* reals = std::get_if<Reals>(&batch.columns[j]);
+        reals != nullptr && schema_->fields()[j]->type()->id() == arrow::Type::DOUBLE
+            ? parquet_->hold(j, *reals)
+            : parquet_->hold(j, as_first(j, to_array(batch.columns[j])));
+      }
+      parquet_->end_batch(static_cast<std::int64_t>(batch.rows), share_done);
     });
   }
 
   void close() {
     writing([&] {
-      if (parquet_) check(parquet_->Close());
+      if (parquet_) parquet_->close();
       if (ipc_) check(ipc_->Close());
       check(stream_->Close());
     });
@@ -84,6 +108,17 @@ class Sink {
     }
   }
 
+  // Batches can differ in whether a column's numbers came as integers.
+  std::shared_ptr<arrow::Array> as_first(std::size_t j, std::shared_ptr<arrow::Array> column) const {
+    const arrow::Field& field = *schema_->fields()[j];
+    if (column->type()->Equals(field.type())) return column;
+    if (arrow::is_numeric(field.type()->id()) && !arrow::is_numeric(column->type_id()) &&
+        column->null_count() < column->length())
+      fail("column {} starts with numbers and goes on with text. Write CSV, or fit with --type for it as text",
+           in_quotes(field.name()));
+    return checked(arrow::compute::Cast(*column, field.type()));
+  }
+
   void start(const std::shared_ptr<arrow::Schema>& schema) {
     schema_ = schema;
     if (format_of(path_) == Format::arrow) {
@@ -91,25 +126,15 @@ class Sink {
                                                       : arrow::ipc::MakeFileWriter(stream_, schema));
       return;
     }
-    parquet::WriterProperties::Builder properties;
-    // A row group is held in memory until it is whole. Arrow's own pool would keep three times as much.
-    properties.memory_pool(arrow::system_memory_pool())
-        ->compression(arrow::Compression::SNAPPY)
-        ->max_row_group_length(std::clamp(4'000'000 / schema->num_fields(), 1024, 262'144));
-    for (const auto& field : schema->fields()) {
-      if (arrow::is_floating(field->type()->id()))
-        properties.disable_dictionary(field->name());  // Slow, and seldom smaller.
-    }
-    parquet_ = checked(parquet::arrow::FileWriter::Open(
-        *schema, arrow::system_memory_pool(), stream_, properties.build(),
-        parquet::ArrowWriterProperties::Builder().store_schema()->set_use_threads(true)->build()));
+    parquet_.emplace(*schema, stream_, memory_);
   }
 
   std::filesystem::path path_;
+  std::size_t memory_;
   std::unique_ptr<arrow::util::Codec> codec_;
   std::shared_ptr<arrow::io::OutputStream> stream_;
   std::shared_ptr<arrow::Schema> schema_;
-  std::unique_ptr<parquet::arrow::FileWriter> parquet_;
+  std::optional<ParquetWriter> parquet_;
   std::shared_ptr<arrow::ipc::RecordBatchWriter> ipc_;
 };
 
@@ -120,19 +145,6 @@ void refuse_opaque(const Batch& batch, std::span<const std::string> names) {
            in_quotes(names[j]), opaque->type);
     }
   }
-}
-
-RecordBatch to_record_batch(const Batch& batch, std::span<const std::string> names) {
-  arrow::FieldVector fields;
-  arrow::ArrayVector arrays;
-  for (std::size_t j = 0; j < names.size(); ++j) {
-    ArrowSchema schema{};
-    ArrowArray array{};
-    export_column(batch.columns[j], schema, array);
-    arrays.push_back(checked(arrow::ImportArray(&array, &schema)));
-    fields.push_back(arrow::field(names[j], arrays.back()->type()));
-  }
-  return arrow::RecordBatch::Make(arrow::schema(fields), static_cast<std::int64_t>(batch.rows), arrays);
 }
 
 // For a text file, decimals and single precision keep their own digits, and binary that is text stays text.
@@ -156,26 +168,33 @@ void check_writable(const std::filesystem::path& path) {
   }
 }
 
-std::size_t write_table(Source& source, const Destination& destination, const Job& job) {
+std::size_t write_table(Source& source, const Destination& destination, const Job& job, std::size_t memory) {
   struct Encoded {
     std::size_t rows;
     std::string text;
     RecordBatch batch;
+    Batch columns;
   };
   const bool as_text = is_text(destination.path);
   const char separator = format_of(destination.path) == Format::tsv ? '\t' : ',';
-  Sink sink(destination);
+  Sink sink(destination, memory);
   std::size_t rows = 0;
   job.begin("Writing " + destination.path.filename().string(), kScanProgress);
-  const auto encode = [&](const Batch& batch) {
+  const bool as_columns =
+      format_of(destination.path) == Format::parquet && ParquetWriter::holds_columns(source.names().size(), memory);
+  const auto encode = [&](Batch batch) {
     refuse_opaque(batch, source.names());
-    return as_text ? Encoded{batch.rows, csv_rows(batch, separator)}
-                   : Encoded{batch.rows, "", to_record_batch(batch, source.names())};
+    if (as_text) return Encoded{.rows = batch.rows, .text = csv_rows(batch, separator)};
+    if (as_columns) return Encoded{.rows = batch.rows, .columns = std::move(batch)};
+    return Encoded{.rows = batch.rows, .batch = to_record_batch(batch, source.names())};
   };
   scan(source, job, encode, [&](const Encoded& encoded) {
     if (encoded.rows == 0) return;
     if (as_text && rows == 0) sink.write(csv_header(source.names(), separator));
-    as_text ? sink.write(encoded.text) : sink.write(*encoded.batch);
+    const double share_done = static_cast<double>(job.progress().done) / kScanProgress;
+    as_text      ? sink.write(encoded.text)
+    : as_columns ? sink.write(encoded.columns, source.names(), share_done)
+                 : sink.write(*encoded.batch, share_done);
     rows += encoded.rows;
   });
   if (rows == 0) fail("the table has no rows");
@@ -184,7 +203,7 @@ std::size_t write_table(Source& source, const Destination& destination, const Jo
 }
 
 Copied copy_columnar(const std::filesystem::path& path, std::span<const std::string> drop,
-                     const Destination& destination, const Job& job) {
+                     const Destination& destination, const Job& job, std::size_t memory) {
   ColumnarFile file = open_columnar(path, format_of(path));
   const std::vector<std::string> names = file.schema->field_names();
   std::vector<int> kept;
@@ -202,16 +221,16 @@ Copied copy_columnar(const std::filesystem::path& path, std::span<const std::str
       return batch ? narrowed(batch) : nullptr;
     };
   };
-  if (as_text) return {write_table(*as_source(std::move(file)), destination, job), kept.size()};
-  Sink sink(destination);
+  if (as_text) return {write_table(*as_source(std::move(file)), destination, job, memory), kept.size()};
+  Sink sink(destination, memory);
   Copied copied{.columns = kept.size()};
   job.begin("Writing " + destination.path.filename().string(), static_cast<std::size_t>(file.rows));
   for (const auto next = file.start(); const RecordBatch batch = next();) {
-    sink.write(*batch);
     copied.rows += static_cast<std::size_t>(batch->num_rows());
+    sink.write(*batch, file.rows > 0 ? static_cast<double>(copied.rows) / static_cast<double>(file.rows) : 0);
     job.advance(static_cast<std::size_t>(batch->num_rows()));
   }
-  if (copied.rows == 0) sink.write(*empty);
+  if (copied.rows == 0) sink.write(*empty, 1);
   sink.close();
   return copied;
 }

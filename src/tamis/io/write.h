@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "tamis/base/memory.h"
 #include "tamis/io/outputs.h"
 #include "tamis/io/read.h"
 
@@ -19,8 +20,10 @@ struct WriteFailure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Streams, in memory that does not grow with the rows. Returns their number.
-std::size_t write_table(Source& source, const Destination& destination, const Job& job);
+// Streams, in memory that does not grow with the rows. Returns their number. A Parquet file's footer does grow, and one
+// that would outgrow `memory` is an error.
+std::size_t write_table(Source& source, const Destination& destination, const Job& job,
+                        std::size_t memory = kAnyMemory);
 
 struct Copied {
   std::size_t rows = 0;
@@ -29,7 +32,7 @@ struct Copied {
 
 // Copies a Parquet or Arrow file with its own types, lists and binary included, but for the columns in `drop`.
 Copied copy_columnar(const std::filesystem::path& path, std::span<const std::string> drop,
-                     const Destination& destination, const Job& job);
+                     const Destination& destination, const Job& job, std::size_t memory = kAnyMemory);
 
 // Arrow has threads of its own, which belong to the process. 0 leaves it all the cores.
 void limit_io_threads(int threads);

@@ -6,6 +6,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/infer/time_zone.h"
 #include "tamis/stats/kernels.h"
 
 namespace tamis {
@@ -37,6 +38,13 @@ void check_finite(const Reals& values, const Field& field, const Batch& rows) {
   fail_for_infinity(field, rows.place(static_cast<std::size_t>(first - values.begin())), *first);
 }
 
+void choose_zone(Field& field, const ApplyOptions& options) {
+  // Spark has no nanoseconds, so such a field's zone did not come from a session.
+  const bool keeps_own = !field.zone.empty() && (field.clock == Clock::utc || field.nanoseconds);
+  if (!options.session_zone.empty() && !keeps_own) field.zone = options.session_zone;
+  if (!options.zone.empty()) std::tie(field.zone, field.dates_are_in_zone) = std::pair(options.zone, true);
+}
+
 // The file that some rows are from, in a table of several.
 std::int64_t part_of(const Batch& rows) { return rows.rows > 0 && rows.parts ? rows.position(0) / kLinesInPart : 0; }
 
@@ -55,6 +63,7 @@ Applier::Applier(const Recipe& recipe, std::span<const std::string> names, const
       order_is_given_(options.date_order != DateOrder::unknown),
       own_gaps_(joined(recipe.schema.missing, options.missing)),
       output_names_(names_of(recipe.chain.output())) {
+  if (!options.zone.empty()) std::ignore = TimeZone(options.zone);  // A wrong name is an error, even if unused.
   const NameIndex index(names);
   std::unordered_map<std::string_view, const Field*> known;
   for (const Field& field : recipe.schema.fields) known[field.name] = &field;
@@ -70,6 +79,7 @@ Applier::Applier(const Recipe& recipe, std::span<const std::string> names, const
     added.decimal = options.decimal.value_or(options.stores_numbers ? '.' : field.decimal);
     added.thousands &= added.decimal == field.decimal;
     if (options.date_order != DateOrder::unknown) added.date_order = options.date_order;
+    if (field.kind == Kind::date) choose_zone(added, options);
     return true;
   };
   std::vector<std::string> absent;
@@ -105,7 +115,9 @@ Batch Applier::read(const Batch& rows, Tally& tally) const {
               .lines = rows.lines,
               .lines_are_rows = rows.lines_are_rows,
               .parts = rows.parts,
-              .number = rows.number};
+              .number = rows.number,
+              .keys = rows.keys,
+              .blocks = rows.blocks};
   batch.columns.reserve(fields_.size());
   for (std::size_t i = 0; i < fields_.size(); ++i) {
     const Field& field = fields_[i];

@@ -20,6 +20,10 @@ struct ApplyOptions {
   DateOrder date_order = DateOrder::unknown;
   std::vector<std::string> missing;
   bool stores_numbers = false;  // As a workbook does, so that they have decimal points whatever the training rows had.
+  std::string zone;             // Where times without a zone lie, whatever the recipe says.
+  // The zone of a Spark session. It serves where the recipe has none, and turns Spark's instants back into the times
+  // that it read.
+  std::string session_zone;
 };
 
 // What was odd about some rows.

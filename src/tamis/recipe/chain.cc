@@ -36,6 +36,7 @@ void apply_steps(std::span<const FittedStep> steps, Batch& batch, Rows rows, con
 
 void Chain::append(FittedStep fitted) {
   output_ = fitted.step->bind(output_);
+  widest_ = std::max(widest_, output_.size());
   std::unordered_set<std::string_view> names;
   for (const Slot& slot : output_) {
     if (!names.insert(slot.name).second) fail("it makes two columns named {}", in_quotes(slot.name));
@@ -48,6 +49,7 @@ void Chain::prune() {
   for (const Slot& slot : output_) slot.add_sources(needed);
   std::erase_if(input_, [&](const Slot& slot) { return !needed.contains(slot.source); });
   output_ = input_;
+  widest_ = input_.size();
   for (FittedStep& fitted : std::exchange(steps_, {})) {
     if (fitted.step->restrict_to(output_)) append(std::move(fitted));
   }

@@ -24,11 +24,17 @@ enum class Rows : std::uint8_t { training, new_ones };
 class Chain {
  public:
   Chain() = default;
-  explicit Chain(Layout input) : input_(std::move(input)), output_(input_) {}
+  explicit Chain(Layout input) : input_(std::move(input)), output_(input_), widest_(input_.size()) {}
 
   const Layout& input() const { return input_; }
   const Layout& output() const { return output_; }
   const std::vector<FittedStep>& steps() const { return steps_; }
+  // The most columns that a row has on its way through.
+  std::size_t widest() const { return widest_; }
+  // The most rows that should go through at once.
+  std::size_t batch_rows() const {
+    return rows_within(kBatchBytes, sizeof(double) * static_cast<double>(widest_), kBatchBytes);
+  }
 
   void append(FittedStep fitted);
   // Forgets the input columns from which no output comes, and all that was learned about them.
@@ -54,6 +60,7 @@ class Chain {
  private:
   Layout input_;
   Layout output_;
+  std::size_t widest_ = 0;
   std::vector<FittedStep> steps_;
 };
 

@@ -40,7 +40,11 @@ class HeldStage final : public Stage {
   bool has_dear_passes() const override { return false; }
 
   void teach(const Chain& chain, Lesson& lesson, const Training& /*training*/) override {
-    teach_from(*source_, lesson, [&](Batch& batch) { chain.apply_to_training(batch, passed_); }, kAnyMemory, job_);
+    // Held columns cost nothing more until a step makes many of one.
+    SlicedSource sliced(*source_, chain.batch_rows());
+    teach_from(
+        chain.widest() > 2 * chain.input().size() ? sliced : *source_, lesson,
+        [&](Batch& batch) { chain.apply_to_training(batch, passed_); }, kAnyMemory, job_);
   }
 
   // In memory the rows need not be sorted, since they go through the step as one batch.
@@ -66,6 +70,7 @@ class Fitter {
   // The first of `steps`.
   void fit(std::span<const PlanStep> steps) {
     chain_->append({steps[0], learn(steps)});
+    release_if_short(*training_);
     const Step& step = *chain_->steps().back().step;
     if (step.reads_neighbours()) stage_->expect_neighbours(*chain_);
     if (const std::string why = step.why_rows_go(); !why.empty()) count_survivors(why);
@@ -88,6 +93,7 @@ class Fitter {
         if (lesson.rows() == 0) fail("there are no rows to learn from");
         if (lesson.rows() != training_->rows()) fail("the rows changed from one pass to the next");
         std::ranges::move(lesson.release_riders(), std::back_inserter(riders_));
+        release_if_short(*training_);
       }
       if (std::unique_ptr<Step> step = lesson.learner()->finish(*findings_)) return step;
     }
@@ -118,12 +124,20 @@ class Fitter {
 }  // namespace
 
 void StreamStage::teach(const Chain& chain, Lesson& lesson, const Training& /*training*/) {
-  teach_from(*source_, lesson, [&](Batch& batch) { chain.apply_to_training(batch, 0, stitches_); }, memory_, job_);
+  // Stitches go by the source's own batches.
+  SlicedSource sliced(*source_, chain.batch_rows());
+  teach_from(
+      stitches_->empty() ? sliced : *source_, lesson,
+      [&](Batch& batch) { chain.apply_to_training(batch, 0, stitches_); }, memory_, job_);
 }
 
 void StreamStage::expect_neighbours(const Chain& chain) {
   if (!chain.stitch(chain.steps().size() - 1, *source_, Rows::training, *stitches_, memory_, job_))
     fail_for_order(memory_);
+}
+
+void release_if_short(const Training& training) {
+  if (training.sample_memory < 8 * kLeastMemory) release_memory();
 }
 
 Training recount(Training training, const Batch& rows) {

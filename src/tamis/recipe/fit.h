@@ -10,6 +10,9 @@ namespace tamis {
 // `training` with the counts of these rows.
 Training recount(Training training, const Batch& rows);
 
+// Returns freed memory to the system, if memory is so short that this is worth its time.
+void release_if_short(const Training& training);
+
 // The training rows, wherever they are.
 class Stage {
  public:

@@ -60,10 +60,6 @@ bool needs_keys(const Plan& plan) {
   return plan.settings.target || std::ranges::count(plan.steps, "text", &PlanStep::name) > 0;
 }
 
-bool is_in_key(const Field& field) {
-  return field.kind != Kind::identifier && field.kind != Kind::other && !field.passed;
-}
-
 // Whether a row can be expected to have a twin by chance, if the features are independent.
 bool has_chance_twins(const Table& table, std::span<const std::size_t> features) {
   const auto rows = static_cast<double>(table.rows.rows);
@@ -105,6 +101,7 @@ std::vector<double> period_starts(const Sketch& times) {
 Buffer<std::uint64_t> keys_of(const Batch& rows, const Intake& intake, const Job& job) {
   constexpr std::size_t kBlock = 8192;
   constexpr std::size_t kLongText = 24;  // Bytes.
+  if (intake.keys_are_positions && !rows.keys.empty()) return rows.keys;
   if (intake.keys_are_positions)
     return Buffer<std::uint64_t>::generate(rows.rows, [&](std::size_t row) { return mix(0, rows.first_row + row); });
   Buffer<std::uint64_t> keys(rows.rows);
@@ -161,6 +158,10 @@ void complete_time(Table& table, const Intake& intake, Plan& plan) {
 }
 
 }  // namespace
+
+bool is_in_key(const Field& field) {
+  return field.kind != Kind::identifier && field.kind != Kind::other && !field.passed;
+}
 
 Layout Intake::layout() const {
   Layout layout;

@@ -18,7 +18,7 @@ struct Intake {
   Guides guides;  // Among the features.
   // A key is a hash of a row's features, identifiers aside, so that copies of a row stay together and cannot vouch for
   // each other. But where the features have so few values that different rows are often equal by chance, equal rows are
-  // separate cases, and the key is a hash of the row's position.
+  // separate cases, and the key is a hash of the row's position. Rows that have no order may bring their own keys.
   bool keys_are_positions = true;
   // A column of free text. A long text is no twin by chance, so rows that share one share a key.
   std::optional<std::size_t> keying_text;
@@ -34,6 +34,8 @@ struct Intake {
     archive(schema, features, target, target_position, guides, keys_are_positions, keying_text, period_starts);
   }
 };
+
+bool is_in_key(const Field& field);
 
 // What a plan needs to know of a table with these names. A name that the table lacks is an error.
 CensusRequest census_for(const Plan& plan, const std::vector<std::string>& names);

@@ -4,12 +4,14 @@
 #include <cmath>
 
 #include "tamis/base/words.h"
+#include "tamis/recipe/footprint.h"
 #include "tamis/stats/quantiles.h"
 
 namespace tamis {
 namespace {
 
 constexpr std::size_t kBytesForSampleCell = 160;  // With its copies, ranks and shadows, and as much again to spare.
+constexpr double kBytesForColumn = 16'000;        // In the first passes, however few the rows are.
 
 // The rows that have a target, and that no step dropped.
 void find_survivors(HeldRows& held, const Chain& chain, const Batch& training, const Job& job) {
@@ -20,7 +22,8 @@ void find_survivors(HeldRows& held, const Chain& chain, const Batch& training, c
     }
     return;
   }
-  MemorySource source({}, training, chain.reads_neighbours() ? training.rows : MemorySource::kBatchRows);
+  MemorySource source(
+      {}, training, chain.reads_neighbours() ? training.rows : std::min(chain.batch_rows(), MemorySource::kBatchRows));
   std::uint32_t row = 0;
   const auto apply = [&](Batch batch) {
     chain.apply_to_training(batch);
@@ -36,14 +39,21 @@ void add_extras(Prepared& prepared, Source& admitted, Extras extras, const Job& 
   if (extras == Extras::none) return;
   const Layout layout = prepared.intake.layout();
   const Training& training = prepared.training;
+  const Chain& chain = prepared.recipe->chain;
+  // The charts show their sample both as it was read and as it is prepared.
+  const double charted_bytes = 8 * prepared.row_bytes + 3 * sizeof(double) * static_cast<double>(chain.widest());
+  release_if_short(training);
   job.begin("Sampling rows", kScanProgress);
-  prepared.survey =
-      survey_rows(admitted, prepared.rows_read, training.seed, job,
-                  training.has_target ? std::optional(score_sampler(training, layout.size())) : std::nullopt);
+  prepared.survey = survey_rows(
+      admitted, prepared.rows_read, rows_within(training.sample_memory, charted_bytes, prepared.rows_read),
+      training.seed, job,
+      training.has_target ? std::optional(score_sampler(training, chain, prepared.row_bytes)) : std::nullopt);
+  release_if_short(training);
   if (!training.has_target) return;
   prepared.survey.training_sample.columns.pop_back();
   prepared.score = score_plan(prepared.plan.steps, layout, prepared.survey.training_sample, prepared.intake.guides,
                               training, prepared.findings, job);
+  release_if_short(training);
 }
 
 std::vector<std::string> admitted_names(const Intake& intake) {
@@ -70,7 +80,7 @@ void fit_held(Prepared& prepared, Chain& chain, Batch typed, Extras extras, cons
 }
 
 // Rows in a batch, so that it stays small when categories and texts have become many columns.
-std::size_t batch_rows_of(const Table& table) {
+std::size_t batch_rows_of(const Table& table, const Footprint& footprint) {
   double width = 0;
   for (std::size_t j = 0; j < table.census.size(); ++j) {
     const Kind kind = table.schema.fields[j].kind;
@@ -78,12 +88,13 @@ std::size_t batch_rows_of(const Table& table) {
              : kind == Kind::category ? std::clamp(table.census[j].sketch.distinct(), 10.0, 100.0)
                                       : 2;
   }
-  return std::clamp<std::size_t>(static_cast<std::size_t>(800'000 / width), 256, MemorySource::kBatchRows);
+  return rows_within(kBatchBytes, table.row_bytes() + sizeof(double) * footprint.prepared_columns,
+                     std::clamp<std::size_t>(static_cast<std::size_t>(800'000 / width), 256, MemorySource::kBatchRows));
 }
 
-void fit_streamed(Prepared& prepared, const std::shared_ptr<Recipe>& recipe, const Table& table, Extras extras,
-                  const Job& job, std::size_t memory) {
-  StreamedRows& streamed = prepared.streamed.emplace(batches_of(table, batch_rows_of(table)), recipe);
+void fit_streamed(Prepared& prepared, const std::shared_ptr<Recipe>& recipe, std::unique_ptr<Source> typed,
+                  Extras extras, const Job& job, std::size_t memory) {
+  StreamedRows& streamed = prepared.streamed.emplace(std::move(typed), recipe);
   const Intake& intake = prepared.intake;
   MappedSource admitted(*streamed.typed, admitted_names(intake),
                         [&](Batch batch) { return intake.admit(std::move(batch), Job(1)); });
@@ -93,7 +104,6 @@ void fit_streamed(Prepared& prepared, const std::shared_ptr<Recipe>& recipe, con
   prepared.rows_prepared =
       fit_steps(recipe->chain, prepared.plan.steps, stage, prepared.training, prepared.findings, job);
   check_something_is_left(recipe->chain, prepared.findings);
-  release_memory();
   add_extras(prepared, admitted, extras, job);
   prepared.findings.push_back(
       {.topic = Topic::note,
@@ -108,26 +118,40 @@ void fit_streamed(Prepared& prepared, const std::shared_ptr<Recipe>& recipe, con
   prepared.recipe = pruned;
 }
 
+// Samples get what the fitted steps and the held rows leave. Rows that leave too little are let go, and read again.
+void share_out(std::size_t memory, const Footprint& footprint, Table& table, Training& training) {
+  const std::size_t left = usable(memory) - static_cast<std::size_t>(footprint.lasting);
+  const std::size_t held = 3 * bytes_in(table.rows) / 2;
+  if (static_cast<double>(held) + footprint.greatest.bytes > static_cast<double>(left)) table.rows.columns.clear();
+  training.sample_cells = std::min(kSampleCells, memory / kBytesForSampleCell);
+  training.sample_memory = left - (table.is_held() ? held : 0);
+  training.text_bytes = footprint.text_bytes;
+}
+
 }  // namespace
 
 Prepared prepare(Source& source, Plan plan, Extras extras, const Job& job, std::size_t memory) {
   const TypingOptions typing = parse_typing(plan.settings.typing, plan.settings.time);
+  const std::size_t width = source.names().size();
+  check_fits(kBytesForColumn * static_cast<double>(width), memory, "preparing " + counted(width, "column"));
   Table table = read_table(source, typing, job, census_for(plan, source.names()), memory);
   Admission admission = admit_table(table, plan, job);
+  const Footprint footprint = estimate_footprint(table, admission, plan);
+  check_fits(footprint.bytes(), memory, footprint.greatest.what, footprint.greatest.remedy);
+  if (memory != kAnyMemory) share_out(memory, footprint, table, admission.training);
   const auto recipe = std::make_shared<Recipe>(std::move(admission.recipe));
   Prepared prepared{.plan = std::move(plan),
                     .recipe = recipe,
                     .findings = std::move(table.findings),
                     .gaps = std::move(admission.gaps),
+                    .row_bytes = table.row_bytes(),
                     .rows_read = table.rows.rows,
                     .intake = std::move(admission.intake),
                     .training = std::move(admission.training)};
-  prepared.training.sample_cells = std::min(kSampleCells, memory / kBytesForSampleCell);
-  if (table.is_held()) {
-    fit_held(prepared, recipe->chain, std::exchange(table, {}).rows, extras, job);
-  } else {
-    fit_streamed(prepared, recipe, table, extras, job, memory);
-  }
+  std::unique_ptr<Source> typed = table.is_held() ? nullptr : batches_of(table, batch_rows_of(table, footprint));
+  Batch rows = std::exchange(table, {}).rows;
+  typed ? fit_streamed(prepared, recipe, std::move(typed), extras, job, memory)
+        : fit_held(prepared, recipe->chain, std::move(rows), extras, job);
   return prepared;
 }
 

@@ -38,6 +38,7 @@ struct Prepared {
   Findings findings;
   std::optional<Score> score;
   std::vector<std::size_t> gaps;  // For each of the recipe's fields.
+  double row_bytes = 0;           // See `Table::row_bytes`.
   std::size_t rows_read = 0;
   std::size_t rows_prepared = 0;
   Intake intake;

@@ -14,10 +14,12 @@ void spell_identifiers(Batch& batch, const Layout& layout) {
 
 class HeldSource final : public Source {
  public:
-  HeldSource(const HeldRows& held, const Chain& chain, std::vector<std::string> names, bool all_rows)
+  HeldSource(const HeldRows& held, const Chain& chain, std::vector<std::string> names, bool all_rows, double row_bytes)
       : held_(&held),
         chain_(&chain),
         names_(std::move(names)),
+        batch_rows_(rows_within(kBatchBytes, row_bytes + sizeof(double) * static_cast<double>(chain.widest()),
+                                batch_rows_for(names_.size()))),
         rows_(all_rows ? held.rows.rows : held.training_rows.size()) {
     if (rows_ == held.training_rows.size()) finished_ = held.finished;
     if (!finished_ && chain.reads_neighbours()) chain.apply(finished_.emplace(held.rows));
@@ -29,7 +31,7 @@ class HeldSource final : public Source {
 
   Piece next() override {
     if (fetched_ == rows_) return {};
-    const std::size_t count = std::min(rows_ - fetched_, batch_rows_for(names_.size()));
+    const std::size_t count = std::min(rows_ - fetched_, batch_rows_);
     return [this, count, first = std::exchange(fetched_, fetched_ + count)] {
       const auto chosen = [&] { return std::span(held_->training_rows).subspan(first, count); };
       Batch batch = finished_ || rows_ == held_->rows.rows ? slice(finished_ ? *finished_ : held_->rows, first, count)
@@ -46,6 +48,7 @@ class HeldSource final : public Source {
   const HeldRows* held_;
   const Chain* chain_;
   std::vector<std::string> names_;
+  std::size_t batch_rows_;
   std::size_t rows_;
   std::optional<Batch> finished_;
   std::size_t fetched_ = 0;
@@ -58,7 +61,8 @@ std::unique_ptr<Source> prepared_rows(const Prepared& prepared, Shape shape) {
   std::vector<std::string> names = names_of(recipe.chain.output());
   if (recipe.target && shape != Shape::all_rows) names.push_back(recipe.target->field.name);
   if (!prepared.streamed)
-    return std::make_unique<HeldSource>(prepared.held, recipe.chain, std::move(names), shape == Shape::all_rows);
+    return std::make_unique<HeldSource>(prepared.held, recipe.chain, std::move(names), shape == Shape::all_rows,
+                                        prepared.row_bytes);
   const StreamedRows& streamed = *prepared.streamed;
   const auto finish = [&streamed, &intake = prepared.intake, layout = prepared.intake.layout()](Batch typed) {
     const Chain& chain = streamed.recipe->chain;

@@ -23,6 +23,7 @@ Json save_field(const Field& field) {
     if (field.date_order != DateOrder::unknown)
       json["date_order"] = kDateOrderNames[static_cast<std::size_t>(field.date_order)];
     if (field.nanoseconds) json["nanoseconds"] = true;
+    if (!field.zone.empty()) json["zone"] = field.zone;
   }
   if (!field.gap_codes.empty()) json["gap_codes"] = field.gap_codes;
   if (field.was_numbers) json["was_numbers"] = true;
@@ -44,6 +45,10 @@ Field load_field(JsonReader& json) {
   if (field.kind == Kind::date) field.clock = static_cast<Clock>(json.choice("clock", kClockNames));
   if (json.has("date_order")) field.date_order = static_cast<DateOrder>(json.choice("date_order", kDateOrderNames));
   if (json.has("nanoseconds")) field.nanoseconds = json.flag("nanoseconds");
+  if (field.kind == Kind::date && json.has("zone")) {
+    field.zone = json.text("zone");
+    field.dates_are_in_zone = true;
+  }
   if (field.kind == Kind::number && json.has("gap_codes")) field.gap_codes = json.numbers("gap_codes");
   if (json.has("was_numbers")) field.was_numbers = json.flag("was_numbers");
   if (json.has("passed")) field.passed = json.flag("passed");
@@ -87,6 +92,10 @@ void load_step(const Json& entry, Chain& chain) {
 
 // Format 1 did not say which columns had thousands separators, and allowed them in all.
 void migrate_from_format_1(Recipe& recipe) {
+  // It took Parquet's INT96, which is in UTC, for nanoseconds without a zone.
+  for (Field& field : recipe.schema.fields) {
+    if (field.clock == Clock::local && field.nanoseconds) field.zone = "UTC";
+  }
   for (Field& field : recipe.schema.fields) field.thousands = field.kind == Kind::number;
   if (recipe.target) recipe.target->field.thousands = recipe.target->field.kind == Kind::number;
 }

@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "tamis/base/error.h"
+#include "tamis/recipe/cross_fit.h"
 #include "tamis/recipe/fit.h"
-#include "tamis/recipe/intake.h"
 #include "tamis/recipe/plan_file.h"
 #include "tamis/steps/fillings.h"
 
@@ -134,6 +134,32 @@ class RemoteStage final : public Stage {
   std::function<void()> gather_;  // Once serves all the steps, since they share their group.
 };
 
+// It errs towards yes, since the census only estimates the levels.
+bool may_make_target_means(const Plan& plan, const Table& table, const Intake& intake) {
+  double most_levels = 0;
+  for (const std::size_t j : intake.features) most_levels = std::max(most_levels, table.census[j].sketch.distinct());
+  return intake.target && std::ranges::any_of(plan.steps, [&](const PlanStep& step) {
+           if (step.name != "encode") return false;
+           const Options options = step_type(step.name).checked(step.options);
+           return options.text("method") == "target" ||
+                  (options.text("method") == "auto" && 1.2 * (most_levels + 1) > options.number("max_levels"));
+         });
+}
+
+// A text that shows its own zone owes nothing to the session's.
+void note_zone(Schema& schema, std::span<const Typer::Decision> decisions, const std::string& zone) {
+  std::set<std::string_view> zoned;
+  for (const Typer::Decision& decision : decisions) {
+    const Field& field = decision.field;
+    if (field.kind == Kind::date &&
+        (field.clock == Clock::local || (field.clock == Clock::utc && !decision.came_as_text)))
+      zoned.insert(field.name);
+  }
+  for (Field& field : schema.fields) {
+    if (zoned.contains(field.name)) std::tie(field.zone, field.dates_are_in_zone) = std::pair(zone, true);
+  }
+}
+
 }  // namespace
 
 void check_needs_no_order(std::span<const PlanStep> steps) {
@@ -155,30 +181,42 @@ void check_needs_no_order(std::span<const PlanStep> steps) {
   }
 }
 
-RemoteFit fit_remotely(const std::vector<std::string>& names, Plan plan, const RunPass& run, const GatherGroups& gather,
-                       const Job& job) {
+RemoteFit fit_remotely(const RemoteRows& rows, Plan plan, const Job& job) {
+  const std::vector<std::string>& names = rows.names;
+  const RunPass& run = rows.run_pass;
   check_needs_no_order(plan.steps);
   const CensusRequest wanted = census_for(plan, names);
   const TypingOptions typing = parse_typing(plan.settings.typing, plan.settings.time);
   Request request{.names = names, .plan = plan_text(plan)};
   Typer typer(names, typing);
   gather_states(typer, request, run);
-  Table table = start_table(typer.decide({}), typing);
+  const std::vector<Typer::Decision> decisions = typer.decide({});
+  Table table = start_table(decisions, typing);
 
   std::tie(request.pass, request.readings) = std::pair(Pass::census, table.readings);
   Census census(table.schema.fields, wanted);
   gather_states(census, request, run);
   finish_table(table, std::move(census));
   Admission admission = admit_table(table, plan, job);
+  note_zone(admission.recipe.schema, decisions, rows.zone);
+
+  // A row's position may change from one job to the next, and its fold must not.
+  FoldRule folds(admission.intake, table.readings);
+  std::vector<std::string> fold_columns = folds.intake.schema.names();
+  if (admission.intake.target) fold_columns.push_back(admission.intake.target->field.name);
+  const bool has_row_keys = folds.needs_row_keys() && may_make_target_means(plan, table, admission.intake);
+  if (has_row_keys) rows.add_row_keys(fold_columns);
 
   std::tie(request.pass, request.readings, request.intake) = std::tuple(Pass::lesson, table.readings, admission.intake);
   request.plan = plan_text(plan);
-  RemoteStage stage(std::move(request), run, [&] { gather(admission.recipe); });
+  RemoteStage stage(std::move(request), run, [&] { rows.gather_groups(admission.recipe); });
   Chain& chain = admission.recipe.chain;
   fit_steps(chain, plan.steps, stage, admission.training, table.findings, job);
   check_something_is_left(chain, table.findings);
   chain.prune();
-  return {std::move(admission.recipe), std::move(table.findings), std::move(plan)};
+  std::string cross_fit = save_cross_fit(chain, std::move(folds));
+  return {std::move(admission.recipe), std::move(table.findings), std::move(plan),
+          std::move(cross_fit),        std::move(fold_columns),   has_row_keys};
 }
 
 std::unique_ptr<Worker> Worker::for_request(std::string_view bytes) {
@@ -203,7 +241,8 @@ std::unique_ptr<Worker> Worker::for_request(std::string_view bytes) {
   Archive state(request->lesson);
   state(lesson);
   return std::make_unique<StateWorker<Lesson>>(
-      std::move(lesson), [request, chain, own_gaps = OwnGaps(typing.missing)](Lesson& part, const Batch& raw) {
+      std::move(lesson), [request, chain, own_gaps = OwnGaps(typing.missing)](Lesson& part, Batch raw) {
+        take_row_keys(raw, request->names.size());
         const Intake& intake = request->intake;
         const Job job(1);
         std::vector<Oddities> strays(request->readings.size());

@@ -15,17 +15,27 @@ namespace tamis {
 // Runs a request on every part, and returns their states in the parts' order. Neighbours may be merged already.
 using RunPass = std::function<std::vector<std::string>(const std::string& request)>;
 
-// Moves the rows, so that in all later passes those with equal `Chain::group_keys` lie in one batch.
-using GatherGroups = std::function<void(const Recipe& so_far)>;
+struct RemoteRows {
+  std::vector<std::string> names;
+  std::string zone;  // In which their instants were read, and are shown.
+  RunPass run_pass;
+  // Moves the rows, so that in all later passes those with equal `Chain::group_keys` lie in one batch.
+  std::function<void(const Recipe& so_far)> gather_groups;
+  // Gives all later passes a last column of keys, which tell apart rows that are equal in these columns and do not
+  // depend on where the rows lie.
+  std::function<void(const std::vector<std::string>& compared)> add_row_keys;
+};
 
 struct RemoteFit {
   Recipe recipe;
   Findings findings;
   Plan plan;
+  std::string cross_fit;                  // See `save_cross_fit`.
+  std::vector<std::string> fold_columns;  // Those that decide a row's fold, and the target.
+  bool has_row_keys = false;
 };
 
-RemoteFit fit_remotely(const std::vector<std::string>& names, Plan plan, const RunPass& run, const GatherGroups& gather,
-                       const Job& job);
+RemoteFit fit_remotely(const RemoteRows& rows, Plan plan, const Job& job);
 
 // A step that needs an order of all the rows is an error that names it.
 void check_needs_no_order(std::span<const PlanStep> steps);

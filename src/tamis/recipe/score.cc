@@ -9,6 +9,7 @@
 #include "tamis/recipe/splits.h"
 #include "tamis/recipe/yardsticks.h"
 #include "tamis/stats/moments.h"
+#include "tamis/steps/sample_cost.h"
 
 namespace tamis {
 namespace {
@@ -37,6 +38,7 @@ class SplitScorer {
     train_ = take(rows, split.training, job_);
     train_.blocks = blocks_of(train_, guides);
     training_ = recount(whole, train_);
+    training_.sample_memory -= training_.sample_memory / 4;  // For these rows themselves.
     std::vector<std::uint32_t> held_out;
     for (const std::vector<std::uint32_t>& part : split.held_out) {
       held_out.insert(held_out.end(), part.begin(), part.end());
@@ -70,8 +72,9 @@ class SplitScorer {
     job_.for_each(2, [&](std::size_t model) {
       Dense predicted(test_.rows, std::max<std::size_t>(1, labels.classes));
       if (train.x.width() > 0) {
-        predicted = model == 0 ? predict_by_forest(train, labels, test, training_.seed, job_)
-                               : predict_by_linear_model(train, labels, train_.keys, test, job_);
+        predicted = model == 0
+                        ? predict_by_forest(train, labels, test, training_.seed, training_.sample_memory / 4, job_)
+                        : predict_by_linear_model(train, labels, train_.keys, test, training_.sample_memory / 4, job_);
       }
       for (std::size_t part = 0, first = 0; part < ends_.size(); first = ends_[part++]) {
         const Matrix slice = predicted.view().slice(first, ends_[part] - first);
@@ -143,8 +146,13 @@ Verdict Score::verdict() const {
   return gains.mean() > 0 ? Verdict::selection_gains : Verdict::selection_loses;
 }
 
-Sampler score_sampler(const Training& training, std::size_t width) {
-  return {training.counts, training.sample_rows(width, 0.75, kMostRows), mix(training.seed, kMostRows)};
+// Its models take no more than a selection does.
+Sampler score_sampler(const Training& training, const Chain& chain, double row_bytes) {
+  SampleCost cost = selection_cost(chain.widest(), training.classes, "auto");
+  cost.per_row += 4 * row_bytes;
+  return {training.counts,
+          cost.rows_within(training.sample_memory, training.sample_rows(chain.input().size(), 0.75, kMostRows)),
+          mix(training.seed, kMostRows)};
 }
 
 std::optional<Score> score_plan(std::span<const PlanStep> plan, const Layout& layout, const Batch& sample,

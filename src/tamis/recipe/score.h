@@ -43,7 +43,8 @@ struct Score {
   Verdict verdict() const;
 };
 
-Sampler score_sampler(const Training& training, std::size_t width);
+// For rows that take `row_bytes` as they are read, and then go through `chain`.
+Sampler score_sampler(const Training& training, const Chain& chain, double row_bytes);
 
 // Empty if the rows are too few to give a score, or the plan cannot be fitted on a part of them, which is noted.
 std::optional<Score> score_plan(std::span<const PlanStep> plan, const Layout& layout, const Batch& sample,

@@ -71,13 +71,13 @@ class Pile {
 
 }  // namespace
 
-Survey survey_rows(Source& source, std::size_t rows, std::uint64_t seed, const Job& job,
+Survey survey_rows(Source& source, std::size_t rows, std::size_t most_rows, std::uint64_t seed, const Job& job,
                    const std::optional<Sampler>& sampler) {
   Survey survey{.rows = rows, .columns = std::vector<ColumnSurvey>(source.names().size())};
   const std::size_t stretches = std::min(rows, kStretches);
   for (std::size_t i = 0; i <= stretches; ++i) survey.stretches.push_back(i * rows / stretches);
-  const double rate = static_cast<double>(std::clamp<std::size_t>(kMostCells / survey.columns.size(), 500, kMostRows)) /
-                      static_cast<double>(rows);
+  const std::size_t usual = std::clamp<std::size_t>(kMostCells / survey.columns.size(), 500, kMostRows);
+  const double rate = static_cast<double>(std::min(usual, most_rows)) / static_cast<double>(rows);
   const auto look = [&](const Batch& batch) {
     Survey part;
     for (const Column& column : batch.columns) part.columns.push_back(survey_column(column, batch, survey.stretches));

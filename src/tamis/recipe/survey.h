@@ -30,8 +30,9 @@ struct Survey {
   Batch training_sample;
 };
 
-// The source has `rows` rows, and its batches know their `first_row`. With a sampler, they have keys.
-Survey survey_rows(Source& source, std::size_t rows, std::uint64_t seed, const Job& job,
+// The source has `rows` rows, and its batches know their `first_row`. With a sampler, they have keys. The sample has
+// about `most_rows` at most.
+Survey survey_rows(Source& source, std::size_t rows, std::size_t most_rows, std::uint64_t seed, const Job& job,
                    const std::optional<Sampler>& sampler = {});
 
 }  // namespace tamis

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "tamis/base/memory.h"
+#include "tamis/base/random.h"
 #include "tamis/models/folds.h"
 #include "tamis/models/forest.h"
 #include "tamis/models/linear.h"
@@ -15,12 +17,15 @@ namespace tamis {
 namespace {
 
 constexpr std::size_t kMostLinearColumns = 600;  // Ridge takes time in the cube of this.
+constexpr double kCoefficientBytes = 450;        // With the history that the solver keeps.
 
 // All the columns, or those most linked with the target if there are too many.
-std::vector<std::size_t> linear_columns(const Matrix& x, const Labels& labels, const Job& job) {
+std::vector<std::size_t> linear_columns(const Matrix& x, const Labels& labels, std::size_t memory, const Job& job) {
   std::vector<std::size_t> columns(x.width());
   std::iota(columns.begin(), columns.end(), 0);
-  if (std::min(x.rows, x.width()) <= kMostLinearColumns) return columns;
+  const std::size_t affordable =
+      rows_within(memory, kCoefficientBytes * static_cast<double>(labels.classes), x.width());
+  if (std::min(x.rows, x.width()) <= kMostLinearColumns && affordable == x.width()) return columns;
   std::vector<double> strengths(x.width());
   job.for_each(x.width(), [&](std::size_t j) {
     Link link(labels.classes);
@@ -28,7 +33,7 @@ std::vector<std::size_t> linear_columns(const Matrix& x, const Labels& labels, c
     strengths[j] = link.strength();
   });
   std::ranges::stable_sort(columns, std::greater(), [&](std::size_t j) { return strengths[j]; });
-  columns.resize(kMostLinearColumns);
+  columns.resize(std::min(kMostLinearColumns, affordable));
   return columns;
 }
 
@@ -79,22 +84,36 @@ Dense predict_by_logistic(const Matrix& train, const Labels& labels, std::span<c
 }  // namespace
 
 Dense predict_by_forest(const Features& train, const Labels& labels, const Features& test, std::uint64_t seed,
-                        const Job& job) {
+                        std::size_t memory, const Job& job) {
   const auto width = static_cast<double>(train.x.width());
   const double features = std::min(labels.classes > 0 ? width / 5 : width / 3, 4 * std::sqrt(width));
-  const ForestOptions options{
+  ForestOptions options{
       .tree = {.min_samples_leaf = std::clamp<std::size_t>(train.x.rows / 400, 1, 5),
                .max_features = static_cast<std::size_t>(std::ceil(std::max(features, std::sqrt(width))))},
       .trees = train.x.rows < 5000 ? 60U : 40U,
       .draws = std::min<std::size_t>(train.x.rows, 12'000),
       .seed = seed,
   };
-  return predict(train_forest(train.x, labels, options, job), test.x, job);
+  // Each node holds a share for every class, so the trees may have to be grown and used a few at a time.
+  const std::size_t trees = options.trees;
+  const std::size_t nodes = 2 * options.draws / (options.tree.min_samples_leaf + 1);
+  const std::size_t at_once =
+      rows_within(memory, static_cast<double>(nodes * (labels.classes + 5) * sizeof(double)), trees);
+  const RankedTable table(rank_columns(train.x, job), job);
+  Dense mean(test.x.rows, std::max<std::size_t>(1, labels.classes));
+  for (std::size_t grown = 0; grown < trees; grown += options.trees) {
+    options.trees = std::min(at_once, trees - grown);
+    const Dense predicted = predict(train_forest(table, labels, options, job), test.x, job);
+    const double share = static_cast<double>(options.trees) / static_cast<double>(trees);
+    for (std::size_t i = 0; i < mean.values().size(); ++i) mean.values()[i] += share * predicted.values()[i];
+    options.seed = mix(options.seed, trees);
+  }
+  return mean;
 }
 
 Dense predict_by_linear_model(const Features& train, const Labels& labels, std::span<const std::uint64_t> keys,
-                              const Features& test, const Job& job) {
-  const std::vector<std::size_t> columns = linear_columns(train.x, labels, job);
+                              const Features& test, std::size_t memory, const Job& job) {
+  const std::vector<std::size_t> columns = linear_columns(train.x, labels, memory, job);
   Dense x(train.x.rows, columns.size());
   Dense new_x(test.x.rows, columns.size());
   job.for_each(columns.size(), [&](std::size_t i) {

@@ -1,5 +1,6 @@
 // The two models that a plan is scored with. Neither needs tuning by the user. Each returns a column of numbers, or a
-// column of probabilities for each class.
+// column of probabilities for each class. The model itself takes about `memory` at most, however many classes there
+// are.
 #pragma once
 
 #include <cstdint>
@@ -18,10 +19,10 @@ struct Features {
 };
 
 Dense predict_by_forest(const Features& train, const Labels& labels, const Features& test, std::uint64_t seed,
-                        const Job& job);
+                        std::size_t memory, const Job& job);
 
 // Ridge or logistic regression, with the penalty chosen within the training rows.
 Dense predict_by_linear_model(const Features& train, const Labels& labels, std::span<const std::uint64_t> keys,
-                              const Features& test, const Job& job);
+                              const Features& test, std::size_t memory, const Job& job);
 
 }  // namespace tamis

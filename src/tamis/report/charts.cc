@@ -74,6 +74,7 @@ Outcome outcome_of(const Target& target, const Reals& labels) {
 
 Json report_charts(const Prepared& prepared, const Report& report, const Job& job) {
   job.begin("Drawing the report");
+  release_if_short(prepared.training);
   const Recipe& recipe = *prepared.recipe;
   SurveyedTable table{&prepared.survey};
   std::unordered_map<std::string, std::size_t> index;

@@ -125,12 +125,21 @@ void add_top_charts(Json& charts, const Study& study, std::uint64_t seed, const 
                  {"agreement", agreement(study, rankings, job)}});
 }
 
+// The Lasso's chart takes the most: up to a hundred columns for a category, and a factor of them for each class shown.
+double lasso_row_bytes(const Prepared& prepared) {
+  const auto categories =
+      static_cast<std::size_t>(std::ranges::count(prepared.intake.schema.fields, Kind::category, &Field::kind));
+  const std::size_t paths = prepared.training.classes > 2 ? std::min<std::size_t>(prepared.training.classes, 10) : 1;
+  return static_cast<double>(100 * std::min(categories, kMostColumns) * (2 + paths) * sizeof(double));
+}
+
 }  // namespace
 
 Json model_charts(const Prepared& prepared, std::vector<std::string>& ranked, std::size_t kept, const Job& job) {
   const Training& training = prepared.training;
   const Batch& sample = prepared.survey.training_sample;
-  const std::size_t size = std::clamp(kMostCells / (ranked.size() + 1), kMostRows / 2, kMostRows);
+  const std::size_t size = rows_within(training.sample_memory, lasso_row_bytes(prepared),
+                                       std::clamp(kMostCells / (ranked.size() + 1), kMostRows / 2, kMostRows));
   Batch rows =
       take(sample, Sampler(recount(training, sample).counts, size, mix(training.seed, kMostRows)).choose(sample), job);
   Json charts = Json::object();

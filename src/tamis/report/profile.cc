@@ -13,6 +13,7 @@ namespace tamis {
 namespace {
 
 constexpr std::size_t kCommonLevels = 5;
+constexpr double kLevelBytes = 100;  // In a map, besides its name.
 
 // What takes passes of its own: a category's levels; and a number's quartiles, and then its box plot.
 class ColumnStudy {
@@ -58,6 +59,7 @@ class ColumnStudy {
       std::tie(profile.distinct, profile.is_distinct_exact) = std::pair(profile.common.size(), true);
     std::ranges::stable_sort(profile.common, std::greater(), [](const auto& entry) { return entry.second; });
     profile.common.resize(std::min(profile.common.size(), kCommonLevels));
+    profile.common.shrink_to_fit();
   }
 
  private:
@@ -69,6 +71,18 @@ class ColumnStudy {
 };
 
 using Studies = std::vector<ColumnStudy>;
+
+// About what counting the levels of every category takes.
+double tally_bytes(const Table& table) {
+  double bytes = 0;
+  for (std::size_t j = 0; j < table.census.size(); ++j) {
+    const ColumnCensus& census = table.census[j];
+    if (table.schema.fields[j].kind == Kind::category)
+      bytes += std::min(census.sketch.distinct(), 1.5 * kMostTalliedLevels) *
+               (kLevelBytes + static_cast<double>(census.text_bytes) / static_cast<double>(table.rows.rows));
+  }
+  return bytes;
+}
 
 Studies study_columns(const Table& table, Source& source, std::size_t memory, const Job& job) {
   Studies studies;
@@ -153,15 +167,18 @@ Profile make_profile(Source& source, const TypingOptions& options, bool keep_cod
   refine_kinds(table, {}, job);
   blank_gap_codes(table, job);
   const std::size_t rows = table.rows.rows;
+  check_fits(tally_bytes(table), memory, "the levels of its categories", "--drop those with the most");
   const std::unique_ptr<Source> batches =
-      batches_of(table, std::max<std::size_t>(1024, batch_rows_for(table.census.size() / 4)));
+      batches_of(table, rows_within(kBatchBytes, table.row_bytes(),
+                                    std::max<std::size_t>(1024, batch_rows_for(table.census.size() / 4))));
   const Studies studies = study_columns(table, *batches, memory, job);
   job.begin("Sampling rows", kScanProgress);
-  Profile profile{.input = std::move(input),
-                  .format = source.dialect().format,
-                  .rows = rows,
-                  .findings = std::move(table.findings),
-                  .survey = survey_rows(*batches, rows, 0, job)};
+  Profile profile{
+      .input = std::move(input),
+      .format = source.dialect().format,
+      .rows = rows,
+      .findings = std::move(table.findings),
+      .survey = survey_rows(*batches, rows, rows_within(usable(memory) / 4, table.row_bytes(), rows), 0, job)};
   for (std::size_t j = 0; j < studies.size(); ++j)
     studies[j].describe(profile.columns.emplace_back(profile_of(table.schema.fields[j], table.census[j],
                                                                 profile.survey.sample.columns[j], rows)),

@@ -10,6 +10,7 @@
 #include "tamis/models/sample.h"
 #include "tamis/select/methods.h"
 #include "tamis/steps/rules.h"
+#include "tamis/steps/sample_cost.h"
 #include "tamis/steps/types.h"
 
 namespace tamis {
@@ -36,6 +37,16 @@ SelectOptions select_options(const Options& options) {
   return result;
 }
 
+std::size_t usual_rows(const Training& training, std::size_t width) {
+  return std::min(training.rows(), training.sample_rows(width, 1, kMostRows));
+}
+
+std::size_t affordable_rows(const Setup& setup, std::size_t width) {
+  const Training& training = setup.training;
+  return selection_cost(width, training.classes, setup.options.text("method"))
+      .rows_within(training.sample_memory, training.sample_rows(width, 1, kMostRows));
+}
+
 // One pass gathers a sample of the rows.
 class SelectLearner final : public Learner {
  public:
@@ -43,8 +54,7 @@ class SelectLearner final : public Learner {
       : setup_(&setup),
         positions_(chosen_columns(
             setup, [](const Options&, const Slot& slot) { return suits_if(slot.kind == Kind::number); })),
-        sampler_(setup.training.counts, setup.training.sample_rows(positions_.size(), 1, kMostRows),
-                 mix(setup.training.seed, kMostRows)),
+        sampler_(setup.training.counts, affordable_rows(setup, positions_.size()), mix(setup.training.seed, kMostRows)),
         columns_(positions_.size() + 1) {}
 
   std::unique_ptr<Learner> clone() const override { return std::make_unique<SelectLearner>(*this); }
@@ -75,6 +85,11 @@ class SelectLearner final : public Learner {
 
   std::unique_ptr<Step> finish(Findings& findings) override {
     sort_rows();
+    if (affordable_rows(*setup_, positions_.size()) < usual_rows(setup_->training, positions_.size()))
+      findings.push_back({.topic = Topic::note,
+                          .text = fmt::format("selection saw only {}, to stay within --memory. With more, it would "
+                                              "find fainter effects",
+                                              counted(keys_.size(), "row"))});
     GroupedMatrix x{.matrix = {.rows = keys_.size()}};
     std::vector<std::string> sources;
     std::unordered_map<std::string, std::size_t> group_of;

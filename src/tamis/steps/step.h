@@ -15,6 +15,7 @@
 #include "tamis/base/findings.h"
 #include "tamis/base/job.h"
 #include "tamis/base/json.h"
+#include "tamis/base/memory.h"
 #include "tamis/infer/convert.h"
 #include "tamis/infer/names.h"
 #include "tamis/stats/timeline.h"
@@ -122,13 +123,15 @@ struct Training {
   std::size_t quantile_capacity = 32'768;  // More may save a pass, and changes no result.
 
   std::size_t sample_cells = kSampleCells;
+  std::size_t sample_memory = kAnyMemory;  // For one sample of the rows, and the models that are fitted to it.
+  double text_bytes = 0;                   // The mean size of a row's free text.
 
   std::size_t rows() const;
-  // For a sample of `width` columns that may take a `share` of those cells.
+  // For a sample of `width` columns that may take a `share` of `sample_cells`.
   std::size_t sample_rows(std::size_t width, double share, std::size_t most) const;
   void serialise(Archive& archive) {
     archive(has_target, classes, class_names, counts, keep, names, seed, blocks_are_periods, quantile_capacity,
-            sample_cells);
+            sample_cells, sample_memory, text_bytes);
   }
 };
 

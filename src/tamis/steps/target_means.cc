@@ -39,7 +39,11 @@ class TargetMeans final : public Rule {
 
   void serialise_for_training(Archive& archive) override {
     archive(seed_);
-    for (Encoding& encoding : encodings_) archive(encoding.means_without_fold);
+    for (Encoding& encoding : encodings_) {
+      archive(encoding.means_without_fold);
+      if (encoding.means_without_fold.size() != kFolds * encoding.means.size())
+        fail("the cross-fitted means are not those of this recipe");
+    }
   }
 
   bool takes(Kind kind) const override { return kind <= Kind::category; }

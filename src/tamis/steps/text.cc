@@ -9,6 +9,7 @@
 #include "tamis/select/rankings.h"
 #include "tamis/select/telling_terms.h"
 #include "tamis/steps/rules.h"
+#include "tamis/steps/sample_cost.h"
 #include "tamis/steps/types.h"
 
 namespace tamis {
@@ -17,6 +18,7 @@ namespace {
 constexpr std::size_t kMostRows = 50'000;
 constexpr std::size_t kEnoughRows = 200;
 constexpr std::size_t kTermsShown = 20;
+constexpr std::size_t kBytesAtOnce = std::size_t{4} << 20U;  // Of text, whose terms take several times as much.
 
 TermRules rules_of(const Options& options) {
   WordOptions words{options.flag("stem"), options.texts("protect"), options.texts("stop_words")};
@@ -70,14 +72,19 @@ class Terms final : public Rule {
     const Levels cells = to_levels(input);
     const std::size_t rows = cells.codes.size();
     const Job job(1);
-    Sparse counts =
-        count_terms(Texts::generate(rows, [&](std::size_t row) { return cells[row]; }), rules_, vocabulary_, job);
-    weigh(counts, weighting_, job);
     Reals block(rows * names_.size());
     std::fill_n(block.writable(), block.size(), 0);
-    for (std::size_t row = 0; row < rows; ++row) {
-      for (std::size_t at = counts.start(row); at < counts.start(row + 1); ++at)
-        block.writable()[counts.column(at) * rows + row] = counts.values[at];
+    std::vector<std::string_view> texts;
+    for (std::size_t first = 0; first < rows; first += texts.size()) {
+      texts.clear();
+      for (std::size_t bytes = 0; bytes < kBytesAtOnce && first + texts.size() < rows; bytes += texts.back().size())
+        texts.push_back(cells[first + texts.size()]);
+      Sparse counts = count_terms(texts, rules_, vocabulary_, job);
+      weigh(counts, weighting_, job);
+      for (std::size_t row = 0; row < texts.size(); ++row) {
+        for (std::size_t at = counts.start(row); at < counts.start(row + 1); ++at)
+          block.writable()[counts.column(at) * rows + first + row] = counts.values[at];
+      }
     }
     for (std::size_t j = 0; j < names_.size(); ++j) outputs[j] = block.slice(j * rows, rows);
   }
@@ -97,7 +104,10 @@ class TextState {
   }
 
   TextState(const Setup& setup, const Slot& /*slot*/)
-      : setup_(&setup), sampler_(setup.training.counts, kMostRows, mix(setup.training.seed, kTermsShown)) {
+      : setup_(&setup),
+        sampler_(setup.training.counts,
+                 terms_cost(setup.training.text_bytes).rows_within(setup.training.sample_memory, kMostRows),
+                 mix(setup.training.seed, kTermsShown)) {
     if (setup.options.text("choose") == "target" && !setup.training.has_target)
       fail("choosing by the target needs one. Give --target");
   }

@@ -51,6 +51,9 @@ struct Field {
   DateOrder date_order = DateOrder::unknown;
   Clock clock = Clock::date;
   bool nanoseconds = false;
+  // Where times without a zone lie, so that they and instants can stand for each other. Empty if that is not known.
+  std::string zone;
+  bool dates_are_in_zone = false;  // Among instants, a date alone is its midnight there, and not in UTC.
 
   // The forms of the training cells that could not be read: "word", "decimal", "order", "clock", or "unit " and a unit.
   // If there were none, a new number or date in another form is an error. Otherwise a few are gaps.
@@ -59,7 +62,7 @@ struct Field {
 
   void serialise(Archive& archive) {
     archive(name, kind, decimal, thousands, unit, magnitudes, gap_codes, was_numbers, date_order, clock, nanoseconds,
-            stray_forms, passed);
+            zone, dates_are_in_zone, stray_forms, passed);
   }
 };
 

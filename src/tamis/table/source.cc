@@ -30,6 +30,26 @@ Source::Piece MappedSource::next() {
   };
 }
 
+void SlicedSource::rewind() {
+  source_->rewind();
+  batch_ = nullptr;
+}
+
+Source::Piece SlicedSource::next() {
+  if (!batch_) {
+    Piece piece = source_->next();
+    if (!piece || cuts_ == false) return piece;
+    batch_ = std::make_shared<const Batch>(piece());
+    offset_ = 0;
+    if (!cuts_ && batch_->rows > 0) cuts_ = batch_->rows > most_rows_;
+    if (batch_->rows <= most_rows_) return [batch = std::exchange(batch_, nullptr)] { return *batch; };
+  }
+  const std::size_t left = batch_->rows - offset_;
+  const std::size_t count = left / ((left + most_rows_ - 1) / most_rows_);
+  return [batch = count == left ? std::exchange(batch_, nullptr) : batch_, count,
+          first = std::exchange(offset_, offset_ + count)] { return slice(*batch, first, count); };
+}
+
 Batch gather(Source& source, const Job& job) {
   std::vector<Batch> parts;
   scan(source, job, [](Batch batch) { return batch; }, [&](Batch batch) { parts.push_back(std::move(batch)); });

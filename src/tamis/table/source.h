@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -91,6 +92,28 @@ class MappedSource final : public Source {
   std::vector<std::string> names_;
   std::function<Batch(Batch)> change_;
   std::size_t fetched_ = 0;
+};
+
+// Another source's batches, cut into slices of at most `most_rows`. Cutting a batch means decoding it on the thread
+// that fetches, so if the first batch is small enough, all pass as they are.
+class SlicedSource final : public Source {
+ public:
+  SlicedSource(Source& source, std::size_t most_rows) : source_(&source), most_rows_(most_rows) {}
+
+  const std::vector<std::string>& names() const override { return source_->names(); }
+  void rewind() override;
+  Piece next() override;
+  double share_fetched() const override { return source_->share_fetched(); }
+  bool is_read() const override { return source_->is_read(); }
+  Dialect dialect() const override { return source_->dialect(); }
+  Findings findings() const override { return source_->findings(); }
+
+ private:
+  Source* source_;
+  std::size_t most_rows_;
+  std::optional<bool> cuts_;
+  std::shared_ptr<const Batch> batch_;
+  std::size_t offset_ = 0;
 };
 
 // All of a source's rows as one batch. Without rows it has no columns either.

@@ -81,7 +81,7 @@ struct Part {
   }
 };
 
-std::deque<Part> count_parts(std::span<const std::string_view> documents, const TermRules& rules, const Job& job) {
+std::deque<Part> split_into_parts(std::span<const std::string_view> documents) {
   std::size_t total = 0;
   for (const std::string_view document : documents) total += document.size();
   const std::size_t enough = std::clamp<std::size_t>(total / 8, 1U << 15U, 1U << 22U);
@@ -90,7 +90,6 @@ std::deque<Part> count_parts(std::span<const std::string_view> documents, const 
     for (std::size_t bytes = 0; last < documents.size() && bytes <= enough;) bytes += documents[last++].size();
     parts.emplace_back(documents.subspan(first, last - first));
   }
-  job.for_each(parts.size(), [&](std::size_t i) { parts[i].count(rules, job); });
   return parts;
 }
 
@@ -137,16 +136,19 @@ Vocabulary::Vocabulary(std::span<const std::string_view> terms) : terms_(own_tex
 
 Sparse count_terms(std::span<const std::string_view> documents, const TermRules& rules, const Vocabulary& vocabulary,
                    const Job& job) {
-  std::deque<Part> parts = count_parts(documents, rules, job);
+  std::deque<Part> parts = split_into_parts(documents);
   job.for_each(parts.size(), [&](std::size_t i) {
+    parts[i].count(rules, job);
     for (const std::string_view term : parts[i].terms.names()) parts[i].columns.push_back(vocabulary.find(term));
+    parts[i].terms = {};
   });
   return assemble(parts, job);
 }
 
 Corpus learn_terms(std::span<const std::string_view> documents, const TermRules& rules, const TermLimits& limits,
                    const Job& job) {
-  std::deque<Part> parts = count_parts(documents, rules, job);
+  std::deque<Part> parts = split_into_parts(documents);
+  job.for_each(parts.size(), [&](std::size_t i) { parts[i].count(rules, job); });
   struct Total {
     std::string_view term;
     std::size_t code;
