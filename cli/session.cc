@@ -87,6 +87,7 @@ Session::Session(const CommonFlags& flags)
       shows_progress_(!flags.quiet && isatty(STDERR_FILENO) != 0) {
   limit_io_threads(std::min(threads_of(flags, memory_), static_cast<int>(std::thread::hardware_concurrency())));
   limit_read_pool(memory_);
+  if (memory_ < 2 * kLeastMemory) release_memory_promptly();
   catch_signals();
   watcher_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
 }

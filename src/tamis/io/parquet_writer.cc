@@ -18,6 +18,7 @@ namespace tamis {
 namespace {
 
 constexpr std::size_t kMostGroupBytes = std::size_t{256} << 20U;
+constexpr std::size_t kGroupBytesForColumn = 8192;               // Well above what it adds to the footer.
 constexpr std::size_t kMemoryForColumn = std::size_t{2} << 20U;  // With less, Arrow's groups would be too many.
 constexpr std::int64_t kMostRows = 262'144;
 constexpr std::size_t kChunkBytes = 500;  // Besides its cells.
@@ -89,7 +90,11 @@ bool ParquetWriter::holds_columns(std::size_t columns, std::size_t memory) {
 void ParquetWriter::write(const arrow::RecordBatch& batch, double share_done) {
   for (std::size_t j = 0; j < held_.size(); ++j) hold(j, batch.column(static_cast<int>(j)));
   if (held_.empty()) {
-    if (rows_ == 0 && ended_groups_ > 0) check(file_->NewBufferedRowGroup());
+    if (rows_ == 0 && ended_groups_ > 0) {
+      check(file_->NewBufferedRowGroup());
+      // The footer's small entries would keep the allocator from returning the buffers between them.
+      if (memory_ < 2 * kLeastMemory) release_memory();
+    }
     check(file_->WriteRecordBatch(batch));
   }
   end_batch(batch.num_rows(), share_done);
@@ -99,7 +104,8 @@ void ParquetWriter::end_batch(std::int64_t rows, double share_done) {
   rows_ += rows;
   for (; held_.empty() && rows_ > most_rows_; rows_ -= most_rows_) ++ended_groups_;  // Arrow ends those itself.
   const std::size_t bytes = held_.empty() ? static_cast<std::size_t>(pool_.bytes_allocated()) : held_bytes_;
-  const std::size_t most_bytes = std::min(memory_ / 4, kMostGroupBytes);
+  const std::size_t most_bytes =
+      std::min(std::clamp(columns_ * kGroupBytesForColumn, memory_ / 14, memory_ / 4), kMostGroupBytes);
   const double groups = std::max(1.0, static_cast<double>(ended_groups_) / (share_done > 0 ? share_done : 1));
   check_fits(static_cast<double>(most_bytes) + kFooterBytes * static_cast<double>(columns_) * groups, memory_,
              "the Parquet file's footer", "write CSV");

@@ -21,8 +21,10 @@ arrow::MemoryPool* read_pool() { return current_pool(); }
 
 void limit_read_pool(std::size_t memory) {
   // Arrow's own allocator is faster, but keeps tens of megabytes for each thread.
-  arrow::MemoryPool* base = memory < 8 * kLeastMemory ? arrow::system_memory_pool() : arrow::default_memory_pool();
-  current_pool() = std::make_unique<arrow::CappedMemoryPool>(base, static_cast<std::int64_t>(memory / 2)).release();
+  arrow::MemoryPool* base = memory < 2 * kLeastMemory ? arrow::system_memory_pool() : arrow::default_memory_pool();
+  current_pool() = std::make_unique<arrow::CappedMemoryPool>(
+                       base, static_cast<std::int64_t>(std::max(memory / 2, memory / 4 * 3 - kLeastMemory / 2)))
+                       .release();
 }
 
 void check_read_pool(const arrow::Status& status) {

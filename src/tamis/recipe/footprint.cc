@@ -107,7 +107,7 @@ Footprint estimate_footprint(const Table& table, const Admission& admission, con
            fmt::format("searching {} for leaks{}", counted(admission.intake.features.size(), "column"), classes),
            "--drop some columns"});
   if (footprint.text_bytes > 0)
-    offer({terms_cost(footprint.text_bytes).bytes(rows), "the terms of its texts", "--drop them"});
+    offer({terms_cost(footprint.text_bytes).bytes(rows / 2), "the terms of its texts", "--drop them"});
   if (select)
     offer({selection_cost(width, training.classes, select->text("method")).bytes(rows),
            fmt::format("selecting among about {}{}", counted(width, "prepared column"), classes),

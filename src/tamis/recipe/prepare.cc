@@ -41,7 +41,7 @@ void add_extras(Prepared& prepared, Source& admitted, Extras extras, const Job& 
   const Training& training = prepared.training;
   const Chain& chain = prepared.recipe->chain;
   // The charts show their sample both as it was read and as it is prepared.
-  const double charted_bytes = 8 * prepared.row_bytes + 3 * sizeof(double) * static_cast<double>(chain.widest());
+  const double charted_bytes = 12 * prepared.row_bytes + 3 * sizeof(double) * static_cast<double>(chain.widest());
   release_if_short(training);
   job.begin("Sampling rows", kScanProgress);
   prepared.survey = survey_rows(

@@ -149,7 +149,7 @@ Verdict Score::verdict() const {
 // Its models take no more than a selection does.
 Sampler score_sampler(const Training& training, const Chain& chain, double row_bytes) {
   SampleCost cost = selection_cost(chain.widest(), training.classes, "auto");
-  cost.per_row += 4 * row_bytes;
+  cost.per_row += 10 * row_bytes;  // It is gathered while the reader holds pages of such rows.
   return {training.counts,
           cost.rows_within(training.sample_memory, training.sample_rows(chain.input().size(), 0.75, kMostRows)),
           mix(training.seed, kMostRows)};

@@ -12,11 +12,12 @@ constexpr double kClassBytes = 24;           // A row's share of a class, as a t
 constexpr double kShallowForest = 40 * 255;  // Nodes, each of which holds a share for every class.
 constexpr double kDeepForest = 35;           // The same for each row of a forest that is grown in full.
 constexpr double kTermBytes = 50;            // For a byte of text, since most pairs of words occur once.
+constexpr double kDictionaryBytes = 60e6;    // In a small sample nearly all do, and a dictionary grows fourfold.
 
 }  // namespace
 
 std::size_t SampleCost::rows_within(std::size_t memory, std::size_t most) const {
-  return tamis::rows_within(memory - std::min(memory, static_cast<std::size_t>(fixed)), per_row, most);
+  return tamis::rows_within(memory - std::min(memory / 4 * 3, static_cast<std::size_t>(fixed)), per_row, most);
 }
 
 std::size_t fewest_sample_rows(std::size_t classes) { return std::max<std::size_t>(300, 3 * classes); }
@@ -32,6 +33,6 @@ SampleCost selection_cost(std::size_t width, std::size_t classes, std::string_vi
           2 * cells + sizeof(double) * kDeepForest * (outputs + 4) + (method == "shap" ? 2 * coefficients : 0)};
 }
 
-SampleCost terms_cost(double text_bytes) { return {0, kTermBytes * text_bytes}; }
+SampleCost terms_cost(double text_bytes) { return {kDictionaryBytes, kTermBytes * text_bytes}; }
 
 }  // namespace tamis

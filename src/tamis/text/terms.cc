@@ -157,6 +157,9 @@ Corpus learn_terms(std::span<const std::string_view> documents, const TermRules&
   };
   Dictionary all;
   std::vector<Total> totals;
+  std::size_t most = 0;
+  for (const Part& part : parts) most += part.terms.names().size();
+  totals.reserve(most);  // Growing would hold them twice.
   for (Part& part : parts) {
     for (const std::string_view term : part.terms.names()) {
       if (std::cmp_equal(part.columns.emplace_back(all.add(term)), totals.size()))
