@@ -18,12 +18,14 @@ dependencies:
   - icu=78
   - indicators=2.3
   - libarrow=25
+  - libheif=1
   - libhwy=1.4
   - libparquet=25
   - libtiff=4
   - libvips=8.18
   - minizip=4
   - nlohmann_json=3.12
+  - readstat=1.1
   - tbb-devel=2023
   - tomlplusplus=3.3
   # Named by libvips's pkg-config file
@@ -64,7 +66,10 @@ dependencies:
   - pillow=12
   - shap=0.51=cpu*
   - xgboost=3=cpu*
-  # Only for testing Spark Connect. conda-forge's grpcio needs an older Arrow.
+  - xlwt=1.3
+  # Only for tests. conda-forge's builds of these need another Arrow or another Python.
   - pip:
       - grpcio-status>=1.76,<2
       - zstandard>=0.25,<1
+      - pillow-heif>=1,<2
+      - pyreadstat>=1.3,<2

@@ -24,13 +24,17 @@ void run(const Flags& flags, Session& session) {
     check_fits(kParsedBytes * static_cast<double>(bytes), session.memory(), "the recipe");
   const Recipe recipe = Recipe::load(flags.recipe);
   const auto summary = flags.input.blame([&] {
-    const auto source = flags.input.open(session, GapRows::keep_inner);
+    std::vector<Field> known = recipe.schema.fields;
+    if (recipe.target) known.push_back(recipe.target->field);
+    const auto source = flags.input.open(session, GapRows::keep_inner, known);
     const Applier applier(recipe, source->names(),
                           {.decimal = typing.decimal,
                            .date_order = typing.date_order,
                            .missing = typing.missing,
                            .stores_numbers = source->dialect().decimal_points,
-                           .zone = flags.zone});
+                           .zone = flags.zone,
+                           .date_formats = typing.date_formats,
+                           .first_year = typing.first_year});
     SlicedSource sliced(*source, recipe.chain.batch_rows());
     AppliedSource rows(applier, sliced, session.job(), session.memory());
     const std::size_t count = write_table(rows, destination, session.job(), session.memory());

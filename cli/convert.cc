@@ -1,4 +1,3 @@
-#include "tamis/io/parts.h"
 #include "tamis/io/write.h"
 #include "written.h"
 
@@ -15,8 +14,9 @@ TableOutput::Summary convert(const Input& input, const Destination& destination,
   const auto source = input.open(session);
   const Format format = format_of(input.path());
   const bool retypes = !typing.kinds.empty() || !typing.missing.empty() || typing.all || typing.decimal ||
-                       typing.date_order != DateOrder::unknown;
-  if ((format == Format::parquet || format == Format::arrow) && !retypes && find_parts(input.path()).empty()) {
+                       typing.date_order != DateOrder::unknown || !typing.date_formats.empty() || typing.first_year;
+  if ((format == Format::parquet || format == Format::arrow) && !retypes &&
+      std::filesystem::is_regular_file(input.path())) {
     const Copied copied = copy_columnar(input.path(), typing.unread, destination, session.job(), session.memory());
     return {copied.rows, copied.columns};
   }

@@ -4,6 +4,8 @@
 
 #include "tamis/base/memory.h"
 #include "tamis/base/words.h"
+#include "tamis/io/records.h"
+#include "tamis/text/unicode.h"
 
 namespace tamis::cli {
 namespace {
@@ -28,6 +30,21 @@ std::optional<char> separator_of(const std::optional<std::string>& word) {
   return std::string_view(",;\t\t| ")[choose("--separator, unless it is one character,", *word, kNames)];
 }
 
+constexpr std::array<std::string_view, 3> kQuotes = {"auto", "doubled", "none"};
+constexpr std::array<std::string_view, 2> kBadRows = {"refuse", "skip"};
+
+// A name that holds a comma stands in quotes.
+std::vector<std::string> names_of(const std::string& list) {
+  RecordReader reader(list, {}, 1, false);
+  Record record;
+  reader.next(record);
+  std::vector<std::string> names;
+  for (const std::string_view cell : record.cells) names.emplace_back(trim(cell));
+  if (!record.fault.empty() || record.filled() < names.size())
+    misuse("--names takes names with commas between them, not {}", in_quotes(list));
+  return names;
+}
+
 }  // namespace
 
 ArgumentGroup Input::flags(bool with_kinds) {
@@ -38,13 +55,19 @@ ArgumentGroup Input::flags(bool with_kinds) {
           {"--separator", "CHAR", &separator_, "One character, or tab, or space for runs of spaces."},
           {"--sheet", "NAME", &sheet_, "A workbook's sheet, by name or by number from 1."},
           {"--no-header", "", &no_header_, "There are no names: use column_1, column_2 and so on."},
+          {"--names", "A,B,…", &names_, "The columns' names, in place of a header."},
           {"--header-row", "N", &header_row_, "The line that has the names, counted from 1."},
           {"--first-row", "N", &first_row_, "The line where the rows start."},
           {"--last-row", "N", &last_row_, "The line where they end."},
+          {"--quotes", "doubled|none", &quotes_, "Read quotes only as RFC 4180 has them, or as ordinary characters."},
+          {"--bad-rows", "refuse|skip", &bad_rows_,
+           "For rows of the wrong length, or with broken quotes. Default: refuse."},
           {"--decimal", ".|,", &words_.decimal, "The decimal mark."},
           {"--date-order", "dmy|mdy|ymd", &words_.date_order, "The order in dates such as 01/02/2024."},
-          {"--missing", "VALUE", &words_.missing,
-           "A value that stands for a gap, as in --missing=-200. Can be repeated."},
+          {"--missing", "[COL=]VALUE", &words_.missing,
+           "A value that stands for a gap, as in --missing=-200 or --missing age=99. Can be repeated."},
+          {"--date-format", "COL=FORMAT", &words_.date_formats, "As strptime has it: day=%y%m%d. Can be repeated."},
+          {"--first-year", "YEAR", &words_.first_year, "Years of two digits lie in the hundred from this one."},
       }};
   if (with_kinds) {
     group.arguments.push_back(
@@ -63,15 +86,20 @@ std::string Input::short_name() const {
 
 TypingOptions Input::typing() const { return parse_typing(words_); }
 
-std::unique_ptr<Source> Input::open(Session& session, GapRows gap_rows) const {
-  const ReadOptions options{separator_of(separator_),
-                            encoding_,
-                            no_header_,
-                            line_number("--header-row", header_row_),
-                            line_number("--first-row", first_row_),
-                            line_number("--last-row", last_row_),
-                            sheet_,
-                            gap_rows};
+std::unique_ptr<Source> Input::open(Session& session, GapRows gap_rows, std::span<const Field> known) const {
+  ReadOptions options{separator_of(separator_),
+                      encoding_,
+                      no_header_,
+                      line_number("--header-row", header_row_),
+                      line_number("--first-row", first_row_),
+                      line_number("--last-row", last_row_),
+                      sheet_,
+                      gap_rows,
+                      names_of(names_),
+                      static_cast<Quotes>(choose("--quotes", quotes_, kQuotes)),
+                      choose("--bad-rows", bad_rows_, kBadRows) == 1,
+                      session.memory()};
+  for (const Field& field : known) options.wants_labels[field.name] = field.kind != Kind::number && !field.was_numbers;
   session.job().begin("Reading");
   std::unique_ptr<Source> source = open_table(path_, options);
   const std::size_t width = source->names().size();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 
 #include "command.h"
@@ -15,7 +16,8 @@ class Input {
  public:
   Argument file() {
     return {"FILE", "", &path_,
-            "CSV, TSV, JSON Lines, Parquet, Arrow or .xlsx; a folder or pattern of them; or - for standard input.",
+            "CSV, JSON, Parquet, Arrow, Excel, SAS, SPSS, Stata or ARFF; a folder, pattern or zip; or - for standard "
+            "input.",
             true};
   }
   // A recipe already knows the kinds of the columns, and which of them it needs.
@@ -31,7 +33,8 @@ class Input {
   TypingOptions typing() const;
   TypingWords& words() { return words_; }
   const TypingWords& words() const { return words_; }
-  std::unique_ptr<Source> open(Session& session, GapRows gap_rows = GapRows::drop) const;
+  std::unique_ptr<Source> open(Session& session, GapRows gap_rows = GapRows::drop,
+                               std::span<const Field> known = {}) const;
 
   // Runs `work`, and names this file in any complaint about the data.
   template <class Work>
@@ -43,6 +46,9 @@ class Input {
   std::string path_;
   std::string encoding_;
   std::string sheet_;
+  std::string names_;
+  std::string quotes_ = "auto";
+  std::string bad_rows_ = "refuse";
   std::optional<std::string> separator_;
   std::optional<std::string> header_row_;
   std::optional<std::string> first_row_;

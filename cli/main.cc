@@ -1,8 +1,21 @@
 #include <iostream>
 #include <new>
+#include <ranges>
 
 #include "command.h"
 #include "tamis/base/error.h"
+#include "tamis/base/words.h"
+
+namespace {
+
+// A message may hold a file's name or its text.
+void report(std::string_view message) {
+  std::cerr << "tamis: ";
+  for (const auto line : std::views::split(message, '\n'))
+    std::cerr << tamis::printable({line.begin(), line.end()}) << '\n';
+}
+
+}  // namespace
 
 int main(int count, char** words) {
   using namespace tamis;
@@ -15,12 +28,12 @@ int main(int count, char** words) {
     }
     return 0;
   } catch (const Error& error) {
-    std::cerr << "tamis: " << error.what() << '\n';
+    report(error.what());
     return error.fault() == Fault::usage ? 2 : 1;
   } catch (const std::bad_alloc&) {
     std::cerr << "tamis: there is not enough memory\n";
   } catch (const std::exception& error) {
-    std::cerr << "tamis: " << error.what() << '\n';
+    report(error.what());
   }
   return 1;
 }

@@ -21,8 +21,20 @@
 #include "tamis/io/write.h"
 #include "tamis/report/screen.h"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace tamis::cli {
 namespace {
+
+// Has the allocator return large blocks to the system as soon as they are freed.
+void release_memory_promptly() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 2 << 20U);
+  mallopt(M_TRIM_THRESHOLD, 16 << 20U);
+#endif
+}
 
 using namespace std::chrono_literals;
 

@@ -37,8 +37,7 @@ WordOptions options_of(const Flags& flags) {
 
 void print_words(const Flags& flags, const WordRules& rules, Session& session) {
   const Format format = format_of(flags.input.path());
-  if (!flags.column && (format == Format::parquet || format == Format::arrow || format == Format::workbook))
-    misuse("name the column whose words are wanted");
+  if (!flags.column && !is_text_format(format)) misuse("name the column whose words are wanted");
   const auto source = flags.column ? flags.input.open(session, GapRows::keep_inner)
                                    : open_lines(flags.input.path(), flags.input.encoding());
   const std::size_t position = flags.column ? find_column(*flags.column, source->names()) : 0;

@@ -16,12 +16,14 @@ requirements:
     - fmt 12.*
     - icu 78.*
     - libarrow 25.*
+    - libheif 1.*
     - libhwy 1.4.*
     - libparquet 25.*
     - libtiff 4.*
     - libvips 8.18.*
     - minizip 4.*
     - nlohmann_json 3.12.*
+    - readstat 1.1.*
     - tbb-devel 2023.*
     - narwhals >=2
     - numpy >=2

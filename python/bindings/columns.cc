@@ -72,7 +72,7 @@ Column from_objects(const nb::list& objects) {
 }
 
 Column from_tuple(const nb::tuple& parts) {
-  if (parts.size() == 3) {
+  if (!nb::isinstance<nb::list>(parts[1])) {
     const bool is_utc = nb::cast<bool>(parts[2]);
     return Times{share(nb::cast<Array<std::int64_t>>(parts[0])), nb::cast<std::int64_t>(parts[1]),
                  is_utc ? Clock::utc : Clock::local};
@@ -85,7 +85,7 @@ Column from_tuple(const nb::tuple& parts) {
       return codes(row) < 0 ? kLevelGap : truths->codes[static_cast<std::size_t>(codes(row))];
     });
   }
-  return Levels{share(codes), std::get<Texts>(names)};
+  return Levels{share(codes), std::get<Texts>(names), false, parts.size() > 2 && nb::cast<bool>(parts[2])};
 }
 
 Column to_column(nb::handle object, std::size_t rows) {

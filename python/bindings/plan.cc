@@ -31,8 +31,11 @@ Plan plan_of_steps(std::string_view json, const Settings& settings, const PlanCh
 
 void bind_plan(nb::module_& module) {
   nb::class_<TypingWords>(module, "TypingWords")
+      .def(nb::init<>())
       .def_rw("decimal", &TypingWords::decimal)
       .def_rw("date_order", &TypingWords::date_order)
+      .def_rw("date_formats", &TypingWords::date_formats)
+      .def_rw("first_year", &TypingWords::first_year)
       .def_rw("missing", &TypingWords::missing)
       .def_rw("types", &TypingWords::types)
       .def_rw("drop", &TypingWords::drop)
@@ -65,6 +68,7 @@ void bind_plan(nb::module_& module) {
       .def_static("of_text", [](std::string_view text, const Settings& settings,
                                 const PlanChoices& choices) { return amended(parse_plan(text), settings, choices); })
       .def("text", plan_text)
+      .def_rw("keeps_names", &Plan::keeps_names)
       .def_rw("is_automatic", &Plan::is_automatic)
       .def_prop_ro("target", [](const Plan& plan) { return plan.settings.target; });
 }

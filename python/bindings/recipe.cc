@@ -149,27 +149,30 @@ void bind_recipe(nb::module_& module) {
                      });
                    })
       .def_prop_ro("columns", [](const SharedRecipe& self) { return self.recipe->schema.names(); })
-      .def_prop_ro("needed", [](const SharedRecipe& self) { return names_of(self.recipe->chain.input()); })
+      .def_prop_ro("needed",
+                   [](const SharedRecipe& self) {
+                     Layout needed = self.recipe->chain.input();
+                     std::erase_if(needed, [](const Slot& slot) { return slot.role == Role::indicator; });
+                     return names_of(needed);
+                   })
       .def_prop_ro("outputs", [](const SharedRecipe& self) { return names_of(self.recipe->chain.output()); })
       .def_prop_ro("target",
                    [](const SharedRecipe& self) {
                      return self.recipe->target ? std::optional(self.recipe->target->field.name) : std::nullopt;
                    })
-      .def(
-          "match",
-          [](const SharedRecipe& self, const Names& names, bool with_target, std::optional<std::string> decimal,
-             std::optional<std::string> date_order, const std::optional<std::string>& zone) {
-            const TypingOptions typing =
-                parse_typing({.decimal = std::move(decimal), .date_order = std::move(date_order)});
-            return Transformer{self.recipe, names,
-                               Applier(*self.recipe, names,
-                                       {.with_target = with_target,
-                                        .decimal = typing.decimal,
-                                        .date_order = typing.date_order,
-                                        .zone = zone.value_or("")})};
-          },
-          nb::arg("names"), nb::arg("with_target"), nb::arg("decimal") = nb::none(), nb::arg("date_order") = nb::none(),
-          nb::arg("zone") = nb::none());
+      .def("match", [](const SharedRecipe& self, const Names& names, bool with_target, const TypingWords& words,
+                       const std::string& zone) {
+        const TypingOptions typing = parse_typing(words);
+        return Transformer{self.recipe, names,
+                           Applier(*self.recipe, names,
+                                   {.with_target = with_target,
+                                    .decimal = typing.decimal,
+                                    .date_order = typing.date_order,
+                                    .missing = typing.missing,
+                                    .zone = zone,
+                                    .date_formats = typing.date_formats,
+                                    .first_year = typing.first_year})};
+      });
 
   nb::class_<Transformer>(module, "Transformer")
       .def_prop_ro("positions", [](const Transformer& self) { return self.applier.positions(); })

@@ -44,7 +44,7 @@ def _from_pandas(values: Any) -> object:
     if getattr(dtype, "storage", None) == "pyarrow":
         return values.__arrow_array__()
     if hasattr(values, "categories"):
-        return np.ascontiguousarray(values.codes, np.int32), values.categories.tolist()
+        return np.ascontiguousarray(values.codes, np.int32), values.categories.tolist(), bool(values.ordered)
     if getattr(dtype, "tz", None) is not None:
         return _times(values.tz_convert(None).to_numpy(), is_utc=True)
     if dtype.kind == "f":

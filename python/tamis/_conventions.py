@@ -18,7 +18,7 @@ RandomState: TypeAlias = int | np.random.RandomState | np.random.Generator | Non
 FilePath: TypeAlias = str | os.PathLike[str]
 
 _FLAG = re.compile(
-    r"--(task|target|keep-codes|keep|drop|type|missing|decimal|date-order|outliers|fence|scale|select|time-zone|time|group|pass|fill)\b"
+    r"--(task|target|keep-codes|keep|drop|type|missing|decimal|date-order|date-format|first-year|outliers|fence|scale|select|time-zone|time|group|pass|fill)\b"
     r"(?:[ =](?!(?:if|or|for|and|needs|must|cannot|takes)\b)(\"[^\"]*\"|'[^']*'|[.,]|[^\s)]*[^\s).,]))?"
 )
 
@@ -54,9 +54,9 @@ def _as_argument(flag: re.Match[str]) -> str:
     if flag[2] is None:
         return f"{name}="
     value = flag[2].strip("\"'")
-    if name == "types":
+    if name in ("types", "date_format"):
         column, _, kind = value.rpartition("=")
-        return f'types={{"{column}": "{kind}"}}'
+        return f'{name}={{"{column}": "{kind}"}}'
     return f'{name}="{value}"'
 
 

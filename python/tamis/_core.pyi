@@ -118,6 +118,8 @@ def mutual_information(
 class TypingWords:
     decimal: str | None
     date_order: str | None
+    date_formats: list[str]
+    first_year: str | None
     missing: list[str]
     types: list[str]
     drop: list[str]
@@ -145,6 +147,7 @@ class PlanChoices:
 
 class Plan:
     is_automatic: bool
+    keeps_names: bool
     @staticmethod
     def automatic(settings: Settings, choices: PlanChoices, /) -> Plan: ...
     @staticmethod
@@ -180,14 +183,7 @@ class Recipe:
     @property
     def has_classes(self) -> bool: ...
     def match_in_zone(self, names: Sequence[str], with_target: bool, zone: str, cross_fit: bytes, /) -> Transformer: ...
-    def match(
-        self,
-        names: Sequence[str],
-        with_target: bool,
-        decimal: str | None = None,
-        date_order: str | None = None,
-        zone: str | None = None,
-    ) -> Transformer: ...
+    def match(self, names: Sequence[str], with_target: bool, words: TypingWords, zone: str, /) -> Transformer: ...
 
 class Transformer:
     @property

@@ -182,9 +182,9 @@ class OneHotEncoder(_Encoder):
 
 
 class OrdinalEncoder(_Encoder):
-    """Each level's place from 0, in the order that `categories` gives or else in sorted order. Blank cells stay gaps.
+    """Each level's place from 0, in the order of `categories` or of an ordered categorical, or else sorted.
 
-    Parameters are scikit-learn's. `unknown_value` must be a finite number.
+    Blank cells stay gaps. Parameters are scikit-learn's. `unknown_value` must be a finite number.
 
     Attributes
     ----------

@@ -71,17 +71,25 @@ class Match(NamedTuple):
     passed: dict[str, int]
 
 
+class Spelling(NamedTuple):
+    """How new rows are spelt, in the command line's words, where that is not as the training rows were."""
+
+    decimal: str | None = None
+    date_order: str | None = None
+    first_year: str | None = None
+    date_formats: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+
+
 @lru_cache(maxsize=16)
-def match(
-    recipe: _core.Recipe,
-    names: tuple[str, ...],
-    decimal: str | None = None,
-    date_order: str | None = None,
-    zone: str | None = None,
-) -> Match:
+def match(recipe: _core.Recipe, names: tuple[str, ...], spelling: Spelling | None = None, zone: str = "") -> Match:
     """Matching names would take longer than preparing one row, so recent matches are kept."""
+    words = _core.TypingWords()
+    for name, value in (spelling or Spelling())._asdict().items():
+        if value:
+            setattr(words, name, value)
     with CoreErrors():
-        transformer = recipe.match(names, False, decimal, date_order, zone)
+        transformer = recipe.match(names, False, words, zone)
     positions = dict(zip(recipe.needed, transformer.positions, strict=True))
     return Match(
         transformer, transformer.positions, tuple(recipe.outputs), {name: positions[name] for name in recipe.passed}

@@ -86,7 +86,7 @@ class OwnOutputs:
             worst = int(differences.argmax())
             raise ValueError(
                 f"for row {rows[worst]} the {type(self.model).__name__} gives {theirs[worst].squeeze()}, but its trees "
-                f"as Tamis reads them give {ours[worst].squeeze()}. Give the columns the types that they had in training"
+                f"as Tamis reads them give {ours[worst].squeeze()}. Give the columns the types they had in training"
             )
         self._checked[layout] = count
 

@@ -15,7 +15,7 @@ from tamis import _core
 from tamis._conventions import CoreErrors, FilePath, RandomState, seed_of, threads_of, write_whole
 from tamis._estimator import Estimator, number
 from tamis._findings import read_findings, warn_of_data, warn_of_findings
-from tamis._fitting import PlanStep, fit_plan, match, name_for_target, steps_json, training_table
+from tamis._fitting import PlanStep, Spelling, fit_plan, match, name_for_target, steps_json, training_table
 from tamis._pandas_gaps import describe_lost_levels
 from tamis._step import Step
 from tamis._tables import Table, as_table
@@ -31,6 +31,17 @@ def _texts(values: Several) -> list[str]:
         if isinstance(values, Iterable) and not isinstance(values, str)
         else [str(values)]
     )
+
+
+def _pairs(name: str, by_column: object) -> list[str]:
+    """A dict as the command line has it: COL=VALUE for each of a column's values."""
+    if not isinstance(by_column, Mapping | None):
+        raise TypeError(f"{name} must be a dict whose keys are columns, not {by_column!r}")
+    return [f"{column}={value}" for column, values in (by_column or {}).items() for value in _texts(values)]
+
+
+def _gap_words(missing: Any) -> list[str]:
+    return _pairs("missing", missing) if isinstance(missing, Mapping) else _texts(missing)
 
 
 def _copy_words(source: object, destination: object, *names: str) -> None:
@@ -76,11 +87,15 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
         Take values such as -999 for numbers, not gaps. A list of steps always does.
     types : dict
         Kinds for columns whose values mislead: "number", "category", "date", "text" or "identifier".
-    missing : value or list of values
-        What stands for a gap, besides the usual spellings.
+    missing : value, list of values, or dict
+        What stands for a gap, besides the usual spellings. A dict gives values for single columns: ``{"age": 99}``.
     decimal : {".", ","}
     date_order : {"dmy", "mdy", "ymd"}
         For text that could be read in two ways.
+    date_format : dict
+        For columns of dates, the format that `strptime` would take: ``{"day": "%y%m%d"}``.
+    first_year : int
+        Years of two digits lie in the hundred from this one. By default each column's own years decide.
     seed : int
     threads : int or None
         None uses every core. Results do not depend on it.
@@ -121,9 +136,11 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
         words: Several = None,
         keep_codes: bool = False,
         types: Mapping[str, str] | None = None,
-        missing: Several | float = None,
+        missing: Several | float | Mapping[str, Any] = None,
         decimal: str | None = None,
         date_order: str | None = None,
+        date_format: Mapping[str, str] | None = None,
+        first_year: int | None = None,
         seed: RandomState = None,
         threads: int | None = None,
     ) -> None:
@@ -140,12 +157,20 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
         return training_table(self._fit(table, y=y), table, with_target=False, threads=threads_of(self.threads))
 
     def transform(
-        self, X: Any, *, decimal: str | None = None, date_order: str | None = None, time_zone: str | None = None
+        self,
+        X: Any,
+        *,
+        decimal: str | None = None,
+        date_order: str | None = None,
+        date_format: Mapping[str, str] | None = None,
+        first_year: int | None = None,
+        missing: Any = None,
+        time_zone: str | None = None,
     ) -> Any:
         """Prepares new rows. The result never holds the target.
 
-        `decimal` and `date_order` serve text that is spelt otherwise than the training rows were. `time_zone` says
-        where times without a zone lie, if only the training rows or only these have one.
+        The keywords serve text that is spelt otherwise than the training rows were, and mean what they do in `Recipe`.
+        `time_zone` says where times without a zone lie, if only the training rows or only these have one.
         """
         table = as_table(X)
         recipe = self._fitted()
@@ -154,7 +179,14 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
                 f"X has {table.width} features, but Recipe is expecting {self.n_features_in_} features as input"
             )
         names = table.names or tuple(recipe.columns)
-        transformer, positions, outputs, passed = match(recipe, names, decimal, date_order, time_zone)
+        spelling = Spelling(
+            decimal,
+            date_order,
+            None if first_year is None else str(first_year),
+            tuple(_pairs("date_format", date_format)) if date_format else (),
+            () if missing is None else tuple(_gap_words(missing)),
+        )
+        transformer, positions, outputs, passed = match(recipe, names, spelling, time_zone or "")
         with CoreErrors():
             collected, _, notes = transformer.transform(table.columns(positions), table.rows, threads_of(self.threads))
         warn_of_data([*notes, *describe_lost_levels(recipe, positions, X)])
@@ -217,17 +249,16 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
             )
 
     def _settings(self) -> _core.Settings:
-        if not isinstance(self.types, Mapping | None):
-            raise TypeError(f"types must be a dict from columns to kinds, not {self.types!r}")
         settings = _core.Settings()
         _copy_words(self, settings, "task", "time", "group")
         settings.keep, settings.keep_codes = _texts(self.keep), bool(self.keep_codes)
         if self.seed is not None:
             settings.seed = seed_of(self.seed)
         words = settings.typing
-        _copy_words(self, words, "decimal", "date_order")
-        words.missing, words.drop, words.passed = _texts(self.missing), _texts(self.drop), _texts(self.passthrough)
-        words.types = [f"{column}={kind}" for column, kind in (self.types or {}).items()]
+        _copy_words(self, words, "decimal", "date_order", "first_year")
+        words.missing = _gap_words(self.missing)
+        words.drop, words.passed = _texts(self.drop), _texts(self.passthrough)
+        words.types, words.date_formats = _pairs("types", self.types), _pairs("date_format", self.date_format)
         return settings
 
     def _adopt(self, recipe: _core.Recipe, *, named: bool) -> None:

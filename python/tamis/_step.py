@@ -163,6 +163,7 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
         steps = steps_json(self._plan_for(cells))
         with CoreErrors():
             plan = _core.Plan.of_steps(steps, settings, _core.PlanChoices())
+            plan.keeps_names = True
             prepared = fit_plan(plan, names, self._columns(cells), table.rows, y if self._needs_target() else None)
         self._recipe = prepared.recipe
         self._saved = json.loads(self._recipe.to_json())["steps"]

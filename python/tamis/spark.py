@@ -64,7 +64,9 @@ def _outputs(recipe: Recipe, sources: list[types.StructField]) -> tuple[types.St
     kinds |= {name: clock for name, clock in zip(kinds, fitted.clocks, strict=True) if kinds[name] == "date"}
     if fitted.target is not None and len(sources) > len(fitted.needed):
         kinds[fitted.target] = "number"
-        if fitted.has_classes:
+        if fitted.has_classes and isinstance(sources[-1].dataType, types.StringType):
+            kinds[fitted.target] = "category"  # Each class gets its one spelling.
+        elif fitted.has_classes:
             copied[fitted.target] = len(sources) - 1
     renamed = column_names(recipe)
     fields = [
@@ -87,7 +89,10 @@ def transform(recipe: Recipe, frame: DataFrame) -> DataFrame:
     """
     fitted, names, zone = recipe._fitted(), frame.columns, session_zone(frame)
     with CoreErrors():
-        whole, positions = _core.needs_whole_groups(fitted), fitted.match(names, True).positions
+        whole, positions = (
+            _core.needs_whole_groups(fitted),
+            fitted.match(names, True, _core.TypingWords(), "").positions,
+        )
     schema, copied = _outputs(recipe, [frame.schema[position] for position in positions])
     arrow_types = to_arrow_schema(schema).types
 

@@ -203,7 +203,8 @@ TEST_P(StepContract, LearnsTheSameHeldStreamedAndOnOtherMachines) {
     return states;
   };
   try {
-    expect_same_to_rounding(parse_json(fit_remotely(names, plan, run, {}, Job(1)).recipe.to_json()), held);
+    expect_same_to_rounding(parse_json(fit_remotely({.names = names, .run_pass = run}, plan, Job(1)).recipe.to_json()),
+                            held);
   } catch (const Error& error) {
     EXPECT_THAT(error.what(), testing::HasSubstr(fmt::format("the step \"{}\" by {} needs an order", step.name,
                                                              std::get<std::string>(step.options.at("method")))));

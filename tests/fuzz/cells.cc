@@ -3,6 +3,8 @@
 #include <string>
 
 #include "harness.h"
+#include "tamis/infer/durations.h"
+#include "tamis/infer/marked_numbers.h"
 #include "tamis/infer/plain.h"
 #include "tamis/text/unicode.h"
 
@@ -20,6 +22,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     append_cell(Reals({&number->point->real, 1}, nullptr), 0, written);
     require(scan_number(written)->point->real == number->point->real);
   }
+  require(scan_marked_number(cell, true, 4).has_value() || !number);
+  if (const auto duration = scan_duration(cell)) require(std::isfinite(duration->seconds.real));
+  std::ignore = scan_date(cell, {"%d%m%y %I:%M:%S.%f %p %z"});
   const auto date = scan_date(cell);
   const auto ticks = date ? date->ticks(DateOrder::dmy, 1'000'000'000) : std::nullopt;
   if (ticks) {

@@ -2,6 +2,7 @@
 #include <arrow/io/memory.h>
 
 #include "harness.h"
+#include "tamis/io/arff.h"
 #include "tamis/io/csv_source.h"
 #include "tamis/io/json_lines.h"
 
@@ -18,7 +19,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (choice == 5) options.header_row = 2;
   if (choice == 6) options.last_row = 4;
   if (choice == 7) options.separator = ' ';
-  fuzz::read_or_refuse(
-      [&] { return size > 1 && data[0] == '{' ? open_json_lines(file) : open_csv(file, options, {}); });
+  if (choice == 8) options.names = {"a", "b"};
+  if (choice == 9) options.quotes = Quotes::none;
+  options.skips_bad_rows = choice == 10;
+  if (choice == 11 || choice == 12) options.gap_rows = choice == 11 ? GapRows::keep_inner : GapRows::keep_all;
+  fuzz::read_or_refuse([&] {
+    if (data[0] == '@') return open_arff(file);
+    return data[0] == '{' || data[0] == '[' ? open_json_lines(file) : open_csv(file, options, {});
+  });
   return 0;
 }

@@ -64,6 +64,7 @@ def test_the_score_by_columns_finds_nothing_in_wide_noise():
     assert max(growth["scores"]) < 0.05
 
 
+@pytest.mark.filterwarnings("ignore::tamis.DataWarning")
 def test_every_method_finds_the_planted_columns_and_no_leak(houses):
     charts = tamis.prepare(houses.assign(cents=100 * houses["price"]), "price").report.to_dict()["charts"]
     assert {each["column"] for each in charts["agreement"]["columns"][:3]} == {"area", "rooms", "district"}

@@ -39,7 +39,7 @@ def test_columnar_files_keep_their_own_types(shell):
 
 @pytest.mark.parametrize("name", ["bad.parquet", "bad.arrow", "bad.xlsx"])
 def test_a_damaged_file_is_named(shell, name):
-    assert f"{name}: this is not" in shell.refusal("profile", shell.save("a,b\n1,2\n", name))
+    assert f"{name}: it is text" in shell.refusal("profile", shell.save("a,b\n1,2\n", name))
 
 
 @pytest.mark.parametrize("epoch", [CALENDAR_WINDOWS_1900, CALENDAR_MAC_1904])

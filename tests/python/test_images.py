@@ -4,6 +4,7 @@ import os
 import subprocess
 
 import numpy as np
+import pillow_heif
 import pytest
 from numpy.testing import assert_allclose
 from PIL import Image, ImageCms, ImageOps
@@ -50,6 +51,30 @@ def test_a_photo_comes_out_upright_and_without_its_location(shell, put, orientat
     assert b"Exif" not in (shell.folder / "out/a.jpg").read_bytes()
     convert(shell, "--box", "10,20,100,50", "--format", "png")
     assert abs(pixels(shell, "a.png") - upright.crop((10, 20, 110, 70))).max() <= 2
+
+
+def test_lab_and_a_spare_band_keep_their_colours_when_shrunk(shell, put):
+    blue = (40, 60, 200)
+    profiles = ImageCms.createProfile("sRGB"), ImageCms.createProfile("LAB")
+    put("lab.tif", ImageCms.profileToProfile(Image.new("RGB", (96, 64), blue), *profiles, outputMode="LAB"))
+    put("spare.tif", Image.new("RGBX", (96, 64), (*blue, 40)))
+    put("clear.tif", Image.new("RGBA", (96, 64), (*blue, 40)))
+    convert(shell, "--fit", "48x48")
+    assert abs(pixels(shell, "lab.png") - blue).max() < 4
+    assert pixels(shell, "spare.png")[0, 0].tolist() == list(blue)
+    assert pixels(shell, "clear.png")[0, 0, 3] == 40
+
+
+def test_a_heic_in_display_p3_becomes_srgb_and_one_in_hdr_is_refused(shell, put):
+    """Display P3's (200, 80, 60) is sRGB's (216, 69, 50), by the matrices of their primaries."""
+    picture = pillow_heif.from_pillow(Image.new("RGB", (64, 64), (200, 80, 60)))
+    for name, primaries, transfer in [("srgb", 1, 13), ("p3", 12, 13), ("hdr", 9, 16)]:
+        codes = {"color_primaries": primaries, "transfer_characteristics": transfer, "matrix_coefficients": 6}
+        put(f"{name}.heic", picture, quality=95, full_range_flag=1, **codes)
+    assert shell.attempt("images", "in", "-o", "out", "--format", "png").returncode == 1
+    assert_allclose(pixels(shell, "srgb.png")[9, 9], [200, 80, 60], atol=3)
+    assert_allclose(pixels(shell, "p3.png")[9, 9], [216, 69, 50], atol=3)
+    assert "HDR" in (shell.folder / "out/images.csv").read_text()
 
 
 def test_colour_models_become_eight_bit_srgb(shell, put):

@@ -1,4 +1,4 @@
-"""Every linear model over shape, scale, rank and penalty: against an SVD, long arithmetic and the optimum's conditions."""
+"""Every linear model over shape, scale, rank and penalty: against an SVD, long arithmetic and optimality."""
 
 import decimal
 import itertools

@@ -61,9 +61,9 @@ def test_rows_of_gaps_are_counted(shell, fit):
     fit(a=X, b=X[::-1])
     shell.save("a,b\n1,2\n,\n,\n3,4\n", "new.csv")
     kept = shell.json("apply", "prepared/recipe.json", "new.csv", "-o", "out.csv")["findings"]
-    assert [finding["text"] for finding in kept] == ["2 rows with only blank cells kept in place (from line 3)"]
+    assert [finding["text"] for finding in kept] == ["2 rows of blank cells kept in place (lines 3, 4)"]
     (dropped,) = shell.json("convert", "new.csv", "-o", "out.csv")["findings"]
-    assert dropped["text"] == "2 rows with only blank cells left out (from line 3)"
+    assert dropped["text"] == "2 rows of blank cells left out (lines 3, 4)"
 
 
 def test_rows_of_gaps_in_one_column_a_workbook_and_parts(shell, fit):
@@ -163,6 +163,13 @@ def test_a_mistyped_training_date_excuses_a_slip_but_no_other_order(shell, fit):
     days = apply(shell, "day\n03/01/2022\n03/13/2022\n14/01/2022\n15/01/2022\n")["day_days"]
     assert_allclose(days, [18995, np.nan, 19006, 19007])
     assert apply(shell, pd.DataFrame({"day": [*DAYS[1:], "02/25/2021"]}))["day_days"].isna().sum() == 1
+
+
+def test_a_column_in_an_unknown_spelling_is_refused_and_not_filled(shell, fit):
+    fit(day=DAYS, a=X)
+    assert "--date-format" in refusal(shell, "day,a\n220301,1\n220302,2\n220303,3\n")
+    assert apply(shell, "day,a\n220301,1\n220302,2\n", "--date-format", "day=%y%m%d")["day_days"][0] == 19052
+    assert "hardly a cell" in refusal(shell, "day,a\n" + "13/03/2022,1-2\n" * 3)
 
 
 def test_another_column_shows_the_order_of_dates(shell, fit):

@@ -118,6 +118,7 @@ def test_odd_tables_draw_on_a_phone_and_stay_text(browser, tmp_path, name, colum
         assert any(text.startswith("<b>x</b>&lt;") for text in browser.texts(".ytick"))
 
 
+@pytest.mark.filterwarnings("ignore::tamis.DataWarning")
 def test_a_notebook_shows_the_page(browser, houses, tmp_path):
     (tmp_path / "cell.html").write_text("<meta charset=utf-8>" + tamis.prepare(houses, "price").report._repr_html_())
     browser.open(tmp_path / "cell.html")

@@ -67,7 +67,7 @@ def test_steps_choose_columns(shell, choice, scaled):
         ("[[step]]\nname = “fill”", "line 2 is not valid TOML"),
         ('traget = "y"', 'line 1: there is no setting "traget". Did you mean "target"'),
         ('\ntypes = ["y=words"]', "line 2: the kind in --type must be one of"),
-        ("format_version = 2", "format_version is not 1"),
+        ("format_version = 3", "format_version is not from 1 to 2"),
         ("", "no steps"),
         ("a" + ".a" * 200_000 + " = 1", "nested"),
     ],

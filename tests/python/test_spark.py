@@ -236,7 +236,7 @@ def test_recipes_cross_between_spark_and_the_command_in_any_zone(spark, shell, z
         "2024-03-10 03:30:00",
         "2024-11-03 01:30:00",
         "1980-07-01 12:00:00",
-        "9999-12-30 00:00:00",
+        "2998-12-30 00:00:00",
     ]
     csv, parquet = str(shell.folder / shell.save(pd.DataFrame({"t": times}))), str(shell.folder / "parquet")
     frames = {

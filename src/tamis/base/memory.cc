@@ -46,13 +46,6 @@ void release_memory() {
 #endif
 }
 
-void release_memory_promptly() {
-#ifdef __GLIBC__
-  mallopt(M_MMAP_THRESHOLD, 2 << 20U);
-  mallopt(M_TRIM_THRESHOLD, 16 << 20U);
-#endif
-}
-
 void reuse_memory() {
 #ifdef __GLIBC__
   mallopt(M_MMAP_THRESHOLD, 16 << 20U);

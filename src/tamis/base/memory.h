@@ -37,10 +37,6 @@ void check_fits(double bytes, std::size_t memory, std::string_view what, std::st
 // Returns freed memory to the system, which the allocator would otherwise keep.
 void release_memory();
 
-// Has the allocator return large blocks to the system as soon as they are freed. It holds for the whole process, so
-// only a program should ask.
-void release_memory_promptly();
-
 // Has the allocator keep some freed memory, for work that frees and takes a few megabytes again and again. It holds for
 // the whole process, so only a program should ask.
 void reuse_memory();

@@ -32,6 +32,17 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+// The code point of a leading character that changes the direction of text, or breaks its line; or else 0.
+unsigned reordering_control(std::string_view text) {
+  if (text.starts_with("\xd8\x9c")) return 0x61c;
+  if (text.size() < 3 || text[0] != '\xe2') return 0;
+  const unsigned code =
+      0x2000U | (static_cast<unsigned char>(text[1]) & 0x3fU) << 6U | (static_cast<unsigned char>(text[2]) & 0x3fU);
+  const bool reorders =
+      code == 0x200e || code == 0x200f || (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+  return reorders ? code : 0;
+}
+
 }  // namespace
 
 std::string grouped(std::size_t number) { return fmt::format("{}", fmt::group_digits(number)); }
@@ -72,6 +83,9 @@ std::string printable(std::string_view text) {
       safe += fmt::format("\\x{:02x}", byte);
     } else if (byte == 0xc2 && i + 1 < text.size() && static_cast<unsigned char>(text[i + 1]) < 0xa0) {
       safe += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[++i]));
+    } else if (const unsigned code = reordering_control(text.substr(i))) {
+      safe += fmt::format("\\u{:04x}", code);
+      i += code < 0x800 ? 1 : 2;
     } else {
       safe += text[i];
     }

@@ -80,13 +80,17 @@ std::vector<CodedFeature> read_codes(const ForeignModel& model, std::span<const 
     wanted.push_back(names[j]);
     positions.push_back(find_column(names[j], source.names()));
   }
-  const OwnGaps own_gaps(typing.missing);
+  MissingValues missing = split_missing(typing.missing, source.names());
+  std::vector<OwnGaps> gaps;
+  for (const std::size_t position : positions)
+    gaps.push_back(OwnGaps(missing.everywhere).with(missing.by_column[position]));
   MappedSource written(source, wanted, [&](const Batch& batch) {
     Batch part{.rows = batch.rows};
     for (std::size_t i = 0; i < positions.size(); ++i) {
       const Column& cells = batch.columns[positions[i]];
       if (const auto* opaque = std::get_if<Opaque>(&cells))
         fail("column {} is of type {}, which a model cannot take", in_quotes(wanted[i]), opaque->type);
+      const OwnGaps& own_gaps = gaps[i];
       Levels levels = to_levels(own_gaps.blank(cells));
       if (!typing.missing.empty()) levels.codes = std::get<Levels>(own_gaps.blank(tidy_levels(levels))).codes;
       part.columns.emplace_back(std::move(levels));

@@ -1,6 +1,5 @@
 // The one file that uses libvips.
 #include <fmt/format.h>
-#include <tiffio.h>
 
 #include <algorithm>
 #include <cmath>
@@ -8,6 +7,7 @@
 #include <stdexcept>
 #include <vips/vips8>
 
+#include "tamis/image/colours.h"
 #include "tamis/image/picture.h"
 
 namespace tamis {
@@ -33,6 +33,7 @@ bool start_vips() {
 struct Input {
   vips::VSource source;
   std::string loader;
+  ColourFacts colours;
 
   VImage load(vips::VOption* options) const {
     VImage image;
@@ -40,28 +41,21 @@ struct Input {
                                      ->set("access", VIPS_ACCESS_SEQUENTIAL)
                                      ->set("fail_on", VIPS_FAIL_ON_ERROR)
                                      ->set("out", &image));
+    if (colours.spare_bands > 0 && colours.spare_bands < image.bands())
+      image = image.extract_band(0, VImage::option()->set("n", image.bands() - colours.spare_bands));
     return image;
   }
 };
-
-// libvips takes such samples for red, green and blue, unless a JPEG codec converts them.
-bool is_plain_ycbcr(const char* path) {
-  const std::unique_ptr<TIFF, decltype(&TIFFClose)> file(TIFFOpen(path, "r"), TIFFClose);
-  std::uint16_t colours = 0;
-  std::uint16_t compression = 0;
-  return file && TIFFGetField(file.get(), TIFFTAG_PHOTOMETRIC, &colours) != 0 && colours == PHOTOMETRIC_YCBCR &&
-         TIFFGetFieldDefaulted(file.get(), TIFFTAG_COMPRESSION, &compression) != 0 && compression != COMPRESSION_JPEG &&
-         compression != COMPRESSION_OJPEG;
-}
 
 // As a source, since libvips would read options into a name with brackets.
 Input open_input(const char* path) {
   const vips::VSource source = vips::VSource::new_from_file(path);
   const char* loader = vips_foreign_find_load_source(source.get_source());
   if (loader == nullptr) throw std::runtime_error("it is not a JPEG, PNG, WebP, TIFF, GIF or HEIF picture");
-  if (std::string_view(loader).find("Tiff") != std::string_view::npos && is_plain_ycbcr(path))
-    throw std::runtime_error("it is a TIFF in YCbCr, whose colours would come out wrong. Save it as RGB");
-  return {source, loader};
+  const auto is = [&](std::string_view format) {
+    return std::string_view(loader).find(format) != std::string_view::npos;
+  };
+  return {source, loader, is("Tiff") ? tiff_colours(path) : is("Heif") ? heif_colours(path) : ColourFacts()};
 }
 
 // The factor that takes a picture, or its box, to the size that is wanted.
@@ -81,7 +75,9 @@ VImage decode(const Input& input, const VImage& header, double scale) {
              : header;
 }
 
-VImage in_srgb(VImage image) {
+VImage in_srgb(VImage image, const ColourFacts& colours) {
+  if (colours.profile != nullptr && image.bands() >= 3)
+    return image.icc_transform("srgb", VImage::option()->set("input_profile", colours.profile));
   const bool is_cmyk = image.interpretation() == VIPS_INTERPRETATION_CMYK;
   if (image.get_typeof(VIPS_META_ICC_NAME) != 0 || is_cmyk) {
     std::size_t length = 0;
@@ -111,8 +107,13 @@ VImage shaped(const Input& input, const PictureOptions& options, Size& upright) 
   if (static_cast<std::size_t>(upright.width) * static_cast<std::size_t>(upright.height) > options.most_pixels)
     throw std::runtime_error(fmt::format("it has {}x{} pixels, and the limit is {}. Give --max-pixels to raise it",
                                          upright.width, upright.height, options.most_pixels));
-  if (image.format() != VIPS_FORMAT_UCHAR && image.format() != VIPS_FORMAT_USHORT &&
-      image.interpretation() != VIPS_INTERPRETATION_LABS)
+  // Lab may come packed, which no filter can average. Its white is D50, as that of ICC profiles is.
+  if (image.coding() == VIPS_CODING_LABQ || image.interpretation() == VIPS_INTERPRETATION_LABS) {
+    image =
+        image.colourspace(VIPS_INTERPRETATION_LAB).icc_export(VImage::option()->set("output_profile", "srgb")).copy();
+    image.remove(VIPS_META_ICC_NAME);
+  }
+  if (image.format() != VIPS_FORMAT_UCHAR && image.format() != VIPS_FORMAT_USHORT)
     throw std::runtime_error("its pixels are not of 8 or 16 unsigned bits, so their range is not known");
   const Box box = options.box.value_or(Box{.size = upright});
   if (box.left + box.size.width > upright.width || box.top + box.size.height > upright.height)
@@ -132,7 +133,7 @@ VImage shaped(const Input& input, const PictureOptions& options, Size& upright) 
     image =
         resized(decode(input, image, scale), is_turned ? Size{size.height, size.width} : size).copy_memory().autorot();
   }
-  image = in_srgb(image);
+  image = in_srgb(image, input.colours);
   if (!options.crop) return image;
   return image.smartcrop(options.crop->width, options.crop->height,
                          VImage::option()->set("interesting", options.by_attention ? VIPS_INTERESTING_ATTENTION

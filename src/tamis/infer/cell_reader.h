@@ -49,6 +49,8 @@ struct CellReader {
         count_fit(reading.support, levels, code, counts[code]);
       } else if (!reading.form.empty()) {
         count_misfit(reading.form, levels, code, counts[code]);
+      } else {
+        count_word(levels, code, counts[code]);
       }
     }
     return values;
@@ -57,6 +59,8 @@ struct CellReader {
   void count_fit(Support support, const Levels& levels, std::size_t code, std::size_t cells) const;
   // It is an error in a column that had no strays in training.
   void count_misfit(const std::string& form, const Levels& levels, std::size_t code, std::size_t cells) const;
+  // One with digits may be a number or a date in a form that Tamis does not know.
+  void count_word(const Levels& levels, std::size_t code, std::size_t cells) const;
 };
 
 // Each cell gets its name's value.
@@ -70,6 +74,8 @@ Buffer<T> spread(const Levels& levels, const std::vector<std::optional<Value>>& 
 }
 
 Column to_numbers(const Column& cells, const CellReader& reader);
+// 1 for each cell that has the mark which the field indicates, and 0 for any other.
+Column to_indicator(const Column& cells, const CellReader& reader);
 Column to_times(const Column& cells, const CellReader& reader);
 
 // Levels that are numbers get the names that `to_levels` gives numbers. Any other name stays.

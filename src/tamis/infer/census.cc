@@ -28,6 +28,13 @@ void ColumnCensus::update(const Column& column, const Batch& batch) {
         std::tie(first_tick, last_tick) = std::pair(std::min(first_tick, tick), std::max(last_tick, tick));
     }
     sketch.update(column, [&](std::size_t row) { return static_cast<double>(times->ticks[row]); });
+    if (least.is_wanted() && times->clock != Clock::time_of_day) {
+      const Reals days = Reals::generate(times->ticks.size(), [&](std::size_t row) {
+        return times->ticks[row] == kIntegerGap ? kGap : static_cast<double>(day_of(times->ticks[row], *times));
+      });
+      least.update(days, 1);
+      greatest.update(days, -1);
+    }
   } else if (const auto* cells = std::get_if<Levels>(&column)) {
     gaps += count_gaps(column);
     for (std::size_t row = 0; row < cells->codes.size(); ++row) text_bytes += (*cells)[row].size();

@@ -34,11 +34,11 @@ struct ColumnCensus {
   Extent extent;                                                       // Of numbers.
   std::int64_t first_tick = std::numeric_limits<std::int64_t>::max();  // Of times.
   std::int64_t last_tick = std::numeric_limits<std::int64_t>::min();
-  bool has_reals = false;      // Some batch did not come as integers.
-  bool has_fractions = false;  // Found only with sketches.
-  std::string infinite_at;     // The place of the first infinite value.
-  Sketch sketch;               // Its measure is a number, ticks, or the count of words in a text.
-  LeastValues least;
+  bool has_reals = false;             // Some batch did not come as integers.
+  bool has_fractions = false;         // Found only with sketches.
+  std::string infinite_at;            // The place of the first infinite value.
+  Sketch sketch;                      // Its measure is a number, ticks, or the count of words in a text.
+  LeastValues least;                  // Of numbers, or of the days of dates.
   LeastValues greatest;               // Negated.
   std::optional<LevelCounts> levels;  // Without blank cells.
 

@@ -7,6 +7,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/infer/placeholders.h"
 
 namespace tamis {
 namespace {
@@ -16,6 +17,12 @@ constexpr std::size_t kMostCodes = 3;  // At each end of a column.
 static_assert(kNeighbours + kMostCodes == kEndValues);
 constexpr auto kUsualCodes = std::to_array<double>(
     {-99, -99.9, -99.99, -999, -999.9, -999.25, -999.99, -9999, -9999.9, -99'999, -999'999, -9'999'999, -32'768});
+
+// A file may hold it in single precision.
+bool is_usual_code(double value) {
+  return std::ranges::any_of(kUsualCodes,
+                             [&](double code) { return value == code || value == static_cast<float>(code); });
+}
 
 // One end of a column, turned so that it is the lower one.
 struct End {
@@ -35,7 +42,7 @@ struct End {
   bool is_isolated(std::size_t i) const {
     for (std::size_t next = i + 1; next <= kMostCodes && values[i].value != 0; ++next) {
       if (is_far(values[next - 1].value, next)) return true;
-      if (next >= values.size() || std::ranges::count(kUsualCodes, sign * values[next].value) == 0) break;
+      if (next >= values.size() || !is_usual_code(sign * values[next].value)) break;
     }
     return false;
   }
@@ -68,17 +75,18 @@ void blank_gap_codes(Table& table, const Job& job) {
   std::vector<Field>& fields = table.schema.fields;
   std::vector<Ends> columns(fields.size());
   for (std::size_t j = 0; j < fields.size(); ++j) {
-    if (fields[j].kind == Kind::number)
+    if (fields[j].kind == Kind::number && fields[j].indicates == Mark::none)
       columns[j] = {End{1, table.census[j].least.values()}, End{-1, table.census[j].greatest.values()}};
   }
   const std::set<double> shared = shared_codes(columns);
   for (std::size_t j = 0; j < fields.size(); ++j) {
     Field& field = fields[j];
+    if (field.kind == Kind::date) find_placeholders(field, table.census[j], table.findings);
     for (End& end : columns[j]) {
       for (; end.codes < std::min(kMostCodes, end.values.size()) && end.is_isolated(end.codes); ++end.codes) {
         const double value = end.value(end.codes);
         const std::size_t count = end.values[end.codes].count;
-        if (shared.contains(value) || (count > 1 && std::ranges::count(kUsualCodes, value) > 0)) {
+        if (shared.contains(value) || (count > 1 && is_usual_code(value))) {
           field.gap_codes.push_back(value);
           ColumnCensus& census = table.census[j];
           census.gaps += count;

@@ -38,6 +38,11 @@ void CellReader::count_misfit(const std::string& form, const Levels& levels, std
   if (forms != nullptr && forms->has_room_for(form)) sight(forms->misfits[form], levels, code, cells, batch);
 }
 
+void CellReader::count_word(const Levels& levels, std::size_t code, std::size_t cells) const {
+  if (forms != nullptr && std::ranges::any_of(levels.names[code], is_digit))
+    sight(forms->misfits["word"], levels, code, cells, batch);
+}
+
 void Oddities::add(std::string_view text, std::size_t cells) {
   count += cells;
   if (examples.size() < kExamples) merge({.examples = {in_quotes(text)}});
@@ -51,7 +56,7 @@ void Oddities::merge(const Oddities& later) {
   }
 }
 
-Column convert(const Column& cells, const Field& field, const OwnGaps& own_gaps, const Batch& batch, Oddities& strays,
+Column convert(const Column& cells, const Field& field, const OwnGaps& table_gaps, const Batch& batch, Oddities& strays,
                FormCounts* forms) {
   const auto* texts = std::get_if<Texts>(&cells);
   if (field.kind == Kind::other) return cells;
@@ -63,9 +68,13 @@ Column convert(const Column& cells, const Field& field, const OwnGaps& own_gaps,
   if (const auto* opaque = std::get_if<Opaque>(&cells)) {
     fail("column {} is of type {}, not a {}", in_quotes(field.name), opaque->type, name_of(field.kind));
   }
+  const std::optional<OwnGaps> more =
+      field.missing.empty() ? std::nullopt : std::optional(table_gaps.with(field.missing));
+  const OwnGaps& own_gaps = more ? *more : table_gaps;
   const CellReader reader{field, own_gaps, batch, strays, forms};
+  if (field.indicates != Mark::none) return to_indicator(cells, reader);
   if (field.kind == Kind::number) return blank_values(own_gaps.blank(to_numbers(cells, reader)), field.gap_codes);
-  if (field.kind == Kind::date) return own_gaps.blank(to_times(cells, reader));
+  if (field.kind == Kind::date) return blank_values(own_gaps.blank(to_times(cells, reader)), field.gap_codes);
   const Levels levels = tidy_levels(to_levels(cells));
   return own_gaps.blank(field.was_numbers ? named_by_value(levels, field) : levels);
 }

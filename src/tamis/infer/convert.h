@@ -31,7 +31,7 @@ struct Oddities {
 // gaps, and are counted in `strays`. A number or date in another form than the field's is an error, since a guess at it
 // could be wrong; but in a column that had strays in training it is one more, and `forms` lets a `SpellingCheck` judge
 // such cells together. `batch` says where the rows are.
-Column convert(const Column& cells, const Field& field, const OwnGaps& own_gaps, const Batch& batch, Oddities& strays,
+Column convert(const Column& cells, const Field& field, const OwnGaps& table_gaps, const Batch& batch, Oddities& strays,
                FormCounts* forms = nullptr);
 
 Finding stray_finding(const Field& field, const Oddities& strays);

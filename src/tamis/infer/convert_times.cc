@@ -48,7 +48,7 @@ Support support_of(const DateText& date, DateOrder order) {
 
 Reading<std::int64_t> read_date(std::string_view text, const Field& field, std::int64_t ticks_per_second,
                                 ClockChange& change) {
-  const std::optional<DateText> date = scan_date(text);
+  const std::optional<DateText> date = scan_date(text, {field.date_format, field.first_year});
   if (!date) return {};
   const bool changes = change.applies_to(date->clock) && field.clock != Clock::time_of_day;
   if (!changes && !clocks_agree(date->clock, field.clock)) return {.form = "clock"};

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <string>
 
+#include "tamis/infer/date_format.h"
 #include "tamis/infer/numbers.h"
 
 namespace tamis {
@@ -18,8 +19,9 @@ struct Digits {
 
 class Cursor {
  public:
-  explicit Cursor(std::string_view text) : text_(text) {}
+  Cursor(std::string_view text, int first_year) : text_(text), first_year_(first_year) {}
 
+  int first_year() const { return first_year_; }
   bool done() const { return text_.empty(); }
   char peek() const { return done() ? '\0' : text_[0]; }
 
@@ -64,6 +66,7 @@ class Cursor {
 
  private:
   std::string_view text_;
+  int first_year_;
 };
 
 constexpr auto kMonths =
@@ -72,17 +75,24 @@ constexpr auto kMonths =
 constexpr auto kWeekdays =
     std::to_array<std::string_view>({"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"});
 
-std::optional<std::int32_t> day_number(Digits year, int month, int day) {
-  if (year.count == 2) year = {year.value + (year.value < 69 ? 2000 : 1900), 4};
-  if (year.count != 4 || year.value == 0 || month > 12 || day > 31) return std::nullopt;
-  const auto date = std::chrono::year(year.value) / month / day;
-  if (!date.ok()) return std::nullopt;
-  return static_cast<std::int32_t>(std::chrono::sys_days(date).time_since_epoch().count());
+struct Day {
+  std::optional<std::int32_t> number;
+  std::optional<std::uint8_t> short_year;
+};
+
+Day make_day(Digits year, int month, int day, int first_year = kUsualFirstYear) {
+  const bool is_short = year.count == 2;
+  if ((!is_short && (year.count != 4 || year.value == 0)) || month > 12 || day > 31) return {};
+  const auto date = std::chrono::year(is_short ? full_year(year.value, first_year) : year.value) / month / day;
+  if (!date.ok()) return {};
+  return {static_cast<std::int32_t>(std::chrono::sys_days(date).time_since_epoch().count()),
+          is_short ? std::optional(static_cast<std::uint8_t>(year.value)) : std::nullopt};
 }
 
-bool set_day(DateText& date, std::optional<std::int32_t> day) {
-  date.days.fill(day);
-  return day.has_value();
+bool set_day(DateText& date, const Day& day) {
+  date.days.fill(day.number);
+  date.short_years.fill(day.short_year);
+  return day.number.has_value();
 }
 
 bool read_year_first(Cursor& in, Digits year, DateText& date) {
@@ -91,18 +101,18 @@ bool read_year_first(Cursor& in, Digits year, DateText& date) {
     if (!in.eat("月")) return false;
     const Digits day = in.digits(2);
     if (day.count > 0 && !in.eat("日")) in.eat("号");
-    return set_day(date, day_number(year, month.value, day.count == 0 ? 1 : day.value));
+    return set_day(date, make_day(year, month.value, day.count == 0 ? 1 : day.value));
   }
   const char separator = in.eat_one_of("-/.");
   Digits month{in.name(kMonths), 2};
   if (month.value == 0) month = in.digits(2);
   if (in.done() && month.count == 2 && (separator == '-' || separator == '/')) {
-    return set_day(date, day_number(year, month.value, 1));
+    return set_day(date, make_day(year, month.value, 1));
   }
   if (in.eat_one_of("-/.") != separator) return false;
   const Digits day = in.digits(2);
   const bool compact_fits = day.count == 2 && year.value >= 1900 && year.value < 2100;
-  return (separator != '\0' || compact_fits) && set_day(date, day_number(year, month.value, day.value));
+  return (separator != '\0' || compact_fits) && set_day(date, make_day(year, month.value, day.value));
 }
 
 void skip_ordinal(Cursor& in) {
@@ -114,10 +124,10 @@ void skip_ordinal(Cursor& in) {
 bool read_month_first(Cursor& in, int month, DateText& date) {
   in.skip(" .-/");
   const Digits day = in.digits(4);
-  if (day.count == 4) return set_day(date, day_number(day, month, 1));
+  if (day.count == 4) return set_day(date, make_day(day, month, 1));
   skip_ordinal(in);
   in.skip(" ,-/");
-  return set_day(date, day_number(in.digits(4), month, day.value));
+  return set_day(date, make_day(in.digits(4), month, day.value, in.first_year()));
 }
 
 bool read_day(Cursor& in, DateText& date) {
@@ -131,19 +141,20 @@ bool read_day(Cursor& in, DateText& date) {
   in.skip(" ");
   if (const int month = in.name(kMonths)) {
     in.skip(" ,.-/");
-    return set_day(date, day_number(in.digits(4), month, first.value));
+    return set_day(date, make_day(in.digits(4), month, first.value, in.first_year()));
   }
   const Digits second = in.digits(2);
   if (separator == '\0' || separator == ' ' || in.eat_one_of("-/.") != separator) return false;
   const Digits third = in.digits(4);
   // 1.2.10 is a version.
   if (separator == '.' && third.count != 4 && first.count + second.count + third.count != 6) return false;
-  const auto dmy = day_number(third, second.value, first.value);
-  const auto mdy = day_number(third, first.value, second.value);
-  const auto ymd = third.count <= 2 ? day_number(first, second.value, third.value) : std::nullopt;
-  if (dmy && dmy == mdy && third.count == 4) return set_day(date, dmy);
-  date.days = {std::nullopt, dmy, mdy, ymd};
-  return dmy || mdy || ymd;
+  const Day dmy = make_day(third, second.value, first.value, in.first_year());
+  const Day mdy = make_day(third, first.value, second.value, in.first_year());
+  const Day ymd = third.count <= 2 ? make_day(first, second.value, third.value, in.first_year()) : Day();
+  if (dmy.number && dmy.number == mdy.number && third.count == 4) return set_day(date, dmy);
+  date.days = {std::nullopt, dmy.number, mdy.number, ymd.number};
+  date.short_years = {std::nullopt, dmy.short_year, mdy.short_year, ymd.short_year};
+  return dmy.number || mdy.number || ymd.number;
 }
 
 bool read_zone(Cursor& in, DateText& date) {
@@ -158,18 +169,27 @@ bool read_zone(Cursor& in, DateText& date) {
   return hours.count > 0 && hours.value <= 14 && minutes.count != 1 && minutes.value < 60;
 }
 
-bool read_time(Cursor& in, bool may_be_compact, DateText& date) {
+// Only after a date can a time be told without its colons.
+enum class Colons : std::uint8_t { needed, or_dots, or_nothing };
+
+bool read_time(Cursor& in, Colons colons, DateText& date) {
   bool morning = in.eat("上午");
   bool afternoon = in.eat("下午");
   in.skip(" ");
   Digits hour = in.digits(2);
   const bool chinese = in.eat("时") || in.eat("点");
-  const bool compact = !chinese && !in.eat(":");
+  const bool dotted = !chinese && colons != Colons::needed && in.eat(".");
+  const bool compact = !chinese && !dotted && !in.eat(":");
   const Digits minute = in.digits(2);
-  if (hour.count == 0 || (compact && !may_be_compact) || (!chinese && minute.count != 2)) return false;
-  const bool has_seconds = compact || in.eat(chinese ? "分" : ":");
+  if (hour.count == 0 || (compact && colons != Colons::or_nothing) || (!chinese && minute.count != 2)) return false;
+  const bool has_seconds = compact || in.eat(chinese ? "分" : dotted ? "." : ":");
+  if (dotted && !has_seconds) return false;
   const Digits second = has_seconds ? in.digits(2) : Digits{};
-  Digits fraction = second.count > 0 && in.eat_one_of(".,") != '\0' ? in.digits(9) : Digits{0, 9};
+  Digits fraction;
+  if (second.count > 0 && in.eat_one_of(".,") != '\0') {
+    fraction = in.digits(9);
+    in.skip("0123456789");
+  }
   for (; fraction.count < 9; ++fraction.count) fraction.value *= 10;
   in.eat("秒");
   in.skip(" ");
@@ -185,6 +205,38 @@ bool read_time(Cursor& in, bool may_be_compact, DateText& date) {
   return minute.value < 60 && second.value < 60 && date.nanoseconds <= 86'400 * kBillion;
 }
 
+// Sun Feb 17 10:47:36 2019, perhaps with a zone before the year.
+bool read_as_c_writes(Cursor in, DateText& date) {
+  if (in.name(kWeekdays) != 0) in.skip(" ");
+  const int month = in.name(kMonths);
+  in.skip(" ");
+  const Digits day = in.digits(2);
+  date.clock = Clock::local;
+  if (month == 0 || !in.eat(" ") || !read_time(in, Colons::needed, date) || !read_zone(in, date)) return false;
+  in.skip(" ");
+  const Digits year = in.digits(4);
+  return year.count == 4 && in.done() && set_day(date, make_day(year, month, day.value));
+}
+
+std::optional<DateText> scan_any_date(std::string_view text, int first_year) {
+  const Cursor start(text, first_year);
+  if (DateText date; !is_digit(start.peek()) && read_as_c_writes(start, date)) return date;
+  DateText date;
+  if (Cursor in = start; read_day(in, date)) {
+    if (in.done()) return date;
+    const Colons colons = in.eat("t") || is_digit(in.peek()) ? Colons::or_nothing : Colons::or_dots;
+    in.skip(" ,:");
+    date.clock = Clock::local;
+    if (read_time(in, colons, date) && read_zone(in, date) && in.done()) return date;
+    return std::nullopt;
+  }
+  date.clock = Clock::time_of_day;
+  set_day(date, {0});
+  if (Cursor in = start; read_time(in, Colons::needed, date) && in.done() && date.nanoseconds < 86'400 * kBillion)
+    return date;
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<std::int64_t> DateText::ticks(DateOrder order, std::int64_t ticks_per_second) const {
@@ -196,23 +248,15 @@ std::optional<std::int64_t> DateText::ticks(DateOrder order, std::int64_t ticks_
   return *day * std::int64_t{86'400} * ticks_per_second + nanoseconds / (kBillion / ticks_per_second);
 }
 
-std::optional<DateText> scan_date(std::string_view text) {
-  if (text.size() < 4 || text.size() > 80) return std::nullopt;
+std::optional<DateText> scan_date(std::string_view text, const DateRules& rules) {
+  if (text.size() > 80) return std::nullopt;
   std::string storage;
-  text = narrow(text, storage);
-  DateText date;
-  if (Cursor in(text); read_day(in, date)) {
-    if (in.done()) return date;
-    const bool may_be_compact = in.eat("t") || is_digit(in.peek());
-    in.skip(" ,");
-    date.clock = Clock::local;
-    if (read_time(in, may_be_compact, date) && read_zone(in, date) && in.done()) return date;
-    return std::nullopt;
+  if (!rules.format.empty()) {
+    if (auto date = scan_by_format(text, rules)) return date;
+    // What Tamis writes reads too, unless the format gives such cells another meaning.
+    if (text.size() < 8 || (text[4] != '-' && text[2] != ':') || rules.format.starts_with("%Y-%d")) return std::nullopt;
   }
-  date.clock = Clock::time_of_day;
-  set_day(date, 0);
-  if (Cursor in(text); read_time(in, false, date) && in.done() && date.nanoseconds < 86'400 * kBillion) return date;
-  return std::nullopt;
+  return text.size() < 4 ? std::nullopt : scan_any_date(narrow(text, storage), rules.first_year);
 }
 
 }  // namespace tamis

@@ -15,6 +15,8 @@ struct DateText {
   // The day, counted from 1970, under each order in which the cell is a real date. The entry for an unknown order is
   // present if the order does not matter.
   std::array<std::optional<std::int32_t>, kDateOrderNames.size()> days;
+  // The year under each of those orders, if it is written with two digits.
+  std::array<std::optional<std::uint8_t>, kDateOrderNames.size()> short_years;
   std::int64_t nanoseconds = 0;  // From that day's midnight, in UTC if the cell has a zone.
 
   bool fixed() const { return days[0].has_value(); }
@@ -22,8 +24,16 @@ struct DateText {
   std::optional<std::int64_t> ticks(DateOrder order, std::int64_t ticks_per_second) const;
 };
 
+struct DateRules {
+  std::string_view format;  // strptime's. Without one, any of the spellings below.
+  int first_year = kUsualFirstYear;
+};
+
+// The year with these last two digits, in the hundred from `first_year`.
+constexpr int full_year(int digits, int first_year) { return first_year + (digits + 100 - first_year % 100) % 100; }
+
 // Reads trimmed text: ISO 8601, with dots, slashes or English month names, 2024年1月5日, or 20240105; a year and month;
-// any of those with a time and a zone; or a time alone. A year of two digits lies from 1969 to 2068.
-std::optional<DateText> scan_date(std::string_view text);
+// any of those with a time and a zone; the spellings of C, Oracle, SAS and web servers; or a time alone.
+std::optional<DateText> scan_date(std::string_view text, const DateRules& rules = {});
 
 }  // namespace tamis

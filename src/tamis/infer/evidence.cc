@@ -6,7 +6,10 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/infer/durations.h"
+#include "tamis/infer/marked_numbers.h"
 #include "tamis/infer/plain.h"
+#include "tamis/stats/kernels.h"
 #include "tamis/table/levels.h"
 #include "tamis/text/unicode.h"
 
@@ -38,13 +41,26 @@ bool is_address(std::string_view text) {
   return std::ranges::count(text, '.') == 3 && std::ranges::all_of(std::views::split(text, '.'), is_byte);
 }
 
-void add_number(Evidence& evidence, const NumberText& number, const Cells& cells) {
+void add_number(Evidence& evidence, const MarkedNumber& marked, const Cells& cells) {
+  const NumberText& number = marked.number;
+  if (marked.mark != Mark::none) {
+    evidence.marks[static_cast<std::size_t>(marked.mark)] += cells.count;
+    cells.add_to(evidence.marked);
+  } else if (may_be_flag(number)) {
+    cells.add_to(evidence.flag_like);
+  }
+  if (number.padded_to > 0) {
+    evidence.padded.merge({cells.count, number.padded_to, number.fraction_digits, number.fraction_digits});
+  } else if (number.point && number.unit.empty()) {
+    evidence.padded.merge({.least_other = number.point->real});
+  }
   evidence.numbers += cells.count;
   const auto magnitude = [&](const std::optional<Number>& reading) {
-    const double size = reading && !number.unit.empty() ? std::abs(reading->real) : 0;
+    const double size = reading ? std::abs(reading->real) : 0;
     return Magnitudes{size, size};
   };
-  add_unit(evidence, number.unit, {cells.count, magnitude(number.point), magnitude(number.comma)});
+  add_unit(evidence, number.unit,
+           {cells.count, may_be_flag(number) ? cells.count : 0, magnitude(number.point), magnitude(number.comma)});
   evidence.groups_by_commas |= number.point && cells.text.find(',') != std::string_view::npos;
   evidence.groups_by_points |= number.comma && cells.text.find('.') != std::string_view::npos;
   evidence.codes += number.code ? cells.count : 0;
@@ -64,6 +80,10 @@ void add_date(Evidence& evidence, const DateText& date, const Cells& cells) {
   evidence.dates += cells.count;
   cells.add_to(evidence.clocks[static_cast<std::size_t>(date.clock)]);
   evidence.nanoseconds |= date.nanoseconds % 1000 != 0;
+  for (std::size_t order = 0; order < date.days.size(); ++order) {
+    if (date.short_years[order]) evidence.short_years[order].set(*date.short_years[order]);
+  }
+  if (std::ranges::any_of(date.short_years, &std::optional<std::uint8_t>::has_value)) cells.add_to(evidence.short_year);
   if (date.fixed()) return;
   cells.add_to(evidence.unordered);
   for (std::size_t order = 1; order < date.days.size(); ++order) {
@@ -71,23 +91,45 @@ void add_date(Evidence& evidence, const DateText& date, const Cells& cells) {
   }
 }
 
-void add_levels(Evidence& evidence, const Levels& levels, const Batch& batch, const OwnGaps& own_gaps) {
+// Returns false if the cells are no duration.
+bool note_duration(Evidence& evidence, const Cells& cells) {
+  const std::optional<DurationText> duration = scan_duration(cells.text);
+  if (duration && duration->is_short) cells.add_to(evidence.short_duration);
+  evidence.has_clear_durations |= duration && !duration->is_short;
+  return duration.has_value();
+}
+
+void add_cells(Evidence& evidence, const Cells& cells, const CellRules& rules) {
+  evidence.cells += cells.count;
+  const auto number = rules.date_format.empty() ? scan_marked_number(cells.text, rules.takes_ranges) : std::nullopt;
+  if (number) {
+    add_number(evidence, *number, cells);
+  } else if (const auto date = scan_date(cells.text, {rules.date_format})) {
+    add_date(evidence, *date, cells);
+    if (date->clock == Clock::time_of_day) note_duration(evidence, cells);
+  } else if (cells.text != "24:00:00" && cells.text != "24:00" && note_duration(evidence, cells)) {  // Not midnight.
+    evidence.long_durations += cells.count;
+  } else if (evidence.words.size() < Evidence::kMostWords) {
+    evidence.words.emplace(cells.text);
+  }
+}
+
+void add_extent(Evidence& evidence, const PlainCells& plain) {
+  const Extent extent = extent_of(to_reals(plain.column));
+  const double size = std::max(std::abs(extent.min), std::abs(extent.max));
+  evidence.units[""].merge({.count = plain.count, .with_point = {size, size}, .with_comma = {size, size}});
+  evidence.padded.merge({.least_other = extent.min});
+}
+
+void add_levels(Evidence& evidence, const Levels& levels, const Batch& batch, const CellRules& rules) {
   const std::vector<std::size_t> counts = count_levels(levels);
   evidence.most_values = std::max(evidence.most_values, counts.size());
   std::size_t row = 0;
   for (std::size_t code = 0; code < counts.size(); ++code) {
     const std::string_view text = levels.names[code];
-    if (counts[code] == 0 || is_gap_word(text) || own_gaps.matches(text)) continue;
+    if (counts[code] == 0 || is_gap_word(text) || rules.own_gaps.matches(text)) continue;
     while (std::cmp_not_equal(levels.codes[row], code)) ++row;  // Codes are given in order of appearance.
-    const Cells cells{text, counts[code], &batch, row};
-    evidence.cells += cells.count;
-    if (const auto number = scan_number(text)) {
-      add_number(evidence, *number, cells);
-    } else if (const auto date = scan_date(text)) {
-      add_date(evidence, *date, cells);
-    } else if (evidence.words.size() < Evidence::kMostWords) {
-      evidence.words.emplace(text);
-    }
+    add_cells(evidence, {text, counts[code], &batch, row}, rules);
   }
 }
 
@@ -95,8 +137,17 @@ void add_levels(Evidence& evidence, const Levels& levels, const Batch& batch, co
 
 void UnitCells::merge(const UnitCells& later) {
   count += later.count;
+  flag_like += later.flag_like;
   with_point.merge(later.with_point);
   with_comma.merge(later.with_comma);
+}
+
+void PaddedNumbers::merge(const PaddedNumbers& later) {
+  count += later.count;
+  widest = std::max(widest, later.widest);
+  fewest_decimals = std::min(fewest_decimals, later.fewest_decimals);
+  most_decimals = std::max(most_decimals, later.most_decimals);
+  least_other = std::min(least_other, later.least_other);
 }
 
 Levels tidy_levels(const Levels& levels) {
@@ -114,46 +165,51 @@ Levels tidy_levels(const Levels& levels) {
   return tidied;
 }
 
-Column Evidence::add(const Texts& texts, const Batch& batch, const OwnGaps& own_gaps) {
+Column Evidence::add(const Texts& texts, const Batch& batch, const CellRules& rules) {
   const auto cell = [&](std::size_t row, std::size_t count) { return Cells{texts[row], count, &batch, row}; };
-  if (auto plain = read_plain_numbers(texts)) {
+  if (auto plain = rules.date_format.empty() ? read_plain_numbers(texts) : std::nullopt) {
     cells += plain->count;
     numbers += plain->count;
-    if (plain->count > 0) units[""].count += plain->count;
+    if (plain->count > 0) add_extent(*this, *plain);
     has_hundreds |= plain->has_hundreds;
     has_fractions |= plain->sure_point.has_value();
     if (plain->sure_point) cell(*plain->sure_point, plain->count).add_to(sure_point);
     if (plain->doubtful_point) cell(*plain->doubtful_point, 1).add_to(doubtful_point);
     return std::move(plain->column);
   }
-  if (auto plain = read_plain_dates(texts)) {
+  if (auto plain = rules.date_format.empty() ? read_plain_dates(texts) : std::nullopt) {
     cells += plain->count;
     dates += plain->count;
     std::size_t first = 0;
     while (is_gap(plain->column, first)) ++first;
     cell(first, plain->count).add_to(clocks[static_cast<std::size_t>(std::get<Times>(plain->column).clock)]);
+    note_duration(*this, cell(first, 1));
     return std::move(plain->column);
   }
   Levels levels = tidy_levels(to_levels(texts));
-  add_levels(*this, levels, batch, own_gaps);
+  add_levels(*this, levels, batch, rules);
   return levels;
 }
 
 void Evidence::merge(const Evidence& later) {
-  for (const auto count :
-       {&Evidence::cells, &Evidence::numbers, &Evidence::codes, &Evidence::addresses, &Evidence::dates}) {
+  for (const auto count : {&Evidence::cells, &Evidence::numbers, &Evidence::codes, &Evidence::addresses,
+                           &Evidence::dates, &Evidence::long_durations}) {
     this->*count += later.*count;
   }
   for (const auto flag : {&Evidence::has_fractions, &Evidence::has_hundreds, &Evidence::groups_by_commas,
-                          &Evidence::groups_by_points, &Evidence::nanoseconds}) {
+                          &Evidence::groups_by_points, &Evidence::nanoseconds, &Evidence::has_clear_durations}) {
     this->*flag |= later.*flag;
   }
   for (const auto sighting : {&Evidence::sure_point, &Evidence::sure_comma, &Evidence::doubtful_point,
-                              &Evidence::doubtful_comma, &Evidence::unordered}) {
+                              &Evidence::doubtful_comma, &Evidence::marked, &Evidence::flag_like, &Evidence::unordered,
+                              &Evidence::short_year, &Evidence::short_duration}) {
     (this->*sighting).merge(later.*sighting);
   }
   for (std::size_t i = 0; i < clocks.size(); ++i) clocks[i].merge(later.clocks[i]);
   for (std::size_t i = 0; i < against.size(); ++i) against[i].merge(later.against[i]);
+  for (std::size_t i = 0; i < marks.size(); ++i) marks[i] += later.marks[i];
+  for (std::size_t i = 0; i < short_years.size(); ++i) short_years[i] |= later.short_years[i];
+  padded.merge(later.padded);
   most_values = std::max(most_values, later.most_values);
   for (const auto& [unit, own] : later.units) add_unit(*this, unit, own);
   for (const std::string& word : later.words) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,13 +18,24 @@ bool is_null_word(std::string_view text);
 // levels of their own in a category.
 bool is_gap_word(std::string_view text);
 
-// A column of numbers with a gap in place of each of `values`.
+// A column of numbers with a gap in place of each of `values`; or one of times, in place of those on such days.
 Column blank_values(const Column& numbers, std::span<const double> values);
+
+// What --missing gives: spellings for every column, and by their position those like age=99, which serve one.
+struct MissingValues {
+  std::vector<std::string> everywhere;
+  std::map<std::size_t, std::vector<std::string>> by_column;
+};
+
+MissingValues split_missing(std::span<const std::string> given, std::span<const std::string> names);
 
 // The user's own spellings of a gap. One that is a number or a date also matches by value: -200 matches -200,0.
 class OwnGaps {
  public:
   explicit OwnGaps(std::span<const std::string> spellings);
+
+  // The same, with some more spellings.
+  OwnGaps with(std::span<const std::string> spellings) const;
 
   bool matches(std::string_view trimmed) const;
   // `column` with a gap in place of each cell that matches.

@@ -35,14 +35,15 @@ bool is_named_like_identifier(std::string_view name) {
 
 // Whole numbers can name rows, or groups of rows such as shops, without measuring anything.
 Kind kind_of_numbers(const ColumnCensus& census, const Field& field) {
-  if (!field.unit.empty() || census.has_fractions) return Kind::number;
+  if (!field.unit.empty() || census.has_fractions || field.duration != DurationForm::none || !field.indicators.empty())
+    return Kind::number;
+  if (field.name.starts_with("__index_level_")) return Kind::identifier;  // A pandas index that had no name.
   const Extent& extent = census.extent;
   const auto cells = static_cast<double>(extent.count);
   const bool named = is_named_like_identifier(field.name);
   const bool counts_rows = (extent.min == 0 || extent.min == 1) && extent.max - extent.min + 1 == cells;
   const bool is_long = !census.has_reals && extent.min > 0x1p53;
-  const bool may_be = counts_rows || is_long || last_word(field.name) == "no" || field.name == "Unnamed: 0" ||
-                      field.name.starts_with("__index_level_");
+  const bool may_be = counts_rows || is_long || last_word(field.name) == "no" || field.name == "Unnamed: 0";
   if (named ? extent.count < 3 : !may_be || extent.count < kFewestRows) return Kind::number;
   const bool is_mostly_distinct = census.sketch.distinct() >= 0.9 * cells;
   if (!named) return is_mostly_distinct && census.sketch.equal_pairs() == 0 ? Kind::identifier : Kind::number;

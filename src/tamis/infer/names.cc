@@ -58,6 +58,18 @@ Reals level_codes(const Column& column, std::span<const std::string> levels, dou
                          [&](std::size_t row) { return codes[static_cast<std::size_t>(cells.codes[row]) + 1]; });
 }
 
+std::string safe_name(std::string_view name) {
+  std::string safe;
+  for (const char c : name) {
+    if (c == '<' || c == '>') {
+      safe += c == '<' ? "lt" : "gt";
+    } else {
+      safe += std::string_view("[]{}\":,").find(c) != std::string_view::npos || (c >= 0 && c < ' ') ? '_' : c;
+    }
+  }
+  return safe;
+}
+
 std::string UniqueNames::claim(const std::string& wanted) {
   std::string name = wanted;
   while (!taken_.insert(name).second) name = fmt::format("{}_{}", wanted, ++repeats_[wanted] + 1);

@@ -41,6 +41,9 @@ std::vector<std::size_t> columns_except(std::span<const std::string> unwanted, s
 // Each cell's position among `levels`, which match as names do. A gap stays one, and any other cell gets `unseen`.
 Reals level_codes(const Column& column, std::span<const std::string> levels, double unseen);
 
+// With other characters in place of those that XGBoost or LightGBM refuse in a name.
+std::string safe_name(std::string_view name);
+
 // Hands out names that differ from all before them, by adding _2, _3 and so on where it must.
 class UniqueNames {
  public:

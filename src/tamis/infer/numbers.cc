@@ -16,20 +16,10 @@ namespace {
 constexpr std::size_t kLongestNumber = 400;  // The largest double, written out in full, has 309 digits.
 constexpr std::size_t kLongestUnit = 18;
 
-bool eat(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
-}
-
 std::string_view eat_currency(std::string_view& text) {
-  static constexpr auto kSigns = std::to_array<std::string_view>(
-      {"$", "€", "£", "¥", "₹", "₩", "₽", "R$", "US$", "HK$", "NT$", "USD", "EUR", "GBP", "CNY", "RMB", "JPY", "CHF"});
-  if (text.empty() || is_digit(text[0])) return {};
-  const auto* sign = std::ranges::find_if(kSigns, [&](std::string_view known) { return eat(text, known); });
-  if (sign == kSigns.end()) return {};
-  eat(text, " ");
-  return *sign;
+  const std::string_view sign = leading_currency(text);
+  if (!sign.empty() && eat(text, sign)) eat(text, " ");
+  return sign;
 }
 
 // Digits, and the marks between them.
@@ -117,6 +107,14 @@ bool is_infinity(std::string_view text) {
 
 }  // namespace
 
+std::string_view leading_currency(std::string_view text) {
+  static constexpr auto kSigns = std::to_array<std::string_view>(
+      {"$", "€", "£", "¥", "₹", "₩", "₽", "R$", "US$", "HK$", "NT$", "USD", "EUR", "GBP", "CNY", "RMB", "JPY", "CHF"});
+  if (text.empty() || is_digit(text[0])) return {};
+  const auto* sign = std::ranges::find_if(kSigns, [&](std::string_view known) { return text.starts_with(known); });
+  return sign == kSigns.end() ? std::string_view() : *sign;
+}
+
 std::string_view narrow(std::string_view text, std::string& storage) {
   if (is_ascii(text)) return text;
   storage.clear();
@@ -138,7 +136,7 @@ std::string_view narrow(std::string_view text, std::string& storage) {
   return storage;
 }
 
-std::optional<NumberText> scan_number(std::string_view text) {
+std::optional<NumberText> scan_number(std::string_view text, int shift) {
   if (text.empty() || text.size() > kLongestNumber) return std::nullopt;
   std::string storage;
   text = narrow(text, storage);
@@ -156,19 +154,25 @@ std::optional<NumberText> scan_number(std::string_view text) {
   const std::string_view body = eat_body(text);
   if (body.empty()) return std::nullopt;
   const bool only_digits = std::ranges::all_of(body, is_digit);
+  const bool may_be_code = only_digits && !negative && text.size() > 1 && text[0] == 'E' && is_digit(text[1]);
   std::optional<int> exponent = eat_exponent(text);
   if (!negative && !only_digits && text == "-") negative = eat(text, "-");
-  eat(text, " ");
+  const bool is_spaced = eat(text, " ");
   if (!is_unit(text)) return std::nullopt;
-  if (text == "%") exponent = exponent.value_or(0) - 2;
+  if (text == "%") shift -= 2;
+  if (shift != 0) exponent = exponent.value_or(0) + shift;
 
   NumberText number{value_of(body, '.', negative, exponent), value_of(body, ',', negative, exponent)};
   if (!number.point && !number.comma) return std::nullopt;
   number.unit.append(currency).append(text);
-  if (only_digits && !exponent && number.point) {
-    const bool telephone = plus && body.size() > 9;
-    number.code = (body.size() > 1 && body[0] == '0' && number.unit.empty()) || !number.point->whole || telephone;
+  number.is_spaced = is_spaced;
+  if (number.point && number.unit.empty() && !negative && body.size() > 1 && body[0] == '0' && is_digit(body[1])) {
+    number.padded_to = static_cast<std::uint16_t>(std::min(body.find('.'), body.size()));
+    number.fraction_digits = static_cast<std::uint16_t>(body.size() - number.padded_to);
   }
+  const bool is_telephone = plus && body.size() > 9;
+  number.code = number.padded_to > 0 || (may_be_code && number.unit.empty()) ||
+                (only_digits && !exponent && number.point && (!number.point->whole || is_telephone));
   return number;
 }
 

@@ -1,9 +1,11 @@
 #include "tamis/infer/options.h"
 
+#include <charconv>
 #include <span>
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/infer/date_format.h"
 
 namespace tamis {
 
@@ -27,6 +29,17 @@ TypingOptions parse_typing(const TypingWords& words, std::optional<std::string> 
     const auto kinds = std::span(kKindNames).first(static_cast<std::size_t>(Kind::other));
     options.kinds.emplace_back(type.substr(0, equals),
                                static_cast<Kind>(choose("the kind in --type", type.substr(equals + 1), kinds)));
+  }
+  for (const std::string& format : words.date_formats) {
+    const std::size_t equals = format.rfind('=');
+    if (equals == std::string::npos) misuse("--date-format takes COLUMN=FORMAT, not {}", in_quotes(format));
+    check_date_format(options.date_formats.emplace_back(format.substr(0, equals), format.substr(equals + 1)).second);
+  }
+  if (const auto& word = words.first_year) {
+    const char* end = word->data() + word->size();
+    if (std::from_chars(word->data(), end, options.first_year.emplace(0)).ptr != end || options.first_year < 1000 ||
+        options.first_year > 9900)
+      misuse("--first-year takes a year such as 1920, not {}", in_quotes(*word));
   }
   return options;
 }

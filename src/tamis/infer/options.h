@@ -19,6 +19,10 @@ struct TypingOptions {
   std::vector<std::string> passed;  // Columns whose text stays text, unless it is all plain whole numbers.
   std::optional<std::string> time;  // It and any time of day are read as such, even if they are passed.
   std::vector<std::string> unread;  // Columns to leave out. They come as opaque, so nothing in them can be an error.
+  std::vector<std::pair<std::string, std::string>> date_formats;
+  std::optional<int> first_year;
+  std::optional<std::string> target;  // If it holds times of day, they are durations.
+  bool adds_indicators = false;       // Of the marks on numbers, as further columns.
 };
 
 // The same as people write it, on a command line or in Python.
@@ -30,7 +34,9 @@ struct TypingWords {
   bool as_text = false;
   std::vector<std::string> drop;
   std::vector<std::string> pass;
-  std::optional<Kind> all;  // The kind of every column that `types` does not name.
+  std::optional<Kind> all;                // The kind of every column that `types` does not name.
+  std::vector<std::string> date_formats;  // "column=format"
+  std::optional<std::string> first_year;
 };
 
 // A word that it does not know is a wrong call.

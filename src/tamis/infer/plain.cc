@@ -49,7 +49,9 @@ bool read_real(std::string_view cell, double& out) {
   const auto result =
       fast_float::from_chars_advanced(std::to_address(cell.begin()), end, out, fast_float::parse_options{kFormat});
   if (result.ptr != end || result.ec != std::errc()) return false;
-  return std::abs(out) < 1e18 || !std::ranges::all_of(digits, is_digit);
+  // A code may be too long for an integer, or look like 2E10.
+  const auto* other = std::ranges::find_if_not(digits, is_digit);
+  return other == digits.end() ? std::abs(out) < 1e18 : other[0] != 'E' || !is_digit(other[1]);
 }
 
 // The number of rows read before one that `read` refuses.
@@ -115,7 +117,8 @@ std::optional<PlainCells> read_plain_dates(const Texts& cells) {
     // Without a separator in these places, a date could be a number as well.
     if (cell.size() < 8 || (cell[4] != '-' && cell[4] != '/' && cell[2] != ':')) return false;
     const std::optional<DateText> date = scan_date(cell);
-    if (!date || !date->fixed() || date->nanoseconds % 1000 != 0 || date->clock != clock.value_or(date->clock))
+    if (!date || !date->fixed() || date->short_years[0] || date->nanoseconds % 1000 != 0 ||
+        date->clock != clock.value_or(date->clock))
       return false;
     clock = date->clock;
     out = date->ticks(DateOrder::unknown, times.ticks_per_second).value_or(kIntegerGap);

@@ -13,10 +13,17 @@ constexpr std::size_t index_of(char decimal) { return decimal == ',' ? 1 : 0; }
 
 // Cells in another form are slips while they are few. Beside cells that could be in that form too, they must also be
 // outnumbered by cells that cannot.
-bool are_slips(const Sighting& misfits, const FormCounts& forms, bool casts_doubt) {
-  if (!casts_doubt || !forms.doubtful) return misfits.count <= std::max<std::size_t>(1, forms.fitting);
+bool are_slips(const Sighting& misfits, const FormCounts& forms, bool was_in_training, bool casts_doubt) {
+  const std::size_t most = was_in_training ? forms.fitting : stray_allowance(misfits.count + forms.fitting);
+  if (!casts_doubt || !forms.doubtful) return misfits.count <= std::max<std::size_t>(1, most);
   return misfits.count < forms.confirming &&
          misfits.count <= std::max<std::size_t>(1, stray_allowance(misfits.count + forms.confirming));
+}
+
+// Words with digits are strays, unless the column has next to nothing else.
+bool are_strays(const Sighting& words, const FormCounts& forms, const Field& field) {
+  const bool is_usual = field.marks_are_strays || !field.stray_forms.empty();
+  return words.count <= 20 * forms.fitting + (is_usual ? 20 : 2);
 }
 
 }  // namespace
@@ -45,6 +52,16 @@ std::string expected_form(const Field& field, std::string_view form) {
     return fmt::format("the column's order is {}. Give --date-order if this file's is not",
                        kDateOrderNames[static_cast<std::size_t>(field.date_order)]);
   }
+  if (form == "word") {
+    return field.kind == Kind::date
+               ? "the column holds dates, and hardly a cell is one. Give --date-format, or mend the cells"
+               : "the column holds numbers, and hardly a cell is one";
+  }
+  if (form == "duration") {
+    return fmt::format(
+        "that could be minutes and seconds, or hours and minutes. Give --date-format {} or --date-format {}",
+        in_quotes(field.name + "=%M:%S"), in_quotes(field.name + "=%H:%M"));
+  }
   if (form == "clock") {
     if (field.clock == Clock::time_of_day) return "the column holds times of day";
     return field.clock == Clock::utc
@@ -70,9 +87,9 @@ void SpellingCheck::consult(const Column& cells, const Field* field, const Batch
   constexpr std::size_t kSampleRows = 256;
   const auto* texts = std::get_if<Texts>(&cells);
   const Kind kind = field != nullptr ? field->kind : Kind::other;
-  if (texts == nullptr || (kind != Kind::number && kind != Kind::date && kind != Kind::other)) return;
+  if (texts == nullptr || (field != nullptr && kind != Kind::number && kind != Kind::date)) return;
   Evidence evidence;
-  evidence.add(texts->slice(0, std::min(kSampleRows, texts->size())), batch, OwnGaps({}));
+  evidence.add(texts->slice(0, std::min(kSampleRows, texts->size())), batch, {});
   if (const auto decimal = sure_decimal(evidence)) {
     shows_decimal_[index_of(*decimal)] = true;
     if (kind != Kind::number || field->decimal != *decimal)
@@ -109,7 +126,7 @@ void SpellingCheck::check_decimal(const FormCounts& forms, const Field& field, s
         "--decimal . or --decimal ,",
         in_quotes(field.name), forms.doubtful.example, field.decimal, contrary.example, other);
   }
-  const bool is_expected = field.thousands && !(has_semicolons_ && field.decimal == '.');
+  const bool is_expected = field.thousands && (!has_semicolons_ || field.decimal != '.');
   if (forms.thousands && !is_expected && !confirms_decimal(field.decimal, fields)) {
     fail("in column {}, {} could have a decimal mark or a thousands separator. Give --decimal . or --decimal ,",
          in_quotes(field.name), forms.thousands.example);
@@ -133,7 +150,9 @@ void SpellingCheck::check(std::span<const Field> fields, bool decimal_is_given, 
     const Field& field = fields[index];
     const bool is_given = field.kind == Kind::date ? order_is_given : decimal_is_given;
     for (const auto& [form, cells] : forms.misfits) {
-      if (!are_slips(cells, forms, !is_given && (form == "decimal" || form == "order")))
+      if (form == "word" ? !are_strays(cells, forms, field)
+                         : !are_slips(cells, forms, std::ranges::count(field.stray_forms, form) > 0,
+                                      !is_given && (form == "decimal" || form == "order")))
         fail_for_form(field, form, cells);
     }
     if (is_given || !forms.doubtful || forms.confirming > 0) continue;

@@ -3,6 +3,9 @@
 #include <algorithm>
 
 #include "tamis/base/error.h"
+#include "tamis/base/words.h"
+#include "tamis/infer/indicators.h"
+#include "tamis/infer/names.h"
 #include "tamis/infer/totals.h"
 #include "tamis/infer/units.h"
 
@@ -47,12 +50,19 @@ void hold(Table& table, std::vector<Batch> parts, std::span<const Typer::Decisio
           const Job& job) {
   fetch_misfits(parts, decisions, *table.source, job);
   const OwnGaps own_gaps(table.schema.missing);
-  job.sized_for(parts.size() * parts[0].rows * decisions.size()).for_each(decisions.size(), [&](std::size_t j) {
-    const Field& field = decisions[j].field;
-    const bool is_tidy = decisions[j].came_as_text && field.kind != Kind::number && field.kind != Kind::date;
+  const std::vector<ColumnReading>& readings = table.readings;
+  for (Batch& part : parts) {
+    for (std::size_t j = decisions.size(); j < readings.size(); ++j)
+      part.columns.push_back(part.columns[readings[j].position]);
+  }
+  job.sized_for(parts.size() * parts[0].rows * readings.size()).for_each(readings.size(), [&](std::size_t j) {
+    const Field& field = readings[j].field;
+    const bool is_tidy =
+        decisions[readings[j].position].came_as_text && field.kind != Kind::number && field.kind != Kind::date;
     for (Batch& part : parts) {
       Column& column = part.columns[j];
-      column = is_tidy ? own_gaps.blank(column) : convert(column, field, own_gaps, part, census.columns[j].strays);
+      column = is_tidy ? own_gaps.with(field.missing).blank(column)
+                       : convert(column, field, own_gaps, part, census.columns[j].strays);
     }
   });
   table.rows = concatenate(std::move(parts), job);
@@ -98,11 +108,28 @@ double Table::row_bytes() const {
 }
 
 Table start_table(std::span<const Typer::Decision> decisions, const TypingOptions& options) {
-  Table table{.schema = {.missing = options.missing}};
+  Table table;
+  std::vector<std::string> names;
+  UniqueNames unique;
+  const auto add = [&](std::size_t position, const Field& field, bool is_given) {
+    table.readings.push_back({position, field});
+    table.schema.fields.push_back(field);
+    table.kind_given.push_back(is_given);
+  };
   for (const Typer::Decision& decision : decisions) {
-    table.readings.push_back({table.readings.size(), decision.field});
-    table.schema.fields.push_back(decision.field);
-    table.kind_given.push_back(decision.is_given);
+    add(names.size(), decision.field, decision.is_given);
+    unique.reserve(names.emplace_back(decision.field.name));
+  }
+  table.schema.missing = split_missing(options.missing, names).everywhere;
+  const auto target = options.target ? NameIndex(names).find(*options.target) : std::nullopt;
+  for (std::size_t j = 0; j < decisions.size(); ++j) {
+    Field& field = table.schema.fields[j];
+    if (decisions[j].marked) table.findings.push_back(describe_marks(field, decisions[j].marked));
+    for (MarkIndicator& indicator : field.indicators)
+      indicator.name =
+          unique.claim(fmt::format("{}_{}", field.name, kMarkNames[static_cast<std::size_t>(indicator.mark)]));
+    if (!options.adds_indicators || field.passed || j == target) field.indicators.clear();
+    for (const Field& indicator : indicator_fields(field)) add(j, indicator, true);
   }
   return table;
 }
@@ -116,8 +143,17 @@ void finish_table(Table& table, Census census, std::span<const std::size_t> unna
     });
   for (std::size_t j = 0; j < table.census.size(); ++j) {
     table.readings[j].has_reals = table.census[j].has_reals;
-    if (table.census[j].strays.count > 0)
-      table.findings.push_back(stray_finding(table.schema.fields[j], table.census[j].strays));
+    const Field& field = table.schema.fields[j];
+    const Oddities& strays = table.census[j].strays;
+    if (strays.count == 0) continue;
+    if (table.kind_given[j] && table.census[j].gaps == table.rows.rows) {
+      fail("column {} holds no {}{}: it has {}{}", in_quotes(field.name), name_of(field.kind),
+           field.date_format.empty() ? "" : " in the format " + in_quotes(field.date_format),
+           listed(strays.examples, Oddities::kExamples),
+           field.kind == Kind::date && field.date_format.empty() ? ". If these are dates, give --date-format COL=FORMAT"
+                                                                 : "");
+    }
+    table.findings.push_back(stray_finding(field, strays));
   }
 }
 
@@ -143,11 +179,15 @@ Table read_table(Source& source, const TypingOptions& options, const Job& job, c
   const Dialect dialect = source.dialect();
   const std::vector<Typer::Decision> decisions = typer.decide(dialect);
   Table table = start_table(decisions, options);
-  std::tie(table.source, table.batch_rows, table.findings) =
-      std::tuple(&source, std::move(batch_rows), source.findings());
+  table.source = &source;
+  table.batch_rows = std::move(batch_rows);
+  const Findings of_layout = source.findings();
+  table.findings.insert(table.findings.begin(), of_layout.begin(), of_layout.end());
   Census census(table.schema.fields, request);
   std::optional<Totals> totals;
-  if (dialect.typed_by_hand) totals.emplace(table.schema.fields, table.kind_given);
+  if (dialect.typed_by_hand)
+    totals.emplace(std::vector(table.schema.fields.begin(), table.schema.fields.begin() + std::ssize(decisions)),
+                   table.kind_given);
   if (parts.empty()) {
     release_memory();
     take_census(table, census, totals ? &*totals : nullptr, job);

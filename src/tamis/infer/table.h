@@ -24,7 +24,7 @@ struct ColumnReading {
 };
 
 struct Table {
-  Schema schema;
+  Schema schema;  // The source's columns, and then any indicators of their marks.
   // Integers or reals for a number, times for a date, and levels for text of any kind. No columns unless it is held.
   Batch rows;
   Findings findings;

@@ -20,6 +20,25 @@ bool tells_the_time(const Evidence& evidence, bool is_time, const TypingOptions&
   return options.time && 2 * (is_time ? evidence.dates : times_of_day) > evidence.cells;
 }
 
+// Numbers and levels as the text that a format for dates can read.
+Column as_texts(Column column) {
+  if (std::holds_alternative<Texts>(column) || std::holds_alternative<Times>(column) ||
+      std::holds_alternative<Opaque>(column))
+    return column;
+  const Levels levels = to_levels(column);
+  return Texts::generate(levels.codes.size(), [&](std::size_t row) { return levels[row]; })
+      .holding(levels.names.owner());
+}
+
+std::vector<std::string> distinct_names(const Levels& levels) {
+  const Levels tidied = tidy_levels(levels);
+  Dictionary names;
+  for (const std::string_view name : tidied.names) {
+    if (!name.empty()) names.add(name);
+  }
+  return {names.names().begin(), names.names().end()};
+}
+
 Kind kind_of_type(const Column& column) {
   return std::visit(Overload{[](const Levels&) { return Kind::category; }, [](const Times&) { return Kind::date; },
                              [](const Opaque&) { return Kind::other; }, [](const auto&) { return Kind::number; }},
@@ -41,7 +60,25 @@ Typer::Typer(const std::vector<std::string>& names, const TypingOptions& options
     const auto found = index.find(name);
     columns[found ? *found : find_column(name, names)].kind = Kind::other;
   }
-  requests_ = std::make_shared<Requests>(options, OwnGaps(options.missing), std::move(columns));
+  if (const auto target = options.target ? NameIndex(names).find(*options.target) : std::nullopt)
+    columns[*target].is_target = true;
+  for (const auto& [name, format] : options.date_formats) {
+    Request& request = columns[find_column(name, names)];
+    // These two say what the parts of a duration are.
+    const bool is_duration =
+        format == "%M:%S" || (format == "%H:%M" && (request.kind == Kind::number || request.is_target));
+    if (request.kind != Kind::other) request.kind = is_duration ? Kind::number : Kind::date;
+    request.date_format = format;
+    request.rules.date_format = is_duration ? "" : format;
+  }
+  MissingValues missing = split_missing(options.missing, names);
+  const OwnGaps own_gaps(missing.everywhere);
+  for (auto& [position, spellings] : missing.by_column) columns[position].missing = std::move(spellings);
+  for (Request& request : columns) {
+    request.rules.own_gaps = own_gaps.with(request.missing);
+    request.rules.takes_ranges = request.kind == Kind::number;
+  }
+  requests_ = std::make_shared<Requests>(options, std::move(columns));
   drafts_.resize(names.size());
 }
 
@@ -61,6 +98,10 @@ void Typer::update(Batch& batch) {
     Draft& draft = drafts_[j];
     Column& column = batch.columns[j];
     if (request.kind == Kind::other) column = Opaque{batch.rows, "unread"};
+    if (!request.rules.date_format.empty()) column = as_texts(std::move(column));
+    if (const auto* levels = std::get_if<Levels>(&column);
+        levels != nullptr && levels->is_ordered && draft.order.empty())
+      draft.order = distinct_names(*levels);
     const auto* texts = std::get_if<Texts>(&column);
     Storage storage{.is_text = texts != nullptr, .kind = kind_of_type(column)};
     if (const auto* times = std::get_if<Times>(&column))
@@ -69,13 +110,12 @@ void Typer::update(Batch& batch) {
     (draft.storage ? *draft.storage : draft.storage.emplace(storage)).merge(storage, request.name);
     if (texts != nullptr) {
       Evidence& evidence = draft.evidence ? *draft.evidence : draft.evidence.emplace();
-      column =
-          wants_words(request.kind) ? tidy_levels(to_levels(*texts)) : evidence.add(*texts, batch, requests_->own_gaps);
+      column = wants_words(request.kind) ? tidy_levels(to_levels(*texts)) : evidence.add(*texts, batch, request.rules);
     }
     // Only a column that may be numbers is worth the look.
     const bool has_numbers = !std::holds_alternative<Levels>(column) || (draft.evidence && draft.evidence->numbers > 0);
     if (!request.kind && !request.is_passed && storage.has_values && has_numbers)
-      draft.compact.update(column, requests_->own_gaps);
+      draft.compact.update(column, request.rules.own_gaps);
   }
   if (batch.parts && !batch.lines.empty()) note_part(batch);
 }
@@ -106,6 +146,7 @@ void Typer::merge(const Typer& later) {
           .merge(*theirs.storage, requests_->columns[j].name);
     if (theirs.evidence) (draft.evidence ? *draft.evidence : draft.evidence.emplace()).merge(*theirs.evidence);
     draft.compact.merge(theirs.compact);
+    if (draft.order.empty()) draft.order = theirs.order;
     if (theirs.parts) (draft.parts ? *draft.parts : draft.parts.emplace()).merge(*theirs.parts);
   }
 }
@@ -122,12 +163,15 @@ std::vector<Typer::Decision> Typer::decide(const Dialect& dialect) const {
     const Storage storage = draft.storage.value_or(Storage());
     Decision decision{.is_given = request.kind.has_value(), .came_as_text = storage.is_text};
     if (storage.is_text && draft.evidence) {
-      around.asked = request.kind;
+      std::tie(around.asked, around.date_format, around.is_target) =
+          std::tie(request.kind, request.date_format, request.is_target);
       if (request.is_passed && !request.kind && !holds_plain_integers(*draft.evidence) &&
           !tells_the_time(*draft.evidence, request.is_time, requests_->options))
         around.asked = Kind::category;
       decision.field = tamis::decide(request.name, *draft.evidence, around, requests_->options);
       decision.is_given = around.asked.has_value();
+      if (!decision.field.indicators.empty()) decision.marked = draft.evidence->marked;
+      if (decision.field.takes_flags) decision.marked.merge(draft.evidence->flag_like);
       if (draft.parts) draft.parts->check(decision.field, requests_->options);
     } else {
       decision.field = {.name = request.name,
@@ -138,10 +182,13 @@ std::vector<Typer::Decision> Typer::decide(const Dialect& dialect) const {
       decision.is_given |= storage.kind == Kind::category;
       decision.field.was_numbers = storage.kind == Kind::number && decision.field.kind == Kind::category;
     }
-    if (const auto clock = draft.compact.clock();
-        clock && decision.field.kind == Kind::number && decision.field.unit.empty())
+    if (const auto clock = draft.compact.clock(); clock && decision.field.kind == Kind::number &&
+                                                  decision.field.unit.empty() &&
+                                                  decision.field.duration == DurationForm::none)
       decision = {.field = {.name = request.name, .kind = Kind::date, .clock = *clock}};
     decision.field.passed = request.is_passed;
+    decision.field.missing = request.missing;
+    decision.field.order = draft.order;
     decisions.push_back(std::move(decision));
   }
   return decisions;

@@ -28,6 +28,7 @@ class Typer {
     Field field;
     bool is_given = false;      // By the user or by the source's own type.
     bool came_as_text = false;  // Other than the digits of compact dates.
+    Sighting marked;            // Its numbers that have a mark.
   };
 
   // A table without rows is an error.
@@ -39,11 +40,14 @@ class Typer {
     std::optional<Kind> kind;
     bool is_passed = false;
     bool is_time = false;
+    bool is_target = false;
+    std::string date_format;
+    std::vector<std::string> missing;
+    CellRules rules;
   };
 
   struct Requests {
     TypingOptions options;
-    OwnGaps own_gaps;
     std::vector<Request> columns;
   };
 
@@ -63,8 +67,9 @@ class Typer {
     std::optional<Evidence> evidence;
     CompactDates compact;
     std::optional<PartSpellings> parts;
+    std::vector<std::string> order;  // Of an ordered category.
 
-    void serialise(Archive& archive) { archive(storage, evidence, compact, parts); }
+    void serialise(Archive& archive) { archive(storage, evidence, compact, parts, order); }
   };
 
   // The decimal mark of the columns that show one, if they agree.

@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "tamis/base/error.h"
-#include "tamis/io/read.h"
-#include "tamis/io/records.h"
 
 namespace tamis {
 namespace {
@@ -25,16 +23,15 @@ struct Boundary {
 };
 
 // Hops from quote to quote, so text without quotes costs one search.
-Boundary last_record_end(std::string_view text, char separator) {
+Boundary last_record_end(std::string_view text, CellSyntax syntax) {
   Boundary boundary;
   for (std::size_t outside = 0;;) {
-    std::size_t quote = text.find('"', outside);
-    while (quote != kNone && !opens_cell(text, quote, separator)) quote = text.find('"', quote + 1);
+    const std::size_t quote = find_opening_quote(text, outside, syntax);
     boundary.end = std::max(boundary.end, after_last_line_end(text, outside, quote));
     if (quote == kNone) return boundary;
-    const std::size_t closing = closing_quote(text, quote);
-    if (closing == kNone) return {boundary.end, quote};
-    outside = closing + 1;
+    const QuotedCell cell = read_quoted(text, quote, syntax, /*is_cut=*/true);
+    if (cell.quoting == Quoting::unclosed) return {boundary.end, quote};
+    outside = cell.closing + 1;
   }
 }
 
@@ -60,14 +57,13 @@ void BlockReader::fill(std::size_t size) {
   unread_ = larger.slice(0, kept + added);
 }
 
-std::optional<Block> BlockReader::next(std::size_t size, std::optional<char> separator) {
+std::optional<Block> BlockReader::next(std::size_t size, std::optional<CellSyntax> syntax) {
   std::size_t end = 0;
   for (; end == 0; size = std::min(2 * size, kLongestRow)) {
     fill(size + kTail);
     if (unread_.empty()) return std::nullopt;
     const std::string_view text(unread_.data(), std::min(size, unread_.size()));
-    const Boundary boundary =
-        separator ? last_record_end(text, *separator) : Boundary{after_last_line_end(text, 0, kNone)};
+    const Boundary boundary = syntax ? last_record_end(text, *syntax) : Boundary{after_last_line_end(text, 0, kNone)};
     end = exhausted_ && unread_.size() <= size + kTail ? unread_.size() : boundary.end;
     if (end == 0 && boundary.open_quote != kNone && text.size() - boundary.open_quote > kLongestCell) {
       fail("the quote that opens on line {} is not closed within {} MB, the limit for a cell",

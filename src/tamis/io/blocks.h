@@ -7,6 +7,7 @@
 
 #include "tamis/base/buffer.h"
 #include "tamis/io/bytes.h"
+#include "tamis/io/quotes.h"
 
 namespace tamis {
 
@@ -29,8 +30,8 @@ class BlockReader {
   // Goes back to the start, and then past a byte order mark and `offset` bytes, to what is called line `line`.
   void rewind(std::size_t offset, std::size_t line);
 
-  // A block of about `size` bytes. With a `separator`, line ends inside quoted cells do not end a record.
-  std::optional<Block> next(std::size_t size, std::optional<char> separator);
+  // A block of about `size` bytes. With a `syntax`, line ends inside quoted cells do not end a record.
+  std::optional<Block> next(std::size_t size, std::optional<CellSyntax> syntax);
 
   // What has been read beyond the last block: at least kTail bytes, if the text has them.
   std::string_view ahead() const { return {unread_.data(), unread_.size()}; }

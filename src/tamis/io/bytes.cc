@@ -5,7 +5,6 @@
 #include <arrow/io/file.h>
 #include <arrow/io/transform.h>
 #include <arrow/util/compression.h>
-#include <unicode/ucnv.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -16,68 +15,28 @@
 #include "tamis/base/files.h"
 #include "tamis/infer/numbers.h"
 #include "tamis/io/arrow_status.h"
+#include "tamis/io/encoding.h"
 #include "tamis/io/read_pool.h"
 #include "tamis/text/unicode.h"
 
 namespace tamis {
 namespace {
 
-constexpr std::string_view kEncodingAdvice =
-    "Name its encoding with --encoding, such as gbk, gb18030, utf-16 or windows-1252";
+using Stream = std::shared_ptr<arrow::io::InputStream>;
 
-std::shared_ptr<UConverter> open_converter(const std::string& encoding) {
-  UErrorCode status = U_ZERO_ERROR;
-  std::shared_ptr<UConverter> converter(ucnv_open(encoding.c_str(), &status), ucnv_close);
-  ucnv_setToUCallBack(converter.get(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
-  if (U_FAILURE(status) != 0) misuse("--encoding does not know {}", in_quotes(encoding));
-  return converter;
+Stream filtered(Stream stream, TextFilter filter) {
+  return std::make_shared<arrow::io::TransformInputStream>(
+      std::move(stream), [filter = std::move(filter)](const std::shared_ptr<arrow::Buffer>& chunk) {
+        return arrow::Result(arrow::Buffer::FromString(filter(std::string_view(*chunk))));
+      });
 }
 
-// Converts a stream chunk by chunk. An empty chunk ends it.
-class Transcoder {
- public:
-  explicit Transcoder(const std::string& encoding)
-      : encoding_(encoding), from_(open_converter(encoding)), to_(open_converter("UTF-8")) {}
+[[noreturn]] void fail_to_copy() {
+  fail("it could not be copied to a temporary file: {}", std::generic_category().message(errno));
+}
 
-  std::shared_ptr<arrow::Buffer> convert(std::string_view chunk) {
-    std::string text(4 * chunk.size() + 64, '\0');
-    char* out = text.data();
-    const char* in = chunk.empty() ? "" : chunk.data();
-    UErrorCode status = U_ZERO_ERROR;
-    ucnv_convertEx(to_.get(), from_.get(), &out, out + text.size(), &in, in + chunk.size(), pivot_.data(),
-                   &pivot_source_, &pivot_target_, pivot_.data() + pivot_.size(), 0, static_cast<UBool>(chunk.empty()),
-                   &status);
-    text.resize(static_cast<std::size_t>(out - text.data()));
-    line_ += static_cast<std::size_t>(std::ranges::count(text, '\n'));
-    if (U_FAILURE(status) != 0) fail("line {} is not valid {}. {}", line_, encoding_, kEncodingAdvice);
-    return arrow::Buffer::FromString(std::move(text));
-  }
-
- private:
-  std::string encoding_;
-  std::shared_ptr<UConverter> from_;
-  std::shared_ptr<UConverter> to_;
-  std::array<UChar, 4096> pivot_{};
-  UChar* pivot_source_ = pivot_.data();
-  UChar* pivot_target_ = pivot_.data();
-  std::size_t line_ = 1;
-};
-
-std::shared_ptr<arrow::io::RandomAccessFile> spool(const std::filesystem::path& path) {
-  const auto close = [](std::FILE* file) { std::ignore = std::fclose(file); };
-  const std::unique_ptr<std::FILE, decltype(close)> in(path == "-" ? fdopen(dup(STDIN_FILENO), "rb")
-                                                                   : std::fopen(path.c_str(), "rb"));
-  const std::unique_ptr<std::FILE, decltype(close)> copy(std::tmpfile());
-  std::array<char, 65'536> block{};
-  bool copying = in && copy;
-  while (copying && std::feof(in.get()) == 0) {
-    const std::size_t size = std::fread(block.data(), 1, block.size(), in.get());
-    copying = std::ferror(in.get()) == 0 && std::fwrite(block.data(), 1, size, copy.get()) == size;
-  }
-  if (!copying || std::fflush(copy.get()) != 0) {
-    fail("it could not be copied to a temporary file: {}", std::generic_category().message(errno));
-  }
-  return checked(arrow::io::ReadableFile::Open(dup(fileno(copy.get()))));
+void close_file(std::FILE* file) {
+  if (file != nullptr) std::ignore = std::fclose(file);
 }
 
 std::size_t count_of(char wanted, std::string_view text) {
@@ -102,21 +61,45 @@ std::string extension_of(const std::filesystem::path& path) {
 arrow::Compression::type compression_of(const std::filesystem::path& path) {
   const std::string extension = extension_of(path);
   if (extension == ".gz") return arrow::Compression::GZIP;
+  if (extension == ".bz2") return arrow::Compression::BZ2;
   return extension == ".zst" ? arrow::Compression::ZSTD : arrow::Compression::UNCOMPRESSED;
 }
 
-std::shared_ptr<arrow::io::RandomAccessFile> open_file(const std::filesystem::path& path) {
+TemporaryFile::TemporaryFile() : file_(std::tmpfile(), close_file) {
+  if (!file_) fail_to_copy();
+}
+
+void TemporaryFile::append(std::string_view bytes) {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size() || std::fflush(file_.get()) != 0)
+    fail_to_copy();
+}
+
+std::filesystem::path TemporaryFile::path() const { return fmt::format("/proc/self/fd/{}", fileno(file_.get())); }
+
+std::optional<TemporaryFile> copy_if_piped(const std::filesystem::path& path) {
   if (path != "-") check_is_file(path);
-  if (path == "-" || !std::filesystem::is_regular_file(path)) return spool(path);
-  return checked(arrow::io::ReadableFile::Open(path.string(), read_pool()));
+  if (path != "-" && std::filesystem::is_regular_file(path)) return std::nullopt;
+  const std::shared_ptr<std::FILE> in(path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rb"),
+                                      close_file);
+  if (!in) fail_to_copy();
+  TemporaryFile copy;
+  std::array<char, 65'536> block{};
+  while (std::feof(in.get()) == 0) {
+    copy.append({block.data(), std::fread(block.data(), 1, block.size(), in.get())});
+    if (std::ferror(in.get()) != 0) fail_to_copy();
+  }
+  return copy;
+}
+
+std::shared_ptr<arrow::io::RandomAccessFile> open_file(const std::filesystem::path& path) {
+  const std::optional<TemporaryFile> copy = copy_if_piped(path);
+  return checked(arrow::io::ReadableFile::Open((copy ? copy->path() : path).string(), read_pool()));
 }
 
 TextFile::TextFile(std::shared_ptr<arrow::io::RandomAccessFile> file, arrow::Compression::type compression,
                    std::string encoding)
     : file_(std::move(file)), compression_(compression), encoding_(std::move(encoding)) {
-  // Python's name for UTF-8 with a byte order mark.
-  if (ucnv_compareNames(encoding_.c_str(), "utf-8") == 0 || ucnv_compareNames(encoding_.c_str(), "utf-8-sig") == 0)
-    encoding_.clear();
+  if (names_utf8(encoding_)) encoding_.clear();
 }
 
 void TextFile::rewind() {
@@ -125,11 +108,9 @@ void TextFile::rewind() {
     text_ =
         checked(arrow::io::CompressedInputStream::Make(checked(arrow::util::Codec::Create(compression_)).get(), text_));
   }
-  if (encoding_.empty()) return;
-  text_ = std::make_shared<arrow::io::TransformInputStream>(
-      text_, [transcoder = std::make_shared<Transcoder>(encoding_)](const std::shared_ptr<arrow::Buffer>& chunk) {
-        return arrow::Result(transcoder->convert(std::string_view(*chunk)));
-      });
+  if (!encoding_.empty())
+    text_ = filtered(text_, std::bind_front(&Transcoder::convert, std::make_shared<Transcoder>(encoding_)));
+  if (make_filter_) text_ = filtered(text_, make_filter_());
 }
 
 std::size_t TextFile::read(char* out, std::size_t size) {

@@ -6,8 +6,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -18,14 +21,34 @@ std::string extension_of(const std::filesystem::path& path);
 
 arrow::Compression::type compression_of(const std::filesystem::path& path);
 
-// Standard input and pipes are first copied to an unnamed temporary file, since a source must be able to rewind.
+// It has no name in any folder, and goes when the last that has it open lets go.
+class TemporaryFile {
+ public:
+  TemporaryFile();
+
+  void append(std::string_view bytes);
+  std::filesystem::path path() const;
+
+ private:
+  std::shared_ptr<std::FILE> file_;
+};
+
+// A copy of standard input or of a pipe, since a source must be able to rewind; nothing for an ordinary file.
+std::optional<TemporaryFile> copy_if_piped(const std::filesystem::path& path);
+
 std::shared_ptr<arrow::io::RandomAccessFile> open_file(const std::filesystem::path& path);
+
+// Changes a text chunk by chunk. An empty chunk ends it.
+using TextFilter = std::function<std::string(std::string_view)>;
 
 // A file's text from its start, unpacked and in UTF-8. Text that is said to be UTF-8 already is not checked here.
 class TextFile {
  public:
   TextFile(std::shared_ptr<arrow::io::RandomAccessFile> file, arrow::Compression::type compression,
            std::string encoding);
+
+  // Each later pass goes through a new filter.
+  void filter_by(std::function<TextFilter()> make_filter) { make_filter_ = std::move(make_filter); }
 
   void rewind();
   // Fewer than `size` bytes only at the end.
@@ -36,6 +59,7 @@ class TextFile {
   std::shared_ptr<arrow::io::RandomAccessFile> file_;
   arrow::Compression::type compression_;
   std::string encoding_;
+  std::function<TextFilter()> make_filter_;
   std::shared_ptr<arrow::io::InputStream> raw_;
   std::shared_ptr<arrow::io::InputStream> text_;
 };

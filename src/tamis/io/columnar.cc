@@ -14,6 +14,7 @@
 #include "tamis/io/arrow_status.h"
 #include "tamis/io/bytes.h"
 #include "tamis/io/layout.h"
+#include "tamis/io/periods.h"
 #include "tamis/io/read_pool.h"
 #include "tamis/table/arrow_c.h"
 
@@ -85,7 +86,7 @@ RecordBatch viewed_as(const std::shared_ptr<arrow::Schema>& schema, const arrow:
   return arrow::RecordBatch::Make(schema, batch.num_rows(), std::move(columns));
 }
 
-ColumnarFile open_parquet(const File& file) {
+ColumnarFile open_parquet(const File& file, Int96 times) {
   parquet::ArrowReaderProperties properties(/*use_threads=*/true);
   properties.set_pre_buffer(false);                                    // It would hold the whole file.
   properties.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);  // Nanoseconds reach only from 1677 to 2262.
@@ -98,7 +99,7 @@ ColumnarFile open_parquet(const File& file) {
   const auto metadata = reader->parquet_reader()->metadata();
   ColumnarFile opened{.format = "Parquet", .rows = metadata->num_rows()};
   check(reader->GetSchema(&opened.schema));
-  opened.schema = with_int96_in_utc(*opened.schema, *metadata->schema());
+  if (times == Int96::in_utc) opened.schema = with_int96_in_utc(*opened.schema, *metadata->schema());
   reader->set_batch_size(batch_rows(*opened.schema, text_bytes_in_row(*metadata)));
   opened.start = [reader, schema = opened.schema] {
     const std::shared_ptr<arrow::RecordBatchReader> batches = checked_read(reader->GetRecordBatchReader());
@@ -132,7 +133,11 @@ ColumnarFile open_ipc(const File& file, bool is_stream) {
 class ColumnarSource final : public Source {
  public:
   explicit ColumnarSource(ColumnarFile file)
-      : file_(std::move(file)), names_(distinct_names(file_.schema->field_names(), findings_)) {}
+      : file_(std::move(file)), names_(distinct_names(file_.schema->field_names(), findings_)) {
+    for (std::size_t j = 0; j < names_.size(); ++j) {
+      if (auto frequency = period_frequency(*file_.schema->fields()[j])) periods_[j] = std::move(*frequency);
+    }
+  }
 
   const std::vector<std::string>& names() const override { return names_; }
   Findings findings() const override { return findings_; }
@@ -161,7 +166,7 @@ class ColumnarSource final : public Source {
     const RecordBatch batch = rest_->Slice(0, slice_rows_);
     rest_ = rest_->Slice(batch->num_rows());
     const auto rows = static_cast<std::size_t>(batch->num_rows());
-    return [batch, rows, first_row = std::exchange(fetched_, fetched_ + rows)] {
+    return [this, batch, rows, first_row = std::exchange(fetched_, fetched_ + rows)] {
       Batch imported{.rows = rows, .first_row = first_row};
       for (const auto& column : batch->columns()) {
         const auto schema = make_arrow<ArrowSchema>();
@@ -169,6 +174,8 @@ class ColumnarSource final : public Source {
         check(arrow::ExportArray(*column, array.get(), schema.get()));
         imported.columns.push_back(import_column(*schema, array));
       }
+      for (const auto& [j, frequency] : periods_)
+        imported.columns[j] = period_starts(std::get<Integers>(imported.columns[j]), frequency);
       return imported;
     };
   }
@@ -177,6 +184,7 @@ class ColumnarSource final : public Source {
   ColumnarFile file_;
   Findings findings_;
   std::vector<std::string> names_;
+  std::map<std::size_t, std::string> periods_;  // The frequency of each column of them.
   std::function<RecordBatch()> next_;
   RecordBatch rest_;
   std::int64_t slice_rows_ = 0;
@@ -185,13 +193,13 @@ class ColumnarSource final : public Source {
 
 }  // namespace
 
-ColumnarFile open_columnar(const std::filesystem::path& path, Format format) {
-  if (compression_of(path) != arrow::Compression::UNCOMPRESSED)
-    fail("only text files can be read packed. Unpack it first");
+ColumnarFile open_columnar(const std::filesystem::path& path, Format format, Int96 times) {
   const File file = open_file(path);
-  ColumnarFile opened = within(
-      format == Format::parquet ? "this is not a sound Parquet file" : "this is not a sound Arrow file",
-      [&] { return format == Format::parquet ? open_parquet(file) : open_ipc(file, extension_of(path) == ".arrows"); });
+  ColumnarFile opened =
+      within(format == Format::parquet ? "this is not a sound Parquet file" : "this is not a sound Arrow file", [&] {
+        return format == Format::parquet ? open_parquet(file, times)
+                                         : open_ipc(file, checked(file->ReadAt(0, 6))->ToString() != "ARROW1");
+      });
   if (std::cmp_greater(opened.schema->num_fields(), kMostColumns))
     fail("it has more than {} columns, the limit", grouped(kMostColumns));
   // Arrow trusts a file's offsets and its UTF-8 unless it is asked to check them.

@@ -19,7 +19,10 @@ struct ColumnarFile {
   std::function<std::function<std::shared_ptr<arrow::RecordBatch>()>()> start;
 };
 
-ColumnarFile open_columnar(const std::filesystem::path& path, Format format);
+// Parquet's INT96 times are in UTC but carry no zone. An exact copy gives them none.
+enum class Int96 : std::uint8_t { in_utc, as_stored };
+
+ColumnarFile open_columnar(const std::filesystem::path& path, Format format, Int96 times = Int96::in_utc);
 
 std::unique_ptr<Source> as_source(ColumnarFile file);
 

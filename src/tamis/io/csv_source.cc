@@ -6,6 +6,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/io/records.h"
 #include "tamis/io/tokenize.h"
 
 namespace tamis {
@@ -13,7 +14,15 @@ namespace {
 
 constexpr std::size_t kBlockBytes = std::size_t{512} << 10U;
 constexpr std::size_t kBlockBytesPerColumn = 512;  // So that a block of a wide table holds more than a few rows.
-constexpr std::size_t kMostNotes = 5;
+
+// Long comments above a table do not count towards the lines that show its layout.
+std::size_t count_uncommented(const Block& block) {
+  std::size_t lines = block.line_ends;
+  const std::string_view text = block.text();
+  for (std::size_t at = text.find("\n#"); at != std::string_view::npos; at = text.find("\n#", at + 1))
+    lines -= text.substr(at + 2, 1).find_first_of("# \r\n") == 0 ? 1 : 0;
+  return lines;
+}
 
 class CsvSource final : public Source {
  public:
@@ -22,14 +31,14 @@ class CsvSource final : public Source {
     const std::size_t lines = std::max(options.header_row.value_or(0), options.first_row.value_or(0));
     Block head;
     for (std::size_t size = BlockReader::kTail;
-         !head.is_last && head.line_ends < lines + (size < kLongestCell / 2 ? 100 : 3); size *= 4) {
+         !head.is_last && count_uncommented(head) < lines + (size < kLongestCell / 2 ? 100 : 3); size *= 4) {
       if (size > 4 * kLongestRow) fail("its first rows are longer than the limit of {} MB", kLongestRow >> 20U);
       blocks_.rewind(0, 1);
       head = blocks_.next(size, std::nullopt).value_or(Block{.is_last = true});
     }
     check_utf8(head.text(), 1);
     rules_ = {find_layout(head.text(), head.is_last, options, origin_.is_sheet), options.last_row, origin_.is_sheet,
-              options.gap_rows};
+              options.gap_rows, options.skips_bad_rows};
   }
 
   const std::vector<std::string>& names() const override { return rules_.layout.names; }
@@ -38,7 +47,7 @@ class CsvSource final : public Source {
   Dialect dialect() const override {
     return {.format = rules_.is_sheet ? "a sheet" : describe_separator(),
             .typed_by_hand = !rules_.last_line,
-            .semicolons = rules_.layout.separator == ';',
+            .semicolons = rules_.layout.syntax.separator == ';',
             .decimal_points = rules_.is_sheet,
             .unnamed = rules_.layout.unnamed};
   }
@@ -61,12 +70,12 @@ class CsvSource final : public Source {
     block->first_line = next_line_;
     next_line_ += rules_.is_sheet ? count_records(*block) : block->line_ends;
     return [this, block = std::move(*block)] {
-      BlockNotes notes;
+      LineNotes notes;
       Batch batch = tokenize(block, rules_, notes);
-      batch.has_semicolons = rules_.layout.separator == ';';
+      batch.has_semicolons = rules_.layout.syntax.separator == ';';
+      batch.stores_numbers = rules_.is_sheet;
       const std::scoped_lock lock(mutex_);
-      if (!notes.skipped.empty() || notes.gap_rows + notes.trailing_gap_rows + notes.empty_lines > 0)
-        notes_[block.first_line] = std::move(notes);
+      if (!notes.is_empty()) notes_[block.first_line] = std::move(notes);
       return batch;
     };
   }
@@ -74,16 +83,9 @@ class CsvSource final : public Source {
   Findings findings() const override {
     Findings all = origin_.findings;
     std::ranges::copy(rules_.layout.findings, std::back_inserter(all));
-    describe_gap_rows(all);
-    std::size_t count = 0;
-    for (const auto& entry : notes_) {
-      for (const Finding& note : entry.second.skipped) {
-        if (count++ < kMostNotes) all.push_back(note);
-      }
-    }
-    if (count > kMostNotes)
-      all.push_back(
-          {Topic::layout, "", count - kMostNotes, counted(count - kMostNotes, "more such line") + " skipped"});
+    LineNotes notes;
+    for (const auto& entry : notes_) notes.merge(entry.second);
+    notes.describe(rules_.gap_rows, names().size(), all);
     return all;
   }
 
@@ -91,11 +93,11 @@ class CsvSource final : public Source {
   std::optional<Block> next_block(BlockReader& blocks) const {
     return blocks.next(
         std::clamp(names().size() * kBlockBytesPerColumn, kBlockBytes, kLongestCell - BlockReader::kTail),
-        rules_.layout.separator);
+        rules_.layout.syntax);
   }
 
   bool looks_blank(std::string_view text) const {
-    return text.find_first_not_of(std::string{rules_.layout.separator} + "\" \t\r\n") == std::string_view::npos;
+    return text.find_first_not_of(std::string{rules_.layout.syntax.separator} + "\" \t\r\n") == std::string_view::npos;
   }
 
   // The number of blocks up to the last that has a filled cell. It takes a pass, once.
@@ -105,7 +107,7 @@ class CsvSource final : public Source {
     blocks.rewind(rules_.layout.data_offset, rules_.layout.data_line);
     filled_blocks_ = 0;
     for (std::size_t count = 1; const std::optional<Block> block = next_block(blocks); ++count) {
-      RecordReader reader(block->text(), rules_.layout.separator, 1, false);
+      RecordReader reader(block->text(), rules_.layout.syntax, 1, false);
       for (Record record; filled_blocks_ != count && reader.next(record);) {
         if (record.used() > 0 || !record.fault.empty()) filled_blocks_ = count;
       }
@@ -113,38 +115,17 @@ class CsvSource final : public Source {
     return *filled_blocks_;
   }
 
-  void describe_gap_rows(Findings& findings) const {
-    BlockNotes all;
-    for (const auto& [line, notes] : notes_) {
-      if (all.gap_rows == 0) all.first_gap_line = notes.first_gap_line;
-      all.gap_rows += notes.gap_rows;
-      all.trailing_gap_rows += notes.trailing_gap_rows;
-      all.empty_lines += notes.empty_lines;
-    }
-    const bool keeps = rules_.gap_rows != GapRows::drop;
-    const auto note = [&](std::size_t count, std::string text) {
-      if (count > 0) findings.push_back({Topic::layout, "", count, std::move(text)});
-    };
-    note(all.gap_rows,
-         fmt::format("{} with only blank cells {} ({}line {})", counted(all.gap_rows, "row"),
-                     keeps ? "kept in place" : "left out", all.gap_rows > 1 ? "from " : "", all.first_gap_line));
-    if (!keeps) return;
-    note(all.trailing_gap_rows, "the rows with only blank cells at the end were left out");
-    if (names().size() == 1)
-      note(all.empty_lines, counted(all.empty_lines, "empty line") + " left out. Write a gap as NA to keep its row");
-  }
-
   std::string describe_separator() const {
     constexpr std::string_view kUsual = ",;\t| ";
     constexpr std::array kNames = {"commas", "semicolons", "tabs", "bars", "spaces"};
     if (names().size() == 1) return "text with one column";
-    const char separator = rules_.layout.separator;
+    const char separator = rules_.layout.syntax.separator;
     const std::size_t usual = kUsual.find(separator);
     return "text separated by " + (usual < kNames.size() ? kNames[usual] : in_quotes({&separator, 1}));
   }
 
   static std::size_t count_records(const Block& block) {
-    RecordReader reader(block.text(), ',', 0, true);
+    RecordReader reader(block.text(), {',', Quotes::doubled}, 0, true);
     std::size_t count = 0;
     for (Record record; reader.next(record);) ++count;
     return count;
@@ -159,7 +140,7 @@ class CsvSource final : public Source {
   bool has_ended_ = false;
   std::optional<std::size_t> filled_blocks_;
   std::mutex mutex_;
-  std::map<std::size_t, BlockNotes> notes_;  // By their block's first line.
+  std::map<std::size_t, LineNotes> notes_;  // By their block's first line.
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "tamis/io/json_lines.h"
 
+#include <deque>
 #include <functional>
 #include <nlohmann/json.hpp>
 #include <unordered_map>
@@ -7,6 +8,7 @@
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
 #include "tamis/io/blocks.h"
+#include "tamis/io/json_array.h"
 #include "tamis/io/layout.h"
 #include "tamis/text/unicode.h"
 
@@ -22,7 +24,8 @@ constexpr std::size_t kDeepest = 64;
 // Receives the events of one line, and reports the members of its object.
 class LineReader final : public nlohmann::json_sax<Json> {
  public:
-  LineReader(const OnMember& on_member, std::size_t line) : on_member_(&on_member), line_(line) {}
+  LineReader(const OnMember& on_member, std::string_view noun, std::size_t line)
+      : on_member_(&on_member), noun_(noun), line_(line) {}
 
   bool null() override { return value(depth_ > 1 ? "null" : ""); }
   bool boolean(bool truth) override { return value(truth ? "true" : "false"); }
@@ -48,13 +51,13 @@ class LineReader final : public nlohmann::json_sax<Json> {
 
  private:
   [[noreturn]] void refuse() const {
-    fail("line {} is not one JSON object, which JSON Lines needs on each line", line_);
+    fail("{} {} is not one JSON object. A table is an array of objects, or has an object on each line", noun_, line_);
   }
 
   bool value(std::string_view text) {
     if (depth_ == 0) refuse();
     if (text.size() + nested_.size() > kLongestCell)
-      fail("line {} has a cell longer than the limit of {} MB", line_, kLongestCell >> 20U);
+      fail("{} {} has a cell longer than the limit of {} MB", noun_, line_, kLongestCell >> 20U);
     if (depth_ == 1) {
       (*on_member_)(key_, text);
     } else {
@@ -66,7 +69,7 @@ class LineReader final : public nlohmann::json_sax<Json> {
 
   bool open(char bracket) {
     if (depth_ == 0 && bracket == '[') refuse();
-    if (++depth_ > kDeepest) fail("line {} is nested more than {} levels deep", line_, kDeepest);
+    if (++depth_ > kDeepest) fail("{} {} is nested more than {} levels deep", noun_, line_, kDeepest);
     return depth_ == 1 || value({&bracket, 1});
   }
 
@@ -76,6 +79,7 @@ class LineReader final : public nlohmann::json_sax<Json> {
   }
 
   const OnMember* on_member_;
+  std::string_view noun_;
   std::size_t line_;
   std::size_t depth_ = 0;
   std::string key_;
@@ -83,7 +87,8 @@ class LineReader final : public nlohmann::json_sax<Json> {
 };
 
 // Calls `on_line` with the number of each line that is not blank, and then `on_member` for what it holds.
-void read_lines(const Block& block, const std::function<void(std::size_t)>& on_line, const OnMember& on_member) {
+void read_lines(const Block& block, std::string_view noun, const std::function<void(std::size_t)>& on_line,
+                const OnMember& on_member) {
   check_utf8(block.text(), block.first_line);
   std::size_t number = block.first_line;
   for (std::string_view rest = block.text(); !rest.empty(); ++number) {
@@ -91,21 +96,23 @@ void read_lines(const Block& block, const std::function<void(std::size_t)>& on_l
     rest.remove_prefix(std::min(rest.size(), line.size() + 1));
     if (trim(line).empty()) continue;
     on_line(number);
-    LineReader reader(on_member, number);
-    Json::sax_parse(line, static_cast<nlohmann::json_sax<Json>*>(&reader));
+    LineReader reader(on_member, noun, number);
+    const bool has_nan = line.find("NaN") != std::string_view::npos || line.find("Infinity") != std::string_view::npos;
+    const std::string mended = has_nan ? without_bare_nan(line) : "";
+    Json::sax_parse(has_nan ? mended : line, static_cast<nlohmann::json_sax<Json>*>(&reader));
   }
 }
 
 class JsonLinesSource final : public Source {
  public:
-  explicit JsonLinesSource(TextFile file) : blocks_(std::move(file)) {
+  JsonLinesSource(TextFile file, bool is_array) : blocks_(std::move(file)), is_array_(is_array) {
     std::vector<std::string> keys;
     std::size_t lines = 0;
     bool all_nested = true;
     blocks_.rewind(0, 1);
     while (const auto block = blocks_.next(kBlockBytes, std::nullopt)) {
       read_lines(
-          *block, [&](std::size_t) { ++lines; },
+          *block, noun(), [&](std::size_t) { ++lines; },
           [&](const std::string& key, std::string_view value) {
             all_nested &= value.starts_with('{') || value.starts_with('[');
             if (columns_.try_emplace(key, keys.size()).second) keys.emplace_back(trim(key));
@@ -114,17 +121,17 @@ class JsonLinesSource final : public Source {
           });
     }
     if (keys.empty()) throw NoRows("the table is empty");
-    if (lines == 1 && all_nested)
+    if (lines == 1 && all_nested && !is_array)
       fail(
-          "it is one JSON document, and JSON Lines has an object for each row. In pandas, write it with "
-          "orient=\"records\" and lines=True");
+          "it is one JSON document, and a table has an object for each row. In pandas, write it with "
+          "orient=\"records\"");
     names_ = distinct_names(keys, findings_);
   }
 
   const std::vector<std::string>& names() const override { return names_; }
   void rewind() override { blocks_.rewind(0, 1); }
   double share_fetched() const override { return blocks_.share_read(); }
-  Dialect dialect() const override { return {.format = "JSON Lines", .decimal_points = true}; }
+  Dialect dialect() const override { return {.format = is_array_ ? "JSON" : "JSON Lines", .decimal_points = true}; }
   Findings findings() const override { return findings_; }
 
   Piece next() override {
@@ -134,6 +141,8 @@ class JsonLinesSource final : public Source {
   }
 
  private:
+  std::string_view noun() const { return is_array_ ? "row" : "line"; }
+
   Batch to_batch(const Block& block) const {
     const std::size_t most_rows = block.line_ends + 1;
     if (most_rows * names_.size() > 16 * kLongestCell) fail("its lines share too few keys to make a table");
@@ -142,20 +151,22 @@ class JsonLinesSource final : public Source {
         Texts::generate(most_rows * names_.size(), [](std::size_t) { return std::string_view(); }).holding(values);
     std::vector<std::int64_t> lines;
     read_lines(
-        block, [&](std::size_t line) { lines.push_back(static_cast<std::int64_t>(line)); },
+        block, noun(), [&](std::size_t line) { lines.push_back(static_cast<std::int64_t>(line)); },
         [&](const std::string& key, std::string_view value) {
           const auto column = columns_.find(key);
           if (column == columns_.end()) fail("it changed while it was being read");
           std::string_view& cell = cells.writable()[column->second * most_rows + lines.size() - 1];
-          if (cell.data() != nullptr) fail("line {} has the key {} twice", lines.back(), in_quotes(key));
+          if (cell.data() != nullptr) fail("{} {} has the key {} twice", noun(), lines.back(), in_quotes(key));
           cell = values->emplace_back(value);
         });
-    Batch batch{.rows = lines.size(), .lines = Integers::copy_of(lines)};
+    Batch batch{
+        .rows = lines.size(), .lines = Integers::copy_of(lines), .lines_are_rows = is_array_, .stores_numbers = true};
     for (std::size_t j = 0; j < names_.size(); ++j) batch.columns.emplace_back(cells.slice(j * most_rows, batch.rows));
     return batch;
   }
 
   BlockReader blocks_;
+  bool is_array_;
   std::unordered_map<std::string, std::size_t> columns_;
   std::vector<std::string> names_;
   Findings findings_;
@@ -163,6 +174,13 @@ class JsonLinesSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_json_lines(TextFile file) { return std::make_unique<JsonLinesSource>(std::move(file)); }
+std::unique_ptr<Source> open_json_lines(TextFile file) {
+  std::string head(1024, '\0');
+  file.rewind();
+  head.resize(file.read(head.data(), head.size()));
+  const bool is_array = trim(head).starts_with('[');
+  if (is_array) file.filter_by([] { return std::bind_front(&ArraySplitter::convert, ArraySplitter()); });
+  return std::make_unique<JsonLinesSource>(std::move(file), is_array);
+}
 
 }  // namespace tamis

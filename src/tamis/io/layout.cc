@@ -1,16 +1,13 @@
 #include "tamis/io/layout.h"
 
 #include <algorithm>
-#include <array>
-#include <map>
+#include <set>
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
-#include "tamis/infer/dates.h"
-#include "tamis/infer/gaps.h"
 #include "tamis/infer/names.h"
-#include "tamis/infer/numbers.h"
 #include "tamis/io/formulas.h"
+#include "tamis/io/header.h"
 #include "tamis/io/separator.h"
 #include "tamis/text/unicode.h"
 
@@ -19,215 +16,113 @@ namespace {
 
 constexpr std::size_t kSampleRows = 300;
 
-// "date", "number" and a unit, or nothing for a word.
-std::string shape_of(std::string_view cell) {
-  if (const auto number = scan_number(cell)) return "number " + number->unit;
-  return scan_date(cell) ? "date" : "";
+// The first rows of a text, as far as they are needed to tell its layout.
+struct Head {
+  std::vector<Record> rows;
+  std::vector<Record> others;          // The places of blank and bad rows, and of comments among the rows.
+  std::optional<Record> last_comment;  // Of those above all the rows. It may be the header.
+};
+
+char find_separator(std::string_view text, std::size_t start, const ReadOptions& options) {
+  if (const std::optional<char> given = options.separator ? options.separator : declared_separator(text)) return *given;
+  RecordReader lines(text, {'\x1f', Quotes::none}, 1, false);
+  Record line;
+  while (lines.next(line) && line.line < start) continue;
+  return guess_separator(text.substr(line.offset), options.quotes);
 }
 
-template <class Measure>
-std::size_t most_common(std::span<const Record> rows, const Measure& measure) {
-  std::map<std::size_t, std::size_t, std::greater<>> counts;
-  for (const Record& row : rows) ++counts[std::invoke(measure, row)];
-  return std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
-}
-
-std::size_t cell_count(const Record& row) { return row.cells.size(); }
-
-// The later of some rows, which are the likeliest to be data.
-std::span<const Record> body_of(std::span<const Record> rows) { return rows.subspan(rows.size() / 2); }
-
-// Whether the first row that is as long as the table's is one of names: words above numbers or dates.
-bool names_follow(std::span<const Record> rows, std::size_t used, const ColumnShapes& shapes) {
-  const auto full = std::ranges::find_if(rows, [&](const Record& row) { return row.used() >= used; });
-  return full != rows.end() && shapes.fit(*full).values == 0 && shapes.fit(*full).words > 0;
-}
-
-// Titles and notes fill few cells, or come before a header that has more.
-std::size_t skip_preamble(std::span<const Record> rows, const ColumnShapes& shapes) {
-  const std::size_t width = most_common(body_of(rows), cell_count);
-  const std::size_t used = most_common(body_of(rows), &Record::used);
-  std::size_t header = 0;
-  for (; header + 1 < rows.size(); ++header) {
-    const Record& row = rows[header];
-    const std::size_t filled = row.filled();
-    const bool is_sparse =
-        row.cells[0].starts_with('#') ? row.cells.size() != width || filled < used : 2 * filled <= used;
-    if (row.used() < used && names_follow(rows.subspan(header), used, shapes)) continue;
-    if (!is_sparse && (row.cells.size() == width || row.used() == used)) break;
-    // It is the header after all if data follows it.
-    const Record& next = rows[header + 1];
-    const ColumnShapes::Fit fit = shapes.fit(next);
-    const bool is_title = filled == 1 && (used > 2 || (used == 2 && fit.values == 0)) && !trim(row.cells[0]).empty();
-    const bool may_be_header = row.cells.size() == width || row.used() + 1 >= used;
-    if (!is_title && may_be_header && next.used() >= row.used() && fit.words == 0 &&
-        (fit.values > 0 || row.cells.size() == width))
-      break;
-  }
-  return header;
-}
-
-// Names that are numbers: rising years, or 0, 1, 2 as pandas writes them.
-bool names_by_numbers(const Record& row, std::span<const Record> below, const ColumnShapes& shapes) {
-  const auto whole = [](std::string_view cell) {
-    const auto number = scan_number(trim(cell));
-    return number && number->point ? number->point->whole.value_or(-1) : -1;
-  };
-  const auto is_year = [](std::int64_t value) { return value >= 1800 && value < 2200; };
-  std::vector<std::int64_t> values;
-  bool years_below = true;
-  for (std::size_t j = 0; j < row.cells.size(); ++j) {
-    if (!shapes.is_value(j, row.cells[j])) continue;
-    values.push_back(whole(row.cells[j]));
-    for (const Record& other : below.first(std::min<std::size_t>(below.size(), 3))) {
-      years_below &= j < other.cells.size() && is_year(whole(other.cells[j]));
+Head read_head(RecordReader& reader, std::size_t start, bool is_whole, const ReadOptions& options, bool is_sheet) {
+  Head head;
+  for (Record row; head.rows.size() < kSampleRows && reader.next(row);) {
+    if (row.line > options.last_row.value_or(row.line)) break;
+    const bool is_comment = !is_sheet && row.looks_like_comment() && row.line != options.header_row;
+    const bool is_skipped = !row.fault.empty() && (is_comment || row.line < start || options.skips_bad_rows);
+    if (is_skipped) reader.resume_below(row);
+    if (!is_skipped && row.fault.ends_with("never closed") && (is_whole || head.rows.empty()))
+      fail("{}. Give --quotes none if quotes are ordinary characters here, or --bad-rows skip", row.fault);
+    if (row.line < start) continue;
+    if (is_comment && head.rows.empty()) {
+      if (row.text.find_first_not_of("# ") != std::string_view::npos) head.last_comment = row;
+      head.others.clear();
+    } else if (is_comment || is_skipped || row.used() == 0) {
+      head.others.push_back({.line = row.line, .offset = row.offset});
+    } else {
+      head.rows.push_back(row);
     }
   }
-  const bool are_ordered = std::ranges::is_sorted(values) || std::ranges::is_sorted(values, std::greater());
-  if (std::ranges::all_of(values, is_year) && are_ordered && !years_below) return true;
-  const auto breaks_run = [](std::int64_t a, std::int64_t b) { return b != a + 1; };
-  return values.size() >= (values[0] == 0 ? 3U : 5U) && values[0] >= 0 && values[0] <= 1 &&
-         std::ranges::adjacent_find(values, breaks_run) == values.end();
+  return head;
 }
 
-bool looks_like_data(const Record& row, std::span<const Record> below, const ColumnShapes& shapes) {
-  const ColumnShapes::Fit fit = shapes.fit(row);
-  if (fit.values > fit.words) return !names_by_numbers(row, below, shapes);
-  if (fit.words > 0) return false;
-  // In a table of words, names do not come again as values.
-  std::size_t repeated = 0;
-  for (std::size_t j = 0; j < row.cells.size(); ++j) {
-    const auto repeats = [&](const Record& other) {
-      return j < other.cells.size() && other.cells[j] == row.cells[j] &&
-             (row.cells.size() == 1 || other.cells != row.cells);
-    };
-    repeated += !row.cells[j].empty() && std::ranges::any_of(below, repeats) ? 1 : 0;
-  }
-  return 2 * repeated >= row.cells.size();
+// A comment right above the data, with a word for each column, has their names.
+void find_commented_header(Head& head, const ColumnShapes& shapes, const ReadOptions& options) {
+  if (!head.last_comment || options.no_header || !options.names.empty()) return;
+  Record& comment = *head.last_comment;
+  const std::size_t width = usual_width(body_of(head.rows));
+  if (comment.cells.size() == width + 1 && comment.cells[0] == "#") comment.cells.erase(comment.cells.begin());
+  if (comment.cells.size() == width && comment.cells[0] != "#" && !shapes.fit(head.rows[0]).is_like_names())
+    head.rows.insert(head.rows.begin(), comment);
 }
 
-bool looks_like_more_header(const Record& row, const ColumnShapes& shapes) {
-  const ColumnShapes::Fit fit = shapes.fit(row);
-  const auto is_bracketed = [](std::string_view cell) {
-    return cell.starts_with('(') || cell.starts_with('[') || cell.starts_with("（");
+// R leaves the column of row names out of the header. They are distinct, and in quotes unless it was told otherwise.
+bool has_row_names(const Record& header, std::span<const Record> data, CellSyntax syntax) {
+  const std::size_t width = header.cells.size() + 1;
+  std::set<std::string_view> names;
+  const auto is_named = [&](const Record& row) {
+    return row.cells.size() == width && names.insert(row.cells[0]).second &&
+           (syntax.separator == ' ' || syntax.separator == '\t' || row.text.starts_with('"'));
   };
-  // Dashes and strokes can mean "no unit", or underline the names.
-  const auto is_dash = [](std::string_view cell) {
-    constexpr auto kDashes = std::to_array<std::string_view>({"-", "–", "—", "－", "/"});
-    return std::ranges::any_of(kDashes, [&](std::string_view dash) { return trim(cell).starts_with(dash); });
-  };
-  if (fit.values + fit.words + fit.others == 0) return row.cells.size() > 1 && std::ranges::any_of(row.cells, is_dash);
-  return fit.values == 0 && fit.words > 0 &&
-         (fit.words > 1 || (fit.others == 0 && row.cells.size() > 1) || std::ranges::any_of(row.cells, is_bracketed));
+  return header.used() == header.cells.size() && std::ranges::all_of(data, is_named) &&
+         std::ranges::any_of(data, [&](const Record& row) { return row.used() == width; });
 }
 
-// A name, and right below it lines such as `Smith, John`.
-bool may_be_one_column(std::span<const Record> rows, std::string_view text, const ColumnShapes& shapes) {
-  const auto has_spaced_comma = [&](const Record& row) {
-    const std::size_t comma = text.find_first_of(",\r\n", row.offset);
-    return comma != std::string_view::npos && text.substr(comma).starts_with(", ") && row.cells.size() > 1 &&
-           shapes.fit(row).others == row.filled();
-  };
-  return rows[0].cells.size() == 1 && rows[1].line == rows[0].line + 1 &&
-         std::ranges::all_of(rows.subspan(1), has_spaced_comma);
-}
-
-// The index of the header, or of the first row if there is none.
-std::size_t find_top(std::span<const Record> rows, std::string_view text, const ReadOptions& options,
-                     const ColumnShapes& shapes) {
-  const std::optional<std::size_t> given = options.no_header ? options.first_row : options.header_row;
-  if (given) {
-    const auto found = std::ranges::lower_bound(rows, *given, {}, &Record::line);
-    if (found == rows.end() || (found->line != *given && !options.no_header))
-      fail("line {} is empty, or past the end", *given);
-    return static_cast<std::size_t>(found - rows.begin());
-  }
-  if (options.no_header) {
-    const std::size_t width = most_common(body_of(rows), cell_count);
-    const auto is_note = [&](const Record& row) {
-      return row.cells.size() != width && (row.filled() == 1 || row.cells[0].starts_with('#'));
-    };
-    return static_cast<std::size_t>(std::ranges::find_if_not(rows, is_note) - rows.begin());
-  }
-  const std::size_t header = skip_preamble(rows, shapes);
-  const Record& row = rows[header];
-  if (header == 1 && may_be_one_column(rows, text, shapes)) {
-    fail(
-        "line {} could be a title, or the name of one column whose cells hold commas. Give --header-row {} for a "
-        "title, or --separator tab for one column",
-        rows[0].line, row.line);
-  }
-  if (header + 1 < rows.size() && looks_like_data(row, rows.subspan(header + 1), shapes)) {
-    fail(
-        "line {} looks like data, not like names of columns. Give --no-header, or --header-row N if line N has the "
-        "names",
-        row.line);
-  }
-  return header;
-}
-
-void name_columns(const Record* header, std::span<const Record> data, TextLayout& layout) {
-  const Record& model = header != nullptr ? *header : data[0];
-  layout.usual_cells = data.empty() ? model.cells.size() : most_common(data, cell_count);
-  std::size_t width = header != nullptr ? header->cells.size() : layout.usual_cells;
-  layout.fewest_cells = header != nullptr ? header->used() : width;
-  // R leaves the column of row names out of the header.
-  const bool has_row_names =
-      header != nullptr && !data.empty() && std::ranges::all_of(data, [&](const Record& row) {
-        return row.cells.size() == width + 1 && row.used() == width + 1 && layout.separator == ' ';
-      });
-  if (has_row_names) layout.fewest_cells = ++width;
-  if (width > kMostColumns) fail("it has {} columns, and the limit is {}", grouped(width), grouped(kMostColumns));
-  std::vector<std::string> names(width);
-  for (std::size_t j = 0; header != nullptr && j < header->cells.size(); ++j) {
+// A group's name serves the columns up to the next.
+void add_group_names(const Record& groups, std::span<std::string> names) {
+  std::string group;
+  for (std::size_t j = 0; j < names.size(); ++j) {
     std::string storage;
-    names[j + (has_row_names ? 1 : 0)] = tidy(without_guard(header->cells[j]), storage);
-    layout.header.emplace_back(header->cells[j]);
+    const std::string_view own = tidy(groups.cells[j], storage);
+    if (!own.empty()) group = own;
+    if (!names[j].empty() && !group.empty()) names[j].insert(0, shorten(group, 200) + '_');
+    if (names[j].empty()) names[j] = own;
   }
-  for (std::size_t j = 0; j < width; ++j) {
+}
+
+void name_columns(const Record* groups, const Record* header, std::span<const Record> data, const ReadOptions& options,
+                  TextLayout& layout) {
+  layout.usual_cells = data.empty() ? header->cells.size() : usual_width(data);
+  std::vector<std::string> names(header != nullptr ? 0 : layout.usual_cells);
+  layout.fewest_cells = header != nullptr ? header->used() : layout.usual_cells;
+  if (const std::size_t width = std::max(layout.usual_cells, header != nullptr ? header->cells.size() : 0);
+      width > kMostColumns)
+    fail("it has {} columns, and the limit is {}", grouped(width), grouped(kMostColumns));
+  if (header != nullptr) {
+    if (has_row_names(*header, data, layout.syntax)) {
+      names.emplace_back();
+      ++layout.fewest_cells;
+      layout.findings.push_back({Topic::layout, "", 1, "the first column has no name, as R writes the names of rows"});
+    }
+    for (const std::string_view cell : header->cells) {
+      std::string storage;
+      names.emplace_back(tidy(without_guard(cell), storage));
+      layout.header.emplace_back(cell);
+    }
+    if (groups != nullptr) add_group_names(*groups, std::span(names).last(header->cells.size()));
+  }
+  if (!options.names.empty()) {
+    const auto is_wider = [&](const Record& row) { return row.used() > options.names.size(); };
+    if (options.names.size() > names.size() || 2 * std::ranges::count_if(data, is_wider) > std::ssize(data))
+      fail("--names gives {}, but the table has {}", counted(options.names.size(), "name"),
+           counted(names.size(), "column"));
+    names = options.names;
+    layout.fewest_cells = names.size();
+  }
+  for (std::size_t j = 0; j < names.size(); ++j) {
     if (names[j].empty()) layout.unnamed.push_back(j);
   }
   layout.names = distinct_names(names, layout.findings);
 }
 
 }  // namespace
-
-ColumnShapes::ColumnShapes(std::span<const Record> rows) {
-  std::size_t width = 0;
-  for (const Record& row : rows) width = std::max(width, row.cells.size());
-  shapes_.resize(std::min(width, kMostColumns));
-  rows = rows.last(std::min(rows.size(), std::max<std::size_t>(4, 20'000 / (width + 1))));
-  for (std::size_t j = 0; j < shapes_.size(); ++j) {
-    std::map<std::string, std::size_t> counts;
-    std::size_t cells = 0;
-    for (const Record& row : rows) {
-      const std::string_view cell = j < row.cells.size() ? trim(row.cells[j]) : "";
-      if (is_gap_word(cell)) continue;
-      ++counts[shape_of(cell)];
-      ++cells;
-    }
-    for (const auto& [shape, count] : counts) {
-      if (3 * count >= 2 * cells) shapes_[j] = shape;
-    }
-  }
-}
-
-bool ColumnShapes::is_value(std::size_t column, std::string_view cell) const {
-  return column < shapes_.size() && !shapes_[column].empty() && shape_of(trim(cell)) == shapes_[column];
-}
-
-ColumnShapes::Fit ColumnShapes::fit(const Record& row) const {
-  Fit fit;
-  for (std::size_t j = 0; j < row.cells.size(); ++j) {
-    if (is_gap_word(trim(row.cells[j]))) continue;
-    if (j >= shapes_.size() || shapes_[j].empty()) {
-      ++fit.others;
-    } else {
-      ++(is_value(j, row.cells[j]) ? fit.values : fit.words);
-    }
-  }
-  return fit;
-}
 
 std::vector<std::string> distinct_names(std::span<const std::string> header, Findings& findings) {
   UniqueNames unique;
@@ -248,59 +143,51 @@ std::vector<std::string> distinct_names(std::span<const std::string> header, Fin
   return names;
 }
 
-TextLayout find_layout(std::string_view head, bool is_whole, const ReadOptions& options, bool counts_records) {
-  const std::optional<char> declared = declared_separator(head);
-  const std::size_t start =
+TextLayout find_layout(std::string_view text, bool is_whole, const ReadOptions& options, bool is_sheet) {
+  const std::size_t given =
       std::max(options.header_row.value_or(0), options.no_header ? options.first_row.value_or(0) : 0);
-  TextLayout layout;
-  if (options.separator || declared) {
-    layout.separator = options.separator.value_or(declared.value_or(','));
-  } else {
-    RecordReader lines(head, '\x1f', 1, false);
-    Record line;
-    while (lines.next(line) && line.line < start) continue;
-    layout.separator = guess_separator(head.substr(line.offset));
-  }
-
-  RecordReader reader(head, layout.separator, 1, counts_records);
-  std::vector<Record> rows;
-  std::vector<Record> blanks;
-  for (Record row; rows.size() < kSampleRows && reader.next(row);) {
-    if (row.line > options.last_row.value_or(row.line)) break;
-    const bool is_cut = !row.fault.empty() && !is_whole && !rows.empty() && row.fault.ends_with("never closed");
-    if (row.fault.ends_with("never closed") && !is_cut) fail("{}", row.fault);
-    if (row.line < start || (declared && row.line == 1)) continue;
-    row.used() > 0 ? rows.push_back(row) : blanks.push_back({.line = row.line, .offset = row.offset});
-  }
-  if (rows.empty() && start > 0) fail("line {} is past the end", start);
+  TextLayout layout{.syntax = {find_separator(text, given, options), is_sheet ? Quotes::doubled : options.quotes}};
+  RecordReader reader(text, layout.syntax, 1, is_sheet);
+  Head head =
+      read_head(reader, std::max<std::size_t>(given, declared_separator(text) ? 2 : 0), is_whole, options, is_sheet);
+  auto& [rows, others, last_comment] = head;
+  if (rows.empty() && given > 0) fail("line {} is past the end", given);
   if (rows.empty()) throw NoRows("the table is empty");
 
-  const ColumnShapes shapes(rows.size() > 1 ? body_of(rows) : std::span<const Record>());
-  const std::size_t top = find_top(rows, head, options, shapes);
-  if (top > 0) {
-    layout.findings.push_back({Topic::layout, "", rows[top].line - 1,
-                               fmt::format("{} above the table skipped", counted(rows[top].line - 1, "line")),
-                               "--header-row N"});
+  const ColumnShapes shapes(rows.size() > 1 || last_comment ? body_of(rows) : std::span<const Record>());
+  find_commented_header(head, shapes, options);
+  const auto [top, has_header] = find_top(rows, options, shapes);
+  const bool has_groups = has_header && top > 0 && !options.header_row && names_groups(rows[top - 1], rows[top]);
+  const std::size_t start = top - (has_groups ? 1 : 0);
+  if (const std::size_t above = rows[start].line - 1; start > 0 || (above > 0 && given == 0 && text.starts_with('#'))) {
+    layout.findings.push_back(
+        {Topic::layout, "", above, counted(above, "line") + " above the table skipped", "--header-row N"});
   }
-  const Record* header = options.no_header ? nullptr : &rows[top];
-  if (header != nullptr && !header->fault.empty()) fail("{}", header->fault);
-  std::span<const Record> data = std::span(rows).subspan(top + (header != nullptr ? 1 : 0));
+  if (has_groups) {
+    layout.findings.push_back(
+        {Topic::layout, "", 2,
+         fmt::format("the names on lines {} and {} were joined", rows[start].line, rows[top].line), "--header-row N"});
+  }
+  const Record* header = has_header ? &rows[top] : nullptr;
+  if (has_header && !header->fault.empty()) fail("{}", header->fault);
+  if (has_header && !options.names.empty() && !options.header_row) {
+    layout.findings.push_back(
+        {Topic::layout, "", 1, fmt::format("the names on line {} were replaced", header->line), "--no-header"});
+  }
+  std::span<const Record> data = std::span(rows).subspan(top + (has_header ? 1 : 0));
   while (!data.empty() && data[0].line < options.first_row.value_or(0)) data = data.subspan(1);
-  // Rows of gaps may open the table, but blank rows above a sheet or between titles are no part of it.
-  std::size_t first_line = header != nullptr ? header->line + 1 : top == 0 && !counts_records ? 1 : rows[top].line;
-  first_line = std::max(first_line, options.first_row.value_or(0));
-  const auto blank = std::ranges::lower_bound(blanks, first_line, {}, &Record::line);
-  const bool opens_blank = blank != blanks.end() && (data.empty() || blank->line < data[0].line);
-  if (data.empty() && !(opens_blank && options.gap_rows == GapRows::keep_all)) throw NoRows("the table has no rows");
-  if (header != nullptr && !options.first_row && data.size() > 1 && data[0].cells != header->cells &&
-      looks_like_more_header(data[0], shapes)) {
-    fail(
-        "line {0} looks like units or a second row of names. Give --first-row {1} to skip it, --header-row {0} to take "
-        "the names from it, or --first-row {0} if it is data",
-        data[0].line, data[1].line);
-  }
-  name_columns(header, data, layout);
-  const Record& first = opens_blank ? *blank : data[0];
+  if (has_header && !options.first_row) check_single_header(*header, data, shapes);
+  // Rows of gaps and bad rows may open the table, but blank rows above a sheet or between titles are no part of it.
+  const std::size_t first_line = std::max(options.first_row.value_or(0), has_header              ? header->line + 1
+                                                                         : top == 0 && !is_sheet ? 1
+                                                                                                 : rows[top].line);
+  const auto other = std::ranges::lower_bound(others, first_line, {}, &Record::line);
+  const bool opens_otherwise = other != others.end() && (data.empty() || other->line < data[0].line);
+  if (data.empty() && (!has_header || !opens_otherwise || options.gap_rows != GapRows::keep_all))
+    throw NoRows("the table has no rows");
+  name_columns(has_groups ? &rows[start] : nullptr, header, data, options, layout);
+  layout.starts_with_values = shapes.holds_values(0);
+  const Record& first = opens_otherwise ? *other : data[0];
   layout.data_offset = first.offset;
   layout.data_line = first.line;
   return layout;

@@ -9,15 +9,6 @@
 namespace tamis {
 namespace {
 
-std::vector<std::string_view> split_lines(std::string_view rest) {
-  std::vector<std::string_view> lines;
-  while (!rest.empty()) {
-    rest.remove_prefix(lines.emplace_back(rest.substr(0, rest.find_first_of("\r\n"))).size());
-    rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, rest.size()));
-  }
-  return lines;
-}
-
 Batch lines_of(const Block& block) {
   check_utf8(block.text(), block.first_line);
   const std::vector<std::string_view> lines = split_lines(block.text());
@@ -43,6 +34,15 @@ class LineSource final : public Source {
 };
 
 }  // namespace
+
+std::vector<std::string_view> split_lines(std::string_view rest) {
+  std::vector<std::string_view> lines;
+  while (!rest.empty()) {
+    rest.remove_prefix(lines.emplace_back(rest.substr(0, rest.find_first_of("\r\n"))).size());
+    rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, rest.size()));
+  }
+  return lines;
+}
 
 std::unique_ptr<Source> open_lines(const std::filesystem::path& path, const std::string& encoding) {
   return std::make_unique<LineSource>(TextFile(open_file(path), compression_of(path), encoding));

@@ -10,6 +10,9 @@
 
 namespace tamis {
 
+// Without their line ends, of any style.
+std::vector<std::string_view> split_lines(std::string_view rest);
+
 // A table of one column, with a row for each line. An empty `encoding` is UTF-8.
 std::unique_ptr<Source> open_lines(const std::filesystem::path& path, const std::string& encoding);
 

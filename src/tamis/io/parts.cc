@@ -6,10 +6,11 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <set>
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
-#include "tamis/io/bytes.h"
+#include "tamis/io/file_type.h"
 
 namespace tamis {
 namespace {
@@ -25,16 +26,37 @@ bool is_hidden(const fs::path& path) {
          (name.starts_with('_') && name.find('=') == std::string::npos);
 }
 
+// Such a table keeps the files of its old versions, and only its log says which rows are current.
+void refuse_versioned(const fs::path& folder) {
+  std::error_code error;
+  const fs::path start = fs::weakly_canonical(fs::absolute(folder.empty() ? "." : folder), error);
+  for (fs::path above = start.has_filename() ? start : start.parent_path(); above.has_filename();
+       above = above.parent_path()) {
+    const auto is_iceberg_log = [](const fs::path& path) {
+      return path.string().ends_with("metadata.json") && path.filename() != "metadata.json";
+    };
+    const std::string_view kind = fs::is_directory(above / "_delta_log", error) ? "a Delta Lake"
+                                  : fs::is_directory(above / ".hoodie", error)  ? "a Hudi"
+                                  : std::ranges::any_of(fs::directory_iterator(above / "metadata", error),
+                                                        is_iceberg_log, &fs::directory_entry::path)
+                                      ? "an Iceberg"
+                                      : "";
+    if (!kind.empty())
+      fail(
+          "it is {} table, whose files also hold deleted rows. Read it with Spark or its own library, and save it as "
+          "Parquet",
+          kind);
+    if (above.filename() != "data" && above.filename().string().find('=') == std::string::npos) return;
+  }
+}
+
 void add_tables(const fs::path& top, std::vector<fs::path>& parts) {
   std::error_code error;
   for (fs::recursive_directory_iterator entry(top, fs::directory_options::follow_directory_symlink, error), end;
        !error && entry != end; entry.increment(error)) {
     const fs::path& path = entry->path();
     if (is_hidden(path) || path.filename().string().find('=') == std::string::npos) entry.disable_recursion_pending();
-    const bool is_table =
-        format_of(path) != Format::csv ||
-        extension_of(compression_of(path) == arrow::Compression::UNCOMPRESSED ? path : path.stem()) == ".csv";
-    if (!is_hidden(path) && is_table && !entry->is_directory()) parts.push_back(path);
+    if (!is_hidden(path) && named_format(path) && !entry->is_directory()) parts.push_back(path);
   }
   if (error) fail("it cannot be read: {}", error.message());
 }
@@ -60,6 +82,7 @@ class PartsSource final : public Source {
       : top_(std::move(top)), paths_(std::move(paths)), options_(std::move(options)) {
     for (const fs::path& path : paths_)
       labels_->push_back((fs::is_directory(top_) ? path.lexically_relative(top_) : path).string());
+    if (format_of(paths_[0]) == Format::json_lines) gather_keys();
     const std::shared_ptr<const Part> first = open_from(0);
     if (!first) fail("none of its parts has rows");
     first_ = first->number;
@@ -115,6 +138,32 @@ class PartsSource final : public Source {
     std::vector<std::size_t> positions;  // Of the table's columns among those.
   };
 
+  // Spark leaves out a key whose value is null, so a whole part may lack it.
+  void gather_keys() {
+    std::vector<std::string> keys;
+    std::set<std::string> known;
+    for (std::size_t number = 0; number < paths_.size(); ++number) {
+      const std::unique_ptr<Source> source = open_source(number);
+      if (source)
+        std::ranges::copy_if(source->names(), std::back_inserter(keys),
+                             [&](const std::string& key) { return known.insert(key).second; });
+    }
+    json_keys_ = std::move(keys);
+  }
+
+  // Null if it has no rows.
+  std::unique_ptr<Source> open_source(std::size_t number) const {
+    ReadOptions options = options_;
+    if (options.gap_rows == GapRows::keep_inner && number + 1 < paths_.size()) options.gap_rows = GapRows::keep_all;
+    return within((*labels_)[number], [&]() -> std::unique_ptr<Source> {
+      try {
+        return open_table(paths_[number], options);
+      } catch (const NoRows&) {
+        return nullptr;
+      }
+    });
+  }
+
   // The next part that has rows, or null.
   std::shared_ptr<const Part> open_from(std::size_t number) {
     for (; number < paths_.size(); ++number) {
@@ -124,16 +173,14 @@ class PartsSource final : public Source {
   }
 
   std::shared_ptr<const Part> open(std::size_t number) {
+    auto part = std::make_shared<Part>(number, open_source(number));
+    if (!part->source) return nullptr;
     return within((*labels_)[number], [&] {
-      auto part = std::make_shared<Part>(number);
-      ReadOptions options = options_;
-      if (options.gap_rows == GapRows::keep_inner && number + 1 < paths_.size()) options.gap_rows = GapRows::keep_all;
-      try {
-        part->source = open_table(paths_[number], options);
-      } catch (const NoRows&) {
-        return std::shared_ptr<Part>();
-      }
       std::vector<std::string> own = part->source->names();
+      const std::set<std::string> present(own.begin(), own.end());
+      std::ranges::copy_if(json_keys_, std::back_inserter(own),
+                           [&](const std::string& key) { return !present.contains(key); });
+      part->constants.resize(own.size() - present.size());
       for (auto& [name, value] : keys_of(paths_[number], top_)) {
         if (std::ranges::count(own, name) > 0) continue;
         own.push_back(name);
@@ -162,7 +209,8 @@ class PartsSource final : public Source {
     Batch batch{.rows = own.rows,
                 .lines_are_rows = own.lines.empty() || own.lines_are_rows,
                 .parts = labels_,
-                .has_semicolons = own.has_semicolons};
+                .has_semicolons = own.has_semicolons,
+                .stores_numbers = own.stores_numbers};
     batch.lines = Integers::generate(own.rows, [&](std::size_t row) {
       return static_cast<std::int64_t>(part.number) * kLinesInPart + own.position(row);
     });
@@ -182,7 +230,8 @@ class PartsSource final : public Source {
   ReadOptions options_;
   std::shared_ptr<std::vector<std::string>> labels_ = std::make_shared<std::vector<std::string>>();
   std::vector<std::string> names_;
-  std::size_t first_ = 0;  // The first part that has rows.
+  std::vector<std::string> json_keys_;  // Of all the parts.
+  std::size_t first_ = 0;               // The first part that has rows.
   Dialect dialect_;
   std::vector<std::shared_ptr<const Part>> recent_;
   Findings findings_;  // Of the parts before those.
@@ -194,7 +243,11 @@ std::vector<fs::path> find_parts(const fs::path& path) {
   std::vector<fs::path> parts;
   std::error_code error;
   if (fs::is_directory(path, error)) {
+    refuse_versioned(path);
     add_tables(path, parts);
+    // An archive is often kept beside what came out of it.
+    const auto is_zip = [](const fs::path& part) { return format_of(part) == Format::zip; };
+    if (!std::ranges::all_of(parts, is_zip)) std::erase_if(parts, is_zip);
     if (parts.empty()) fail("it is a folder without tables");
   } else if (!fs::exists(path, error) && path.string().find_first_of("*?[") != std::string::npos) {
     glob_t found{};
@@ -206,6 +259,7 @@ std::vector<fs::path> find_parts(const fs::path& path) {
       if (is_hidden(each.substr(0, each.size() - (is_folder ? 1 : 0))) && !is_hidden(path)) continue;
       is_folder ? add_tables(each, parts) : void(parts.emplace_back(each));
     }
+    if (!parts.empty()) refuse_versioned(parts[0].parent_path());
   }
   std::ranges::sort(parts, [](const fs::path& a, const fs::path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
   return parts;

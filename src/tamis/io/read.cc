@@ -1,41 +1,62 @@
 #include "tamis/io/read.h"
 
 #include "tamis/base/error.h"
+#include "tamis/base/words.h"
+#include "tamis/io/arff.h"
 #include "tamis/io/columnar.h"
 #include "tamis/io/csv_source.h"
+#include "tamis/io/file_type.h"
 #include "tamis/io/json_lines.h"
 #include "tamis/io/parts.h"
+#include "tamis/io/statistical.h"
 #include "tamis/io/workbook.h"
+#include "tamis/io/zipped_table.h"
 
 namespace tamis {
+namespace {
 
-Format format_of(const std::filesystem::path& path) {
-  const std::string extension =
-      extension_of(compression_of(path) == arrow::Compression::UNCOMPRESSED ? path : path.stem());
-  if (extension == ".parquet" || extension == ".pq") return Format::parquet;
-  if (extension == ".arrow" || extension == ".feather" || extension == ".ipc" || extension == ".arrows")
-    return Format::arrow;
-  if (extension == ".jsonl" || extension == ".ndjson" || extension == ".json") return Format::json_lines;
-  if (extension == ".xlsx" || extension == ".xlsm" || extension == ".xls") return Format::workbook;
-  return extension == ".tsv" ? Format::tsv : Format::csv;
-}
+namespace fs = std::filesystem;
 
-std::string display_name(const std::filesystem::path& path) { return path == "-" ? "standard input" : path.string(); }
-
-std::unique_ptr<Source> open_table(const std::filesystem::path& path, const ReadOptions& options) {
-  if (std::vector parts = find_parts(path); !parts.empty()) return open_parts(path, std::move(parts), options);
-  const Format format = format_of(path);
-  if (!options.sheet.empty() && format != Format::workbook) misuse("--sheet is for .xlsx files");
+void check_options(const ReadOptions& options, Format format) {
+  if (!options.sheet.empty() && format != Format::workbook) misuse("--sheet is for workbooks");
   if (options.no_header && options.header_row) misuse("--no-header and --header-row contradict each other");
   const bool has_lines = format == Format::csv || format == Format::tsv || format == Format::workbook;
-  if (!has_lines &&
-      (options.separator || options.no_header || options.header_row || options.first_row || options.last_row)) {
-    misuse("--separator and the flags for rows are for CSV files and sheets");
-  }
+  if (!has_lines && (options.separator || options.no_header || options.header_row || options.first_row ||
+                     options.last_row || !options.names.empty() || options.skips_bad_rows))
+    misuse("--separator, --names and the flags for rows are for CSV files and sheets");
+}
+
+// The file at `path` is called `name`, and may be gone once this returns.
+std::unique_ptr<Source> open_as(Format format, const fs::path& path, const fs::path& name, const ReadOptions& options) {
+  check_options(options, format);
   if (format == Format::parquet || format == Format::arrow) return as_source(open_columnar(path, format));
   if (format == Format::workbook) return open_sheet(path, options);
-  const TextFile file(open_file(path), compression_of(path), options.encoding);
+  if (!is_text_format(format)) return open_statistical(path, format, options);
+  const TextFile file(open_file(path), compression_of(name), options.encoding);
+  if (format == Format::arff) return open_arff(file);
   return format == Format::json_lines ? open_json_lines(file) : open_csv(file, options, {});
+}
+
+std::unique_ptr<Source> open_named(const fs::path& path, const fs::path& name, const ReadOptions& options) {
+  const Format format = find_format(path, name);
+  if (format != Format::zip) return open_as(format, path, name, options);
+  const ZippedTable table = unzip_table(path);
+  const Format inner =
+      within(in_quotes(table.name.string()), [&] { return find_format(table.file.path(), table.name); });
+  if (inner == Format::zip) fail("it holds another zip archive. Unpack it first");
+  return open_as(inner, table.file.path(), table.name, options);
+}
+
+}  // namespace
+
+Format format_of(const fs::path& path) { return named_format(path).value_or(Format::csv); }
+
+std::string display_name(const fs::path& path) { return path == "-" ? "standard input" : path.string(); }
+
+std::unique_ptr<Source> open_table(const fs::path& path, const ReadOptions& options) {
+  if (std::vector parts = find_parts(path); !parts.empty()) return open_parts(path, std::move(parts), options);
+  const std::optional<TemporaryFile> copy = copy_if_piped(path);
+  return open_named(copy ? copy->path() : path, path, options);
 }
 
 }  // namespace tamis

@@ -3,11 +3,14 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "tamis/base/error.h"
+#include "tamis/base/memory.h"
 #include "tamis/table/source.h"
 
 namespace tamis {
@@ -28,6 +31,12 @@ enum class GapRows : std::uint8_t {
   keep_all,
 };
 
+enum class Quotes : std::uint8_t {
+  automatic,  // As RFC 4180 has them, or else escaped by backslashes, or else as ordinary characters.
+  doubled,    // Only as RFC 4180 has them.
+  none,       // They are ordinary characters.
+};
+
 // Where a table lies in a text file or a sheet. Rows are numbered from 1, as an editor or a spreadsheet numbers them.
 struct ReadOptions {
   std::optional<char> separator;  // A space stands for runs of spaces and tabs.
@@ -38,11 +47,20 @@ struct ReadOptions {
   std::optional<std::size_t> last_row;
   std::string sheet;  // A name, or a number from 1.
   GapRows gap_rows = GapRows::drop;
+  std::vector<std::string> names;  // Of the columns, in place of a header.
+  Quotes quotes = Quotes::automatic;
+  bool skips_bad_rows = false;  // Those of the wrong length, or with broken quotes. They are listed in the findings.
+  std::size_t memory = kAnyMemory;  // For the formats that can only be read whole.
+  // For SAS, SPSS and Stata: whether a numeric column is wanted as its labels, where a recipe has settled that.
+  std::map<std::string, bool> wants_labels;
 };
 
-enum class Format : std::uint8_t { csv, tsv, json_lines, parquet, arrow, workbook };
+enum class Format : std::uint8_t { csv, tsv, json_lines, parquet, arrow, workbook, arff, sas, spss, stata, zip };
 
-// By the file's extension, under any .gz or .zst. Anything unknown is CSV.
+// Whether it is text, which can be packed and have an encoding.
+constexpr bool is_text_format(Format format) { return format <= Format::json_lines || format == Format::arff; }
+
+// By the file's extension, under any .gz, .zst or .bz2. Anything unknown is CSV.
 Format format_of(const std::filesystem::path& path);
 
 // "-" is standard input. A folder or a pattern is a table in parts.

@@ -10,24 +10,9 @@
 namespace tamis {
 namespace {
 
-bool parts_cells(char c, char separator) {
-  return c == separator || c == '\n' || c == '\r' || (separator == ' ' && c == '\t');
-}
-
 bool is_blank(std::string_view cell) { return trim(cell).empty(); }
 
 }  // namespace
-
-bool opens_cell(std::string_view text, std::size_t offset, char separator) {
-  while (offset > 0 && text[offset - 1] == ' ' && separator != ' ') --offset;
-  return offset == 0 || parts_cells(text[offset - 1], separator);
-}
-
-std::size_t closing_quote(std::string_view text, std::size_t opening) {
-  std::size_t quote = text.find('"', opening + 1);
-  while (quote < text.size() - 1 && text[quote + 1] == '"') quote = text.find('"', quote + 2);
-  return quote;
-}
 
 std::size_t Record::filled() const {
   return cells.size() - static_cast<std::size_t>(std::ranges::count_if(cells, is_blank));
@@ -37,24 +22,38 @@ std::size_t Record::used() const {
   return static_cast<std::size_t>(cells.rend() - std::find_if_not(cells.rbegin(), cells.rend(), is_blank));
 }
 
-bool RecordReader::at_cell_end() const { return at_ == text_.size() || parts_cells(text_[at_], separator_); }
+bool Record::is_empty_line() const { return cells.size() <= 1 && is_blank(text); }
 
-void RecordReader::skip_spaces() {
-  while (at_ < text_.size() && (text_[at_] == ' ' || (separator_ == ' ' && text_[at_] == '\t'))) ++at_;
+bool Record::looks_like_comment() const {
+  const std::size_t after = text.find_first_not_of('#');
+  return text.starts_with('#') &&
+         (after == std::string_view::npos || text[after] == ' ' || (after == 2 && cells[0] != "##"));
 }
 
-std::string_view RecordReader::quoted_cell(Record& record) {
+bool RecordReader::at_cell_end() const { return at_ == text_.size() || syntax_.parts_cells(text_[at_]); }
+
+void RecordReader::skip_spaces() {
+  while (at_ < text_.size() && (text_[at_] == ' ' || (text_[at_] == '\t' && syntax_.separator != '\t'))) ++at_;
+}
+
+void RecordReader::pass_line_end() {
+  at_ += std::min<std::size_t>(text_.size() - at_, text_.substr(at_).starts_with("\r\n") ? 2 : 1);
+  ++line_;
+}
+
+std::string_view RecordReader::quoted_cell(const QuotedCell& quoted, Record& record) {
   const std::size_t opening_line = line_;
-  const std::size_t closing = closing_quote(text_, at_);
-  if (closing == std::string_view::npos) {
+  if (quoted.quoting == Quoting::unclosed) {
     record.fault = fmt::format("the quote that opens on line {} is never closed", opening_line);
+    record.has_line_ends = true;
     at_ = text_.size();
     return "";
   }
-  std::string_view cell = text_.substr(at_ + 1, closing - at_ - 1);
+  const std::string_view cell = text_.substr(at_ + 1, quoted.closing - at_ - 1);
   if (!counts_records_) line_ += count_line_ends(cell);
-  at_ = closing + 1;
-  if (separator_ != ' ') skip_spaces();
+  record.has_line_ends |= line_ > opening_line;
+  at_ = quoted.closing + 1;
+  while (at_ < text_.size() && syntax_.is_padding(text_[at_])) ++at_;
   if (!at_cell_end() && record.fault.empty()) {
     record.fault =
         line_ == opening_line
@@ -63,10 +62,7 @@ std::string_view RecordReader::quoted_cell(Record& record) {
                           line_);
   }
   while (!at_cell_end()) ++at_;
-  if (cell.find('"') == std::string_view::npos) return cell;
-  std::string& plain = unquoted_.emplace_back();
-  for (std::size_t i = 0; i < cell.size(); i += cell[i] == '"' ? 2 : 1) plain += cell[i];
-  return plain;
+  return cell.find('"') == std::string_view::npos ? cell : unquoted_.emplace_back(unescape(cell, quoted.quoting));
 }
 
 bool RecordReader::next(Record& record) {
@@ -75,22 +71,30 @@ bool RecordReader::next(Record& record) {
   record.offset = at_;
   record.cells.clear();
   record.fault.clear();
+  record.has_line_ends = false;
   for (;; ++at_) {
     const std::size_t padded = at_;
     skip_spaces();
-    if (at_ < text_.size() && text_[at_] == '"') {
-      record.cells.push_back(quoted_cell(record));
+    const bool opens = at_ < text_.size() && text_[at_] == '"' && syntax_.quotes != Quotes::none;
+    const QuotedCell quoted = opens ? read_quoted(text_, at_, syntax_) : QuotedCell{Quoting::literal, at_};
+    if (quoted.quoting != Quoting::literal) {
+      record.cells.push_back(quoted_cell(quoted, record));
     } else {
-      const std::size_t start = separator_ == ' ' ? at_ : padded;
+      const std::size_t start = syntax_.separator == ' ' ? at_ : padded;
       while (!at_cell_end()) ++at_;
-      if (separator_ != ' ' || at_ > start) record.cells.push_back(text_.substr(start, at_ - start));
+      if (syntax_.separator != ' ' || at_ > start) record.cells.push_back(text_.substr(start, at_ - start));
     }
     if (at_ == text_.size() || text_[at_] == '\n' || text_[at_] == '\r') break;
   }
-  record.is_empty_line = record.cells.size() <= 1 && is_blank(text_.substr(record.offset, at_ - record.offset));
-  at_ += std::min<std::size_t>(text_.size() - at_, text_.substr(at_).starts_with("\r\n") ? 2 : 1);
-  ++line_;
+  record.text = text_.substr(record.offset, at_ - record.offset);
+  pass_line_end();
   return true;
+}
+
+void RecordReader::resume_below(const Record& record) {
+  at_ = std::min(text_.size(), text_.find_first_of("\r\n", record.offset));
+  line_ = record.line;
+  pass_line_end();
 }
 
 }  // namespace tamis

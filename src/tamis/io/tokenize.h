@@ -5,6 +5,7 @@
 
 #include "tamis/io/blocks.h"
 #include "tamis/io/layout.h"
+#include "tamis/io/line_notes.h"
 
 namespace tamis {
 
@@ -13,19 +14,12 @@ struct TextRules {
   std::optional<std::size_t> last_line;
   bool is_sheet = false;  // Made from a workbook: lines are its rows, and no cell is guarded against formulas.
   GapRows gap_rows = GapRows::drop;
+  bool skips_bad_rows = false;
 };
 
-// What became of a block's lines that are no ordinary rows.
-struct BlockNotes {
-  Findings skipped;
-  std::size_t gap_rows = 0;  // Those with rows below them, whether they were kept or not.
-  std::size_t first_gap_line = 0;
-  std::size_t trailing_gap_rows = 0;  // Left out, at the end of the table.
-  std::size_t empty_lines = 0;
-};
-
-// A block's rows as columns of text, with their lines. Empty lines go, as do repeats of the header and, at the end of
-// the table, notes and a labelled row of totals. A row of the wrong length is an error.
-Batch tokenize(const Block& block, const TextRules& rules, BlockNotes& notes);
+// A block's rows as columns of text, with their lines. Empty lines go, as do comments, repeats of the header and, at
+// the end of the table, notes and a labelled row of totals. A row of the wrong length is an error, unless it is
+// skipped.
+Batch tokenize(const Block& block, const TextRules& rules, LineNotes& notes);
 
 }  // namespace tamis

@@ -17,6 +17,7 @@
 #include "tamis/io/bytes.h"
 #include "tamis/io/columnar.h"
 #include "tamis/io/csv_writer.h"
+#include "tamis/io/dictionaries.h"
 #include "tamis/io/parquet_writer.h"
 #include "tamis/table/arrow_c.h"
 
@@ -163,7 +164,7 @@ RecordBatch with_own_digits(RecordBatch batch) {
 void check_writable(const std::filesystem::path& path) {
   const Format format = format_of(path);
   const bool is_packed = compression_of(path) != arrow::Compression::UNCOMPRESSED;
-  if (format == Format::workbook || format == Format::json_lines || (is_packed && !is_text(path))) {
+  if ((!is_text(path) && format != Format::parquet && format != Format::arrow) || (is_packed && !is_text(path))) {
     misuse("{} cannot be written: an output ends in .csv, .tsv, .csv.gz, .csv.zst, .parquet or .arrow", path.string());
   }
 }
@@ -204,11 +205,11 @@ std::size_t write_table(Source& source, const Destination& destination, const Jo
 
 Copied copy_columnar(const std::filesystem::path& path, std::span<const std::string> drop,
                      const Destination& destination, const Job& job, std::size_t memory) {
-  ColumnarFile file = open_columnar(path, format_of(path));
+  const bool as_text = is_text(destination.path);
+  ColumnarFile file = open_columnar(path, format_of(path), as_text ? Int96::in_utc : Int96::as_stored);
   const std::vector<std::string> names = file.schema->field_names();
   std::vector<int> kept;
   for (const std::size_t j : columns_except(drop, names)) kept.push_back(static_cast<int>(j));
-  const bool as_text = is_text(destination.path);
   const auto narrowed = [kept, as_text](const RecordBatch& batch) {
     const RecordBatch chosen = checked(batch->SelectColumns(kept));
     return as_text ? with_own_digits(chosen) : chosen;
@@ -222,6 +223,7 @@ Copied copy_columnar(const std::filesystem::path& path, std::span<const std::str
     };
   };
   if (as_text) return {write_table(*as_source(std::move(file)), destination, job, memory), kept.size()};
+  if (format_of(destination.path) == Format::arrow) file = with_fixed_dictionaries(std::move(file));
   Sink sink(destination, memory);
   Copied copied{.columns = kept.size()};
   job.begin("Writing " + destination.path.filename().string(), static_cast<std::size_t>(file.rows));

@@ -1,16 +1,10 @@
 #include "tamis/io/xml.h"
 
 #include <expat.h>
-#include <minizip/mz.h>
-#include <minizip/mz_strm.h>
-#include <minizip/mz_zip.h>
-#include <minizip/mz_zip_rw.h>
 
 #include <exception>
-#include <vector>
 
 #include "tamis/base/error.h"
-#include "tamis/base/files.h"
 #include "tamis/io/read.h"
 
 namespace tamis {
@@ -81,47 +75,26 @@ std::string_view XmlElement::operator[](std::string_view attribute) const {
   return {};
 }
 
-XmlArchive::XmlArchive(const std::filesystem::path& path)
-    : zip_(mz_zip_reader_create(), [](void* reader) { mz_zip_reader_delete(&reader); }) {
-  check_is_file(path);
-  if (mz_zip_reader_open_file(zip_.get(), path.c_str()) != MZ_OK) {
-    fail(
-        "this is not an .xlsx workbook: it is damaged, has a password, or is in the old .xls format. Save it again as "
-        ".xlsx or CSV");
-  }
-}
-
 bool XmlArchive::read(const std::string& part, const XmlHandlers& handlers) {
-  mz_zip_file* entry = nullptr;
-  if (mz_zip_reader_locate_entry(zip_.get(), part.c_str(), 1) != MZ_OK ||
-      mz_zip_reader_entry_get_info(zip_.get(), &entry) != MZ_OK) {
-    return false;
-  }
-  const auto stated = static_cast<std::size_t>(entry->uncompressed_size);
-  if (stated > kMostUnpacked - unpacked_)
+  const std::optional<std::size_t> size = zip_.size_of(part);
+  if (!size) return false;
+  if (*size > kMostUnpacked - unpacked_)
     fail("the workbook unpacks to more than the limit of {} GB", kMostUnpacked >> 30U);
-  unpacked_ += stated;
-  const auto damaged = [&](std::string_view how) { fail("the workbook is damaged: in {}, {}", part, how); };
-  std::unique_ptr<void, decltype(&mz_zip_reader_entry_close)> open_entry(zip_.get(), mz_zip_reader_entry_close);
-  if (mz_zip_reader_entry_open(zip_.get()) != MZ_OK) damaged("the data cannot be unpacked");
-
+  unpacked_ += *size;
   const std::unique_ptr<XML_ParserStruct, decltype(&XML_ParserFree)> parser(XML_ParserCreate(nullptr), XML_ParserFree);
   Parsing parsing{&handlers, parser.get()};
   XML_SetUserData(parser.get(), &parsing);
   XML_SetElementHandler(parser.get(), Parsing::open, Parsing::close);
   XML_SetCharacterDataHandler(parser.get(), Parsing::characters);
   XML_SetStartDoctypeDeclHandler(parser.get(), Parsing::document_type);
-  std::vector<char> block(std::size_t{1} << 16U);
-  std::size_t total = 0;
-  for (int size = 1; size > 0;) {
-    size = mz_zip_reader_entry_read(zip_.get(), block.data(), static_cast<int>(block.size()));
-    total += static_cast<std::size_t>(std::max(size, 0));
-    if (size < 0 || total > stated) damaged("the data cannot be unpacked");
-    if (XML_Parse(parser.get(), block.data(), size, static_cast<int>(size == 0)) == XML_STATUS_OK) continue;
+  const auto parse = [&](std::string_view bytes) {
+    if (XML_Parse(parser.get(), bytes.data(), static_cast<int>(bytes.size()), bytes.empty() ? 1 : 0) == XML_STATUS_OK)
+      return;
     if (parsing.failure) std::rethrow_exception(parsing.failure);
-    damaged(XML_ErrorString(XML_GetErrorCode(parser.get())));
-  }
-  if (mz_zip_reader_entry_close(open_entry.release()) != MZ_OK) damaged("the checksum is wrong");
+    fail("the workbook is damaged: in {}, {}", part, XML_ErrorString(XML_GetErrorCode(parser.get())));
+  };
+  zip_.read(part, parse);
+  parse("");
   return true;
 }
 

@@ -1,12 +1,13 @@
-// XML events from the parts of a zip archive, by minizip and expat.
+// XML events from the parts of a zip archive, by expat.
 #pragma once
 
 #include <cstddef>
 #include <filesystem>
 #include <functional>
-#include <memory>
 #include <string>
 #include <string_view>
+
+#include "tamis/io/zip.h"
 
 namespace tamis {
 
@@ -34,13 +35,13 @@ class XmlArchive {
  public:
   static constexpr std::size_t kMostUnpacked = std::size_t{2} << 30U;  // For all the parts that are read.
 
-  explicit XmlArchive(const std::filesystem::path& path);
+  explicit XmlArchive(const std::filesystem::path& path) : zip_(path) {}
 
   // Returns false if there is no such part.
   bool read(const std::string& part, const XmlHandlers& handlers);
 
  private:
-  std::shared_ptr<void> zip_;
+  ZipArchive zip_;
   std::size_t unpacked_ = 0;
 };
 

@@ -6,6 +6,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/infer/indicators.h"
 #include "tamis/infer/time_zone.h"
 #include "tamis/stats/kernels.h"
 
@@ -61,10 +62,14 @@ Applier::Applier(const Recipe& recipe, std::span<const std::string> names, const
     : recipe_(&recipe),
       decimal_is_given_(options.decimal.has_value()),
       order_is_given_(options.date_order != DateOrder::unknown),
-      own_gaps_(joined(recipe.schema.missing, options.missing)),
+      own_gaps_(recipe.schema.missing),
       output_names_(names_of(recipe.chain.output())) {
   if (!options.zone.empty()) std::ignore = TimeZone(options.zone);  // A wrong name is an error, even if unused.
   const NameIndex index(names);
+  MissingValues missing = split_missing(options.missing, names);
+  own_gaps_ = own_gaps_.with(missing.everywhere);
+  std::map<std::size_t, std::string> formats;
+  for (const auto& [name, format] : options.date_formats) formats[find_column(name, names)] = format;
   std::unordered_map<std::string_view, const Field*> known;
   for (const Field& field : recipe.schema.fields) known[field.name] = &field;
   if (recipe.target) known[recipe.target->field.name] = &recipe.target->field;
@@ -80,13 +85,20 @@ Applier::Applier(const Recipe& recipe, std::span<const std::string> names, const
     added.thousands &= added.decimal == field.decimal;
     if (options.date_order != DateOrder::unknown) added.date_order = options.date_order;
     if (field.kind == Kind::date) choose_zone(added, options);
+    if (formats.contains(*position)) added.date_format = formats[*position];
+    if (added.duration != DurationForm::none)
+      added.duration = added.date_format == "%H:%M" ? DurationForm::hours_minutes : DurationForm::minutes_seconds;
+    added.first_year = options.first_year.value_or(field.first_year);
+    added.missing = joined(field.missing, missing.by_column[*position]);
+    std::ranges::move(indicator_fields(added), std::back_inserter(fields_));
+    field_positions_.resize(fields_.size(), *position);
     return true;
   };
   std::vector<std::string> absent;
   auto needed = recipe.chain.input().begin();
   for (const Field& field : recipe.schema.fields) {
     if (needed == recipe.chain.input().end() || needed->name != field.name) continue;
-    ++needed;
+    needed += 1 + std::ssize(field.indicators);
     if (!use(field)) absent.push_back(field.name);
   }
   if (!absent.empty()) fail_for_absent(absent, recipe.schema, names);
@@ -121,7 +133,7 @@ Batch Applier::read(const Batch& rows, Tally& tally) const {
   batch.columns.reserve(fields_.size());
   for (std::size_t i = 0; i < fields_.size(); ++i) {
     const Field& field = fields_[i];
-    const Column& cells = rows.columns[positions_[i]];
+    const Column& cells = rows.columns[field_positions_[i]];
     const bool is_spelt = (field.kind == Kind::number || field.kind == Kind::date) &&
                           (std::holds_alternative<Texts>(cells) || std::holds_alternative<Levels>(cells));
     Column& column = batch.columns.emplace_back(

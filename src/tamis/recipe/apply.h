@@ -18,12 +18,14 @@ struct ApplyOptions {
   // For rows that are spelt otherwise than the training rows were.
   std::optional<char> decimal;
   DateOrder date_order = DateOrder::unknown;
-  std::vector<std::string> missing;
+  std::vector<std::string> missing;  // Each may be for one column, as age=99 is.
   bool stores_numbers = false;  // As a workbook does, so that they have decimal points whatever the training rows had.
   std::string zone;             // Where times without a zone lie, whatever the recipe says.
   // The zone of a Spark session. It serves where the recipe has none, and turns Spark's instants back into the times
   // that it read.
   std::string session_zone;
+  std::vector<std::pair<std::string, std::string>> date_formats;
+  std::optional<int> first_year;
 };
 
 // What was odd about some rows.
@@ -59,7 +61,8 @@ class Applier {
   bool decimal_is_given_;
   bool order_is_given_;
   OwnGaps own_gaps_;
-  std::vector<Field> fields_;  // The needed ones, and then the target if it is to be given.
+  std::vector<Field> fields_;                 // The needed ones, and then the target if it is to be given.
+  std::vector<std::size_t> field_positions_;  // An indicator has that of the column whose marks it shows.
   std::vector<std::size_t> positions_;
   std::vector<std::pair<std::size_t, const Field*>> unneeded_;  // Their positions, and their fields if they have any.
   std::vector<std::string> output_names_;

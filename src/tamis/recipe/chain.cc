@@ -32,15 +32,19 @@ void apply_steps(std::span<const FittedStep> steps, Batch& batch, Rows rows, con
   }
 }
 
+void check_distinct(const Layout& layout) {
+  std::unordered_set<std::string_view> names;
+  for (const Slot& slot : layout) {
+    if (!names.insert(slot.name).second) fail("it makes two columns named {}", in_quotes(slot.name));
+  }
+}
+
 }  // namespace
 
 void Chain::append(FittedStep fitted) {
   output_ = fitted.step->bind(output_);
   widest_ = std::max(widest_, output_.size());
-  std::unordered_set<std::string_view> names;
-  for (const Slot& slot : output_) {
-    if (!names.insert(slot.name).second) fail("it makes two columns named {}", in_quotes(slot.name));
-  }
+  check_distinct(output_);
   steps_.push_back(std::move(fitted));
 }
 
@@ -53,6 +57,14 @@ void Chain::prune() {
   for (FittedStep& fitted : std::exchange(steps_, {})) {
     if (fitted.step->restrict_to(output_)) append(std::move(fitted));
   }
+}
+
+void Chain::rename(NewNames names) {
+  renamed_ = std::move(names);
+  for (Slot& slot : output_) {
+    if (const auto found = renamed_.find(slot.name); found != renamed_.end()) slot.name = found->second;
+  }
+  check_distinct(output_);
 }
 
 void Chain::apply(Batch& batch, std::span<Oddities> changes, const Stitches* stitches) const {

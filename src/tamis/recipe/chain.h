@@ -19,6 +19,8 @@ struct FittedStep {
 // For each step that reads neighbours.
 using Stitches = std::map<const Step*, Stitching>;
 
+using NewNames = std::map<std::string, std::string>;
+
 enum class Rows : std::uint8_t { training, new_ones };
 
 class Chain {
@@ -39,6 +41,9 @@ class Chain {
   void append(FittedStep fitted);
   // Forgets the input columns from which no output comes, and all that was learned about them.
   void prune();
+  // Gives some of the outputs other names. No step may be appended or pruned after it.
+  void rename(NewNames names);
+  const NewNames& renamed() const { return renamed_; }
 
   // `changes` has `counters()` entries.
   void apply(Batch& batch, std::span<Oddities> changes, const Stitches* stitches = nullptr) const;
@@ -62,6 +67,7 @@ class Chain {
   Layout output_;
   std::size_t widest_ = 0;
   std::vector<FittedStep> steps_;
+  NewNames renamed_;
 };
 
 // Keeps those of a layout's columns that are in `needed`, which has them in the same order.

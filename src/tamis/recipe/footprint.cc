@@ -40,7 +40,7 @@ struct Encodings {
     if (distinct > most_levels) std::tie(most_levels, largest) = std::pair(distinct, field.name);
     learning += levels * level_bytes;
     learned += levels * level_bytes;
-    if (method != "target" && !(method == "auto" && training.has_target && distinct > options.number("max_levels"))) {
+    if (method != "target" && (method != "auto" || !training.has_target || distinct <= options.number("max_levels"))) {
       columns += method == "ordinal" ? 1 : std::min(distinct, options.number("max_levels") + 1);
       return;
     }

@@ -160,7 +160,7 @@ void complete_time(Table& table, const Intake& intake, Plan& plan) {
 }  // namespace
 
 bool is_in_key(const Field& field) {
-  return field.kind != Kind::identifier && field.kind != Kind::other && !field.passed;
+  return field.kind != Kind::identifier && field.kind != Kind::other && !field.passed && field.indicates == Mark::none;
 }
 
 Layout Intake::layout() const {
@@ -200,6 +200,13 @@ Batch Intake::training_rows(Batch admitted, const Job& job) const {
   return labelled_rows(admitted, job);
 }
 
+TypingOptions typing_for(const Plan& plan) {
+  TypingOptions typing = parse_typing(plan.settings.typing, plan.settings.time);
+  typing.target = plan.settings.target;
+  typing.adds_indicators = true;
+  return typing;
+}
+
 CensusRequest census_for(const Plan& plan, const std::vector<std::string>& names) {
   choose("--task", plan.settings.task.value_or("auto"), kTaskNames);
   const Named named = find_named(names, plan);
@@ -220,8 +227,13 @@ Admission admit_table(Table& table, Plan& plan, const Job& job) {
   refine(table, named, plan, job);
   intake.schema = table.schema;
   recipe.schema.missing = table.schema.missing;
-  for (std::size_t j = 0; j < table.census.size(); ++j) {
+  // The indicators of marks come last in the table, and each follows its own column among the features.
+  const auto is_indicator = [](const Field& field) { return field.indicates != Mark::none; };
+  const auto width =
+      static_cast<std::size_t>(std::ranges::find_if(table.schema.fields, is_indicator) - table.schema.fields.begin());
+  for (std::size_t j = 0, indicator = width; j < width; ++j) {
     const Field& field = table.schema.fields[j];
+    if (!field.order.empty()) training.orders[field.name] = field.order;
     if (j == named.target) {
       const auto task = static_cast<Task>(choose("--task", settings.task.value_or("auto"), kTaskNames));
       recipe.target = intake.target = describe_target(field, table.census[j], rows, task, table.kind_given[j]);
@@ -236,6 +248,7 @@ Admission admit_table(Table& table, Plan& plan, const Job& job) {
     named.dropped[j]
         ? table.findings.push_back({.topic = Topic::useless, .column = field.name, .text = "dropped by request"})
         : intake.features.push_back(j);
+    for (std::size_t i = 0; i < field.indicators.size(); ++i) intake.features.push_back(indicator++);
   }
   if (intake.features.empty()) fail("the table has no column to prepare{}", named.target ? " besides the target" : "");
   recipe.chain = Chain(intake.layout());

@@ -37,6 +37,8 @@ struct Intake {
 
 bool is_in_key(const Field& field);
 
+TypingOptions typing_for(const Plan& plan);
+
 // What a plan needs to know of a table with these names. A name that the table lacks is an error.
 CensusRequest census_for(const Plan& plan, const std::vector<std::string>& names);
 

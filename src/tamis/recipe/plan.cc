@@ -99,9 +99,10 @@ Plan amended(Plan plan, const Settings& settings, const PlanChoices& choices) {
   Settings& own = plan.settings;
   for (const auto member : {&Settings::target, &Settings::task, &Settings::time, &Settings::group})
     replace(own.*member, settings.*member);
-  for (const auto member : {&TypingWords::decimal, &TypingWords::date_order})
+  for (const auto member : {&TypingWords::decimal, &TypingWords::date_order, &TypingWords::first_year})
     replace(own.typing.*member, settings.typing.*member);
-  for (const auto member : {&TypingWords::missing, &TypingWords::types, &TypingWords::drop, &TypingWords::pass})
+  for (const auto member :
+       {&TypingWords::missing, &TypingWords::types, &TypingWords::drop, &TypingWords::pass, &TypingWords::date_formats})
     extend(own.typing.*member, settings.typing.*member);
   replace(own.seed, settings.seed);
   extend(own.keep, settings.keep);

@@ -32,6 +32,7 @@ struct Plan {
   Settings settings;
   std::vector<PlanStep> steps;
   bool is_automatic = false;
+  bool keeps_names = false;  // Even those that XGBoost or LightGBM would refuse.
 };
 
 // What users can say about the automatic steps without writing their own.

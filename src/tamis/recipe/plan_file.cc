@@ -38,6 +38,8 @@ void for_each_setting(AnySettings& settings, const Visit& visit) {
   visit("keep_codes", settings.keep_codes);
   visit("decimal", settings.typing.decimal);
   visit("date_order", settings.typing.date_order);
+  visit("date_format", settings.typing.date_formats);
+  visit("first_year", settings.typing.first_year);
   visit("seed", settings.seed);
 }
 
@@ -94,7 +96,7 @@ void read_setting(const toml::node& node, const std::string& key, std::optional<
 
 template <class Place>
 void read_setting(const toml::node& node, const std::string& key, Place& place) {
-  Option option{.name = key, .fallback = "", .number_or_text = key == "missing"};
+  Option option{.name = key, .fallback = "", .number_or_text = key == "missing" || key == "first_year"};
   if constexpr (!std::is_same_v<Place, std::optional<std::string>>) option.fallback = Place();
   if (key == "task") option.choices = {kTaskNames.begin(), kTaskNames.end()};
   const Options checked({&option, 1}, {{key, value_of(node, key)}});
@@ -187,9 +189,13 @@ Plan parse_plan(std::string_view text) {
     fail("line {} is not valid TOML, which is UTF-8 with text in straight quotes. {}", error.source().begin.line,
          printable(error.description()));
   }
-  if (document["format_version"] && document["format_version"].value_or(0) != kPlanFormat) {
-    fail("the plan's format_version is not {}, which Tamis {} reads. Use the Tamis that wrote it, or a later one",
-         kPlanFormat, TAMIS_VERSION);
+  // Each format so far only adds settings and options.
+  if (const int version = document["format_version"].value_or(0);
+      document["format_version"] && (version < 1 || version > kPlanFormat)) {
+    fail(
+        "the plan's format_version is not from 1 to {}, which Tamis {} reads. Use the Tamis that wrote it, or a later "
+        "one",
+        kPlanFormat, TAMIS_VERSION);
   }
   Plan plan;
   for (const auto& [key, node] : document) at(node, [&] { read_entry(std::string(key), node, plan.settings); });

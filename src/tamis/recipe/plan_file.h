@@ -9,7 +9,7 @@
 
 namespace tamis {
 
-inline constexpr int kPlanFormat = 1;
+inline constexpr int kPlanFormat = 2;
 
 // A mistake is an error that gives its line and the nearest valid word.
 Plan parse_plan(std::string_view text);

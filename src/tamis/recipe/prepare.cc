@@ -62,7 +62,8 @@ std::vector<std::string> admitted_names(const Intake& intake) {
   return names;
 }
 
-void fit_held(Prepared& prepared, Chain& chain, Batch typed, Extras extras, const Job& job) {
+void fit_held(Prepared& prepared, Recipe& recipe, Batch typed, Extras extras, const Job& job) {
+  Chain& chain = recipe.chain;
   HeldRows& held = prepared.held;
   held.rows = prepared.intake.admit(std::move(typed), job);
   const Batch training = prepared.intake.training_rows(held.rows, job);
@@ -76,6 +77,7 @@ void fit_held(Prepared& prepared, Chain& chain, Batch typed, Extras extras, cons
   if (prepared.intake.target) held.target = held.rows.columns.back();
   const Layout layout = chain.input();
   chain.prune();
+  if (!prepared.plan.keeps_names) recipe.make_names_safe();
   keep_columns(held.rows, layout, chain.input());
 }
 
@@ -115,6 +117,7 @@ void fit_streamed(Prepared& prepared, const std::shared_ptr<Recipe>& recipe, std
   const auto pruned =
       recipe->chain.drops_rows() ? std::make_shared<Recipe>(Recipe::from_json(recipe->to_json())) : recipe;
   pruned->chain.prune();
+  if (!prepared.plan.keeps_names) pruned->make_names_safe();
   prepared.recipe = pruned;
 }
 
@@ -131,7 +134,7 @@ void share_out(std::size_t memory, const Footprint& footprint, Table& table, Tra
 }  // namespace
 
 Prepared prepare(Source& source, Plan plan, Extras extras, const Job& job, std::size_t memory) {
-  const TypingOptions typing = parse_typing(plan.settings.typing, plan.settings.time);
+  const TypingOptions typing = typing_for(plan);
   const std::size_t width = source.names().size();
   check_fits(kBytesForColumn * static_cast<double>(width), memory, "preparing " + counted(width, "column"));
   Table table = read_table(source, typing, job, census_for(plan, source.names()), memory);
@@ -151,7 +154,7 @@ Prepared prepare(Source& source, Plan plan, Extras extras, const Job& job, std::
   std::unique_ptr<Source> typed = table.is_held() ? nullptr : batches_of(table, batch_rows_of(table, footprint));
   Batch rows = std::exchange(table, {}).rows;
   typed ? fit_streamed(prepared, recipe, std::move(typed), extras, job, memory)
-        : fit_held(prepared, recipe->chain, std::move(rows), extras, job);
+        : fit_held(prepared, *recipe, std::move(rows), extras, job);
   return prepared;
 }
 

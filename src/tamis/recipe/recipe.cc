@@ -6,55 +6,11 @@
 #include "tamis/base/error.h"
 #include "tamis/base/files.h"
 #include "tamis/base/words.h"
+#include "tamis/infer/indicators.h"
+#include "tamis/recipe/field_json.h"
 
 namespace tamis {
 namespace {
-
-constexpr std::array<std::string_view, 2> kDecimals = {".", ","};
-
-Json save_field(const Field& field) {
-  Json json{{"name", field.name}, {"kind", name_of(field.kind)}};
-  if (field.decimal != '.') json["decimal"] = ",";
-  if (field.thousands) json["thousands"] = true;
-  if (!field.unit.empty()) json["unit"] = field.unit;
-  if (field.magnitudes) json["magnitudes"] = {field.magnitudes->min, field.magnitudes->max};
-  if (field.kind == Kind::date) {
-    json["clock"] = kClockNames[static_cast<std::size_t>(field.clock)];
-    if (field.date_order != DateOrder::unknown)
-      json["date_order"] = kDateOrderNames[static_cast<std::size_t>(field.date_order)];
-    if (field.nanoseconds) json["nanoseconds"] = true;
-    if (!field.zone.empty()) json["zone"] = field.zone;
-  }
-  if (!field.gap_codes.empty()) json["gap_codes"] = field.gap_codes;
-  if (field.was_numbers) json["was_numbers"] = true;
-  if (field.passed) json["passed"] = true;
-  if (!field.stray_forms.empty()) json["stray_forms"] = field.stray_forms;
-  return json;
-}
-
-Field load_field(JsonReader& json) {
-  Field field{.name = json.text("name"), .kind = static_cast<Kind>(json.choice("kind", kKindNames))};
-  if (json.has("decimal")) field.decimal = kDecimals[json.choice("decimal", kDecimals)][0];
-  if (json.has("thousands")) field.thousands = json.flag("thousands");
-  if (json.has("unit")) field.unit = json.text("unit");
-  if (json.has("magnitudes")) {
-    const std::vector<double> ends = json.numbers("magnitudes");
-    if (ends.size() != 2) fail("\"magnitudes\" must be two numbers");
-    field.magnitudes = {ends[0], ends[1]};
-  }
-  if (field.kind == Kind::date) field.clock = static_cast<Clock>(json.choice("clock", kClockNames));
-  if (json.has("date_order")) field.date_order = static_cast<DateOrder>(json.choice("date_order", kDateOrderNames));
-  if (json.has("nanoseconds")) field.nanoseconds = json.flag("nanoseconds");
-  if (field.kind == Kind::date && json.has("zone")) {
-    field.zone = json.text("zone");
-    field.dates_are_in_zone = true;
-  }
-  if (field.kind == Kind::number && json.has("gap_codes")) field.gap_codes = json.numbers("gap_codes");
-  if (json.has("was_numbers")) field.was_numbers = json.flag("was_numbers");
-  if (json.has("passed")) field.passed = json.flag("passed");
-  if (json.has("stray_forms")) field.stray_forms = json.texts("stray_forms");
-  return field;
-}
 
 void load_columns(JsonReader& json, Recipe& recipe) {
   Layout needed;
@@ -63,7 +19,10 @@ void load_columns(JsonReader& json, Recipe& recipe) {
     within(fmt::format("column {}", names.size() + 1), [&] {
       JsonReader column(entry);
       const Field& field = recipe.schema.fields.emplace_back(load_field(column));
-      if (column.flag("needed")) needed.push_back(slot_of(field));
+      if (column.flag("needed")) {
+        needed.push_back(slot_of(field));
+        for (const Field& indicator : indicator_fields(field)) needed.push_back(slot_of(indicator));
+      }
       column.finish();
       if (!names.insert(field.name).second) fail("{} is listed twice", in_quotes(field.name));
     });
@@ -76,7 +35,8 @@ Target load_target(const Json& entry) {
   Target target{.field = load_field(json)};
   if (json.has("classes")) target.classes = json.texts("classes");
   json.finish();
-  if (target.field.passed || target.field.kind > (target.classes.empty() ? Kind::number : Kind::identifier))
+  if (target.field.passed || !target.field.indicators.empty() ||
+      target.field.kind > (target.classes.empty() ? Kind::number : Kind::identifier))
     fail("it has the wrong kind");
   return target;
 }
@@ -90,19 +50,20 @@ void load_step(const Json& entry, Chain& chain) {
   chain.append({std::move(planned), std::move(step)});
 }
 
-// Format 1 did not say which columns had thousands separators, and allowed them in all.
-void migrate_from_format_1(Recipe& recipe) {
-  // It took Parquet's INT96, which is in UTC, for nanoseconds without a zone.
-  for (Field& field : recipe.schema.fields) {
-    if (field.clock == Clock::local && field.nanoseconds) field.zone = "UTC";
+void load_new_names(JsonReader& json, Chain& chain) {
+  NewNames names;
+  for (const Json& entry : json.list("renamed")) {
+    JsonReader change(entry);
+    names[change.text("name")] = change.text("to");
+    change.finish();
   }
-  for (Field& field : recipe.schema.fields) field.thousands = field.kind == Kind::number;
-  if (recipe.target) recipe.target->field.thousands = recipe.target->field.kind == Kind::number;
+  chain.rename(std::move(names));
 }
 
 }  // namespace
 
 Slot slot_of(const Field& field) {
+  if (field.indicates != Mark::none) return {field.name, field.kind, field.source, Role::indicator};
   return {field.name, field.kind, field.name, field.passed ? Role::passed : Role::measure, field.clock};
 }
 
@@ -116,6 +77,20 @@ std::vector<std::string> Recipe::selected_columns() const {
   }
   std::erase_if(names, [&](const std::string& name) { return !sources.contains(name); });
   return names;
+}
+
+void Recipe::make_names_safe() {
+  UniqueNames unique;
+  for (const Slot& slot : chain.output()) unique.reserve(slot.name);
+  if (target) unique.reserve(target->field.name);
+  NewNames names;
+  for (const Slot& slot : chain.output()) {
+    if (slot.kind != Kind::number || slot.role == Role::passed) continue;
+    std::string rounded = slot.name;
+    for (char& c : rounded) c = c == '[' || c == '{' ? '(' : c == ']' || c == '}' ? ')' : c;
+    if (const std::string safe = safe_name(rounded); safe != slot.name) names[slot.name] = unique.claim(safe);
+  }
+  chain.rename(std::move(names));
 }
 
 std::string Recipe::to_json() const {
@@ -136,6 +111,7 @@ std::string Recipe::to_json() const {
   }
   json["columns"] = std::move(columns);
   json["steps"] = std::move(steps);
+  for (const auto& [name, safe] : chain.renamed()) json["renamed"].push_back({{"name", name}, {"to", safe}});
   json["outputs"] = names_of(chain.output());
   return pretty_json(json);
 }
@@ -146,9 +122,8 @@ Recipe Recipe::from_json(std::string_view text) {
   const Json version = document.is_object() ? document.value("format_version", Json()) : Json();
   if (version.is_number_integer() && (version < 1 || version > kRecipeFormat)) {
     fail(
-        "the recipe has format version {}, and Tamis {} reads versions 1 to {}. Use the Tamis that wrote it, or a "
-        "later "
-        "one",
+        "the recipe has format version {}, and Tamis {} reads versions 1 to {}. "
+        "Use the Tamis that wrote it, or a later one",
         version.dump(), TAMIS_VERSION, kRecipeFormat);
   }
   return within(kDamaged, [&] {
@@ -161,10 +136,14 @@ Recipe Recipe::from_json(std::string_view text) {
     for (const Json& entry : json.list("steps")) {
       within(fmt::format("step {}", recipe.chain.steps().size() + 1), [&] { load_step(entry, recipe.chain); });
     }
+    if (json.has("renamed")) load_new_names(json, recipe.chain);
     if (json.texts("outputs") != names_of(recipe.chain.output()))
       fail("its steps do not make the columns in \"outputs\"");
     json.finish();
-    if (version == 1) migrate_from_format_1(recipe);
+    if (version == 1) {
+      std::ranges::for_each(recipe.schema.fields, migrate_from_format_1);
+      if (recipe.target) migrate_from_format_1(recipe.target->field);
+    }
     return recipe;
   });
 }

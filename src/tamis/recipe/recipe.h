@@ -22,6 +22,9 @@ struct Recipe {
   // The columns of the table that its prepared columns are made from, in order. It may need others, such as a time.
   std::vector<std::string> selected_columns() const;
 
+  // Renames the prepared numbers whose names XGBoost or LightGBM would refuse. It is the last change to a recipe.
+  void make_names_safe();
+
   // The same recipe always gives the same text.
   std::string to_json() const;
   // Anything damaged or unknown is an error that says where it is.

@@ -186,7 +186,7 @@ RemoteFit fit_remotely(const RemoteRows& rows, Plan plan, const Job& job) {
   const RunPass& run = rows.run_pass;
   check_needs_no_order(plan.steps);
   const CensusRequest wanted = census_for(plan, names);
-  const TypingOptions typing = parse_typing(plan.settings.typing, plan.settings.time);
+  const TypingOptions typing = typing_for(plan);
   Request request{.names = names, .plan = plan_text(plan)};
   Typer typer(names, typing);
   gather_states(typer, request, run);
@@ -214,6 +214,7 @@ RemoteFit fit_remotely(const RemoteRows& rows, Plan plan, const Job& job) {
   fit_steps(chain, plan.steps, stage, admission.training, table.findings, job);
   check_something_is_left(chain, table.findings);
   chain.prune();
+  admission.recipe.make_names_safe();
   std::string cross_fit = save_cross_fit(chain, std::move(folds));
   return {std::move(admission.recipe), std::move(table.findings), std::move(plan),
           std::move(cross_fit),        std::move(fold_columns),   has_row_keys};
@@ -224,7 +225,7 @@ std::unique_ptr<Worker> Worker::for_request(std::string_view bytes) {
   Archive archive(bytes);
   archive(*request);
   const Plan plan = parse_plan(request->plan);
-  const TypingOptions typing = parse_typing(plan.settings.typing, plan.settings.time);
+  const TypingOptions typing = typing_for(plan);
   if (request->pass == Pass::typing)
     return std::make_unique<StateWorker<Typer>>(Typer(request->names, typing),
                                                 [](Typer& typer, Batch raw) { typer.update(raw); });

@@ -64,7 +64,9 @@ Study study_table(Source& source, const Settings& settings, const Job& job) {
   const Plan plan{
       settings,
       {{"drop", {{"method", "useless"}, {"sorts", std::vector<std::string>{"empty", "identifier", "text", "other"}}}},
-       {"dates"}}};
+       {"dates"}},
+      false,
+      /*keeps_names=*/true};
   const Prepared prepared = prepare(source, plan, Extras::none, job);
   const Chain& chain = prepared.recipe->chain;
   Batch rows = prepared.held.rows;
@@ -82,7 +84,7 @@ Study study_rows(const Batch& rows, const Layout& layout, std::span<const std::s
   Batch chosen = rows;
   chosen.columns.clear();
   for (std::size_t j = 0; j < layout.size(); ++j) {
-    if (!wanted.contains(layout[j].name)) continue;
+    if (!wanted.contains(layout[j].source)) continue;
     input.push_back(layout[j]);
     chosen.columns.push_back(rows.columns[j]);
   }

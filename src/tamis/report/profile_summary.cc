@@ -70,6 +70,12 @@ void add_spellings(Page& page, const std::vector<Field>& fields) {
     if (field.decimal == ',' && has_points) spellings["decimal commas"].push_back(field.name);
     if (field.unit == "%") spellings["percentages, divided by 100,"].push_back(field.name);
     if (!field.unit.empty() && field.unit != "%") spellings["the unit " + field.unit].push_back(field.name);
+    if (!field.multiples.empty()) spellings["multiples such as k and 万 converted to one unit"].push_back(field.name);
+    if (!field.indicators.empty()) spellings["bounds or notes beside the numbers"].push_back(field.name);
+    if (field.duration != DurationForm::none) spellings["durations, as seconds,"].push_back(field.name);
+    if (field.first_year != kUsualFirstYear)
+      spellings[fmt::format("years of two digits from {} to {}", field.first_year, field.first_year + 99)].push_back(
+          field.name);
     if (field.date_order != DateOrder::unknown) {
       spellings[fmt::format("dates with the {}", kOrders[static_cast<std::size_t>(field.date_order)])].push_back(
           field.name);

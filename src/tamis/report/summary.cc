@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "tamis/base/words.h"
@@ -35,7 +36,9 @@ void add_total(Page& page, const Findings& findings, Topic topic, std::string_vi
 void add_codes(Page& page, const Findings& findings) {
   std::map<double, Findings> by_code;
   for (const Finding& finding : findings) {
-    if (finding.topic == Topic::codes) by_code[finding.value].push_back(finding);
+    if (finding.topic != Topic::codes) continue;
+    // A date has no value to be grouped by.
+    std::isnan(finding.value) ? page.paragraph(describe_finding(finding)) : by_code[finding.value].push_back(finding);
   }
   for (const auto& [code, own] : by_code)
     add_total(page, own, Topic::codes, "cell", fmt::format("of {} taken for gaps", code));

@@ -39,6 +39,7 @@ class LeastValues {
   explicit LeastValues(std::size_t most, double floor = -std::numeric_limits<double>::infinity())
       : most_(most), floor_(floor) {}
 
+  bool is_wanted() const { return most_ > 0; }
   // With a `sign` of −1 it sees the values negated, and so finds the greatest.
   void update(std::span<const double> values, double sign = 1);
   void merge(const LeastValues& other);

@@ -107,6 +107,10 @@ class LeakState {
   }
 
   static void compare(std::span<LeakState> states) {
+    for (std::size_t i = 1, own = 0; i < states.size(); ++i) {
+      if (states[i].slot_->source != states[own].slot_->source) own = i;
+      if (own != i && states[i].slot_->role == Role::indicator) states[i].marked_ = &states[own];
+    }
     std::vector<LeakState*> factors;
     for (LeakState& state : states) {
       if (state.classes() == 0 && varies_widely(state.first_values_)) factors.push_back(&state);
@@ -124,24 +128,17 @@ class LeakState {
   std::unique_ptr<Rule> finish(Finishing& finishing) const {
     const Training& training = setup_->training;
     if (!training.has_target) return nullptr;
-    const double link = count_ >= kFewestRows ? link_.strength() : 0;
-    const double level_link = link_of_levels();
-    const double bar = setup_->options.number("drop_from");
-    std::string why;
-    for (std::size_t k = 0, all = std::reduce(gaps_.begin(), gaps_.end()); k < gaps_.size(); ++k) {
-      const bool are_the_class = gaps_[k] == training.counts[k] && all == gaps_[k];
-      const bool are_the_rest = gaps_[k] == 0 && all == training.rows() - training.counts[k];
-      if (training.rows() >= kFewestRows && std::min(all, training.rows() - all) >= 3 &&
-          (are_the_class || are_the_rest))
-        why = "its gaps mark the class " + in_quotes(training.class_names[k]);
-    }
-    if (level_link >= (classes() > 0 ? 1 : bar)) why = "each of its values goes with one value of the target";
-    if (link >= bar) why = fmt::format("its correlation with the target is {:.4f}", link);
-    if (!why.empty() && !training.keep.contains(slot_->source)) {
-      finishing.note(Topic::leak, 0, "a leak: " + why, flag_for("--keep", slot_->source));
+    const bool is_kept = training.keep.contains(slot_->source);
+    if (marked_ != nullptr && !marked_->why_leak().empty()) return is_kept ? nullptr : make_removal();
+    std::string why = why_leak();
+    if (!why.empty() && !is_kept) {
+      // The column itself stays if only its marks leak.
+      finishing.note(marked_ != nullptr ? Topic::warning : Topic::leak, 0,
+                     (marked_ != nullptr ? in_quotes(slot_->name) + " was dropped as a leak: " : "a leak: ") + why,
+                     flag_for("--keep", slot_->source));
       return make_removal();
     }
-    if (const double strongest = std::max(link, level_link);
+    if (const double strongest = std::max(link(), link_of_levels());
         why.empty() && strongest >= setup_->options.number("warn_from"))
       why = fmt::format("its correlation with the target is {:.3f}", strongest);
     if (why.empty() && partner_ != nullptr)
@@ -163,6 +160,25 @@ class LeakState {
   };
 
   std::size_t classes() const { return setup_->training.classes; }
+
+  double link() const { return count_ >= kFewestRows ? link_.strength() : 0; }
+
+  // Empty if it is none.
+  std::string why_leak() const {
+    const Training& training = setup_->training;
+    const double bar = setup_->options.number("drop_from");
+    std::string why;
+    for (std::size_t k = 0, all = std::reduce(gaps_.begin(), gaps_.end()); k < gaps_.size(); ++k) {
+      const bool are_the_class = gaps_[k] == training.counts[k] && all == gaps_[k];
+      const bool are_the_rest = gaps_[k] == 0 && all == training.rows() - training.counts[k];
+      if (training.rows() >= kFewestRows && std::min(all, training.rows() - all) >= 3 &&
+          (are_the_class || are_the_rest))
+        why = "its gaps mark the class " + in_quotes(training.class_names[k]);
+    }
+    if (link_of_levels() >= (classes() > 0 ? 1 : bar)) why = "each of its values goes with one value of the target";
+    if (link() >= bar) why = fmt::format("its correlation with the target is {:.4f}", link());
+    return why;
+  }
 
   void add_first_rows(std::span<const double> values, std::span<const double> target) {
     for (std::size_t row = 0; row < values.size() && first_values_.size() < kProductRows; ++row) {
@@ -202,6 +218,7 @@ class LeakState {
   const Setup* setup_;
   const Slot* slot_;
   const Slot* partner_ = nullptr;
+  const LeakState* marked_ = nullptr;  // For an indicator: the column whose marks it shows.
   bool known_;
   std::vector<std::size_t> gaps_;  // In each class.
   Link link_;

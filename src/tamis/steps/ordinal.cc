@@ -55,13 +55,17 @@ class Ordinal final : public Rule {
 
 std::unique_ptr<Rule> make_ordinal(const LevelCounts& counts, const Options& options, Finishing& finishing) {
   std::vector<std::string> order = options.words("order");
+  if (const auto own = finishing.training().orders.find(finishing.slot().name);
+      order.empty() && own != finishing.training().orders.end())
+    order = own->second;
+  const bool is_sorted = order.empty();
   std::size_t cells = 0;
   for (const auto& [level, count] : counts) {
     if (level.empty()) continue;
-    if (options.words("order").empty()) order.push_back(level);
+    if (is_sorted) order.push_back(level);
     cells += count;
   }
-  if (options.words("order").empty()) sort_levels(order);
+  if (is_sorted) sort_levels(order);
   const GapWords gap_words = gap_words_of(options);
   const bool had_gaps = std::ranges::any_of(counts, [](const auto& entry) { return is_null_word(entry.first); });
   auto rule = std::make_unique<Ordinal>(order, options.number("unseen"), usual_unseen(counts), gap_words,

@@ -169,7 +169,7 @@ std::unique_ptr<Step> load_rule_step(const Options& options, JsonReader& entry, 
 
 std::unique_ptr<Rule> make_removal() { return std::make_unique<Removal>(); }
 
-Finishing::Finishing(const Setup& setup, Findings& findings) : findings_(&findings) {
+Finishing::Finishing(const Setup& setup, Findings& findings) : training_(&setup.training), findings_(&findings) {
   for (const std::string& name : setup.training.names) names_.reserve(name);
   for (const Slot& slot : setup.input) {
     names_.reserve(slot.name);
@@ -178,15 +178,8 @@ Finishing::Finishing(const Setup& setup, Findings& findings) : findings_(&findin
 }
 
 std::string Finishing::make_name(std::string_view suffix) {
-  // XGBoost and LightGBM refuse these characters in names.
   std::string name = slot_->name + '_';
-  for (const char c : suffix) {
-    if (c == '<' || c == '>') {
-      name += c == '<' ? "lt" : "gt";
-    } else {
-      name += std::string_view("[]{}\":,").find(c) != std::string_view::npos || (c >= 0 && c <= ' ') ? '_' : c;
-    }
-  }
+  for (const char c : safe_name(suffix)) name += c == ' ' ? '_' : c;
   return names_.claim(name);
 }
 

@@ -107,6 +107,7 @@ class Finishing {
   Finishing(const Setup& setup, Findings& findings);
 
   const Slot& slot() const { return *slot_; }
+  const Training& training() const { return *training_; }
   void turn_to(const Slot& slot) { slot_ = &slot; }
   // A name for a column made from this one, which no other column has.
   std::string make_name(std::string_view suffix);
@@ -118,6 +119,7 @@ class Finishing {
   void note(Topic topic, std::size_t count, std::string text, std::string flag = {}, double value = 0);
 
  private:
+  const Training* training_;
   const Slot* slot_ = nullptr;
   UniqueNames names_;
   std::set<std::string> indicators_;

@@ -115,9 +115,10 @@ struct Training {
   bool has_target = false;
   std::size_t classes = 0;
   std::vector<std::string> class_names;
-  std::vector<std::size_t> counts;  // Rows in each class, or one count of all the rows.
-  std::set<std::string> keep;       // Source columns that no step may drop.
-  std::vector<std::string> names;   // All the table's names, which made columns must avoid.
+  std::vector<std::size_t> counts;                         // Rows in each class, or one count of all the rows.
+  std::set<std::string> keep;                              // Source columns that no step may drop.
+  std::vector<std::string> names;                          // All the table's names, which made columns must avoid.
+  std::map<std::string, std::vector<std::string>> orders;  // The levels of each ordered category.
   std::uint64_t seed = 0;
   bool blocks_are_periods = false;         // See `Batch::blocks`.
   std::size_t quantile_capacity = 32'768;  // More may save a pass, and changes no result.
@@ -130,7 +131,7 @@ struct Training {
   // For a sample of `width` columns that may take a `share` of `sample_cells`.
   std::size_t sample_rows(std::size_t width, double share, std::size_t most) const;
   void serialise(Archive& archive) {
-    archive(has_target, classes, class_names, counts, keep, names, seed, blocks_are_periods, quantile_capacity,
+    archive(has_target, classes, class_names, counts, keep, names, orders, seed, blocks_are_periods, quantile_capacity,
             sample_cells, sample_memory, text_bytes);
   }
 };

@@ -11,6 +11,8 @@
 namespace tamis {
 namespace {
 
+constexpr std::int64_t kArrowOrdered = 1;  // Among the flags of a schema.
+
 using Owner = std::shared_ptr<const void>;
 
 bool bit(const void* bits, std::size_t i) {
@@ -197,12 +199,14 @@ Column import_column(const ArrowSchema& schema, const std::shared_ptr<const Arro
     return static_cast<std::uint32_t>(indices[row]);
   };
   // Each batch of a file carries the whole dictionary.
-  const bool is_idle = has_idle_names(size(values), indices.size());
+  const bool is_ordered = (schema.flags & kArrowOrdered) != 0;
+  const bool is_idle = !is_ordered && has_idle_names(size(values), indices.size());
   std::vector<std::uint32_t> used;
   for (std::size_t row = 0; is_idle && row < indices.size(); ++row) {
     if (indices[row] != kIntegerGap) used.push_back(entry_of(row));
   }
   Levels levels = to_levels(is_idle ? take(values, used) : values);
+  levels.is_ordered = is_ordered;
   std::size_t next = 0;
   levels.codes = Buffer<std::int32_t>::generate(indices.size(), [&](std::size_t row) {
     return indices[row] == kIntegerGap ? kLevelGap : levels.codes[is_idle ? next++ : entry_of(row)];

@@ -11,7 +11,7 @@ namespace {
 template <class Make>
 void for_each_extra(const Batch& model, Batch& batch, const Make& make) {
   std::tie(batch.lines_are_rows, batch.parts, batch.number) = std::tie(model.lines_are_rows, model.parts, model.number);
-  batch.has_semicolons = model.has_semicolons;
+  std::tie(batch.has_semicolons, batch.stores_numbers) = std::tie(model.has_semicolons, model.stores_numbers);
   if (!model.lines.empty()) batch.lines = make(&Batch::lines);
   if (!model.target.empty()) batch.target = make(&Batch::target);
   if (!model.blocks.empty()) batch.blocks = make(&Batch::blocks);

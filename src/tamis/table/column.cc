@@ -28,8 +28,8 @@ Column with_cells(const Buffer<T>& /*column*/, Buffer<T> values) {
   return values;
 }
 Column with_cells(const Levels& column, Buffer<std::int32_t> codes) {
-  Levels levels{std::move(codes), column.names, column.boolean};
-  return has_idle_names(levels.names.size(), levels.codes.size()) ? compact(levels) : levels;
+  Levels levels{std::move(codes), column.names, column.boolean, column.is_ordered};
+  return !levels.is_ordered && has_idle_names(levels.names.size(), levels.codes.size()) ? compact(levels) : levels;
 }
 Column with_cells(const Times& column, Integers ticks) {
   return Times{std::move(ticks), column.ticks_per_second, column.clock};
@@ -160,8 +160,11 @@ Column concatenate(std::span<const Column> parts) {
     for (const Column& part : parts) whole.size += size(part);
     return whole;
   }
-  if (std::ranges::any_of(parts, [](const Column& part) { return std::holds_alternative<Levels>(part); }))
-    return join_levels(parts);
+  if (std::ranges::any_of(parts, [](const Column& part) { return std::holds_alternative<Levels>(part); })) {
+    Levels joined = std::get<Levels>(Column(join_levels(parts)));
+    joined.is_ordered = std::holds_alternative<Levels>(parts[0]) && std::get<Levels>(parts[0]).is_ordered;
+    return joined;
+  }
   const auto is_integers = [](const Column& part) { return std::holds_alternative<Integers>(part); };
   if (std::ranges::all_of(parts, is_integers)) {
     return join<std::int64_t>(parts, [](const Column& part) { return std::get<Integers>(part); });

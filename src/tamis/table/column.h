@@ -27,7 +27,8 @@ using Texts = Buffer<std::string_view>;
 struct Levels {
   Buffer<std::int32_t> codes;
   Texts names;
-  bool boolean = false;  // The names are "false" and "true", and came as a boolean type.
+  bool boolean = false;     // The names are "false" and "true", and came as a boolean type.
+  bool is_ordered = false;  // The order of the names has a meaning, as in an ordered categorical.
 
   std::string_view operator[](std::size_t row) const {
     return codes[row] == kLevelGap ? std::string_view() : names[static_cast<std::size_t>(codes[row])];
@@ -47,6 +48,12 @@ struct Times {
   std::int64_t ticks_per_second = 1'000'000;
   Clock clock = Clock::local;
 };
+
+// The day on which a tick lies, counted from 1970.
+constexpr std::int64_t day_of(std::int64_t ticks, const Times& times) {
+  const std::int64_t per_day = 86'400 * times.ticks_per_second;
+  return ticks / per_day - (ticks % per_day < 0 ? 1 : 0);
+}
 
 // Cells that Tamis has no use for, such as lists.
 struct Opaque {

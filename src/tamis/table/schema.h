@@ -24,6 +24,25 @@ enum class DateOrder : std::uint8_t { unknown, dmy, mdy, ymd };
 inline constexpr std::array<std::string_view, 4> kDateOrderNames = {"unknown", "dmy", "mdy", "ymd"};
 inline constexpr std::array<std::string_view, 4> kClockNames = {"date", "local", "utc", "time_of_day"};
 
+// Without other evidence, a year of two digits lies in the hundred from this one.
+inline constexpr int kUsualFirstYear = 1950;
+
+// What stands beside a number in its cell: <0.01, 90+, or a flag or remark as in 44.6#.
+enum class Mark : std::uint8_t { none, below, above, note };
+inline constexpr std::array<std::string_view, 4> kMarkNames = {"none", "below", "above", "note"};
+
+// The column of 0 and 1 that tells which cells have a mark.
+struct MarkIndicator {
+  Mark mark = Mark::none;
+  std::string name;
+
+  void serialise(Archive& archive) { archive(mark, name); }
+};
+
+// Whether cells such as 26:40:00 are lengths of time, and if so what the two parts of 45:30 are.
+enum class DurationForm : std::uint8_t { none, minutes_seconds, hours_minutes };
+inline constexpr std::array<std::string_view, 3> kDurationFormNames = {"none", "m:s", "h:m"};
+
 // The least and the greatest size of some numbers, without their signs and without zero.
 struct Magnitudes {
   double min = 0;
@@ -44,13 +63,27 @@ struct Field {
   std::string unit;                      // A currency sign, "%", or what follows the digits.
   std::optional<Magnitudes> magnitudes;  // If the unit multiplies: they tell the scale of a new number without it.
 
-  std::vector<double> gap_codes;  // Values that stand for a gap.
-  bool was_numbers = false;       // A category or identifier whose cells are named by their value: 4.0 is 4.
+  std::vector<std::string> multiples;  // Other units that are converted to it, such as 亿 to 万. None is "".
+  DurationForm duration = DurationForm::none;
+  bool takes_ranges = false;      // A cell such as 8-12 is its middle.
+  bool takes_flags = false;       // Letters after a space, as in 12.5 p, are a note and no unit.
+  bool marks_are_strays = false;  // A number with a mark is a gap.
+  std::vector<MarkIndicator> indicators;
+  // For one of those: its mark, and the column whose cells it reads.
+  Mark indicates = Mark::none;
+  std::string source;
+
+  std::vector<std::string> missing;  // The user's spellings of a gap in this column alone.
+  std::vector<double> gap_codes;     // Values that stand for a gap; for dates, days from 1970.
+  std::vector<std::string> order;    // Of an ordered category's levels. It is not saved.
+  bool was_numbers = false;          // A category or identifier whose cells are named by their value: 4.0 is 4.
 
   // For dates.
   DateOrder date_order = DateOrder::unknown;
   Clock clock = Clock::date;
   bool nanoseconds = false;
+  std::string date_format;  // strptime's, if the user gave one.
+  int first_year = kUsualFirstYear;
   // Where times without a zone lie, so that they and instants can stand for each other. Empty if that is not known.
   std::string zone;
   bool dates_are_in_zone = false;  // Among instants, a date alone is its midnight there, and not in UTC.
@@ -61,6 +94,8 @@ struct Field {
   bool passed = false;  // It is copied through unprepared.
 
   void serialise(Archive& archive) {
+    archive(multiples, duration, takes_ranges, takes_flags, marks_are_strays, indicators, indicates, source, missing,
+            order, date_format, first_year);
     archive(name, kind, decimal, thousands, unit, magnitudes, gap_codes, was_numbers, date_order, clock, nanoseconds,
             zone, dates_are_in_zone, stray_forms, passed);
   }

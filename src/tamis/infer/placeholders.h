@@ -1,0 +1,11 @@
+// Dates that stand for "none" or "never", such as 9999-12-31.
+#pragma once
+
+#include "tamis/infer/census.h"
+
+namespace tamis {
+
+// Puts those of a column's first and last days that are placeholders among its field's codes for gaps, and notes them.
+void find_placeholders(Field& field, ColumnCensus& census, Findings& findings);
+
+}  // namespace tamis

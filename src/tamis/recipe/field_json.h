@@ -1,0 +1,15 @@
+// A field as a recipe's file has it.
+#pragma once
+
+#include "tamis/base/json.h"
+#include "tamis/table/schema.h"
+
+namespace tamis {
+
+Json save_field(const Field& field);
+Field load_field(JsonReader& json);
+
+// Gives a field from a recipe of format 1 what it meant then.
+void migrate_from_format_1(Field& field);
+
+}  // namespace tamis
