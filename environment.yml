@@ -26,6 +26,7 @@ dependencies:
   - minizip=4
   - nlohmann_json=3.12
   - readstat=1.1
+  - simdjson=4.6
   - tbb-devel=2023
   - tomlplusplus=3.3
   # Named by libvips's pkg-config file

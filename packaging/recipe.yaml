@@ -24,6 +24,7 @@ requirements:
     - minizip 4.*
     - nlohmann_json 3.12.*
     - readstat 1.1.*
+    - simdjson 4.6.*
     - tbb-devel 2023.*
     - narwhals >=2
     - numpy >=2

@@ -44,6 +44,7 @@ if(TAMIS_CLI)
   find_package(EXPAT REQUIRED)
   find_package(Parquet REQUIRED)
   # Its own CMake package asks for the headers of every compressor that it can use.
+  find_package(simdjson REQUIRED)
   find_library(MINIZIP_LIBRARY minizip REQUIRED)
   add_library(tamis::minizip UNKNOWN IMPORTED)
   set_target_properties(tamis::minizip PROPERTIES IMPORTED_LOCATION ${MINIZIP_LIBRARY})
@@ -55,7 +56,7 @@ if(TAMIS_CLI)
   add_library(tamis::io ALIAS tamis_io)
   target_link_libraries(tamis_io
     PUBLIC tamis_core Arrow::arrow_shared
-    PRIVATE EXPAT::EXPAT ICU::uc tamis::minizip tamis::readstat Parquet::parquet_shared)
+    PRIVATE EXPAT::EXPAT ICU::uc tamis::minizip tamis::readstat simdjson::simdjson Parquet::parquet_shared)
 
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(vips REQUIRED IMPORTED_TARGET vips-cpp)

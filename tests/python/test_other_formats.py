@@ -86,6 +86,36 @@ def test_a_large_json_array_with_nan_and_absent_keys(shell):
     pd.testing.assert_frame_equal(shell.table("out.parquet"), pd.DataFrame(records))
 
 
+def test_json_values_come_through_as_python_reads_them(shell):
+    nested = {"k": [1, 2.5, None, True, {}, [], 'é"\\\n'], "": {"[": "],"}}
+    records = [{"": "a", "n": 10**30, "v": nested}, {"v": [np.nan, -np.inf], "": 'b\\"😀,', "n": 1}]
+    for text in (json.dumps(records, indent="\t"), "\n".join(map(json.dumps, records))):
+        shell.run("convert", shell.save(text, "in.json"), "-o", "out.parquet")
+        table = shell.table("out.parquet")
+        assert table["column_1"].tolist() == ["a", 'b\\"😀,']
+        assert table["n"].tolist() == [str(10**30), "1"]
+        assert [json.loads(cell) for cell in table["v"]] == [nested, [None, "-inf"]]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '{"a": 01}',
+        '{"a": tru}',
+        '{"a": 1x}',
+        '{"a": [1,]}',
+        '{"a": 1} {"a": 2}',
+        '{"a": 1,}',
+        '{"a" 1}',
+        '{"a": {"b": 1]}',
+        '{"a": }',
+        "3",
+    ],
+)
+def test_a_line_that_is_not_json_is_refused(shell, line):
+    assert "line 2 is not" in shell.refusal("convert", shell.save('{"a": 1}\n' + line, "in.jsonl"), "-o", "out.csv")
+
+
 def test_json_parts_may_each_lack_a_key(shell):
     (shell.folder / "parts").mkdir()
     shell.save('{"n": 1, "a": "x"}\n', "parts/0.json")

@@ -9,8 +9,17 @@ namespace tamis {
 
 std::string ArraySplitter::convert(std::string_view chunk) {
   if (chunk.empty() && !has_ended_) fail("its JSON array is never closed. The file may have been cut off");
+  static constexpr auto kMatters = [] {
+    std::array<bool, 256> matters{};
+    for (const unsigned char c : std::string_view("\"\\[]{},\n\r")) matters[c] = true;
+    return matters;
+  }();
+  const auto matters = [](unsigned char c) { return kMatters[c]; };
   std::string text(chunk);
-  for (char& c : text) {
+  for (auto at = text.begin(); at != text.end(); ++at) {
+    if (depth_ > 0 && !is_escaped_) at = std::find_if(at, text.end(), matters);
+    if (at == text.end()) break;
+    char& c = *at;
     const bool is_space = c == ' ' || c == '\n' || c == '\r' || c == '\t';
     if (in_string_) {
       in_string_ = is_escaped_ || c != '"';
@@ -28,23 +37,6 @@ std::string ArraySplitter::convert(std::string_view chunk) {
       in_string_ = c == '"';
       if (c == ',' && depth_ == 1) c = '\n';
     }
-  }
-  return text;
-}
-
-std::string without_bare_nan(std::string_view line) {
-  using Spelling = std::pair<std::string_view, std::string_view>;
-  constexpr auto kSpellings =
-      std::to_array<Spelling>({{"NaN", "null"}, {"Infinity", "\"inf\""}, {"-Infinity", "\"-inf\""}});
-  std::string text;
-  for (bool in_string = false; !line.empty();) {
-    const auto* bare = in_string ? kSpellings.end() : std::ranges::find_if(kSpellings, [&](const Spelling& spelling) {
-      return line.starts_with(spelling.first);
-    });
-    const std::string_view next = bare != kSpellings.end() ? bare->first : line.substr(0, line[0] == '\\' ? 2 : 1);
-    text += bare != kSpellings.end() ? bare->second : next;
-    in_string = in_string != (next == "\"");
-    line.remove_prefix(next.size());
   }
   return text;
 }

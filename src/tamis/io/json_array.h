@@ -20,7 +20,4 @@ class ArraySplitter {
   bool has_ended_ = false;
 };
 
-// Python writes NaN, Infinity and -Infinity, which JSON lacks. This spells them null, "inf" and "-inf".
-std::string without_bare_nan(std::string_view line);
-
 }  // namespace tamis

@@ -2,93 +2,25 @@
 
 #include <deque>
 #include <functional>
-#include <nlohmann/json.hpp>
-#include <unordered_map>
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
 #include "tamis/io/blocks.h"
 #include "tamis/io/json_array.h"
+#include "tamis/io/json_object.h"
 #include "tamis/io/layout.h"
+#include "tamis/table/levels.h"
 #include "tamis/text/unicode.h"
 
 namespace tamis {
 namespace {
 
-using Json = nlohmann::json;
-using OnMember = std::function<void(const std::string& key, std::string_view value)>;
-
 constexpr std::size_t kBlockBytes = std::size_t{512} << 10U;
-constexpr std::size_t kDeepest = 64;
-
-// Receives the events of one line, and reports the members of its object.
-class LineReader final : public nlohmann::json_sax<Json> {
- public:
-  LineReader(const OnMember& on_member, std::string_view noun, std::size_t line)
-      : on_member_(&on_member), noun_(noun), line_(line) {}
-
-  bool null() override { return value(depth_ > 1 ? "null" : ""); }
-  bool boolean(bool truth) override { return value(truth ? "true" : "false"); }
-  bool number_integer(std::int64_t number) override { return value(std::to_string(number)); }
-  bool number_unsigned(std::uint64_t number) override { return value(std::to_string(number)); }
-  bool number_float(double /*number*/, const std::string& digits) override { return value(digits); }
-  bool string(std::string& text) override { return depth_ > 1 ? value(Json(text).dump()) : value(text); }
-  bool binary(binary_t& /*bytes*/) override { return false; }
-  bool start_object(std::size_t /*size*/) override { return open('{'); }
-  bool start_array(std::size_t /*size*/) override { return open('['); }
-  bool end_object() override { return close('}'); }
-  bool end_array() override { return close(']'); }
-
-  bool key(std::string& name) override {
-    if (depth_ > 1) return value(Json(name).dump() + ':');
-    key_ = name;
-    return true;
-  }
-
-  bool parse_error(std::size_t /*at*/, const std::string& /*token*/, const Json::exception& /*error*/) override {
-    refuse();
-  }
-
- private:
-  [[noreturn]] void refuse() const {
-    fail("{} {} is not one JSON object. A table is an array of objects, or has an object on each line", noun_, line_);
-  }
-
-  bool value(std::string_view text) {
-    if (depth_ == 0) refuse();
-    if (text.size() + nested_.size() > kLongestCell)
-      fail("{} {} has a cell longer than the limit of {} MB", noun_, line_, kLongestCell >> 20U);
-    if (depth_ == 1) {
-      (*on_member_)(key_, text);
-    } else {
-      if (!nested_.empty() && std::string_view("{[:").find(nested_.back()) == std::string_view::npos) nested_ += ',';
-      nested_ += text;
-    }
-    return true;
-  }
-
-  bool open(char bracket) {
-    if (depth_ == 0 && bracket == '[') refuse();
-    if (++depth_ > kDeepest) fail("{} {} is nested more than {} levels deep", noun_, line_, kDeepest);
-    return depth_ == 1 || value({&bracket, 1});
-  }
-
-  bool close(char bracket) {
-    nested_ += bracket;
-    return --depth_ != 1 || value(std::exchange(nested_, {}));
-  }
-
-  const OnMember* on_member_;
-  std::string_view noun_;
-  std::size_t line_;
-  std::size_t depth_ = 0;
-  std::string key_;
-  std::string nested_;
-};
 
 // Calls `on_line` with the number of each line that is not blank, and then `on_member` for what it holds.
-void read_lines(const Block& block, std::string_view noun, const std::function<void(std::size_t)>& on_line,
-                const OnMember& on_member) {
+void read_lines(const Block& block, std::string_view noun, bool wants_values,
+                const std::function<void(std::size_t)>& on_line, const JsonObjectReader::OnMember& on_member) {
+  JsonObjectReader reader(wants_values);
   check_utf8(block.text(), block.first_line);
   std::size_t number = block.first_line;
   for (std::string_view rest = block.text(); !rest.empty(); ++number) {
@@ -96,10 +28,7 @@ void read_lines(const Block& block, std::string_view noun, const std::function<v
     rest.remove_prefix(std::min(rest.size(), line.size() + 1));
     if (trim(line).empty()) continue;
     on_line(number);
-    LineReader reader(on_member, noun, number);
-    const bool has_nan = line.find("NaN") != std::string_view::npos || line.find("Infinity") != std::string_view::npos;
-    const std::string mended = has_nan ? without_bare_nan(line) : "";
-    Json::sax_parse(has_nan ? mended : line, static_cast<nlohmann::json_sax<Json>*>(&reader));
+    reader.read(line, noun, number, on_member);
   }
 }
 
@@ -107,15 +36,18 @@ class JsonLinesSource final : public Source {
  public:
   JsonLinesSource(TextFile file, bool is_array) : blocks_(std::move(file)), is_array_(is_array) {
     std::vector<std::string> keys;
+    std::size_t column = 0;
     std::size_t lines = 0;
     bool all_nested = true;
     blocks_.rewind(0, 1);
     while (const auto block = blocks_.next(kBlockBytes, std::nullopt)) {
       read_lines(
-          *block, noun(), [&](std::size_t) { ++lines; },
-          [&](const std::string& key, std::string_view value) {
+          *block, noun(), false, [&](std::size_t) { ++lines; },
+          [&](std::string_view key, std::string_view value) {
             all_nested &= value.starts_with('{') || value.starts_with('[');
-            if (columns_.try_emplace(key, keys.size()).second) keys.emplace_back(trim(key));
+            if (move_to_key(key, column)) return;
+            columns_.add(keys_.emplace_back(key));
+            keys.emplace_back(trim(key));
             if (keys.size() > kMostColumns)
               fail("it has more than {} keys, the limit for columns", grouped(kMostColumns));
           });
@@ -143,6 +75,14 @@ class JsonLinesSource final : public Source {
  private:
   std::string_view noun() const { return is_array_ ? "row" : "line"; }
 
+  // Moves `column` to that of the key. Keys mostly come in the same order, so the next column is tried first.
+  bool move_to_key(std::string_view key, std::size_t& column) const {
+    if (++column < keys_.size() && columns_.names()[column] == key) return true;
+    const std::int32_t found = columns_.find(key);
+    column = found == kLevelGap ? keys_.size() : static_cast<std::size_t>(found);
+    return found != kLevelGap;
+  }
+
   Batch to_batch(const Block& block) const {
     const std::size_t most_rows = block.line_ends + 1;
     if (most_rows * names_.size() > 16 * kLongestCell) fail("its lines share too few keys to make a table");
@@ -150,12 +90,12 @@ class JsonLinesSource final : public Source {
     Texts cells =
         Texts::generate(most_rows * names_.size(), [](std::size_t) { return std::string_view(); }).holding(values);
     std::vector<std::int64_t> lines;
+    std::size_t column = 0;
     read_lines(
-        block, noun(), [&](std::size_t line) { lines.push_back(static_cast<std::int64_t>(line)); },
-        [&](const std::string& key, std::string_view value) {
-          const auto column = columns_.find(key);
-          if (column == columns_.end()) fail("it changed while it was being read");
-          std::string_view& cell = cells.writable()[column->second * most_rows + lines.size() - 1];
+        block, noun(), true, [&](std::size_t line) { lines.push_back(static_cast<std::int64_t>(line)); },
+        [&](std::string_view key, std::string_view value) {
+          if (!move_to_key(key, column)) fail("it changed while it was being read");
+          std::string_view& cell = cells.writable()[column * most_rows + lines.size() - 1];
           if (cell.data() != nullptr) fail("{} {} has the key {} twice", noun(), lines.back(), in_quotes(key));
           cell = values->emplace_back(value);
         });
@@ -167,7 +107,8 @@ class JsonLinesSource final : public Source {
 
   BlockReader blocks_;
   bool is_array_;
-  std::unordered_map<std::string, std::size_t> columns_;
+  std::deque<std::string> keys_;
+  Dictionary columns_;  // Of those keys.
   std::vector<std::string> names_;
   Findings findings_;
 };

@@ -56,6 +56,7 @@ struct Contents {
   std::map<std::string, Labels> label_sets;
   std::shared_ptr<std::deque<std::string>> strings = std::make_shared<std::deque<std::string>>();
   Dictionary distinct;
+  std::size_t rows = 0;  // As the header has it, if it does.
   std::size_t bytes = 0;
   std::exception_ptr failure;
 
@@ -89,7 +90,8 @@ struct Contents {
 };
 
 int on_metadata(readstat_metadata_t* metadata, void* contents) {
-  return Contents::guard(contents, [&](const Contents& self) {
+  return Contents::guard(contents, [&](Contents& self) {
+    self.rows = static_cast<std::size_t>(std::clamp(readstat_get_row_count(metadata), 0, 1 << 24U));
     self.check_fits(8.0 * readstat_get_row_count(metadata) * readstat_get_var_count(metadata));
   });
 }
@@ -101,6 +103,8 @@ int on_variable(int /*index*/, readstat_variable_t* variable, const char* label_
     self.variables.push_back({std::string(text_of(readstat_variable_get_format(variable))),
                               label_set == nullptr ? "" : label_set,
                               readstat_variable_get_type_class(variable) == READSTAT_TYPE_CLASS_STRING});
+    Variable& added = self.variables.back();
+    added.is_text ? added.texts.reserve(self.rows) : added.numbers.reserve(self.rows);
   });
 }
 
@@ -124,11 +128,37 @@ int on_label(const char* label_set, readstat_value_t value, const char* label, v
   });
 }
 
+// ReadStat by itself asks the system for each row.
+void read_through(std::filebuf& file, readstat_parser_t* parser) {
+  readstat_set_open_handler(parser, [](const char* path, void* own) {
+    return static_cast<std::filebuf*>(own)->open(path, std::ios::in | std::ios::binary) == nullptr ? -1 : 0;
+  });
+  readstat_set_close_handler(parser,
+                             [](void* own) { return static_cast<std::filebuf*>(own)->close() == nullptr ? -1 : 0; });
+  readstat_set_seek_handler(parser, [](readstat_off_t offset, readstat_io_flags_t from, void* own) -> readstat_off_t {
+    const auto origin = from == READSTAT_SEEK_SET   ? std::ios::beg
+                        : from == READSTAT_SEEK_CUR ? std::ios::cur
+                                                    : std::ios::end;
+    return static_cast<std::filebuf*>(own)->pubseekoff(offset, origin, std::ios::in);
+  });
+  readstat_set_read_handler(parser, [](void* bytes, std::size_t size, void* own) -> ssize_t {
+    try {
+      return static_cast<std::filebuf*>(own)->sgetn(static_cast<char*>(bytes), static_cast<std::streamsize>(size));
+    } catch (const std::ios::failure&) {
+      return -1;
+    }
+  });
+  readstat_set_update_handler(parser, [](long, readstat_progress_handler, void*, void*) { return READSTAT_OK; });
+  readstat_set_io_ctx(parser, &file);
+}
+
 using Parse = readstat_error_t (*)(readstat_parser_t*, const char*, void*);
 
 void parse(Parse format, const fs::path& path, const std::string& encoding, Contents& contents) {
+  std::filebuf file;
   const std::unique_ptr<readstat_parser_t, decltype(&readstat_parser_free)> parser(readstat_parser_init(),
                                                                                    readstat_parser_free);
+  read_through(file, parser.get());
   readstat_set_metadata_handler(parser.get(), on_metadata);
   readstat_set_variable_handler(parser.get(), on_variable);
   readstat_set_value_handler(parser.get(), on_value);
@@ -203,7 +233,8 @@ class StatisticalSource final : public Source {
 
  private:
   Column to_column(Variable variable, const std::string& name, const Contents& contents, const ReadOptions& options) {
-    const Reals values = Reals::copy_of(variable.numbers);
+    const auto numbers = std::make_shared<std::vector<double>>(std::move(variable.numbers));
+    const Reals values(*numbers, numbers);
     if (auto times = variable.is_text ? std::nullopt : statistical_dates(values, variable.display, format_))
       return std::move(*times);
     Column cells =
