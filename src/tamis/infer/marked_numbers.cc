@@ -50,10 +50,9 @@ constexpr auto kSuffixes = std::to_array<Affix>({
     {"左右", Mark::note},
 });
 
-// What stands in brackets in 120(万) and 5 (kg).
+// What stands in brackets in 120(万) and 5 (kg), and not in 3.90(CN).
 bool is_unit(std::string_view text) {
-  const auto is_latin = [](char c) { return to_lower(c) >= 'a' && to_lower(c) <= 'z'; };
-  return !text.empty() && (unit_factor(text) != 1 || (text.size() <= 2 && std::ranges::all_of(text, is_latin)));
+  return !text.empty() && (unit_factor(text) != 1 || (text.size() <= 2 && text[0] >= 'a' && text[0] <= 'z'));
 }
 
 // Takes the mark, or a unit's brackets, off `text`, which may then lie in `storage`.
