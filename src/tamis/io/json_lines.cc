@@ -77,7 +77,8 @@ class JsonLinesSource final : public Source {
 
   // Moves `column` to that of the key. Keys mostly come in the same order, so the next column is tried first.
   bool move_to_key(std::string_view key, std::size_t& column) const {
-    if (++column < keys_.size() && columns_.names()[column] == key) return true;
+    ++column;
+    if (column < keys_.size() && columns_.names()[column] == key) return true;
     const std::int32_t found = columns_.find(key);
     column = found == kLevelGap ? keys_.size() : static_cast<std::size_t>(found);
     return found != kLevelGap;

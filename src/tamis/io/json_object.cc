@@ -38,6 +38,7 @@ std::string_view read_literal(json::value& value) {
 
 void append_quoted(std::string_view text, std::string& out) { out += nlohmann::json(text).dump(); }
 
+// NOLINTNEXTLINE(misc-no-recursion): the depth is limited.
 void append_nested(json::value value, std::size_t depth, std::string& out) {
   const char first = value.raw_json_token()[0];
   if (first == '"') return append_quoted(value.get_string(), out);
