@@ -89,10 +89,7 @@ def transform(recipe: Recipe, frame: DataFrame) -> DataFrame:
     """
     fitted, names, zone = recipe._fitted(), frame.columns, session_zone(frame)
     with CoreErrors():
-        whole, positions = (
-            _core.needs_whole_groups(fitted),
-            fitted.match(names, True, _core.TypingWords(), "").positions,
-        )
+        whole, positions = _core.needs_whole_groups(fitted), fitted.match_in_zone(names, True, zone, b"").positions
     schema, copied = _outputs(recipe, [frame.schema[position] for position in positions])
     arrow_types = to_arrow_schema(schema).types
 

@@ -5,6 +5,7 @@
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
 #include "tamis/infer/century.h"
+#include "tamis/infer/durations.h"
 #include "tamis/infer/evidence.h"
 #include "tamis/infer/unit_choice.h"
 #include "tamis/infer/units.h"
@@ -119,7 +120,7 @@ bool holds_durations(const Evidence& evidence, const Surroundings& around) {
 void decide_duration(Field& field, const Evidence& evidence, const Surroundings& around) {
   field.kind = Kind::number;
   field.date_format = around.date_format;
-  field.duration = around.date_format == "%H:%M" ? DurationForm::hours_minutes : DurationForm::minutes_seconds;
+  field.duration = duration_form(around.date_format);
   if (evidence.short_duration && around.date_format.empty()) {
     fail(
         "in column {}, {} could be minutes and seconds, or hours and minutes. Give --date-format {} or --date-format "

@@ -6,6 +6,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/infer/durations.h"
 #include "tamis/infer/indicators.h"
 #include "tamis/infer/time_zone.h"
 #include "tamis/stats/kernels.h"
@@ -86,8 +87,7 @@ Applier::Applier(const Recipe& recipe, std::span<const std::string> names, const
     if (options.date_order != DateOrder::unknown) added.date_order = options.date_order;
     if (field.kind == Kind::date) choose_zone(added, options);
     if (formats.contains(*position)) added.date_format = formats[*position];
-    if (added.duration != DurationForm::none)
-      added.duration = added.date_format == "%H:%M" ? DurationForm::hours_minutes : DurationForm::minutes_seconds;
+    if (added.duration != DurationForm::none) added.duration = duration_form(added.date_format);
     added.first_year = options.first_year.value_or(field.first_year);
     added.missing = joined(field.missing, missing.by_column[*position]);
     std::ranges::move(indicator_fields(added), std::back_inserter(fields_));

@@ -23,6 +23,10 @@ std::optional<Options> options_of(const Plan& plan, std::string_view name) {
   return step == plan.steps.end() ? std::nullopt : std::optional(step_type(name).checked(step->options));
 }
 
+double tallied_levels(const ColumnCensus& census) {
+  return std::min(census.sketch.distinct(), 1.5 * kMostTalliedLevels);
+}
+
 // What encoding some categories takes.
 struct Encodings {
   double columns = 0;
@@ -34,12 +38,11 @@ struct Encodings {
   void add(const Field& field, const ColumnCensus& census, const Options& options, const Training& training) {
     const std::string& method = options.text("method");
     const double distinct = census.sketch.distinct();
-    const double levels = std::min(distinct, 1.5 * kMostTalliedLevels);
-    const double level_bytes =
-        kLevelBytes + static_cast<double>(census.text_bytes) / static_cast<double>(training.rows());
+    const double levels = tallied_levels(census);
+    const double tally = level_tally_bytes(census, training.rows());
     if (distinct > most_levels) std::tie(most_levels, largest) = std::pair(distinct, field.name);
-    learning += levels * level_bytes;
-    learned += levels * level_bytes;
+    learning += tally;
+    learned += tally;
     if (method != "target" && (method != "auto" || !training.has_target || distinct <= options.number("max_levels"))) {
       columns += method == "ordinal" ? 1 : std::min(distinct, options.number("max_levels") + 1);
       return;
@@ -65,6 +68,10 @@ double leak_search_bytes(const Field& field, const ColumnCensus& census, const T
 }
 
 }  // namespace
+
+double level_tally_bytes(const ColumnCensus& census, std::size_t rows) {
+  return tallied_levels(census) * (kLevelBytes + static_cast<double>(census.text_bytes) / static_cast<double>(rows));
+}
 
 Footprint estimate_footprint(const Table& table, const Admission& admission, const Plan& plan) {
   const Training& training = admission.training;

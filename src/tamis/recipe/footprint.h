@@ -24,6 +24,9 @@ struct Footprint {
   double bytes() const { return lasting + greatest.bytes; }
 };
 
+// About what counting the levels of one category takes.
+double level_tally_bytes(const ColumnCensus& census, std::size_t rows);
+
 Footprint estimate_footprint(const Table& table, const Admission& admission, const Plan& plan);
 
 }  // namespace tamis

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tamis/infer/codes.h"
+#include "tamis/recipe/footprint.h"
 #include "tamis/report/charts.h"
 #include "tamis/report/distribution.h"
 #include "tamis/stats/level_tally.h"
@@ -13,7 +14,6 @@ namespace tamis {
 namespace {
 
 constexpr std::size_t kCommonLevels = 5;
-constexpr double kLevelBytes = 100;  // In a map, besides its name.
 
 // What takes passes of its own: a category's levels; and a number's quartiles, and then its box plot.
 class ColumnStudy {
@@ -76,10 +76,7 @@ using Studies = std::vector<ColumnStudy>;
 double tally_bytes(const Table& table) {
   double bytes = 0;
   for (std::size_t j = 0; j < table.census.size(); ++j) {
-    const ColumnCensus& census = table.census[j];
-    if (table.schema.fields[j].kind == Kind::category)
-      bytes += std::min(census.sketch.distinct(), 1.5 * kMostTalliedLevels) *
-               (kLevelBytes + static_cast<double>(census.text_bytes) / static_cast<double>(table.rows.rows));
+    if (table.schema.fields[j].kind == Kind::category) bytes += level_tally_bytes(table.census[j], table.rows.rows);
   }
   return bytes;
 }

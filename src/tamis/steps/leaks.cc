@@ -129,8 +129,10 @@ class LeakState {
     const Training& training = setup_->training;
     if (!training.has_target) return nullptr;
     const bool is_kept = training.keep.contains(slot_->source);
-    if (marked_ != nullptr && !marked_->why_leak().empty()) return is_kept ? nullptr : make_removal();
-    std::string why = why_leak();
+    if (marked_ != nullptr && !marked_->why_leak(marked_->link_of_levels()).empty())
+      return is_kept ? nullptr : make_removal();
+    const double level_link = link_of_levels();
+    std::string why = why_leak(level_link);
     if (!why.empty() && !is_kept) {
       // The column itself stays if only its marks leak.
       finishing.note(marked_ != nullptr ? Topic::warning : Topic::leak, 0,
@@ -138,7 +140,7 @@ class LeakState {
                      flag_for("--keep", slot_->source));
       return make_removal();
     }
-    if (const double strongest = std::max(link(), link_of_levels());
+    if (const double strongest = std::max(link(), level_link);
         why.empty() && strongest >= setup_->options.number("warn_from"))
       why = fmt::format("its correlation with the target is {:.3f}", strongest);
     if (why.empty() && partner_ != nullptr)
@@ -164,7 +166,7 @@ class LeakState {
   double link() const { return count_ >= kFewestRows ? link_.strength() : 0; }
 
   // Empty if it is none.
-  std::string why_leak() const {
+  std::string why_leak(double level_link) const {
     const Training& training = setup_->training;
     const double bar = setup_->options.number("drop_from");
     std::string why;
@@ -175,7 +177,7 @@ class LeakState {
           (are_the_class || are_the_rest))
         why = "its gaps mark the class " + in_quotes(training.class_names[k]);
     }
-    if (link_of_levels() >= (classes() > 0 ? 1 : bar)) why = "each of its values goes with one value of the target";
+    if (level_link >= (classes() > 0 ? 1 : bar)) why = "each of its values goes with one value of the target";
     if (link() >= bar) why = fmt::format("its correlation with the target is {:.4f}", link());
     return why;
   }
