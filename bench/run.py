@@ -8,7 +8,18 @@ import os
 def main() -> None:
     # Libraries count the cores when they are imported.
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-    for module in ("commands", "steps", "models", "measures", "selection", "text", "pictures", "scale", "rivals"):
+    for module in (
+        "commands",
+        "formats",
+        "steps",
+        "models",
+        "measures",
+        "selection",
+        "text",
+        "pictures",
+        "scale",
+        "rivals",
+    ):
         importlib.import_module(module)
     workloads = importlib.import_module("harness").WORKLOADS
     parser = argparse.ArgumentParser(description=__doc__)

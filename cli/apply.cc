@@ -24,9 +24,7 @@ void run(const Flags& flags, Session& session) {
     check_fits(kParsedBytes * static_cast<double>(bytes), session.memory(), "the recipe");
   const Recipe recipe = Recipe::load(flags.recipe);
   const auto summary = flags.input.blame([&] {
-    std::vector<Field> known = recipe.schema.fields;
-    if (recipe.target) known.push_back(recipe.target->field);
-    const auto source = flags.input.open(session, GapRows::keep_inner, known);
+    const auto source = flags.input.open(session, GapRows::keep_inner, &recipe);
     const Applier applier(recipe, source->names(),
                           {.decimal = typing.decimal,
                            .date_order = typing.date_order,

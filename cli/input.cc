@@ -45,6 +45,15 @@ std::vector<std::string> names_of(const std::string& list) {
   return names;
 }
 
+void follow(const Recipe& recipe, ReadOptions& options) {
+  const auto note = [&](const Field& field) {
+    options.wants_labels[field.name] = field.kind != Kind::number && !field.was_numbers;
+  };
+  std::ranges::for_each(recipe.schema.fields, note);
+  if (recipe.target) note(recipe.target->field);
+  options.keeps_quoted_formulas = recipe.has_quoted_formulas;
+}
+
 }  // namespace
 
 ArgumentGroup Input::flags(bool with_kinds) {
@@ -86,7 +95,7 @@ std::string Input::short_name() const {
 
 TypingOptions Input::typing() const { return parse_typing(words_); }
 
-std::unique_ptr<Source> Input::open(Session& session, GapRows gap_rows, std::span<const Field> known) const {
+std::unique_ptr<Source> Input::open(Session& session, GapRows gap_rows, const Recipe* recipe) const {
   ReadOptions options{separator_of(separator_),
                       encoding_,
                       no_header_,
@@ -99,7 +108,8 @@ std::unique_ptr<Source> Input::open(Session& session, GapRows gap_rows, std::spa
                       static_cast<Quotes>(choose("--quotes", quotes_, kQuotes)),
                       choose("--bad-rows", bad_rows_, kBadRows) == 1,
                       session.memory()};
-  for (const Field& field : known) options.wants_labels[field.name] = field.kind != Kind::number && !field.was_numbers;
+  options.job = session.job();
+  if (recipe != nullptr) follow(*recipe, options);
   session.job().begin("Reading");
   std::unique_ptr<Source> source = open_table(path_, options);
   const std::size_t width = source->names().size();

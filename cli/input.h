@@ -2,13 +2,13 @@
 #pragma once
 
 #include <memory>
-#include <span>
 #include <string>
 
 #include "command.h"
 #include "tamis/base/error.h"
 #include "tamis/infer/table.h"
 #include "tamis/io/read.h"
+#include "tamis/recipe/recipe.h"
 
 namespace tamis::cli {
 
@@ -33,8 +33,9 @@ class Input {
   TypingOptions typing() const;
   TypingWords& words() { return words_; }
   const TypingWords& words() const { return words_; }
+  // With a recipe, cells are read as its training rows were.
   std::unique_ptr<Source> open(Session& session, GapRows gap_rows = GapRows::drop,
-                               std::span<const Field> known = {}) const;
+                               const Recipe* recipe = nullptr) const;
 
   // Runs `work`, and names this file in any complaint about the data.
   template <class Work>

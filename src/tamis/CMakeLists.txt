@@ -43,8 +43,8 @@ if(TAMIS_CLI)
   find_package(Arrow REQUIRED)
   find_package(EXPAT REQUIRED)
   find_package(Parquet REQUIRED)
-  # Its own CMake package asks for the headers of every compressor that it can use.
   find_package(simdjson REQUIRED)
+  # Its own CMake package asks for the headers of every compressor that it can use.
   find_library(MINIZIP_LIBRARY minizip REQUIRED)
   add_library(tamis::minizip UNKNOWN IMPORTED)
   set_target_properties(tamis::minizip PROPERTIES IMPORTED_LOCATION ${MINIZIP_LIBRARY})

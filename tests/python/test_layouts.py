@@ -93,6 +93,23 @@ def test_a_survey_s_questions_are_joined_with_its_choices(shell):
     assert shell.convert(text).startswith(expected)
 
 
+def test_three_rows_of_names_are_joined(shell):
+    text = ",Men,,,,Women,,,\n,Young,,Old,,Young,,Old,\nplace,n,%,n,%,n,%,n,%\n"
+    text += "".join(f"p{n}," + ",".join([str(n)] * 8) + "\n" for n in range(1, 6))
+    assert shell.convert(text).startswith("place,Men_Young_n,Men_Young_%,Men_Old_n,Men_Old_%,Women_Young_n,")
+
+
+def test_a_pivot_table_s_title_and_legend_are_not_data(shell):
+    rows = "".join(f"p{n},{n},{n + 1},{n + 2},9\n" for n in range(1, 7))
+    text = "measure,,sales,,cost\nshop,n,min,max,\n" + rows + "\nFlags:,,,,\nb:,break in series,,,\n"
+    assert shell.convert(text) == "shop,n,sales_min,sales_max,cost\n" + rows
+
+
+def test_further_rows_of_names_are_found_above_a_single_answer(shell):
+    text = "age,score,hours,town\nYour age,Your score,How long,Where\n{age},{score},{hours},{town}\n31,7,2.5,Ely\n"
+    assert "--first-row 4" in shell.refusal("convert", shell.save(text), "-o", "out.csv")
+
+
 def test_notes_that_look_like_a_header_give_way_to_the_real_one(shell):
     assert shell.convert("Column1,Column2,Column3\nStatement,,\n-----,,\n" + CLEAN) == CLEAN
 

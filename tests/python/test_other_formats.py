@@ -237,6 +237,21 @@ def test_spss_and_sas(shell, extension):
     assert shell.run("convert", path, "-o", "-") == expected
 
 
+@pytest.mark.parametrize("extension", ["sav", "dta", "xpt"])
+def test_a_large_statistical_file_is_the_same_on_any_number_of_threads(shell, extension):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(30_000, 5)).round(3), columns=list("ABCDE"))
+    frame.loc[::7, "B"] = np.nan
+    frame.insert(2, "TOWN", rng.choice(["Ely", "Bath"], len(frame)))
+    frame.insert(5, "NOTE", rng.choice(["short", "long " * 9 + "end"], len(frame)))
+    path = shell.folder / f"in.{extension}"
+    getattr(pyreadstat, "write_" + extension.replace("xpt", "xport"))(frame, str(path))
+    assert path.stat().st_size > 2**20
+    for threads in (1, 3):
+        shell.run("convert", path, "-o", "out.csv", "--threads", threads)
+        pd.testing.assert_frame_equal(shell.table("out.csv"), frame)
+
+
 @pytest.mark.parametrize("frequency", ["M", "Q", "Q-MAR", "Y-JUN", "W", "W-WED", "D", "h", "min"])
 def test_pandas_periods_are_the_times_at_which_they_start(shell, frequency):
     periods = pd.period_range("1969-12-30", periods=5, freq=frequency)

@@ -41,6 +41,15 @@ def test_format_1_allows_thousands_in_every_column_of_numbers(tmp_path):
         assert tamis.Recipe.load(tmp_path / name).transform(pd.DataFrame({"a": ["1,234"]}))["a"][0] == 1234
 
 
+def test_a_recipe_that_learned_quoted_formulas_still_knows_them(shell):
+    shell.run("prep", shell.save("code,n\n" + "A1,1\nB2,2\nC3,4\n" * 9), "--select", "none")
+    saved = (shell.folder / "prepared/recipe.json").read_text()
+    shell.run("apply", "prepared/recipe.json", "in.csv", "-o", "plain.csv")
+    shell.save(saved.replace('"A1"', r'"=\"A1\""'), "old.json")
+    shell.run("apply", "old.json", shell.save("code,n\n" + '="A1",1\nB2,2\nC3,4\n' * 9), "-o", "quoted.csv")
+    assert shell.table("quoted.csv").to_numpy().tolist() == shell.table("plain.csv").to_numpy().tolist()
+
+
 def test_the_newest_uses_every_step(shell):
     every = {step["name"] for step in shell.json("steps")}
     assert set(re.findall(r'^name = "(\w+)"', (VERSIONS[-1] / "plan.toml").read_text(), re.MULTILINE)) == every

@@ -107,6 +107,8 @@ void Job::stream(const std::function<Task()>& next) const {
   if (failure) std::rethrow_exception(failure);
 }
 
+std::size_t Job::threads() const { return serial_ ? 1 : static_cast<std::size_t>(shared_->arena.max_concurrency()); }
+
 Job Job::sized_for(std::size_t cells) const {
   Job job = *this;
   job.serial_ |= cells < 20'000;

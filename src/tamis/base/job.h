@@ -35,6 +35,8 @@ class Job {
   // task's exception wins.
   void stream(const std::function<Task()>& next) const;
 
+  std::size_t threads() const;
+
   // The same job on the calling thread alone if `cells` are too few to repay waking the others.
   Job sized_for(std::size_t cells) const;
 

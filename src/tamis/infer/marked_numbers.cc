@@ -58,16 +58,17 @@ bool is_unit(std::string_view text) {
 // Takes the mark, or a unit's brackets, off `text`, which may then lie in `storage`.
 Mark strip_mark(std::string_view& text, std::string& storage) {
   for (const auto& [prefix, mark] : kPrefixes) {
-    if (!text.starts_with(prefix)) continue;
+    if (text[0] != prefix[0] || !text.starts_with(prefix)) continue;
     text.remove_prefix(prefix.size());
     return mark;
   }
   for (const auto& [suffix, mark] : kSuffixes) {
-    if (!text.ends_with(suffix)) continue;
+    if (text.back() != suffix.back() || !text.ends_with(suffix)) continue;
     text.remove_suffix(suffix.size());
     return mark;
   }
-  if (const std::size_t opening = text.find_first_of("([", 1);
+  if (const std::size_t opening =
+          text.back() == ')' || text.back() == ']' ? text.find_first_of("([", 1) : std::string_view::npos;
       opening != std::string_view::npos && text.back() == (text[opening] == '(' ? ')' : ']')) {
     const std::string_view inner = text.substr(opening + 1, text.size() - opening - 2);
     text = trim(text.substr(0, opening));

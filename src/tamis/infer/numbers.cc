@@ -62,8 +62,8 @@ bool is_unit(std::string_view text) {
 // Whether the digits before the decimal mark are plain, or grouped by one separator in threes. Commas may also group in
 // twos before the last three, as in India.
 bool is_well_grouped(std::string_view whole) {
-  const std::size_t first = whole.find_first_not_of("0123456789");
-  if (first == std::string_view::npos) return true;
+  const auto first = static_cast<std::size_t>(std::ranges::find_if_not(whole, is_digit) - whole.begin());
+  if (first == whole.size()) return true;
   if (first == 0 || first > 3 || whole[0] == '0') return false;
   const char separator = whole[first];
   const auto fits = [&](std::size_t period) {
@@ -77,18 +77,29 @@ bool is_well_grouped(std::string_view whole) {
 }
 
 std::optional<Number> value_of(std::string_view body, char decimal, bool negative, std::optional<int> exponent) {
-  const std::size_t mark = body.find(decimal);
+  std::size_t mark = 0;
+  while (mark < body.size() && body[mark] != decimal) ++mark;
   const std::string_view whole = body.substr(0, mark);
-  const std::string_view fraction = mark == std::string_view::npos ? "" : body.substr(mark + 1);
+  const std::string_view fraction = body.substr(std::min(mark + 1, body.size()));
   if (!is_well_grouped(whole) || !std::ranges::all_of(fraction, is_digit) || whole.size() + fraction.size() == 0) {
     return std::nullopt;
+  }
+  // Digits that are exact as a double, over an exact power of ten, are correctly rounded (Clinger, 1990).
+  static constexpr auto kPowers =
+      std::to_array<double>({1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14});
+  if (!exponent && body.size() <= kPowers.size()) {
+    std::int64_t digits = 0;
+    for (const char c : body) digits = is_digit(c) ? digits * 10 + (c - '0') : digits;
+    const double size = static_cast<double>(digits) / kPowers[fraction.size()];
+    return Number{negative ? -size : size,
+                  mark < body.size() ? std::nullopt : std::optional(negative ? -digits : digits)};
   }
   std::array<char, kLongestNumber + 16> plain;
   char* end = plain.data();
   if (negative) *end++ = '-';
   end = std::ranges::copy_if(whole, end, is_digit).out;
   Number number;
-  if (std::int64_t value = 0; mark == std::string_view::npos && !exponent &&
+  if (std::int64_t value = 0; mark == body.size() && !exponent &&
                               std::from_chars(plain.data(), end, value).ec == std::errc() && value != kIntegerGap) {
     number.whole = value;
   }
@@ -110,13 +121,15 @@ bool is_infinity(std::string_view text) {
 std::string_view leading_currency(std::string_view text) {
   static constexpr auto kSigns = std::to_array<std::string_view>(
       {"$", "€", "£", "¥", "₹", "₩", "₽", "R$", "US$", "HK$", "NT$", "USD", "EUR", "GBP", "CNY", "RMB", "JPY", "CHF"});
-  if (text.empty() || is_digit(text[0])) return {};
+  if (text.empty() || is_digit(text[0]) || text[0] == '-') return {};
   const auto* sign = std::ranges::find_if(kSigns, [&](std::string_view known) { return text.starts_with(known); });
   return sign == kSigns.end() ? std::string_view() : *sign;
 }
 
 std::string_view narrow(std::string_view text, std::string& storage) {
-  if (is_ascii(text)) return text;
+  // Every character that changes starts with one of these bytes. Ideographs do not.
+  const auto may_change = [](char c) { return c == '\xc2' || c == '\xe2' || c == '\xe3' || c == '\xef'; };
+  if (std::ranges::none_of(text, may_change)) return text;
   storage.clear();
   for (std::size_t offset = 0; offset < text.size();) {
     const std::size_t start = offset;

@@ -117,6 +117,13 @@ std::size_t TextFile::read(char* out, std::size_t size) {
   return static_cast<std::size_t>(checked(text_->Read(static_cast<std::int64_t>(size), out)));
 }
 
+std::string TextFile::head() {
+  std::string text(1024, '\0');
+  rewind();
+  text.resize(read(text.data(), text.size()));
+  return text;
+}
+
 double TextFile::share_read() const {
   return static_cast<double>(checked(raw_->Tell())) /
          static_cast<double>(std::max<std::int64_t>(1, checked(file_->GetSize())));

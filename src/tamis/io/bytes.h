@@ -54,6 +54,8 @@ class TextFile {
   // Fewer than `size` bytes only at the end.
   std::size_t read(char* out, std::size_t size);
   double share_read() const;
+  // The start of the text, from which its kind can be told.
+  std::string head();
 
  private:
   std::shared_ptr<arrow::io::RandomAccessFile> file_;

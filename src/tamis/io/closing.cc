@@ -73,9 +73,7 @@ Agreement agreement(const Record& row, std::span<const Record> above, bool is_wh
   return found;
 }
 
-bool has_colon(const Record& record) {
-  return record.cells[0].find(':') != std::string_view::npos || record.cells[0].find("：") != std::string_view::npos;
-}
+bool is_labelled(const Record& record) { return has_colon(record.cells[0]); }
 
 bool has_note_word(std::string_view cell) {
   constexpr auto kWords = std::to_array<std::string_view>({"注", "来源", "说明", "制表", "导出", "单位", "时间", "日期",
@@ -90,10 +88,10 @@ bool reads_like_note(const Record& record, std::span<const Record> above, bool i
   std::size_t longest = 0;
   for (const Record& row : above) longest = std::max(longest, row.cells[0].size());
   const bool is_worded = has_note_word(record.cells[0]);
-  const bool is_labelled = has_colon(record) && std::ranges::none_of(above, has_colon);
-  if (length >= 60 && length > 3 * longest) return true;
-  if (!is_full || is_worded) return is_set_off || is_labelled;
-  return is_set_off && (is_labelled || (length >= 20 && length > longest));
+  const bool has_own_label = is_labelled(record) && std::ranges::none_of(above, is_labelled);
+  if (length >= 40 && length > 3 * longest) return true;
+  if (!is_full || is_worded) return is_set_off || has_own_label;
+  return is_set_off && (has_own_label || (length >= 20 && length > longest));
 }
 
 }  // namespace
@@ -103,15 +101,17 @@ std::size_t count_closing_notes(std::span<const Record> records, const TextLayou
   // A note's own commas may split it into any number of cells.
   const auto may_be_note = [&](const Record& record) {
     const std::string_view cell = trim(record.cells[0]);
+    const bool is_legend = width > 3 && record.used() == 2 && (cell.ends_with(':') || cell.ends_with("："));
     return record.fault.empty() && !scan_number(cell) && !scan_date(cell) &&
-           (record.used() == 1 || (!cell.empty() && !has_sum_word(cell) &&
-                                   (record.cells.size() < layout.fewest_cells || record.used() > width)));
+           (record.used() == 1 || is_legend ||
+            (!cell.empty() && !has_sum_word(cell) &&
+             (record.cells.size() < layout.fewest_cells || record.used() > width)));
   };
   std::size_t first = records.size();
   while (width > 1 && first > 0 && may_be_note(records[first - 1])) --first;
   if (first == 0) return 0;
   const std::span<const Record> table = records.first(first);
-  if (const auto label = closing_label(table); label && (is_sum_label(*label) || has_colon(records.back())))
+  if (const auto label = closing_label(table); label && (is_sum_label(*label) || is_labelled(records.back())))
     return records.size() - first;
   const std::span<const Record> above = table.last(std::min<std::size_t>(first, 20));
   const ColumnShapes shapes(above);

@@ -37,8 +37,12 @@ class CsvSource final : public Source {
       head = blocks_.next(size, std::nullopt).value_or(Block{.is_last = true});
     }
     check_utf8(head.text(), 1);
-    rules_ = {find_layout(head.text(), head.is_last, options, origin_.is_sheet), options.last_row, origin_.is_sheet,
-              options.gap_rows, options.skips_bad_rows};
+    rules_ = {find_layout(head.text(), head.is_last, options, origin_.is_sheet),
+              options.last_row,
+              origin_.is_sheet,
+              options.gap_rows,
+              options.skips_bad_rows,
+              options.keeps_quoted_formulas};
   }
 
   const std::vector<std::string>& names() const override { return rules_.layout.names; }

@@ -71,13 +71,6 @@ constexpr auto kSignatures = std::to_array<Signature>({
     {"version https://git-lfs", {"a Git LFS pointer to a file that was not downloaded"}},
 });
 
-std::string first_bytes(TextFile file) {
-  std::string head(512, '\0');
-  file.rewind();
-  head.resize(file.read(head.data(), head.size()));
-  return head;
-}
-
 FileType type_of_text(std::string_view head) {
   head = trim(head);
   const auto opens = [&](std::string_view start) {
@@ -126,13 +119,13 @@ std::optional<Format> named_format(const fs::path& name) {
 Format find_format(const fs::path& path, const fs::path& name) {
   const std::optional<Format> named = named_format(name);
   const auto file = open_file(path);
-  const std::string head = first_bytes({file, arrow::Compression::UNCOMPRESSED, ""});
+  const std::string head = TextFile(file, arrow::Compression::UNCOMPRESSED, "").head();
   if (head.empty()) return named.value_or(Format::csv);
   FileType type = type_of(head);
   if (type.what == kZip.what) type = type_of_zip(path);
   const arrow::Compression::type compression = compression_of(name);
   if (compression != arrow::Compression::UNCOMPRESSED && type.extension == extension_of(name)) {
-    type = type_of(first_bytes({file, compression, ""}));
+    type = type_of(TextFile(file, compression, "").head());
     const std::optional<Format> inner = named_format(fs::path("a") += type.extension);
     if (!inner || !is_text_format(*inner) || !is_text_format(named.value_or(*inner)))
       fail("it holds {}, and only text can be read packed. Unpack it first", type.what);

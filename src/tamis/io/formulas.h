@@ -23,10 +23,14 @@ inline bool needs_guard(std::string_view text) {
   return text[0] != '-' || std::from_chars(start, end, number).ptr != end;
 }
 
+inline std::string_view without_apostrophe(std::string_view cell) {
+  return cell.starts_with('\'') && starts_like_formula(cell.substr(1)) ? cell.substr(1) : cell;
+}
+
 // Other programs write ="00123" to keep a spreadsheet from taking a code for a number.
 inline std::string_view without_guard(std::string_view cell) {
   if (cell.starts_with("=\"") && cell.find('"', 2) == cell.size() - 1) return cell.substr(2, cell.size() - 3);
-  return cell.starts_with('\'') && starts_like_formula(cell.substr(1)) ? cell.substr(1) : cell;
+  return without_apostrophe(cell);
 }
 
 }  // namespace tamis

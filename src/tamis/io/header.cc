@@ -63,6 +63,21 @@ std::size_t pass_false_header(std::span<const Record> rows, std::size_t header, 
   return is_better ? data - 1 : header;
 }
 
+std::size_t count_names(const Record& row) {
+  std::set<std::string_view> names;
+  for (const std::string_view cell : row.cells) {
+    if (!trim(cell).empty()) names.insert(trim(cell));
+  }
+  return names.size();
+}
+
+// The row above fills some cells across the table, and without it the header has blank or repeated names.
+bool names_groups(const Record& above, const Record& header) {
+  return above.line + 1 == header.line && above.cells.size() == header.cells.size() && above.filled() > 1 &&
+         2 * above.used() > header.used() && count_names(header) < std::max(header.used(), above.used()) &&
+         2 * std::ranges::count_if(above.cells, has_colon) < static_cast<std::ptrdiff_t>(above.filled());
+}
+
 // Whether the row below the header has a word under each of its blank names, and no value: the header then names
 // groups.
 bool has_names_below(std::span<const Record> rows, std::size_t header, const ColumnShapes& shapes) {
@@ -92,18 +107,17 @@ bool names_by_numbers(const Record& row, std::span<const Record> below, const Co
     const auto number = scan_number(trim(cell));
     return number && number->point ? number->point->whole.value_or(-1) : -1;
   };
-  const auto is_year = [](std::int64_t value) { return value >= 1800 && value < 2200; };
   std::vector<std::int64_t> values;
   bool years_below = true;
   for (std::size_t j = 0; j < row.cells.size(); ++j) {
     if (!shapes.is_value(j, row.cells[j])) continue;
     values.push_back(whole(row.cells[j]));
     for (const Record& other : below.first(std::min<std::size_t>(below.size(), 3))) {
-      years_below &= j < other.cells.size() && is_year(whole(other.cells[j]));
+      years_below &= j < other.cells.size() && may_be_year(whole(other.cells[j]));
     }
   }
   const bool are_ordered = std::ranges::is_sorted(values) || std::ranges::is_sorted(values, std::greater());
-  if (std::ranges::all_of(values, is_year) && are_ordered && !years_below) return true;
+  if (std::ranges::all_of(values, may_be_year) && are_ordered && !years_below) return true;
   const auto breaks_run = [](std::int64_t a, std::int64_t b) { return b != a + 1; };
   return values.size() >= (values[0] == 0 ? 3U : 5U) && values[0] >= 0 && values[0] <= 1 &&
          std::ranges::adjacent_find(values, breaks_run) == values.end();
@@ -202,23 +216,23 @@ TableTop find_top(std::span<const Record> rows, const ReadOptions& options, cons
   return {header, true};
 }
 
-bool names_groups(const Record& above, const Record& header) {
-  const auto is_note = [](std::string_view cell) {
-    return cell.find(':') != std::string_view::npos || cell.find("：") != std::string_view::npos;
-  };
-  std::set<std::string_view> names;
-  for (const std::string_view cell : header.cells) {
-    if (!trim(cell).empty()) names.insert(trim(cell));
-  }
-  return above.line + 1 == header.line && above.cells.size() == header.cells.size() && above.filled() > 1 &&
-         2 * above.used() > header.used() && names.size() < header.used() &&
-         2 * std::ranges::count_if(above.cells, is_note) < static_cast<std::ptrdiff_t>(above.filled());
+std::size_t count_group_rows(std::span<const Record> rows, std::size_t header) {
+  std::size_t top = header;
+  // Groups leave cells blank themselves, so only their repeats call for a further row.
+  while (top > 0 && names_groups(rows[top - 1], rows[top]) &&
+         (top == header || count_names(rows[top]) < rows[top].filled()))
+    --top;
+  return header - top;
 }
 
 void check_single_header(const Record& header, std::span<const Record> data, const ColumnShapes& shapes) {
+  // In a very short table, further rows of names may outnumber the data. Then the last row shows the columns' shapes.
+  const ColumnShapes last(data.last(data.size() <= 4 ? std::min<std::size_t>(data.size(), 1) : 0));
+  const auto is_more = [&](const Record& row) {
+    return looks_like_more_header(row, shapes) || (last.fit(row).values == 0 && last.fit(row).words > 2);
+  };
   std::size_t more = 0;
-  while (more + 1 < data.size() && data[more].cells != header.cells && looks_like_more_header(data[more], shapes))
-    ++more;
+  while (more + 1 < data.size() && data[more].cells != header.cells && is_more(data[more])) ++more;
   if (more == 0) return;
   fail(
       "line {0} looks like units or a second row of names{1}. Give --first-row {2} to keep the names on line {3}, "

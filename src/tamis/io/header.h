@@ -23,9 +23,8 @@ struct TableTop {
 // that settle it.
 TableTop find_top(std::span<const Record> rows, const ReadOptions& options, const ColumnShapes& shapes);
 
-// Whether the row above the header names groups of its columns, as a survey's questions do: it fills some cells across
-// the table, and without it the header has blank or repeated names.
-bool names_groups(const Record& above, const Record& header);
+// How many rows above the header name groups of its columns, as a survey's questions do.
+std::size_t count_group_rows(std::span<const Record> rows, std::size_t header);
 
 // Fails if the rows below the header open with units, or with more names.
 void check_single_header(const Record& header, std::span<const Record> data, const ColumnShapes& shapes);

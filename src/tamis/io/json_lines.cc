@@ -117,10 +117,7 @@ class JsonLinesSource final : public Source {
 }  // namespace
 
 std::unique_ptr<Source> open_json_lines(TextFile file) {
-  std::string head(1024, '\0');
-  file.rewind();
-  head.resize(file.read(head.data(), head.size()));
-  const bool is_array = trim(head).starts_with('[');
+  const bool is_array = trim(file.head()).starts_with('[');
   if (is_array) file.filter_by([] { return std::bind_front(&ArraySplitter::convert, ArraySplitter()); });
   return std::make_unique<JsonLinesSource>(std::move(file), is_array);
 }

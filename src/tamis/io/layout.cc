@@ -1,6 +1,7 @@
 #include "tamis/io/layout.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "tamis/base/error.h"
@@ -75,10 +76,12 @@ bool has_row_names(const Record& header, std::span<const Record> data, CellSynta
          std::ranges::any_of(data, [&](const Record& row) { return row.used() == width; });
 }
 
-// A group's name serves the columns up to the next.
+// A group's name serves the columns up to the next. If the row names columns beyond the last name below it, as in a
+// pivot table, then its first cell is only its title.
 void add_group_names(const Record& groups, std::span<std::string> names) {
+  const bool has_title = !names[0].empty() && names[groups.used() - 1].empty();
   std::string group;
-  for (std::size_t j = 0; j < names.size(); ++j) {
+  for (std::size_t j = has_title ? 1 : 0; j < names.size(); ++j) {
     std::string storage;
     const std::string_view own = tidy(groups.cells[j], storage);
     if (!own.empty()) group = own;
@@ -87,8 +90,8 @@ void add_group_names(const Record& groups, std::span<std::string> names) {
   }
 }
 
-void name_columns(const Record* groups, const Record* header, std::span<const Record> data, const ReadOptions& options,
-                  TextLayout& layout) {
+void name_columns(std::span<const Record> groups, const Record* header, std::span<const Record> data,
+                  const ReadOptions& options, TextLayout& layout) {
   layout.usual_cells = data.empty() ? header->cells.size() : usual_width(data);
   std::vector<std::string> names(header != nullptr ? 0 : layout.usual_cells);
   layout.fewest_cells = header != nullptr ? header->used() : layout.usual_cells;
@@ -103,10 +106,11 @@ void name_columns(const Record* groups, const Record* header, std::span<const Re
     }
     for (const std::string_view cell : header->cells) {
       std::string storage;
-      names.emplace_back(tidy(without_guard(cell), storage));
+      names.emplace_back(tidy(options.keeps_quoted_formulas ? without_apostrophe(cell) : without_guard(cell), storage));
       layout.header.emplace_back(cell);
     }
-    if (groups != nullptr) add_group_names(*groups, std::span(names).last(header->cells.size()));
+    for (const Record& row : std::views::reverse(groups))
+      add_group_names(row, std::span(names).last(header->cells.size()));
   }
   if (!options.names.empty()) {
     const auto is_wider = [&](const Record& row) { return row.used() > options.names.size(); };
@@ -157,16 +161,16 @@ TextLayout find_layout(std::string_view text, bool is_whole, const ReadOptions& 
   const ColumnShapes shapes(rows.size() > 1 || last_comment ? body_of(rows) : std::span<const Record>());
   find_commented_header(head, shapes, options);
   const auto [top, has_header] = find_top(rows, options, shapes);
-  const bool has_groups = has_header && top > 0 && !options.header_row && names_groups(rows[top - 1], rows[top]);
-  const std::size_t start = top - (has_groups ? 1 : 0);
+  const std::size_t start = top - (has_header && !options.header_row ? count_group_rows(rows, top) : 0);
   if (const std::size_t above = rows[start].line - 1; start > 0 || (above > 0 && given == 0 && text.starts_with('#'))) {
     layout.findings.push_back(
         {Topic::layout, "", above, counted(above, "line") + " above the table skipped", "--header-row N"});
   }
-  if (has_groups) {
-    layout.findings.push_back(
-        {Topic::layout, "", 2,
-         fmt::format("the names on lines {} and {} were joined", rows[start].line, rows[top].line), "--header-row N"});
+  if (start < top) {
+    layout.findings.push_back({Topic::layout, "", top - start + 1,
+                               fmt::format("the names on lines {} {} {} were joined", rows[start].line,
+                                           start + 1 == top ? "and" : "to", rows[top].line),
+                               "--header-row N"});
   }
   const Record* header = has_header ? &rows[top] : nullptr;
   if (has_header && !header->fault.empty()) fail("{}", header->fault);
@@ -185,7 +189,7 @@ TextLayout find_layout(std::string_view text, bool is_whole, const ReadOptions& 
   const bool opens_otherwise = other != others.end() && (data.empty() || other->line < data[0].line);
   if (data.empty() && (!has_header || !opens_otherwise || options.gap_rows != GapRows::keep_all))
     throw NoRows("the table has no rows");
-  name_columns(has_groups ? &rows[start] : nullptr, header, data, options, layout);
+  name_columns(std::span(rows).subspan(start, top - start), header, data, options, layout);
   layout.starts_with_values = shapes.holds_values(0);
   const Record& first = opens_otherwise ? *other : data[0];
   layout.data_offset = first.offset;

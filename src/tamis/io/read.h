@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "tamis/base/error.h"
+#include "tamis/base/job.h"
 #include "tamis/base/memory.h"
 #include "tamis/table/source.h"
 
@@ -53,6 +54,8 @@ struct ReadOptions {
   std::size_t memory = kAnyMemory;  // For the formats that can only be read whole.
   // For SAS, SPSS and Stata: whether a numeric column is wanted as its labels, where a recipe has settled that.
   std::map<std::string, bool> wants_labels;
+  bool keeps_quoted_formulas = false;  // ="00123" stays as it is, for a recipe that learned such cells.
+  Job job{0};                          // For the formats that are read whole.
 };
 
 enum class Format : std::uint8_t { csv, tsv, json_lines, parquet, arrow, workbook, arff, sas, spss, stata, zip };

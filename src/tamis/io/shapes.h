@@ -10,6 +10,13 @@
 
 namespace tamis {
 
+// Labelled notes, such as 单位：万元, have one.
+inline bool has_colon(std::string_view cell) {
+  return cell.find(':') != std::string_view::npos || cell.find("：") != std::string_view::npos;
+}
+
+constexpr bool may_be_year(std::int64_t value) { return value >= 1800 && value < 2200; }
+
 // What the cells of each column of some rows are like.
 class ColumnShapes {
  public:

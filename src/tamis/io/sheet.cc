@@ -8,6 +8,7 @@
 #include "tamis/infer/gaps.h"
 #include "tamis/infer/numbers.h"
 #include "tamis/io/csv_writer.h"
+#include "tamis/io/shapes.h"
 #include "tamis/text/unicode.h"
 
 namespace tamis {
@@ -17,17 +18,12 @@ constexpr std::size_t kMostCells = 200'000'000;  // In the rectangle that holds 
 constexpr std::size_t kMostText = std::size_t{2} << 30U;
 constexpr std::size_t kMostHeaderRows = 6;
 
-// Notes above a table, such as 单位：万元, have colons.
-bool is_note(std::string_view text) {
-  return text.find(':') != std::string_view::npos || text.find("：") != std::string_view::npos;
-}
-
 // Words, years and months name columns.
 bool may_be_name(std::string_view text) {
   const auto number = scan_number(trim(text));
   if (!number) return !is_gap_word(trim(text));
   const std::int64_t whole = number->point ? number->point->whole.value_or(0) : 0;
-  return (whole >= 1800 && whole < 2200) || (whole > 0 && !number->unit.empty() && number->unit != "%");
+  return may_be_year(whole) || (whole > 0 && !number->unit.empty() && number->unit != "%");
 }
 
 }  // namespace
@@ -66,7 +62,7 @@ std::string_view Sheet::at(std::size_t row, std::size_t column) const {
 // The first row with two names, or with one that does not start at the left as a title does.
 std::size_t Sheet::find_header() const {
   const auto is_header = [&](const std::vector<Cell>& row) {
-    const auto names = std::ranges::count_if(row, [&](const Cell& cell) { return !is_note(text_of(cell)); });
+    const auto names = std::ranges::count_if(row, [&](const Cell& cell) { return !has_colon(text_of(cell)); });
     const auto top = static_cast<std::size_t>(&row - rows_.data());
     return names > 1 || (names == 1 && row[0].column > leftmost_ && top < 100 &&
                          std::ranges::any_of(

@@ -29,6 +29,7 @@ struct Variable {
   std::string display;  // Its format, such as DATE9.
   std::string label_set;
   bool is_text = false;
+  std::shared_ptr<const void> owner;  // Of its texts.
   std::vector<double> numbers;
   std::vector<std::string_view> texts;
 };
@@ -51,6 +52,9 @@ std::string_view text_of(const char* text) {
 // What ReadStat's callbacks gather. No exception may pass through them.
 struct Contents {
   std::size_t memory;
+  // ReadStat converts cells on one thread, so each of several parsers takes the values of some of the variables.
+  std::size_t parser = 0;
+  std::size_t parsers = 1;
   std::vector<std::string> names;
   std::vector<Variable> variables;
   std::map<std::string, Labels> label_sets;
@@ -59,6 +63,8 @@ struct Contents {
   std::size_t rows = 0;  // As the header has it, if it does.
   std::size_t bytes = 0;
   std::exception_ptr failure;
+
+  bool takes(std::size_t variable) const { return variable % parsers == parser; }
 
   template <class Work>
   static int guard(void* contents, const Work& work) {
@@ -77,7 +83,8 @@ struct Contents {
   }
 
   void add(Variable& variable, const readstat_value_t& value, bool is_missing) {
-    check_fits(static_cast<double>(bytes += variable.is_text ? sizeof(std::string_view) : sizeof(double)));
+    bytes += variable.is_text ? sizeof(std::string_view) : sizeof(double);
+    check_fits(static_cast<double>(bytes * parsers));
     if (!variable.is_text) return variable.numbers.push_back(is_missing ? kGap : number_of(value));
     const std::string_view text = is_missing ? "" : text_of(readstat_string_value(value));
     std::int32_t code = distinct.find(text);
@@ -97,22 +104,25 @@ int on_metadata(readstat_metadata_t* metadata, void* contents) {
 }
 
 int on_variable(int /*index*/, readstat_variable_t* variable, const char* label_set, void* contents) {
-  return Contents::guard(contents, [&](Contents& self) {
+  bool is_taken = true;
+  const int status = Contents::guard(contents, [&](Contents& self) {
+    is_taken = self.takes(self.names.size());
     if (self.names.size() == kMostColumns) fail("it has more than {} columns, the limit", grouped(kMostColumns));
     self.names.emplace_back(text_of(readstat_variable_get_name(variable)));
     self.variables.push_back({std::string(text_of(readstat_variable_get_format(variable))),
                               label_set == nullptr ? "" : label_set,
-                              readstat_variable_get_type_class(variable) == READSTAT_TYPE_CLASS_STRING});
+                              readstat_variable_get_type_class(variable) == READSTAT_TYPE_CLASS_STRING, self.strings});
     Variable& added = self.variables.back();
-    added.is_text ? added.texts.reserve(self.rows) : added.numbers.reserve(self.rows);
+    if (is_taken) added.is_text ? added.texts.reserve(self.rows) : added.numbers.reserve(self.rows);
   });
+  return status == READSTAT_HANDLER_OK && !is_taken ? READSTAT_HANDLER_SKIP_VARIABLE : status;
 }
 
 int on_value(int /*row*/, readstat_variable_t* variable, readstat_value_t value, void* contents) {
   return Contents::guard(contents, [&](Contents& self) {
     const auto index = static_cast<std::size_t>(readstat_variable_get_index(variable));
     if (index >= self.variables.size()) fail("the file is damaged");
-    self.add(self.variables[index], value, readstat_value_is_missing(value, variable) != 0);
+    if (self.takes(index)) self.add(self.variables[index], value, readstat_value_is_missing(value, variable) != 0);
   });
 }
 
@@ -172,6 +182,20 @@ void parse(Parse format, const fs::path& path, const std::string& encoding, Cont
          is_encoding ? kEncodingAdvice : "It may be damaged");
 }
 
+Contents parse_table(Parse format, const fs::path& path, const ReadOptions& options) {
+  // Each parser goes through the whole file, so only a few pay.
+  const std::size_t count = fs::file_size(path) < (1U << 20U) ? 1 : std::min<std::size_t>(options.job.threads(), 4);
+  std::vector<Contents> parts;
+  for (std::size_t i = 0; i < count; ++i) parts.push_back({.memory = options.memory, .parser = i, .parsers = count});
+  options.job.for_each(count, [&](std::size_t i) { parse(format, path, options.encoding, parts[i]); });
+  Contents& all = parts[0];
+  for (std::size_t j = 0; j < all.variables.size(); ++j) {
+    if (parts[j % count].names.size() != all.names.size()) fail("it changed while it was being read");
+    if (!all.takes(j)) all.variables[j] = std::move(parts[j % count].variables[j]);
+  }
+  return std::move(all);
+}
+
 Parse parser_for(const fs::path& path, Format format) {
   const int first = std::ifstream(path, std::ios::binary).get();
   if (format == Format::stata) return readstat_parse_dta;
@@ -213,11 +237,15 @@ class StatisticalSource final : public Source {
   StatisticalSource(Contents contents, Format format, const ReadOptions& options)
       : format_(format), names_(distinct_names(contents.names, findings_)) {
     if (names_.empty()) throw NoRows("the table is empty");
-    Batch table;
-    for (Variable& variable : contents.variables) {
-      table.columns.push_back(to_column(std::move(variable), names_[table.columns.size()], contents, options));
-      table.rows = size(table.columns[0]);
-      if (size(table.columns.back()) != table.rows) fail("the file is damaged or cut short");
+    Batch table{.columns = std::vector<Column>(names_.size())};
+    std::vector<Findings> found(names_.size());
+    options.job.for_each(names_.size(), [&](std::size_t j) {
+      table.columns[j] = to_column(std::move(contents.variables[j]), names_[j], contents, options, found[j]);
+    });
+    table.rows = size(table.columns[0]);
+    for (std::size_t j = 0; j < names_.size(); ++j) {
+      if (size(table.columns[j]) != table.rows) fail("the file is damaged or cut short");
+      findings_.insert(findings_.end(), found[j].begin(), found[j].end());
     }
     rows_ = std::make_unique<MemorySource>(names_, std::move(table), batch_rows_for(names_.size()));
   }
@@ -232,13 +260,14 @@ class StatisticalSource final : public Source {
   }
 
  private:
-  Column to_column(Variable variable, const std::string& name, const Contents& contents, const ReadOptions& options) {
+  Column to_column(Variable variable, const std::string& name, const Contents& contents, const ReadOptions& options,
+                   Findings& findings) const {
     const auto numbers = std::make_shared<std::vector<double>>(std::move(variable.numbers));
     const Reals values(*numbers, numbers);
     if (auto times = variable.is_text ? std::nullopt : statistical_dates(values, variable.display, format_))
       return std::move(*times);
     Column cells =
-        variable.is_text ? Texts::copy_of(variable.texts).holding(contents.strings) : whole_if_possible(values);
+        variable.is_text ? Texts::copy_of(variable.texts).holding(variable.owner) : whole_if_possible(values);
     const auto labels = contents.label_sets.find(variable.label_set);
     if (labels == contents.label_sets.end()) return cells;
     const bool is_settled = !variable.is_text && options.wants_labels.contains(name);
@@ -248,8 +277,8 @@ class StatisticalSource final : public Source {
     if (is_settled) return cells;
     std::vector<std::string> shown;
     for (const auto& [value, label] : labels->second) shown.push_back(printable(value) + " as " + in_quotes(label));
-    findings_.push_back({Topic::layout, name, shown.size(),
-                         "it keeps its values, since the file labels only some: " + listed(shown, 4)});
+    findings.push_back({Topic::layout, name, shown.size(),
+                        "it keeps its values, since the file labels only some: " + listed(shown, 4)});
     return cells;
   }
 
@@ -262,8 +291,7 @@ class StatisticalSource final : public Source {
 }  // namespace
 
 std::unique_ptr<Source> open_statistical(const fs::path& path, Format format, const ReadOptions& options) {
-  Contents contents{.memory = options.memory};
-  parse(parser_for(path, format), path, options.encoding, contents);
+  Contents contents = parse_table(parser_for(path, format), path, options);
   for (const fs::path& catalogue :
        {fs::path(path).replace_extension(".sas7bcat"), path.parent_path() / "formats.sas7bcat"}) {
     if (std::error_code absent; format != Format::sas || !fs::is_regular_file(catalogue, absent)) continue;

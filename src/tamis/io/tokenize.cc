@@ -184,7 +184,7 @@ Batch tokenize(const Block& block, const TextRules& rules, LineNotes& notes) {
     return std::move(*batch);
   for (Column& column : batch->columns) {
     auto& cells = std::get<Texts>(column);
-    std::ranges::transform(cells, cells.writable(), without_guard);
+    std::ranges::transform(cells, cells.writable(), rules.keeps_quoted_formulas ? without_apostrophe : without_guard);
   }
   return std::move(*batch);
 }

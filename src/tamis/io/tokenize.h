@@ -15,6 +15,7 @@ struct TextRules {
   bool is_sheet = false;  // Made from a workbook: lines are its rows, and no cell is guarded against formulas.
   GapRows gap_rows = GapRows::drop;
   bool skips_bad_rows = false;
+  bool keeps_quoted_formulas = false;
 };
 
 // A block's rows as columns of text, with their lines. Empty lines go, as do comments, repeats of the header and, at

@@ -140,6 +140,7 @@ Recipe Recipe::from_json(std::string_view text) {
     if (json.texts("outputs") != names_of(recipe.chain.output()))
       fail("its steps do not make the columns in \"outputs\"");
     json.finish();
+    recipe.has_quoted_formulas = text.find(R"("=\")") != std::string_view::npos;
     if (version == 1) {
       std::ranges::for_each(recipe.schema.fields, migrate_from_format_1);
       if (recipe.target) migrate_from_format_1(recipe.target->field);

@@ -18,6 +18,8 @@ struct Recipe {
   Schema schema;  // Every column of the training table but the target, in order.
   std::optional<Target> target;
   Chain chain;  // Its input is the columns that new rows need.
+  // Some name or level in the saved recipe is spelt as ="00123", which files must then not be rid of.
+  bool has_quoted_formulas = false;
 
   // The columns of the table that its prepared columns are made from, in order. It may need others, such as a time.
   std::vector<std::string> selected_columns() const;
