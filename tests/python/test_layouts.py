@@ -105,6 +105,11 @@ def test_a_pivot_table_s_title_and_legend_are_not_data(shell):
     assert shell.convert(text) == "shop,n,sales_min,sales_max,cost\n" + rows
 
 
+def test_a_pivot_table_names_its_labels_below_its_years(shell):
+    rows = "".join(f"p{n},place {n},{n},{n + 2}\n" for n in range(1, 7))
+    assert shell.convert("TIME,,2019,2020\ncode,label,,\n" + rows) == "code,label,2019,2020\n" + rows
+
+
 def test_further_rows_of_names_are_found_above_a_single_answer(shell):
     text = "age,score,hours,town\nYour age,Your score,How long,Where\n{age},{score},{hours},{town}\n31,7,2.5,Ely\n"
     assert "--first-row 4" in shell.refusal("convert", shell.save(text), "-o", "out.csv")

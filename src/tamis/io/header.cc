@@ -97,7 +97,8 @@ bool has_names_below(std::span<const Record> rows, std::size_t header, const Col
   }
   const ColumnShapes::Fit fit = shapes.fit(lower);
   const bool spans_rows = trim(lower.cells[0]).empty() || trim(upper.cells[0]).empty();
-  return (fit.words > 1 ? blanks > 0 : blanks > 1 && spans_rows) && fit.values == 0 &&
+  const bool names_only_labels = fit.words == 0 && lower.used() < upper.used();  // As in a pivot table.
+  return (fit.words > 1 || names_only_labels ? blanks > 0 : blanks > 1 && spans_rows) && fit.values == 0 &&
          shapes.fit(rows[header + 2]).values > 0;
 }
 
