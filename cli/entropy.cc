@@ -23,7 +23,7 @@ Table read_columns(const Flags& flags, Session& session) {
   typing.unread = source->names();
   std::erase_if(typing.unread, [&](const std::string& name) { return std::ranges::count(wanted, name) > 0; });
   Table whole = read_table(*source, typing, session.job(), {.ends = true});
-  if (!flags.keep_codes) blank_gap_codes(whole, session.job());
+  if (!flags.keep_codes) blank_sentinels(whole, session.job());
   Table table{.rows = {.rows = whole.rows.rows}, .findings = whole.findings};
   for (const std::string& name : wanted) {
     const std::size_t j = find_column(name, whole.schema.names());

@@ -11,7 +11,7 @@ namespace tamis::cli {
 namespace {
 
 struct Flags {
-  Studied table;
+  LabelledInput table;
   std::optional<std::string> model;
   TableOutput output;
 };

@@ -7,7 +7,7 @@ namespace tamis::cli {
 namespace {
 
 struct Flags {
-  Studied table;
+  LabelledInput table;
   std::string method = "mi";
 };
 

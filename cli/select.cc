@@ -8,7 +8,7 @@ namespace tamis::cli {
 namespace {
 
 struct Flags {
-  Studied table;
+  LabelledInput table;
   PlanChoices choices;
 };
 

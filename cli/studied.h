@@ -6,7 +6,7 @@
 
 namespace tamis::cli {
 
-struct Studied {
+struct LabelledInput {
   Input input;
   Settings settings;
 

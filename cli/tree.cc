@@ -10,7 +10,7 @@ namespace {
 constexpr std::array<std::string_view, 4> kCriteria = {"gini", "gain", "gain-ratio", "squared-error"};
 
 struct Flags {
-  Studied table;
+  LabelledInput table;
   std::optional<std::string> criterion;
   std::optional<std::string> output;
   bool multiway = false;

@@ -25,7 +25,7 @@ void bind_measures(nb::module_& module) {
     const Batch batch = to_batch(cells, rows, 1);
     const Column& column = batch.columns.at(0);
     const auto* times = std::get_if<Times>(&column);
-    Oddities words;
+    CellCounter words;
     const Reals values = to_reals(times != nullptr ? times->ticks : convert(column, {}, OwnGaps({}), batch, words));
     if (words.count > 0) fail("it must hold numbers, not {}", words.examples[0]);
     return to_python(Reals::generate(rows, [&](std::size_t row) {

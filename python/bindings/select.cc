@@ -72,13 +72,13 @@ std::optional<Search> search_natively(const GroupedMatrix& x, const Labels& labe
     forest.tree.max_features = model.features_by_width.at(training.matrix.width() - 1);
     return predict(train_forest(training.matrix, own, forest, inner), held_out, inner);
   };
-  const std::unique_ptr<Judge> judge =
+  const std::unique_ptr<SubsetScorer> subsets =
       model.ridge
-          ? make_linear_judge(Design(x.matrix, as_matrix(labels.values), model.has_intercept, job),
-                              x.columns_by_group(), splits, {options.direction, *model.ridge, model.metric}, job)
-          : make_plain_judge(x.columns_by_group(), options.direction,
-                             cross_validating(x, labels, splits, learn, model.metric, job), job);
-  return judge ? std::optional(search_greedily(*judge, x.groups, options, job)) : std::nullopt;
+          ? make_linear_scorer(Design(x.matrix, as_matrix(labels.values), model.has_intercept, job),
+                               x.columns_by_group(), splits, {options.direction, *model.ridge, model.metric}, job)
+          : make_refitting_scorer(x.columns_by_group(), options.direction,
+                                  cross_validating(x, labels, splits, learn, model.metric, job), job);
+  return subsets ? std::optional(search_greedily(*subsets, x.groups, options, job)) : std::nullopt;
 }
 
 void bind_search(nb::module_& module) {
@@ -115,11 +115,11 @@ void bind_search(nb::module_& module) {
             [&](const Job& job) { search = search_natively(x, {span_of(y), classes}, splits, model, options, job); });
         return search;
       });
-  module.def("search_by", [](std::size_t columns, const SetScorer& scorer, const SearchOptions& options) {
-    const auto judge =
-        make_plain_judge(one_to_a_group({.columns = std::vector<const double*>(columns)}, {}).columns_by_group(),
-                         options.direction, scorer, Job(1));
-    return search_greedily(*judge, columns, options, Job(1));
+  module.def("search_by", [](std::size_t columns, const ScoreFunction& scorer, const SearchOptions& options) {
+    const auto subsets =
+        make_refitting_scorer(one_to_a_group({.columns = std::vector<const double*>(columns)}, {}).columns_by_group(),
+                              options.direction, scorer, Job(1));
+    return search_greedily(*subsets, columns, options, Job(1));
   });
 }
 

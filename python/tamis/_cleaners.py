@@ -121,7 +121,7 @@ class SimpleImputer(Step):
         )
         if names is None and self._own_gap():
             raise ValueError("in a plan, give missing= to the recipe in place of missing_values")
-        step = {"name": "fill", "method": method, "indicator": self.add_indicator, **self._guides()}
+        step = {"name": "fill", "method": method, "indicator": self.add_indicator, **self._key_columns()}
         if method != "constant":
             return [step]
         if self.fill_value is None:
@@ -201,7 +201,7 @@ class Interpolator(Step):
         if isinstance(longest, datetime.timedelta | np.timedelta64):
             second = np.timedelta64(1, "s") if isinstance(longest, np.timedelta64) else datetime.timedelta(seconds=1)
             longest = f"{float(longest / second)}s"
-        return [{"name": "fill", "method": method, "max_gap": longest, **self._guides()}]
+        return [{"name": "fill", "method": method, "max_gap": longest, **self._key_columns()}]
 
 
 class Dropper(Step):

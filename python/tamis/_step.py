@@ -42,7 +42,7 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
         """The kinds of column that it changes, leaving the others; or None if every column must hold numbers."""
         return None
 
-    def _guides(self) -> dict[str, str]:
+    def _key_columns(self) -> dict[str, str]:
         """The names of its time and group columns."""
         return {
             option: str(getattr(self, option))
@@ -135,22 +135,20 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
         if self._needs_target() and y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         table, cells = self._read(X, reset=True)
-        names, kinds, guides = table.labels, self._kinds(), self._guides()
+        names, kinds, keys = table.labels, self._kinds(), self._key_columns()
         found = ["number" if kinds is None else self._kind_of(cells, j) for j in range(table.width)]
         changed = [
-            j for j, kind in enumerate(found) if (kinds is None or kind in kinds) and names[j] not in guides.values()
+            j for j, kind in enumerate(found) if (kinds is None or kind in kinds) and names[j] not in keys.values()
         ]
         if not changed:
             raise ValueError(f"X has no column that {type(self).__name__} can take")
         self._names, self._changed = names, changed
         self._numbers = [j for j in changed if found[j] == "number"]
-        self._used = sorted({*changed, *(j for j, name in enumerate(names) if name in guides.values())})
+        self._used = sorted({*changed, *(j for j, name in enumerate(names) if name in keys.values())})
         settings = _core.Settings()
         settings.keep_codes = True
         types = {names[j]: found[j] for j in self._used if found[j] != "number"}
-        types |= {
-            name: "date" for option, name in guides.items() if option != "group" and types.get(name) == "category"
-        }
+        types |= {name: "date" for option, name in keys.items() if option != "group" and types.get(name) == "category"}
         if self._needs_target():
             settings.target = name_for_target(y, names)
             types[settings.target] = as_table(np.asarray(y).reshape(len(np.asarray(y)), -1)).kind(0)

@@ -67,20 +67,20 @@ TEST(Timeline, FillsBatchesAsItFillsTheWhole) {
     for (const LongestGap longest : {LongestGap(), LongestGap{.rows = 3}, LongestGap{.seconds = 30}}) {
       const Reals whole = std::get<Reals>(timeline(0, kRows).fill(values, method, longest));
       for (const std::size_t rows : {1U, 4U, 60U}) {
-        Seams seams;
+        GapRuns gap_runs;
         for (std::size_t first = 0; first < kRows; first += rows)
-          ASSERT_TRUE(timeline(first, rows).sew(slice(values, first, rows), first / rows, seams));
+          ASSERT_TRUE(timeline(first, rows).carry_over(slice(values, first, rows), first / rows, gap_runs));
         std::vector<Column> parts;
         for (std::size_t first = 0; first < kRows; first += rows)
           parts.push_back(
-              timeline(first, rows).fill(slice(values, first, rows), method, longest, &seams, first / rows));
+              timeline(first, rows).fill(slice(values, first, rows), method, longest, &gap_runs, first / rows));
         EXPECT_THAT(std::get<Reals>(concatenate(parts)), testing::Pointwise(testing::NanSensitiveDoubleEq(), whole));
       }
     }
   }
-  Seams seams;
-  ASSERT_TRUE(timeline(50, 50).sew(slice(values, 50, 50), 0, seams));
-  EXPECT_FALSE(timeline(0, 50).sew(slice(values, 0, 50), 1, seams));
+  GapRuns gap_runs;
+  ASSERT_TRUE(timeline(50, 50).carry_over(slice(values, 50, 50), 0, gap_runs));
+  EXPECT_FALSE(timeline(0, 50).carry_over(slice(values, 0, 50), 1, gap_runs));
 }
 
 }  // namespace

@@ -51,8 +51,8 @@ TEST(Correlation, MergedFromUnevenPartsEqualsTheDefinition) {
               1e-13);
 }
 
-TEST(Link, OfClassesIsTheCorrelationRatio) {
-  Link link(3);
+TEST(TargetAssociation, OfClassesIsTheCorrelationRatio) {
+  TargetAssociation link(3);
   link.update(std::array{1.0, 3.0, 4.0, 6.0, 7.0, 9.0, kGap}, std::array{0.0, 0.0, 1.0, 1.0, 2.0, 2.0, 2.0});
   EXPECT_NEAR(link.strength(), std::sqrt(36.0 / 42), 1e-15);
 }

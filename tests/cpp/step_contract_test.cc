@@ -77,7 +77,7 @@ std::vector<PlanStep> every_method() {
       Values turned = plain;
       for (const Option& option : type.options) {
         if (!option.methods.empty() && std::ranges::count(option.methods, method) == 0) continue;
-        if (const bool* flag = std::get_if<bool>(&option.fallback)) turned[option.name] = !*flag;
+        if (const bool* flag = std::get_if<bool>(&option.default_value)) turned[option.name] = !*flag;
         if (option.name == "time") turned["time"] = "when";
         if (option.name == "group" && method != "constant") turned["group"] = "few";
       }

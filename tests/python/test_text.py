@@ -131,7 +131,7 @@ def test_the_step_agrees_with_scikit_learn_and_learns_nothing_from_new_rows():
     assert_allclose(found, theirs.transform(DOCUMENTS[1200:]).toarray())
 
 
-def test_prep_uses_chinese_text_and_names_its_telling_terms(shell):
+def test_prep_uses_chinese_text_and_names_its_significant_terms(shell):
     report = shell.json(
         "prep", shell.save(reviews()), "-t", "liked", "--words", shell.save("\ufeff包装\r\n\r\n", "words.txt")
     )

@@ -17,8 +17,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace tamis::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
-constexpr std::size_t kLanes = Detours::kLanes;
-using Turn = Detours::Turn;
+constexpr std::size_t kLanes = PermutedTraversal::kLanes;
+using RankedNode = PermutedTraversal::RankedNode;
 
 // A stack of lists, of which only the top one is worked on. It has room for whole vectors past its end.
 struct Lists {
@@ -33,12 +33,12 @@ struct Lists {
   HWY_INLINE void end_at(const std::uint32_t* end) { size = static_cast<std::size_t>(end - items.data()); }
 };
 
-// A detour is named by its place in `Changes::by_shuffle`. A place's cells are each row's lanes, and then each row's
-// own rank again, so that those lie close.
+// A permuted row is named by its place in `Changes::by_shuffle`. A place's cells are each row's lanes, and then each
+// row's own rank again, so that those lie close.
 class Walker {
  public:
-  Walker(std::span<const Detours::Place> places, std::size_t groups, std::size_t block_rows, std::size_t outputs,
-         const std::int32_t* cells, Detours::Changes& changes)
+  Walker(std::span<const PermutedTraversal::Place> places, std::size_t groups, std::size_t block_rows,
+         std::size_t outputs, const std::int32_t* cells, PermutedTraversal::Changes& changes)
       : places_(places),
         block_rows_(static_cast<std::uint32_t>(block_rows)),
         outputs_(outputs),
@@ -48,10 +48,10 @@ class Walker {
         own_leaves_(block_rows),
         own_values_(block_rows) {}
 
-  HWY_INLINE void walk(const Tree& tree, const Turn* turns, std::span<const std::uint32_t> rows) {
+  HWY_INLINE void walk(const Tree& tree, const RankedNode* turns, std::span<const std::uint32_t> rows) {
     tree_ = &tree;
     if (rows.size() * 16 > tree.nodes.size()) {
-      for (std::size_t node = 0; node < tree.nodes.size(); node += 64 / sizeof(Turn)) hwy::Prefetch(turns + node);
+      for (std::size_t node = 0; node < tree.nodes.size(); node += 64 / sizeof(RankedNode)) hwy::Prefetch(turns + node);
       for (std::size_t i = 0; i < tree.values.size(); i += 8) hwy::Prefetch(&tree.values[i]);
     }
     std::ranges::fill(turned_, 0);
@@ -63,10 +63,10 @@ class Walker {
       waiting_.pop_back();
       // The right child's lists stay where the node's were, and the left child's go on the other side.
       while (turns[visit.node].left != 0 && !is_empty(visit)) {
-        const Turn turn = turns[visit.node];
+        const RankedNode turn = turns[visit.node];
         hwy::Prefetch(turns + turn.left);
         hwy::Prefetch(turns + turn.left + 1);
-        const Visit left{turn.left, visit.side ^ 1U, rows_[visit.side ^ 1U].size, detours_[visit.side ^ 1U].size};
+        const Visit left{turn.left, visit.side ^ 1U, rows_[visit.side ^ 1U].size, permuted_[visit.side ^ 1U].size};
         turn.bar >= 0 ? split<true>(visit, turn) : split<false>(visit, turn);
         visit.node = turn.left + 1;
         waiting_.push_back(std::exchange(visit, left));
@@ -77,37 +77,37 @@ class Walker {
   }
 
  private:
-  // The rows and detours that reach a node.
+  // The rows and permuted rows that reach a node.
   struct Visit {
     std::uint32_t node = 0;
     std::uint32_t side = 0;
     std::size_t first_row = 0;
-    std::size_t first_detour = 0;
+    std::size_t first_permuted = 0;
   };
 
   HWY_INLINE bool is_empty(const Visit& visit) const {
-    return rows_[visit.side].size + detours_[visit.side].size == visit.first_row + visit.first_detour;
+    return rows_[visit.side].size + permuted_[visit.side].size == visit.first_row + visit.first_permuted;
   }
 
-  bool level_goes_right(std::uint32_t at, const Turn& turn, std::int32_t rank) const {
+  bool level_goes_right(std::uint32_t at, const RankedNode& turn, std::int32_t rank) const {
     const Node& node = tree_->nodes[at];
-    const Detours::Place& place = places_[turn.place];
+    const PermutedTraversal::Place& place = places_[turn.place];
     return tree_->next(node, rank == place.gap_rank ? kGap : place.values[static_cast<std::size_t>(rank)]) != node.left;
   }
 
   // `Plain` means that the node does not split levels.
   template <bool Plain>
-  HWY_INLINE void split(const Visit& visit, const Turn& turn) {
+  HWY_INLINE void split(const Visit& visit, const RankedNode& turn) {
     const std::int32_t* cells = cells_ + std::size_t{turn.place} * block_rows_ * (kLanes + 1);
-    Lists& detours = detours_[visit.side];
+    Lists& permuted = permuted_[visit.side];
     Lists& rows = rows_[visit.side];
     const std::size_t row_count = rows.size - visit.first_row;
-    const std::size_t count = detours.size - visit.first_detour;
-    std::uint32_t* left = detours_[visit.side ^ 1U].end_with_room(count + row_count * kLanes);
-    std::uint32_t* right = detours.end_with_room(row_count * kLanes) - count;
+    const std::size_t count = permuted.size - visit.first_permuted;
+    std::uint32_t* left = permuted_[visit.side ^ 1U].end_with_room(count + row_count * kLanes);
+    std::uint32_t* right = permuted.end_with_room(row_count * kLanes) - count;
     const std::uint32_t* reached = rows.end_with_room(0) - row_count;
     for (std::size_t i = 0; i < 8; ++i) hwy::Prefetch(cells + reached[i] * kLanes);
-    split_detours<Plain>(visit.node, turn, cells, count, left, right);
+    split_permuted<Plain>(visit.node, turn, cells, count, left, right);
 
     constexpr hn::CappedTag<std::uint32_t, kLanes> d;
     std::uint32_t* left_rows = rows_[visit.side ^ 1U].end_with_room(row_count);
@@ -134,14 +134,14 @@ class Walker {
       left_rows += 1 - own;
       right_rows += own;
     }
-    detours_[visit.side ^ 1U].end_at(left);
-    detours.end_at(right);
+    permuted_[visit.side ^ 1U].end_at(left);
+    permuted.end_at(right);
     rows_[visit.side ^ 1U].end_at(left_rows);
     rows.end_at(right_rows);
   }
 
   template <bool Plain>
-  HWY_INLINE unsigned lanes_going_right(std::uint32_t node, const Turn& turn, const std::int32_t* ranks) const {
+  HWY_INLINE unsigned lanes_going_right(std::uint32_t node, const RankedNode& turn, const std::int32_t* ranks) const {
     constexpr hn::CappedTag<std::int32_t, kLanes> d;
     unsigned bits = 0;
     for (std::size_t lane = 0; lane < kLanes; lane += Plain ? hn::Lanes(d) : 1) {
@@ -153,10 +153,11 @@ class Walker {
     return bits;
   }
 
-  // The list starts at `right`. A detour reads its donor's rank if the node is on its group, and else the row's own.
+  // The list starts at `right`. A permuted row reads its donor's rank if the node is on its group, and else the row's
+  // own.
   template <bool Plain>
-  HWY_INLINE void split_detours(std::uint32_t node, const Turn& turn, const std::int32_t* cells, std::size_t count,
-                                std::uint32_t*& left, std::uint32_t*& right) const {
+  HWY_INLINE void split_permuted(std::uint32_t node, const RankedNode& turn, const std::int32_t* cells,
+                                 std::size_t count, std::uint32_t*& left, std::uint32_t*& right) const {
     constexpr hn::CappedTag<std::uint32_t, 16> d;
     constexpr hn::RebindToSigned<decltype(d)> ranks;
     const std::uint32_t* list = right;
@@ -164,9 +165,9 @@ class Walker {
     const auto group = hn::Set(d, turn.group * in_group);
     for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
       const auto live = hn::FirstN(d, std::min<std::size_t>(16, count - i));
-      const auto detours = hn::LoadU(d, list + i);
-      const auto row_lane = hn::And(detours, hn::Set(d, in_group - 1));
-      const auto cell = hn::IfThenElse(hn::Eq(hn::Xor(detours, row_lane), group), row_lane,
+      const auto permuted = hn::LoadU(d, list + i);
+      const auto row_lane = hn::And(permuted, hn::Set(d, in_group - 1));
+      const auto cell = hn::IfThenElse(hn::Eq(hn::Xor(permuted, row_lane), group), row_lane,
                                        hn::Or(hn::ShiftRight<3>(row_lane), hn::Set(d, in_group)));
       auto rank = hn::GatherIndex(ranks, cells, hn::BitCast(ranks, cell));
       if constexpr (!Plain) {
@@ -177,18 +178,18 @@ class Walker {
         rank = hn::LoadU(ranks, sides.data());
       }
       const auto goes_right = hn::RebindMask(d, hn::Ge(rank, hn::Set(ranks, turn.bar)));
-      left += hn::CompressStore(detours, hn::AndNot(goes_right, live), d, left);
-      right += hn::CompressStore(detours, hn::And(goes_right, live), d, right);
+      left += hn::CompressStore(permuted, hn::AndNot(goes_right, live), d, left);
+      right += hn::CompressStore(permuted, hn::And(goes_right, live), d, right);
     }
   }
 
   HWY_INLINE void arrive(const Visit& visit) {
     constexpr hn::CappedTag<std::uint32_t, 16> d;
     Lists& rows = rows_[visit.side];
-    Lists& detours = detours_[visit.side];
+    Lists& permuted = permuted_[visit.side];
     for (std::size_t i = visit.first_row; i < rows.size; ++i) own_leaves_[rows.items[i]] = visit.node;
-    const std::size_t count = detours.size - visit.first_detour;
-    const std::uint32_t* list = detours.end_with_room(0) - count;
+    const std::size_t count = permuted.size - visit.first_permuted;
+    const std::uint32_t* list = permuted.end_with_room(0) - count;
     std::uint32_t* arrived = arrived_.end_with_room(count);
     std::uint32_t* leaves = leaves_.end_with_room(count);
     for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
@@ -197,7 +198,7 @@ class Walker {
     }
     leaves_.size = arrived_.size += count;
     rows.size = visit.first_row;
-    detours.size = visit.first_detour;
+    permuted.size = visit.first_permuted;
   }
 
   HWY_INLINE void add_changes(std::span<const std::uint32_t> rows) {
@@ -220,15 +221,15 @@ class Walker {
     }
   }
 
-  std::span<const Detours::Place> places_;
+  std::span<const PermutedTraversal::Place> places_;
   std::uint32_t block_rows_;
   std::size_t outputs_;
   const std::int32_t* cells_;
-  Detours::Changes* changes_;
+  PermutedTraversal::Changes* changes_;
   const Tree* tree_ = nullptr;
   std::vector<std::uint16_t> turned_;  // For each group and row, the lanes that have left the row's path.
   std::array<Lists, 2> rows_;
-  std::array<Lists, 2> detours_;
+  std::array<Lists, 2> permuted_;
   std::vector<Visit> waiting_;
   Lists arrived_;
   Lists leaves_;  // Of those.
@@ -236,9 +237,10 @@ class Walker {
   std::vector<double> own_values_;
 };
 
-void walk_forest(const Forest& forest, std::span<const std::vector<Turn>> turns, std::span<const Detours::Place> places,
-                 std::size_t groups, std::size_t block_rows, const std::int32_t* cells,
-                 std::optional<std::size_t> first_in_bags, Detours::Changes& changes, const Job& job) {
+void walk_forest(const Forest& forest, std::span<const std::vector<RankedNode>> turns,
+                 std::span<const PermutedTraversal::Place> places, std::size_t groups, std::size_t block_rows,
+                 const std::int32_t* cells, std::optional<std::size_t> first_in_bags,
+                 PermutedTraversal::Changes& changes, const Job& job) {
   Walker walker(places, groups, block_rows, forest.outputs(), cells, changes);
   std::vector<std::uint32_t> rows(changes.trees.size());
   for (std::size_t index = 0; index < forest.trees.size(); ++index) {
@@ -274,9 +276,10 @@ std::int32_t count_up_to(std::span<const double> values, double threshold) {
   return static_cast<std::int32_t>(first) + (!values.empty() && values[first] <= threshold ? 1 : 0);
 }
 
-std::vector<Detours::Turn> turns_of(const Tree& tree, std::span<const RankedColumn> columns,
-                                    std::span<const Detours::Place> places, std::span<const std::size_t> place_of) {
-  std::vector<Detours::Turn> turns(tree.nodes.size());
+std::vector<PermutedTraversal::RankedNode> turns_of(const Tree& tree, std::span<const RankedColumn> columns,
+                                                    std::span<const PermutedTraversal::Place> places,
+                                                    std::span<const std::size_t> place_of) {
+  std::vector<PermutedTraversal::RankedNode> turns(tree.nodes.size());
   for (std::size_t index = 0; index < turns.size(); ++index) {
     if (tree.is_leaf(index)) continue;
     const Node& node = tree.nodes[index];
@@ -304,13 +307,13 @@ std::vector<std::uint32_t> groups_of(std::size_t features, std::span<const std::
 
 }  // namespace
 
-Detours::Detours(const Forest& forest, const Matrix& x, std::span<const std::vector<std::size_t>> groups,
-                 const Job& job)
+PermutedTraversal::PermutedTraversal(const Forest& forest, const Matrix& x,
+                                     std::span<const std::vector<std::size_t>> groups, const Job& job)
     : forest_(&forest),
       groups_(groups.size()),
       block_rows_(std::bit_floor(
           std::clamp<std::size_t>(std::min(x.rows / 4, kBlockCells / (x.width() * forest.outputs())), 16, kMostRows))),
-      turns_(forest.trees.size()) {
+      nodes_(forest.trees.size()) {
   Dense cells(forest.zero_is_gap.empty() ? 0 : x.rows, x.width());
   for (std::size_t j = 0; j < x.width(); ++j) {
     for (std::size_t row = 0; row < cells.rows(); ++row) cells(row, j) = forest.value(x, row, j);
@@ -324,13 +327,13 @@ Detours::Detours(const Forest& forest, const Matrix& x, std::span<const std::vec
     if (columns_[feature].has_gaps)
       places_.emplace_back(Place(places_.back())).gap_rank = std::numeric_limits<std::int32_t>::max();
   }
-  job.for_each(turns_.size(),
-               [&](std::size_t index) { turns_[index] = turns_of(forest.trees[index], columns_, places_, place_of); });
+  job.for_each(nodes_.size(),
+               [&](std::size_t index) { nodes_[index] = turns_of(forest.trees[index], columns_, places_, place_of); });
 }
 
-Detours::Changes Detours::follow(std::size_t first, std::size_t count,
-                                 std::span<const std::vector<std::uint32_t>> donors, bool out_of_bag,
-                                 const Job& job) const {
+PermutedTraversal::Changes PermutedTraversal::follow(std::size_t first, std::size_t count,
+                                                     std::span<const std::vector<std::uint32_t>> donors,
+                                                     bool out_of_bag, const Job& job) const {
   std::vector<std::int32_t> cells(places_.size() * block_rows_ * (kLanes + 1));
   for (std::int32_t* out = cells.data(); const Place& place : places_) {
     // A lane without a donor has the row's own value, and so never turns.
@@ -348,7 +351,7 @@ Detours::Changes Detours::follow(std::size_t first, std::size_t count,
   const std::size_t outputs = forest_->outputs();
   Changes changes{std::vector<double>(count * outputs), std::vector<double>(groups_ * block_rows_ * kLanes * outputs),
                   std::vector<double>(count)};
-  HWY_DYNAMIC_DISPATCH(walk_forest)(*forest_, turns_, places_, groups_, block_rows_, cells.data(),
+  HWY_DYNAMIC_DISPATCH(walk_forest)(*forest_, nodes_, places_, groups_, block_rows_, cells.data(),
                                     out_of_bag ? std::optional(first) : std::nullopt, changes, job);
   return changes;
 }

@@ -1,7 +1,7 @@
 // How a forest's sums change when a row takes one group of its values from another row.
 //
 // A row with a donor's values follows the row's own path until a node on that group sends it the other way. Only from
-// there is it walked, as a detour. A block of rows goes down a tree together, so each node splits a list of them.
+// there is it walked, as a permuted row. A block of rows goes down a tree together, so each node splits a list of them.
 #pragma once
 
 #include <array>
@@ -13,12 +13,12 @@
 
 namespace tamis {
 
-class Detours {
+class PermutedTraversal {
  public:
   static constexpr std::size_t kLanes = 8;  // The row itself, and then up to seven donors.
 
   // A node. Values are compared as ranks among the table's own, which take half the room.
-  struct Turn {
+  struct RankedNode {
     std::int32_t bar = 0;  // The least rank that goes right, or −1 for a split of levels.
     std::uint32_t place = 0;
     std::uint32_t group = 0;
@@ -41,7 +41,8 @@ class Detours {
   };
 
   // A column in two groups is an error. The forest must outlive it.
-  Detours(const Forest& forest, const Matrix& x, std::span<const std::vector<std::size_t>> groups, const Job& job);
+  PermutedTraversal(const Forest& forest, const Matrix& x, std::span<const std::vector<std::size_t>> groups,
+                    const Job& job);
 
   // The most rows to follow at once: a power of two that does not depend on the number of threads.
   std::size_t block_rows() const { return block_rows_; }
@@ -55,7 +56,7 @@ class Detours {
   std::size_t block_rows_;
   std::vector<RankedColumn> columns_;
   std::vector<Place> places_;
-  std::vector<std::vector<Turn>> turns_;
+  std::vector<std::vector<RankedNode>> nodes_;
 };
 
 }  // namespace tamis

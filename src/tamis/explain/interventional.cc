@@ -38,9 +38,9 @@ struct Pattern {
 
 // Some rows on their way down a tree, with their patterns at each depth.
 template <std::size_t Words>
-class Travellers {
+class RowPatterns {
  public:
-  Travellers(const Forest& forest, const Matrix& x)
+  RowPatterns(const Forest& forest, const Matrix& x)
       : values_(x.rows, x.width()), slots_(std::bit_ceil(4 * x.rows)), kind_of_(x.rows) {
     for (std::size_t j = 0; j < x.width(); ++j) {
       for (std::size_t row = 0; row < x.rows; ++row) values_(row, j) = forest.value(x, row, j);
@@ -182,8 +182,8 @@ class Intervention {
   }
 
   const Forest* forest_;
-  Travellers<Words> rows_;
-  Travellers<Words> background_;
+  RowPatterns<Words> rows_;
+  RowPatterns<Words> background_;
   const Dense* weights_;
   std::span<double> out_;
   double divisor_;
@@ -213,7 +213,7 @@ void interventional_shap(const Forest& forest, const Matrix& x, const Matrix& ba
   check_rows(forest, background, false);
   if (background.rows == 0) fail("the background has no rows");
   const std::size_t per_row = x.width() * forest.outputs();
-  if (out.size() != x.rows * per_row) misuse("the room for SHAP values has the wrong size");
+  if (out.size() != x.rows * per_row) misuse("the buffer for SHAP values has the wrong size");
   std::ranges::fill(out, 0);
   std::vector<std::pair<std::vector<Edge>, std::size_t>> edges(forest.trees.size());
   job.for_each(edges.size(), [&](std::size_t i) { edges[i] = edges_of(forest.trees[i], forest.features); });

@@ -105,7 +105,7 @@ std::vector<CodedFeature> read_codes(const ForeignModel& model, std::span<const 
 // LightGBM takes an unseen level for a gap. XGBoost has no prediction for one.
 Finding report_unseen(const ForeignModel& model, const CodedFeature& coded, const std::string& name) {
   const std::string cells = counted(coded.unseen.count, "cell has", "cells have");
-  const std::string examples = listed(coded.unseen.examples, Oddities::kExamples);
+  const std::string examples = listed(coded.unseen.examples, CellCounter::kExamples);
   if (model.categories.lists[coded.list].may_be_cut)
     fail(
         "column {} has levels that the model does not know ({}). XGBoost 3.1 to 3.3 cut short the names of levels that "
@@ -158,7 +158,7 @@ void read_numbers(std::span<const std::size_t> places, Source& source, TypingOpt
   for (const std::size_t j : doubtful) {
     const std::size_t position = find_column(input.names[j], table.schema.names());
     const auto numbers = numbers_of(table, position);
-    if (!numbers || table.census[position].strays.count > 0)
+    if (!numbers || table.statistics[position].strays.count > 0)
       fail("column {} must hold numbers, as it did when the model was trained", in_quotes(input.names[j]));
     input.rows.columns[j] = *numbers;
   }

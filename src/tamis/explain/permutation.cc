@@ -10,7 +10,7 @@
 namespace tamis {
 namespace {
 
-constexpr std::size_t kShuffles = Detours::kLanes - 1;  // In one round.
+constexpr std::size_t kShuffles = PermutedTraversal::kLanes - 1;  // In one round.
 
 double loss_of(std::span<const double> predicted, double label, Loss loss) {
   if (loss != Loss::wrong_class)
@@ -30,9 +30,9 @@ struct Sums {
 
 class Round {
  public:
-  Round(const Detours& detours, const Forest& forest, const Matrix& x, std::span<const double> labels,
+  Round(const PermutedTraversal& traversal, const Forest& forest, const Matrix& x, std::span<const double> labels,
         const PermutationOptions& options, std::size_t first_repeat)
-      : detours_(&detours), forest_(&forest), labels_(labels), options_(&options), centre_(Moments(labels).mean()) {
+      : traversal_(&traversal), forest_(&forest), labels_(labels), options_(&options), centre_(Moments(labels).mean()) {
     for (std::size_t repeat = first_repeat; repeat < std::min(options.repeats, first_repeat + kShuffles); ++repeat)
       donors_.push_back(Random(mix(options.seed, repeat)).permutation(x.rows));
   }
@@ -40,8 +40,8 @@ class Round {
   Sums sum_block(std::size_t first, std::size_t count, const Job& job) const {
     const std::size_t outputs = forest_->outputs();
     const std::size_t groups = options_->groups.size();
-    const Detours::Changes changes = detours_->follow(first, count, donors_, options_->out_of_bag, job);
-    Sums sums{.losses = std::vector<double>(groups * Detours::kLanes)};
+    const PermutedTraversal::Changes changes = traversal_->follow(first, count, donors_, options_->out_of_bag, job);
+    Sums sums{.losses = std::vector<double>(groups * PermutedTraversal::kLanes)};
     std::vector<double> predicted(outputs);
     for (std::size_t i = 0; i < count; ++i) {
       const double divisor = options_->out_of_bag ? changes.trees[i] : forest_->divisor;
@@ -53,7 +53,8 @@ class Round {
       sums.square += weight * (label - centre_) * (label - centre_);
       for (std::size_t cell = 0; cell < sums.losses.size(); ++cell) {
         const std::size_t at =
-            (cell / Detours::kLanes * detours_->block_rows() + i) * Detours::kLanes + cell % Detours::kLanes;
+            (cell / PermutedTraversal::kLanes * traversal_->block_rows() + i) * PermutedTraversal::kLanes +
+            cell % PermutedTraversal::kLanes;
         for (std::size_t k = 0; k < outputs; ++k)
           predicted[k] =
               forest_->base[k] + (changes.sums[i * outputs + k] + changes.by_shuffle[at * outputs + k]) / divisor;
@@ -64,7 +65,7 @@ class Round {
   }
 
  private:
-  const Detours* detours_;
+  const PermutedTraversal* traversal_;
   const Forest* forest_;
   std::span<const double> labels_;
   const PermutationOptions* options_;
@@ -79,13 +80,14 @@ Losses permutation_losses(const Forest& forest, const Matrix& x, std::span<const
   check_rows(forest, x, options.out_of_bag);
   if (labels.size() != x.rows || (!options.weights.empty() && options.weights.size() != x.rows))
     fail("there must be a label, and any weight, for each of the {} rows", x.rows);
-  if (options.groups.empty() || options.repeats == 0) misuse("permutation importance needs a column and a repeat");
-  const Detours detours(forest, x, options.groups, job);
-  const std::size_t block = detours.block_rows();
+  if (options.groups.empty() || options.repeats == 0)
+    misuse("permutation importance needs at least one column, and n_repeats must be at least 1");
+  const PermutedTraversal traversal(forest, x, options.groups, job);
+  const std::size_t block = traversal.block_rows();
   Losses result{.shuffled = Dense(options.groups.size(), options.repeats)};
   for (std::size_t repeat = 0; repeat < options.repeats; repeat += kShuffles) {
-    const Round round(detours, forest, x, labels, options, repeat);
-    Sums total{.losses = std::vector<double>(options.groups.size() * Detours::kLanes)};
+    const Round round(traversal, forest, x, labels, options, repeat);
+    Sums total{.losses = std::vector<double>(options.groups.size() * PermutedTraversal::kLanes)};
     std::size_t next = 0;
     job.stream([&]() -> Job::Task {
       if (next >= x.rows) return {};
@@ -102,7 +104,8 @@ Losses permutation_losses(const Forest& forest, const Matrix& x, std::span<const
     result.variance = (total.square - total.label * total.label / total.weight) / total.weight;
     for (std::size_t group = 0; group < options.groups.size(); ++group) {
       for (std::size_t lane = 1; lane <= std::min(kShuffles, options.repeats - repeat); ++lane)
-        result.shuffled(group, repeat + lane - 1) = total.losses[group * Detours::kLanes + lane] / total.weight;
+        result.shuffled(group, repeat + lane - 1) =
+            total.losses[group * PermutedTraversal::kLanes + lane] / total.weight;
     }
   }
   return result;

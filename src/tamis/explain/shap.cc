@@ -8,12 +8,12 @@
 namespace tamis {
 namespace {
 
-constexpr std::size_t kWaveNodes = 30'000;  // The tables of so many stay in the processor's cache.
+constexpr std::size_t kBatchNodes = 30'000;  // The tables of so many stay in the processor's cache.
 
 // Some trees, and their tables.
-class Wave {
+class TreeBatch {
  public:
-  Wave(const Forest& forest, std::span<const Tree> trees, bool pairs, const Job& job)
+  TreeBatch(const Forest& forest, std::span<const Tree> trees, bool pairs, const Job& job)
       : forest_(&forest), trees_(trees), tables_(trees.size()), pairs_(pairs) {
     job.for_each(trees.size(), [&](std::size_t i) { tables_[i] = edge_table(trees[i], forest.features, pairs); });
   }
@@ -75,14 +75,14 @@ class Wave {
 void explain(const Forest& forest, const Matrix& x, bool pairs, std::span<double> out, const Job& job) {
   check_rows(forest, x, false);
   if (out.size() != x.rows * x.width() * (pairs ? x.width() : 1) * forest.outputs())
-    misuse("the room for SHAP values has the wrong size");
+    misuse("the buffer for SHAP values has the wrong size");
   std::ranges::fill(out, 0);
   for (std::size_t first = 0, last = 0; first < forest.trees.size(); first = last) {
-    for (std::size_t nodes = 0; last < forest.trees.size() && nodes < kWaveNodes; ++last)
+    for (std::size_t nodes = 0; last < forest.trees.size() && nodes < kBatchNodes; ++last)
       nodes += forest.trees[last].nodes.size();
-    const Wave wave(forest, std::span(forest.trees).subspan(first, last - first), pairs, job);
+    const TreeBatch tree_batch(forest, std::span(forest.trees).subspan(first, last - first), pairs, job);
     job.for_each((x.rows + kShapRows - 1) / kShapRows,
-                 [&](std::size_t block) { wave.add_block(x, block * kShapRows, out, job); });
+                 [&](std::size_t block) { tree_batch.add_block(x, block * kShapRows, out, job); });
   }
 }
 

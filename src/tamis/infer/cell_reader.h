@@ -31,7 +31,7 @@ struct CellReader {
   const Field& field;
   const OwnGaps& own_gaps;
   const Batch& batch;
-  Oddities& strays;
+  CellCounter& strays;
   FormCounts* forms;  // Null for training rows.
 
   // The value of each of the levels' names.

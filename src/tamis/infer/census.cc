@@ -20,7 +20,7 @@ double words_in(std::string_view text) {
 
 }  // namespace
 
-void ColumnCensus::update(const Column& column, const Batch& batch) {
+void ColumnStatistics::update(const Column& column, const Batch& batch) {
   if (const auto* times = std::get_if<Times>(&column)) {
     gaps += count_gaps(column);
     for (const std::int64_t tick : times->ticks) {
@@ -61,7 +61,7 @@ void ColumnCensus::update(const Column& column, const Batch& batch) {
   levels->erase("");
 }
 
-void ColumnCensus::merge(const ColumnCensus& later) {
+void ColumnStatistics::merge(const ColumnStatistics& later) {
   gaps += later.gaps;
   text_bytes += later.text_bytes;
   strays.merge(later.strays);
@@ -81,7 +81,8 @@ void ColumnCensus::merge(const ColumnCensus& later) {
   for (const auto& [level, count] : *later.levels) (*levels)[level] += count;
 }
 
-Census::Census(std::span<const Field> fields, const CensusRequest& request) : columns(fields.size()) {
+TableStatistics::TableStatistics(std::span<const Field> fields, const StatisticsRequest& request)
+    : columns(fields.size()) {
   const std::size_t capacity = std::clamp<std::size_t>(500'000 / fields.size(), 1024, 4096);
   for (std::size_t j = 0; j < fields.size(); ++j) {
     const bool is_counted = fields[j].name == request.counted;
@@ -91,14 +92,14 @@ Census::Census(std::span<const Field> fields, const CensusRequest& request) : co
   }
 }
 
-void Census::update(const Batch& typed, const Job& job) {
+void TableStatistics::update(const Batch& typed, const Job& job) {
   rows += typed.rows;
   job.sized_for(typed.rows * columns.size()).for_each(columns.size(), [&](std::size_t j) {
     columns[j].update(typed.columns[j], typed);
   });
 }
 
-void Census::merge(const Census& later) {
+void TableStatistics::merge(const TableStatistics& later) {
   rows += later.rows;
   for (std::size_t j = 0; j < columns.size(); ++j) columns[j].merge(later.columns[j]);
 }

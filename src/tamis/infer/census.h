@@ -1,4 +1,4 @@
-// What one pass finds of a typed table: enough to tell its kinds, its codes for gaps and its target without its rows.
+// What one pass finds of a typed table: enough to tell its kinds, its sentinels and its target without its rows.
 // It is a mergeable state.
 #pragma once
 
@@ -19,7 +19,7 @@ inline constexpr std::size_t kEndValues = 13;
 inline constexpr std::size_t kMostCountedLevels = 1000;
 
 // Gaps and ranges are always found.
-struct CensusRequest {
+struct StatisticsRequest {
   bool sketches = false;
   bool ends = false;
   std::string counted;  // A column whose levels are wanted, if they are few.
@@ -27,10 +27,10 @@ struct CensusRequest {
   void serialise(Archive& archive) { archive(sketches, ends, counted); }
 };
 
-struct ColumnCensus {
+struct ColumnStatistics {
   std::size_t gaps = 0;
   std::size_t text_bytes = 0;  // Of all its cells, if they are levels.
-  Oddities strays;
+  CellCounter strays;
   Extent extent;                                                       // Of numbers.
   std::int64_t first_tick = std::numeric_limits<std::int64_t>::max();  // Of times.
   std::int64_t last_tick = std::numeric_limits<std::int64_t>::min();
@@ -43,23 +43,23 @@ struct ColumnCensus {
   std::optional<LevelCounts> levels;  // Without blank cells.
 
   void update(const Column& column, const Batch& batch);
-  void merge(const ColumnCensus& later);
+  void merge(const ColumnStatistics& later);
   void serialise(Archive& archive) {
     archive(gaps, text_bytes, strays, extent, first_tick, last_tick, has_reals, has_fractions, infinite_at, sketch,
             least, greatest, levels);
   }
 };
 
-struct Census {
-  Census() = default;
-  Census(std::span<const Field> fields, const CensusRequest& request);
+struct TableStatistics {
+  TableStatistics() = default;
+  TableStatistics(std::span<const Field> fields, const StatisticsRequest& request);
 
   void update(const Batch& typed, const Job& job);
-  void merge(const Census& later);
+  void merge(const TableStatistics& later);
   void serialise(Archive& archive) { archive(rows, columns); }
 
   std::size_t rows = 0;
-  std::vector<ColumnCensus> columns;
+  std::vector<ColumnStatistics> columns;
 };
 
 }  // namespace tamis

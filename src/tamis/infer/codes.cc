@@ -71,26 +71,26 @@ std::set<double> shared_codes(std::span<const Ends> columns) {
 
 }  // namespace
 
-void blank_gap_codes(Table& table, const Job& job) {
+void blank_sentinels(Table& table, const Job& job) {
   std::vector<Field>& fields = table.schema.fields;
   std::vector<Ends> columns(fields.size());
   for (std::size_t j = 0; j < fields.size(); ++j) {
     if (fields[j].kind == Kind::number && fields[j].indicates == Mark::none)
-      columns[j] = {End{1, table.census[j].least.values()}, End{-1, table.census[j].greatest.values()}};
+      columns[j] = {End{1, table.statistics[j].least.values()}, End{-1, table.statistics[j].greatest.values()}};
   }
   const std::set<double> shared = shared_codes(columns);
   for (std::size_t j = 0; j < fields.size(); ++j) {
     Field& field = fields[j];
-    if (field.kind == Kind::date) find_placeholders(field, table.census[j], table.findings);
+    if (field.kind == Kind::date) find_placeholders(field, table.statistics[j], table.findings);
     for (End& end : columns[j]) {
       for (; end.codes < std::min(kMostCodes, end.values.size()) && end.is_isolated(end.codes); ++end.codes) {
         const double value = end.value(end.codes);
         const std::size_t count = end.values[end.codes].count;
         if (shared.contains(value) || (count > 1 && is_usual_code(value))) {
-          field.gap_codes.push_back(value);
-          ColumnCensus& census = table.census[j];
-          census.gaps += count;
-          if (census.levels) census.levels->erase(std::string(to_levels(Reals({&value, 1}, nullptr))[0]));
+          field.sentinels.push_back(value);
+          ColumnStatistics& statistics = table.statistics[j];
+          statistics.gaps += count;
+          if (statistics.levels) statistics.levels->erase(std::string(to_levels(Reals({&value, 1}, nullptr))[0]));
           table.findings.push_back({Topic::codes, field.name, count,
                                     fmt::format("{} stands for a gap in {}", value, counted(count, "cell")),
                                     "--keep-codes", value});
@@ -108,7 +108,7 @@ void blank_gap_codes(Table& table, const Job& job) {
     // New rows may have the table's code in a column where these have none.
     const End& low = columns[j][0];
     for (const double code : shared) {
-      if (code < 0 && low.is_far(code, 0) && low.value(0) >= 0) field.gap_codes.push_back(code);
+      if (code < 0 && low.is_far(code, 0) && low.value(0) >= 0) field.sentinels.push_back(code);
     }
   }
   refine_rows(table.rows, fields, job);

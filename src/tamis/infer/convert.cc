@@ -12,10 +12,9 @@
 namespace tamis {
 namespace {
 
-void sight(Sighting& sighting, const Levels& levels, std::size_t code, std::size_t cells, const Batch& batch) {
-  const auto* first =
-      sighting ? levels.codes.begin() : std::ranges::find(levels.codes, static_cast<std::int32_t>(code));
-  sighting.add(levels.names[code], cells, batch, static_cast<std::size_t>(first - levels.codes.begin()));
+void sight(CellsSeen& seen, const Levels& levels, std::size_t code, std::size_t cells, const Batch& batch) {
+  const auto* first = seen ? levels.codes.begin() : std::ranges::find(levels.codes, static_cast<std::int32_t>(code));
+  seen.add(levels.names[code], cells, batch, static_cast<std::size_t>(first - levels.codes.begin()));
 }
 
 }  // namespace
@@ -31,7 +30,7 @@ void CellReader::count_fit(Support support, const Levels& levels, std::size_t co
 void CellReader::count_misfit(const std::string& form, const Levels& levels, std::size_t code,
                               std::size_t cells) const {
   if (field.stray_forms.empty()) {
-    Sighting misfit;
+    CellsSeen misfit;
     sight(misfit, levels, code, cells, batch);
     fail_for_form(field, form, misfit);
   }
@@ -43,12 +42,12 @@ void CellReader::count_word(const Levels& levels, std::size_t code, std::size_t 
     sight(forms->misfits["word"], levels, code, cells, batch);
 }
 
-void Oddities::add(std::string_view text, std::size_t cells) {
+void CellCounter::add(std::string_view text, std::size_t cells) {
   count += cells;
   if (examples.size() < kExamples) merge({.examples = {in_quotes(text)}});
 }
 
-void Oddities::merge(const Oddities& later) {
+void CellCounter::merge(const CellCounter& later) {
   count += later.count;
   for (const std::string& example : later.examples) {
     if (examples.size() < kExamples && std::ranges::find(examples, example) == examples.end())
@@ -56,8 +55,8 @@ void Oddities::merge(const Oddities& later) {
   }
 }
 
-Column convert(const Column& cells, const Field& field, const OwnGaps& table_gaps, const Batch& batch, Oddities& strays,
-               FormCounts* forms) {
+Column convert(const Column& cells, const Field& field, const OwnGaps& table_gaps, const Batch& batch,
+               CellCounter& strays, FormCounts* forms) {
   const auto* texts = std::get_if<Texts>(&cells);
   if (field.kind == Kind::other) return cells;
   if (field.passed && field.kind != Kind::date) {
@@ -73,18 +72,18 @@ Column convert(const Column& cells, const Field& field, const OwnGaps& table_gap
   const OwnGaps& own_gaps = more ? *more : table_gaps;
   const CellReader reader{field, own_gaps, batch, strays, forms};
   if (field.indicates != Mark::none) return to_indicator(cells, reader);
-  if (field.kind == Kind::number) return blank_values(own_gaps.blank(to_numbers(cells, reader)), field.gap_codes);
-  if (field.kind == Kind::date) return blank_values(own_gaps.blank(to_times(cells, reader)), field.gap_codes);
+  if (field.kind == Kind::number) return blank_values(own_gaps.blank(to_numbers(cells, reader)), field.sentinels);
+  if (field.kind == Kind::date) return blank_values(own_gaps.blank(to_times(cells, reader)), field.sentinels);
   const Levels levels = tidy_levels(to_levels(cells));
   return own_gaps.blank(field.was_numbers ? named_by_value(levels, field) : levels);
 }
 
-Finding stray_finding(const Field& field, const Oddities& strays) {
+Finding stray_finding(const Field& field, const CellCounter& strays) {
   return {
       Topic::strays, field.name, strays.count,
       fmt::format("{} no {} and {} ({})", counted(strays.count, "cell is", "cells are"),
                   field.kind == Kind::date ? "date" : "number", strays.count == 1 ? "counts as a gap" : "count as gaps",
-                  listed(strays.examples, Oddities::kExamples))};
+                  listed(strays.examples, CellCounter::kExamples))};
 }
 
 void fail_for_infinity(const Field& field, std::string_view place, double value) {

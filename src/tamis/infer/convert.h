@@ -16,14 +16,14 @@
 namespace tamis {
 
 // Cells of one column that were set apart, with a few examples.
-struct Oddities {
+struct CellCounter {
   static constexpr std::size_t kExamples = 3;
 
   std::size_t count = 0;
   std::vector<std::string> examples;
 
   void add(std::string_view text, std::size_t cells);
-  void merge(const Oddities& later);
+  void merge(const CellCounter& later);
   void serialise(Archive& archive) { archive(count, examples); }
 };
 
@@ -31,10 +31,10 @@ struct Oddities {
 // gaps, and are counted in `strays`. A number or date in another form than the field's is an error, since a guess at it
 // could be wrong; but in a column that had strays in training it is one more, and `forms` lets a `SpellingCheck` judge
 // such cells together. `batch` says where the rows are.
-Column convert(const Column& cells, const Field& field, const OwnGaps& table_gaps, const Batch& batch, Oddities& strays,
-               FormCounts* forms = nullptr);
+Column convert(const Column& cells, const Field& field, const OwnGaps& table_gaps, const Batch& batch,
+               CellCounter& strays, FormCounts* forms = nullptr);
 
-Finding stray_finding(const Field& field, const Oddities& strays);
+Finding stray_finding(const Field& field, const CellCounter& strays);
 
 // An infinite value, which no step can take.
 [[noreturn]] void fail_for_infinity(const Field& field, std::string_view place, double value);

@@ -93,11 +93,11 @@ Column seconds_of(const Times& times) {
 // A typed column can have no unit, so it holds the values themselves unless their size says otherwise.
 void check_scale(const Column& numbers, const CellReader& reader) {
   if (!reader.field.magnitudes) return;
-  const Reals values = to_reals(reader.own_gaps.blank(blank_values(numbers, reader.field.gap_codes)));
+  const Reals values = to_reals(reader.own_gaps.blank(blank_values(numbers, reader.field.sentinels)));
   for (std::size_t row = 0; row < values.size(); ++row) {
     const BareReadings readings = plausible_readings(values[row], reader.field);
     if (readings.as_value || !readings.rescaled) continue;
-    Sighting cell;
+    CellsSeen cell;
     cell.add(fmt::to_string(values[row]), 1, reader.batch, row);
     fail_for_form(reader.field, "unit ", cell);
   }

@@ -57,7 +57,7 @@ Reading<std::int64_t> read_date(std::string_view text, const Field& field, std::
 }
 
 // Every batch of a column has the same unit, whatever its part stored. A time that the unit cannot reach is a stray.
-Integers ticks_in(std::int64_t per_second, const Column& cells, Oddities& strays) {
+Integers ticks_in(std::int64_t per_second, const Column& cells, CellCounter& strays) {
   const auto& times = std::get<Times>(cells);
   if (times.ticks_per_second == per_second) return times.ticks;
   const std::int64_t finer = per_second / times.ticks_per_second;

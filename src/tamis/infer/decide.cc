@@ -1,4 +1,4 @@
-// From evidence to a field.
+// From the counts of its cells' types to a column's field.
 #include <algorithm>
 #include <cmath>
 
@@ -14,150 +14,155 @@ namespace tamis {
 namespace {
 
 // Whether `good` cells make the column theirs. Among many distinct values, a few words may be repeated often.
-bool dominates(std::size_t good, const Evidence& evidence) {
-  const bool few_words = evidence.words.size() < Evidence::kMostWords && evidence.most_values > 30;
-  const std::size_t others = evidence.cells - good;
+bool dominates(std::size_t good, const TypeCounts& type_counts) {
+  const bool few_words = type_counts.words.size() < TypeCounts::kMostWords && type_counts.most_values > 30;
+  const std::size_t others = type_counts.cells - good;
   return good > 0 &&
-         (others <= stray_allowance(evidence.cells) ||
-          (few_words && others < good && good == evidence.numbers + evidence.dates + evidence.long_durations));
+         (others <= stray_allowance(type_counts.cells) ||
+          (few_words && others < good && good == type_counts.numbers + type_counts.dates + type_counts.long_durations));
 }
 
-bool holds_addresses(const Evidence& evidence) { return 2 * evidence.addresses > evidence.numbers; }
+bool holds_addresses(const TypeCounts& type_counts) { return 2 * type_counts.addresses > type_counts.numbers; }
 
 // Measurements of a fixed width all have as many digits, or some are negative. Codes such as 038, 011.40 and 11.4 do
 // not.
-bool holds_codes(const Evidence& evidence) {
-  if (!evidence.has_fractions) return evidence.codes > 0;
-  const PaddedNumbers& padded = evidence.padded;
-  return padded.count > evidence.cells / 100 && padded.least_other >= 0 &&
+bool holds_codes(const TypeCounts& type_counts) {
+  if (!type_counts.has_fractions) return type_counts.codes > 0;
+  const PaddedNumbers& padded = type_counts.padded;
+  return padded.count > type_counts.cells / 100 && padded.least_other >= 0 &&
          (padded.least_other < std::pow(10.0, padded.widest - 1) || padded.fewest_decimals < padded.most_decimals);
 }
 
-std::size_t count_of(Mark mark, const Evidence& evidence) { return evidence.marks[static_cast<std::size_t>(mark)]; }
+std::size_t count_of(Mark mark, const TypeCounts& type_counts) {
+  return type_counts.marks[static_cast<std::size_t>(mark)];
+}
 
 // Marks qualify measurements. Where every cell has one they are names, as <=50K and >50K or 92# and 95# are, unless all
 // are bounds on one side. So they are among a few values of which some are words.
-bool are_marks_names(const Evidence& evidence) {
-  const std::size_t below = count_of(Mark::below, evidence);
-  const std::size_t above = count_of(Mark::above, evidence);
-  const std::size_t marked = below + above + count_of(Mark::note, evidence);
-  if (marked > 0 && !evidence.words.empty() && evidence.most_values <= 12) return true;
-  const bool is_one_sided = std::max(below, above) == marked && evidence.most_values >= 3;
-  return marked > 0 && !is_one_sided && evidence.numbers - marked < std::max<std::size_t>(1, evidence.cells / 20);
+bool are_marks_names(const TypeCounts& type_counts) {
+  const std::size_t below = count_of(Mark::below, type_counts);
+  const std::size_t above = count_of(Mark::above, type_counts);
+  const std::size_t marked = below + above + count_of(Mark::note, type_counts);
+  if (marked > 0 && !type_counts.words.empty() && type_counts.most_values <= 12) return true;
+  const bool is_one_sided = std::max(below, above) == marked && type_counts.most_values >= 3;
+  return marked > 0 && !is_one_sided && type_counts.numbers - marked < std::max<std::size_t>(1, type_counts.cells / 20);
 }
 
-bool holds_numbers(const Evidence& evidence) {
-  const UnitChoice choice = choose_unit(evidence);
-  return !choice.is_mixed && dominates(choice.cells, evidence) && !holds_addresses(evidence) &&
-         !holds_codes(evidence) && !are_marks_names(evidence) && !is_direction(choice.unit);
+bool holds_numbers(const TypeCounts& type_counts) {
+  const UnitChoice choice = choose_unit(type_counts);
+  return !choice.is_mixed && dominates(choice.cells, type_counts) && !holds_addresses(type_counts) &&
+         !holds_codes(type_counts) && !are_marks_names(type_counts) && !is_direction(choice.unit);
 }
 
 // The mark that nearly all the cells show, of those that show one.
-std::optional<char> shown_decimal(const Evidence& evidence) {
-  const auto [fewer, more] = std::minmax(evidence.sure_point.count, evidence.sure_comma.count);
+std::optional<char> shown_decimal(const TypeCounts& type_counts) {
+  const auto [fewer, more] = std::minmax(type_counts.sure_point.count, type_counts.sure_comma.count);
   if (more == fewer || fewer > stray_allowance(more + fewer)) return std::nullopt;
-  return evidence.sure_point.count == more ? '.' : ',';
+  return type_counts.sure_point.count == more ? '.' : ',';
 }
 
-char choose_decimal(const Field& field, const Evidence& evidence, const Surroundings& around,
+char choose_decimal(const Field& field, const TypeCounts& type_counts, const TableContext& context,
                     const TypingOptions& options) {
-  const std::optional<char> own = shown_decimal(evidence);
+  const std::optional<char> own = shown_decimal(type_counts);
   if (options.decimal) {
-    const Sighting& contrary = *options.decimal == '.' ? evidence.sure_comma : evidence.sure_point;
-    return own && contrary.count > stray_allowance(evidence.cells) ? *own : *options.decimal;
+    const CellsSeen& contrary = *options.decimal == '.' ? type_counts.sure_comma : type_counts.sure_point;
+    return own && contrary.count > stray_allowance(type_counts.cells) ? *own : *options.decimal;
   }
-  if (own == ',' && around.stores_numbers && evidence.doubtful_point) {
+  if (own == ',' && context.stores_numbers && type_counts.doubtful_point) {
     fail(
         "in column {}, {} has a decimal point or a thousands separator, and {} has a decimal comma. Mend the cells, or "
         "give --decimal , if all are text",
-        in_quotes(field.name), evidence.doubtful_point.example, evidence.sure_comma.example);
+        in_quotes(field.name), type_counts.doubtful_point.example, type_counts.sure_comma.example);
   }
   if (own) return *own;
-  if (evidence.sure_point) {
+  if (type_counts.sure_point) {
     fail("column {} mixes decimal points ({}) and decimal commas ({}). Mend the cells, or give --type {}",
-         in_quotes(field.name), evidence.sure_point.example, evidence.sure_comma.example,
+         in_quotes(field.name), type_counts.sure_point.example, type_counts.sure_comma.example,
          in_quotes(field.name + "=category"));
   }
   if (implies_decimal_point(field.unit)) return '.';
-  if (around.decimal) return *around.decimal;
-  if (evidence.doubtful_comma || (evidence.doubtful_point && (around.semicolons || evidence.has_hundreds))) {
+  if (context.decimal) return *context.decimal;
+  if (type_counts.doubtful_comma || (type_counts.doubtful_point && (context.semicolons || type_counts.has_hundreds))) {
     fail("in column {}, {} could have a decimal mark or a thousands separator. Give --decimal . or --decimal ,",
-         in_quotes(field.name), (evidence.doubtful_comma ? evidence.doubtful_comma : evidence.doubtful_point).example);
+         in_quotes(field.name),
+         (type_counts.doubtful_comma ? type_counts.doubtful_comma : type_counts.doubtful_point).example);
   }
   return '.';
 }
 
-void decide_number(Field& field, const Evidence& evidence, const Surroundings& around, const TypingOptions& options) {
+void decide_number(Field& field, const TypeCounts& type_counts, const TableContext& context,
+                   const TypingOptions& options) {
   field.kind = Kind::number;
-  const UnitChoice choice = choose_unit(evidence);
+  const UnitChoice choice = choose_unit(type_counts);
   field.unit = choice.unit;
-  field.takes_ranges = around.asked.has_value();
+  field.takes_ranges = context.asked.has_value();
   field.takes_flags = choice.flagged > 0;
-  field.decimal = choose_decimal(field, evidence, around, options);
-  field.thousands = field.decimal == '.' ? evidence.groups_by_commas || evidence.doubtful_comma
-                                         : evidence.groups_by_points || evidence.doubtful_point;
-  set_unit(field, choice, evidence);
+  field.decimal = choose_decimal(field, type_counts, context, options);
+  field.thousands = field.decimal == '.' ? type_counts.groups_by_commas || type_counts.doubtful_comma
+                                         : type_counts.groups_by_points || type_counts.doubtful_point;
+  set_unit(field, choice, type_counts);
   for (const Mark mark : {Mark::below, Mark::above, Mark::note}) {
-    if (count_of(mark, evidence) > 0 || (mark == Mark::note && field.takes_flags)) field.indicators.push_back({mark});
+    if (count_of(mark, type_counts) > 0 || (mark == Mark::note && field.takes_flags))
+      field.indicators.push_back({mark});
   }
-  if (field.decimal == '.' ? evidence.sure_comma : evidence.sure_point) field.stray_forms.emplace_back("decimal");
-  if (evidence.numbers < evidence.cells) field.stray_forms.emplace_back("word");
+  if (field.decimal == '.' ? type_counts.sure_comma : type_counts.sure_point) field.stray_forms.emplace_back("decimal");
+  if (type_counts.numbers < type_counts.cells) field.stray_forms.emplace_back("word");
 }
 
-std::size_t count_durations(const Evidence& evidence) {
-  return evidence.long_durations + evidence.clocks[static_cast<std::size_t>(Clock::time_of_day)].count;
+std::size_t count_durations(const TypeCounts& type_counts) {
+  return type_counts.long_durations + type_counts.clocks[static_cast<std::size_t>(Clock::time_of_day)].count;
 }
 
 // Times of day are durations if some are too long for a day, or if numbers are wanted.
-bool holds_durations(const Evidence& evidence, const Surroundings& around) {
-  const std::size_t durations = count_durations(evidence);
-  if (around.asked) return around.asked == Kind::number && durations > evidence.numbers;
-  const std::size_t slips = 2 * evidence.short_duration.count > durations ? stray_allowance(evidence.cells) : 0;
-  return dominates(durations, evidence) && (around.is_target || evidence.long_durations > slips) &&
-         evidence.has_clear_durations;
+bool holds_durations(const TypeCounts& type_counts, const TableContext& context) {
+  const std::size_t durations = count_durations(type_counts);
+  if (context.asked) return context.asked == Kind::number && durations > type_counts.numbers;
+  const std::size_t slips = 2 * type_counts.short_duration.count > durations ? stray_allowance(type_counts.cells) : 0;
+  return dominates(durations, type_counts) && (context.is_target || type_counts.long_durations > slips) &&
+         type_counts.has_clear_durations;
 }
 
-void decide_duration(Field& field, const Evidence& evidence, const Surroundings& around) {
+void decide_duration(Field& field, const TypeCounts& type_counts, const TableContext& context) {
   field.kind = Kind::number;
-  field.date_format = around.date_format;
-  field.duration = duration_form(around.date_format);
-  if (evidence.short_duration && around.date_format.empty()) {
+  field.date_format = context.date_format;
+  field.duration = duration_form(context.date_format);
+  if (type_counts.short_duration && context.date_format.empty()) {
     fail(
         "in column {}, {} could be minutes and seconds, or hours and minutes. Give --date-format {} or --date-format "
         "{}",
-        in_quotes(field.name), evidence.short_duration.example, in_quotes(field.name + "=%M:%S"),
+        in_quotes(field.name), type_counts.short_duration.example, in_quotes(field.name + "=%M:%S"),
         in_quotes(field.name + "=%H:%M"));
   }
-  if (count_durations(evidence) + evidence.numbers < evidence.cells) field.stray_forms.emplace_back("word");
-  for (const auto& entry : evidence.units) {
+  if (count_durations(type_counts) + type_counts.numbers < type_counts.cells) field.stray_forms.emplace_back("word");
+  for (const auto& entry : type_counts.units) {
     if (!entry.first.empty()) field.stray_forms.push_back("unit " + entry.first);
   }
 }
 
-int choose_first_year(const Field& field, const Evidence& evidence, const TypingOptions& options) {
+int choose_first_year(const Field& field, const TypeCounts& type_counts, const TypingOptions& options) {
   const std::optional<int> year =
       options.first_year ? options.first_year
-                         : find_first_year(evidence.short_years[static_cast<std::size_t>(field.date_order)]);
+                         : find_first_year(type_counts.short_years[static_cast<std::size_t>(field.date_order)]);
   if (!year) {
     fail(
         "in column {}, years such as that of {} do not show their century. Give the earliest that it can have, as in "
         "--first-year 1920",
-        in_quotes(field.name), evidence.short_year.example);
+        in_quotes(field.name), type_counts.short_year.example);
   }
   return *year;
 }
 
-DateOrder choose_order(const Field& field, const Evidence& evidence, const TypingOptions& options) {
-  if (!evidence.unordered) return options.date_order;
-  const auto against = [&](DateOrder order) -> const Sighting& {
-    return evidence.against[static_cast<std::size_t>(order)];
+DateOrder choose_order(const Field& field, const TypeCounts& type_counts, const TypingOptions& options) {
+  if (!type_counts.unordered) return options.date_order;
+  const auto against = [&](DateOrder order) -> const CellsSeen& {
+    return type_counts.against[static_cast<std::size_t>(order)];
   };
   std::array orders = {DateOrder::dmy, DateOrder::mdy, DateOrder::ymd};
   std::ranges::stable_sort(
       orders, {}, [&](DateOrder order) { return std::pair(against(order).count, order != options.date_order); });
-  const Sighting& first = against(orders[0]);
-  const Sighting& second = against(orders[1]);
-  if (orders[0] == options.date_order && first.count <= stray_allowance(evidence.cells)) return orders[0];
+  const CellsSeen& first = against(orders[0]);
+  const CellsSeen& second = against(orders[1]);
+  if (orders[0] == options.date_order && first.count <= stray_allowance(type_counts.cells)) return orders[0];
   // One slip among many is a stray. Any more, and the dates that fit both orders cannot be trusted.
   if (first.count * 50 > second.count) {
     fail("column {} has dates in more than one order: {} and {}. Mend the cells, or give --type {}",
@@ -165,19 +170,21 @@ DateOrder choose_order(const Field& field, const Evidence& evidence, const Typin
   }
   if (!second) {
     fail("in column {}, no date shows the order of day and month in {}. Give --date-order {} or --date-order {}",
-         in_quotes(field.name), evidence.unordered.example, kDateOrderNames[static_cast<std::size_t>(orders[0])],
+         in_quotes(field.name), type_counts.unordered.example, kDateOrderNames[static_cast<std::size_t>(orders[0])],
          kDateOrderNames[static_cast<std::size_t>(orders[1])]);
   }
   return orders[0];
 }
 
-void decide_date(Field& field, const Evidence& evidence, const TypingOptions& options) {
-  const auto seen = [&](Clock clock) -> const Sighting& { return evidence.clocks[static_cast<std::size_t>(clock)]; };
+void decide_date(Field& field, const TypeCounts& type_counts, const TypingOptions& options) {
+  const auto seen = [&](Clock clock) -> const CellsSeen& {
+    return type_counts.clocks[static_cast<std::size_t>(clock)];
+  };
   field.kind = Kind::date;
-  field.nanoseconds = evidence.nanoseconds;
-  field.date_order = choose_order(field, evidence, options);
-  field.first_year = choose_first_year(field, evidence, options);
-  if (evidence.against[static_cast<std::size_t>(field.date_order)]) field.stray_forms.emplace_back("order");
+  field.nanoseconds = type_counts.nanoseconds;
+  field.date_order = choose_order(field, type_counts, options);
+  field.first_year = choose_first_year(field, type_counts, options);
+  if (type_counts.against[static_cast<std::size_t>(field.date_order)]) field.stray_forms.emplace_back("order");
   if (seen(Clock::utc) && seen(Clock::local)) {
     fail("column {} has times with a zone ({}) and without ({}). Mend the cells, or give --type {}",
          in_quotes(field.name), seen(Clock::utc).example, seen(Clock::local).example,
@@ -185,38 +192,40 @@ void decide_date(Field& field, const Evidence& evidence, const TypingOptions& op
   }
   if (seen(Clock::local)) field.clock = Clock::local;
   if (seen(Clock::utc)) field.clock = Clock::utc;
-  if (2 * seen(Clock::time_of_day).count > evidence.dates) field.clock = Clock::time_of_day;
-  if (seen(Clock::time_of_day) && seen(Clock::time_of_day).count < evidence.dates)
+  if (2 * seen(Clock::time_of_day).count > type_counts.dates) field.clock = Clock::time_of_day;
+  if (seen(Clock::time_of_day) && seen(Clock::time_of_day).count < type_counts.dates)
     field.stray_forms.emplace_back("clock");
-  if (evidence.dates < evidence.cells) field.stray_forms.emplace_back("word");
+  if (type_counts.dates < type_counts.cells) field.stray_forms.emplace_back("word");
 }
 
 }  // namespace
 
-std::optional<char> sure_decimal(const Evidence& evidence) {
-  return dominates(evidence.numbers, evidence) && !holds_addresses(evidence) ? shown_decimal(evidence) : std::nullopt;
+std::optional<char> sure_decimal(const TypeCounts& type_counts) {
+  return dominates(type_counts.numbers, type_counts) && !holds_addresses(type_counts) ? shown_decimal(type_counts)
+                                                                                      : std::nullopt;
 }
 
-DateOrder sure_order(const Evidence& evidence) {
-  const bool day_first = static_cast<bool>(evidence.sure(DateOrder::dmy));
+DateOrder sure_order(const TypeCounts& type_counts) {
+  const bool day_first = static_cast<bool>(type_counts.sure(DateOrder::dmy));
   // Dates such as 24/01/05 may have the year first.
-  const bool rules_out_year = static_cast<bool>(evidence.against[static_cast<std::size_t>(DateOrder::ymd)]);
-  if (day_first == static_cast<bool>(evidence.sure(DateOrder::mdy)) || !rules_out_year ||
-      !dominates(evidence.dates, evidence))
+  const bool rules_out_year = static_cast<bool>(type_counts.against[static_cast<std::size_t>(DateOrder::ymd)]);
+  if (day_first == static_cast<bool>(type_counts.sure(DateOrder::mdy)) || !rules_out_year ||
+      !dominates(type_counts.dates, type_counts))
     return DateOrder::unknown;
   return day_first ? DateOrder::dmy : DateOrder::mdy;
 }
 
-Field decide(std::string name, const Evidence& evidence, const Surroundings& around, const TypingOptions& options) {
-  Field field{.name = std::move(name), .kind = around.asked.value_or(Kind::category)};
-  if (holds_durations(evidence, around)) {
-    decide_duration(field, evidence, around);
-  } else if (around.asked ? field.kind == Kind::number : evidence.cells == 0 || holds_numbers(evidence)) {
-    if (evidence.numbers == 0 && evidence.cells > 0) fail("column {} holds no number", in_quotes(field.name));
-    decide_number(field, evidence, around, options);
-  } else if (around.asked ? field.kind == Kind::date : dominates(evidence.dates, evidence)) {
-    field.date_format = around.date_format;
-    decide_date(field, evidence, options);
+Field decide(std::string name, const TypeCounts& type_counts, const TableContext& context,
+             const TypingOptions& options) {
+  Field field{.name = std::move(name), .kind = context.asked.value_or(Kind::category)};
+  if (holds_durations(type_counts, context)) {
+    decide_duration(field, type_counts, context);
+  } else if (context.asked ? field.kind == Kind::number : type_counts.cells == 0 || holds_numbers(type_counts)) {
+    if (type_counts.numbers == 0 && type_counts.cells > 0) fail("column {} holds no number", in_quotes(field.name));
+    decide_number(field, type_counts, context, options);
+  } else if (context.asked ? field.kind == Kind::date : dominates(type_counts.dates, type_counts)) {
+    field.date_format = context.date_format;
+    decide_date(field, type_counts, options);
   }
   return field;
 }

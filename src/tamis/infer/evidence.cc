@@ -23,12 +23,12 @@ struct Cells {
   const Batch* batch;
   std::size_t row;
 
-  void add_to(Sighting& sighting) const { sighting.add(text, count, *batch, row); }
+  void add_to(CellsSeen& seen) const { seen.add(text, count, *batch, row); }
 };
 
-void add_unit(Evidence& evidence, const std::string& unit, const UnitCells& cells) {
-  if (unit.empty() || evidence.units.size() < Evidence::kMostUnits || evidence.units.contains(unit)) {
-    evidence.units[unit].merge(cells);
+void add_unit(TypeCounts& type_counts, const std::string& unit, const UnitCells& cells) {
+  if (unit.empty() || type_counts.units.size() < TypeCounts::kMostUnits || type_counts.units.contains(unit)) {
+    type_counts.units[unit].merge(cells);
   }
 }
 
@@ -41,95 +41,96 @@ bool is_address(std::string_view text) {
   return std::ranges::count(text, '.') == 3 && std::ranges::all_of(std::views::split(text, '.'), is_byte);
 }
 
-void add_number(Evidence& evidence, const MarkedNumber& marked, const Cells& cells) {
+void add_number(TypeCounts& type_counts, const MarkedNumber& marked, const Cells& cells) {
   const NumberText& number = marked.number;
   if (marked.mark != Mark::none) {
-    evidence.marks[static_cast<std::size_t>(marked.mark)] += cells.count;
-    cells.add_to(evidence.marked);
+    type_counts.marks[static_cast<std::size_t>(marked.mark)] += cells.count;
+    cells.add_to(type_counts.marked);
   } else if (may_be_flag(number)) {
-    cells.add_to(evidence.flag_like);
+    cells.add_to(type_counts.flag_like);
   }
   if (number.padded_to > 0) {
-    evidence.padded.merge({cells.count, number.padded_to, number.fraction_digits, number.fraction_digits});
+    type_counts.padded.merge({cells.count, number.padded_to, number.fraction_digits, number.fraction_digits});
   } else if (number.point && number.unit.empty()) {
-    evidence.padded.merge({.least_other = number.point->real});
+    type_counts.padded.merge({.least_other = number.point->real});
   }
-  evidence.numbers += cells.count;
+  type_counts.numbers += cells.count;
   const auto magnitude = [&](const std::optional<Number>& reading) {
     const double size = reading ? std::abs(reading->real) : 0;
     return Magnitudes{size, size};
   };
-  add_unit(evidence, number.unit,
+  add_unit(type_counts, number.unit,
            {cells.count, may_be_flag(number) ? cells.count : 0, magnitude(number.point), magnitude(number.comma)});
-  evidence.groups_by_commas |= number.point && cells.text.find(',') != std::string_view::npos;
-  evidence.groups_by_points |= number.comma && cells.text.find('.') != std::string_view::npos;
-  evidence.codes += number.code ? cells.count : 0;
-  evidence.addresses += !number.point && is_address(cells.text) ? cells.count : 0;
+  type_counts.groups_by_commas |= number.point && cells.text.find(',') != std::string_view::npos;
+  type_counts.groups_by_points |= number.comma && cells.text.find('.') != std::string_view::npos;
+  type_counts.codes += number.code ? cells.count : 0;
+  type_counts.addresses += !number.point && is_address(cells.text) ? cells.count : 0;
   if (!number.point || !number.comma) {
-    cells.add_to(number.point ? evidence.sure_point : evidence.sure_comma);
-    evidence.has_fractions |= !number.with(number.point ? '.' : ',').value_or(Number{}).whole;
+    cells.add_to(number.point ? type_counts.sure_point : type_counts.sure_comma);
+    type_counts.has_fractions |= !number.with(number.point ? '.' : ',').value_or(Number{}).whole;
   } else if (number.point->real != number.comma->real) {
-    cells.add_to(std::abs(number.point->real) < std::abs(number.comma->real) ? evidence.doubtful_point
-                                                                             : evidence.doubtful_comma);
+    cells.add_to(std::abs(number.point->real) < std::abs(number.comma->real) ? type_counts.doubtful_point
+                                                                             : type_counts.doubtful_comma);
   } else {
-    evidence.has_hundreds |= number.point->real >= 100 && number.point->real < 1000;
+    type_counts.has_hundreds |= number.point->real >= 100 && number.point->real < 1000;
   }
 }
 
-void add_date(Evidence& evidence, const DateText& date, const Cells& cells) {
-  evidence.dates += cells.count;
-  cells.add_to(evidence.clocks[static_cast<std::size_t>(date.clock)]);
-  evidence.nanoseconds |= date.nanoseconds % 1000 != 0;
+void add_date(TypeCounts& type_counts, const DateText& date, const Cells& cells) {
+  type_counts.dates += cells.count;
+  cells.add_to(type_counts.clocks[static_cast<std::size_t>(date.clock)]);
+  type_counts.nanoseconds |= date.nanoseconds % 1000 != 0;
   for (std::size_t order = 0; order < date.days.size(); ++order) {
-    if (date.short_years[order]) evidence.short_years[order].set(*date.short_years[order]);
+    if (date.short_years[order]) type_counts.short_years[order].set(*date.short_years[order]);
   }
-  if (std::ranges::any_of(date.short_years, &std::optional<std::uint8_t>::has_value)) cells.add_to(evidence.short_year);
+  if (std::ranges::any_of(date.short_years, &std::optional<std::uint8_t>::has_value))
+    cells.add_to(type_counts.short_year);
   if (date.fixed()) return;
-  cells.add_to(evidence.unordered);
+  cells.add_to(type_counts.unordered);
   for (std::size_t order = 1; order < date.days.size(); ++order) {
-    if (!date.days[order]) cells.add_to(evidence.against[order]);
+    if (!date.days[order]) cells.add_to(type_counts.against[order]);
   }
 }
 
 // Returns false if the cells are no duration.
-bool note_duration(Evidence& evidence, const Cells& cells) {
+bool note_duration(TypeCounts& type_counts, const Cells& cells) {
   const std::optional<DurationText> duration = scan_duration(cells.text);
-  if (duration && duration->is_short) cells.add_to(evidence.short_duration);
-  evidence.has_clear_durations |= duration && !duration->is_short;
+  if (duration && duration->is_short) cells.add_to(type_counts.short_duration);
+  type_counts.has_clear_durations |= duration && !duration->is_short;
   return duration.has_value();
 }
 
-void add_cells(Evidence& evidence, const Cells& cells, const CellRules& rules) {
-  evidence.cells += cells.count;
+void add_cells(TypeCounts& type_counts, const Cells& cells, const CellRules& rules) {
+  type_counts.cells += cells.count;
   const auto number = rules.date_format.empty() ? scan_marked_number(cells.text, rules.takes_ranges) : std::nullopt;
   if (number) {
-    add_number(evidence, *number, cells);
+    add_number(type_counts, *number, cells);
   } else if (const auto date = scan_date(cells.text, {rules.date_format})) {
-    add_date(evidence, *date, cells);
-    if (date->clock == Clock::time_of_day) note_duration(evidence, cells);
-  } else if (cells.text != "24:00:00" && cells.text != "24:00" && note_duration(evidence, cells)) {  // Not midnight.
-    evidence.long_durations += cells.count;
-  } else if (evidence.words.size() < Evidence::kMostWords) {
-    evidence.words.emplace(cells.text);
+    add_date(type_counts, *date, cells);
+    if (date->clock == Clock::time_of_day) note_duration(type_counts, cells);
+  } else if (cells.text != "24:00:00" && cells.text != "24:00" && note_duration(type_counts, cells)) {  // Not midnight.
+    type_counts.long_durations += cells.count;
+  } else if (type_counts.words.size() < TypeCounts::kMostWords) {
+    type_counts.words.emplace(cells.text);
   }
 }
 
-void add_extent(Evidence& evidence, const PlainCells& plain) {
+void add_extent(TypeCounts& type_counts, const PlainCells& plain) {
   const Extent extent = extent_of(to_reals(plain.column));
   const double size = std::max(std::abs(extent.min), std::abs(extent.max));
-  evidence.units[""].merge({.count = plain.count, .with_point = {size, size}, .with_comma = {size, size}});
-  evidence.padded.merge({.least_other = extent.min});
+  type_counts.units[""].merge({.count = plain.count, .with_point = {size, size}, .with_comma = {size, size}});
+  type_counts.padded.merge({.least_other = extent.min});
 }
 
-void add_levels(Evidence& evidence, const Levels& levels, const Batch& batch, const CellRules& rules) {
+void add_levels(TypeCounts& type_counts, const Levels& levels, const Batch& batch, const CellRules& rules) {
   const std::vector<std::size_t> counts = count_levels(levels);
-  evidence.most_values = std::max(evidence.most_values, counts.size());
+  type_counts.most_values = std::max(type_counts.most_values, counts.size());
   std::size_t row = 0;
   for (std::size_t code = 0; code < counts.size(); ++code) {
     const std::string_view text = levels.names[code];
     if (counts[code] == 0 || is_gap_word(text) || rules.own_gaps.matches(text)) continue;
     while (std::cmp_not_equal(levels.codes[row], code)) ++row;  // Codes are given in order of appearance.
-    add_cells(evidence, {text, counts[code], &batch, row}, rules);
+    add_cells(type_counts, {text, counts[code], &batch, row}, rules);
   }
 }
 
@@ -165,7 +166,7 @@ Levels tidy_levels(const Levels& levels) {
   return tidied;
 }
 
-Column Evidence::add(const Texts& texts, const Batch& batch, const CellRules& rules) {
+Column TypeCounts::add(const Texts& texts, const Batch& batch, const CellRules& rules) {
   const auto cell = [&](std::size_t row, std::size_t count) { return Cells{texts[row], count, &batch, row}; };
   if (auto plain = rules.date_format.empty() ? read_plain_numbers(texts) : std::nullopt) {
     cells += plain->count;
@@ -191,19 +192,19 @@ Column Evidence::add(const Texts& texts, const Batch& batch, const CellRules& ru
   return levels;
 }
 
-void Evidence::merge(const Evidence& later) {
-  for (const auto count : {&Evidence::cells, &Evidence::numbers, &Evidence::codes, &Evidence::addresses,
-                           &Evidence::dates, &Evidence::long_durations}) {
+void TypeCounts::merge(const TypeCounts& later) {
+  for (const auto count : {&TypeCounts::cells, &TypeCounts::numbers, &TypeCounts::codes, &TypeCounts::addresses,
+                           &TypeCounts::dates, &TypeCounts::long_durations}) {
     this->*count += later.*count;
   }
-  for (const auto flag : {&Evidence::has_fractions, &Evidence::has_hundreds, &Evidence::groups_by_commas,
-                          &Evidence::groups_by_points, &Evidence::nanoseconds, &Evidence::has_clear_durations}) {
+  for (const auto flag : {&TypeCounts::has_fractions, &TypeCounts::has_hundreds, &TypeCounts::groups_by_commas,
+                          &TypeCounts::groups_by_points, &TypeCounts::nanoseconds, &TypeCounts::has_clear_durations}) {
     this->*flag |= later.*flag;
   }
-  for (const auto sighting : {&Evidence::sure_point, &Evidence::sure_comma, &Evidence::doubtful_point,
-                              &Evidence::doubtful_comma, &Evidence::marked, &Evidence::flag_like, &Evidence::unordered,
-                              &Evidence::short_year, &Evidence::short_duration}) {
-    (this->*sighting).merge(later.*sighting);
+  for (const auto seen : {&TypeCounts::sure_point, &TypeCounts::sure_comma, &TypeCounts::doubtful_point,
+                          &TypeCounts::doubtful_comma, &TypeCounts::marked, &TypeCounts::flag_like,
+                          &TypeCounts::unordered, &TypeCounts::short_year, &TypeCounts::short_duration}) {
+    (this->*seen).merge(later.*seen);
   }
   for (std::size_t i = 0; i < clocks.size(); ++i) clocks[i].merge(later.clocks[i]);
   for (std::size_t i = 0; i < against.size(); ++i) against[i].merge(later.against[i]);

@@ -1,4 +1,4 @@
-// What the cells of a text column say about its type. Evidence is gathered batch by batch and merged, so a column's
+// What the cells of a text column say about its type. The counts are gathered batch by batch and merged, so a column's
 // format is decided from all its values.
 #pragma once
 
@@ -49,7 +49,7 @@ struct CellRules {
   bool takes_ranges = false;
 };
 
-struct Evidence {
+struct TypeCounts {
   static constexpr std::size_t kMostUnits = 16;
   static constexpr std::size_t kMostWords = 4;
 
@@ -60,41 +60,41 @@ struct Evidence {
   std::size_t numbers = 0;
   std::map<std::string, UnitCells> units;                 // Bare numbers count under the empty unit.
   std::array<std::size_t, kMarkNames.size()> marks = {};  // Only those other than none are counted.
-  Sighting marked;
-  Sighting flag_like;  // Numbers whose unit may be a flag.
+  CellsSeen marked;
+  CellsSeen flag_like;  // Numbers whose unit may be a flag.
   std::size_t codes = 0;
   PaddedNumbers padded;
   std::size_t addresses = 0;  // Numbers such as 192.168.100.200.
   bool has_fractions = false;
   bool has_hundreds = false;
-  bool groups_by_commas = false;            // If the decimal mark is a point.
-  bool groups_by_points = false;            // If it is a comma.
-  Sighting sure_point, sure_comma;          // Numbers that have one reading.
-  Sighting doubtful_point, doubtful_comma;  // 1.234 and 1,234.
+  bool groups_by_commas = false;             // If the decimal mark is a point.
+  bool groups_by_points = false;             // If it is a comma.
+  CellsSeen sure_point, sure_comma;          // Numbers that have one reading.
+  CellsSeen doubtful_point, doubtful_comma;  // 1.234 and 1,234.
 
   std::size_t dates = 0;
-  std::array<Sighting, kClockNames.size()> clocks;
-  Sighting unordered;                                                // Dates that need an order.
-  std::array<Sighting, kDateOrderNames.size()> against;              // Those that are no date in each order.
+  std::array<CellsSeen, kClockNames.size()> clocks;
+  CellsSeen unordered;                                               // Dates that need an order.
+  std::array<CellsSeen, kDateOrderNames.size()> against;             // Those that are no date in each order.
   std::array<std::bitset<100>, kDateOrderNames.size()> short_years;  // Under each order.
-  Sighting short_year;
+  CellsSeen short_year;
   bool nanoseconds = false;
 
   // Cells such as 26:40:00 and 45:30, which are no time of day.
   std::size_t long_durations = 0;
-  Sighting short_duration;           // Among those and the times of day: two parts, which may be h:m or m:s.
+  CellsSeen short_duration;          // Among those and the times of day: two parts, which may be h:m or m:s.
   bool has_clear_durations = false;  // Three parts, or a fraction.
 
   // The cells that only this mark can read; or, of dmy and mdy, only this order.
-  const Sighting& sure(char decimal) const { return decimal == '.' ? sure_point : sure_comma; }
-  const Sighting& sure(DateOrder order) const {
+  const CellsSeen& sure(char decimal) const { return decimal == '.' ? sure_point : sure_comma; }
+  const CellsSeen& sure(DateOrder order) const {
     return against[static_cast<std::size_t>(order == DateOrder::dmy ? DateOrder::mdy : DateOrder::dmy)];
   }
 
   // Looks at a batch's cells, and returns them in a form that no longer needs the batch: as numbers or times if they
   // are all plain, and otherwise as tidy levels.
   Column add(const Texts& texts, const Batch& batch, const CellRules& rules);
-  void merge(const Evidence& later);
+  void merge(const TypeCounts& later);
   void serialise(Archive& archive) {
     archive(marks, marked, flag_like, padded, short_years, short_year, long_durations, short_duration,
             has_clear_durations);
@@ -108,13 +108,13 @@ struct Evidence {
 Levels tidy_levels(const Levels& levels);
 
 // The decimal mark that a column of numbers shows beyond doubt, if it does.
-std::optional<char> sure_decimal(const Evidence& evidence);
+std::optional<char> sure_decimal(const TypeCounts& type_counts);
 
 // Day first or month first, if a column of dates shows one and never the other.
-DateOrder sure_order(const Evidence& evidence);
+DateOrder sure_order(const TypeCounts& type_counts);
 
 // What the rest of the table says of a column.
-struct Surroundings {
+struct TableContext {
   std::optional<char> decimal;  // The mark of the columns that show one, if they agree.
   bool semicolons = false;
   bool stores_numbers = false;  // A cell such as 1.234 may be a stored number, which is no thousand.
@@ -125,6 +125,7 @@ struct Surroundings {
 
 // A number, date or category field. Where the cells could be read in two ways, the error names the flag that settles
 // it.
-Field decide(std::string name, const Evidence& evidence, const Surroundings& around, const TypingOptions& options);
+Field decide(std::string name, const TypeCounts& type_counts, const TableContext& context,
+             const TypingOptions& options);
 
 }  // namespace tamis

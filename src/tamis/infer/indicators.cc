@@ -11,13 +11,13 @@ std::vector<Field> indicator_fields(const Field& field) {
     added.name = indicator.name;
     added.source = field.name;
     added.indicates = indicator.mark;
-    added.gap_codes.clear();
+    added.sentinels.clear();
     added.indicators.clear();
   }
   return fields;
 }
 
-Finding describe_marks(const Field& field, const Sighting& marked) {
+Finding describe_marks(const Field& field, const CellsSeen& marked) {
   return {
       Topic::layout, field.name, marked.count,
       fmt::format("{} a bound, flag or remark, and {} (such as {})", counted(marked.count, "cell has", "cells have"),

@@ -12,6 +12,6 @@ namespace tamis {
 // A field for each of its marks, which reads the same cells.
 std::vector<Field> indicator_fields(const Field& field);
 
-Finding describe_marks(const Field& field, const Sighting& marked);
+Finding describe_marks(const Field& field, const CellsSeen& marked);
 
 }  // namespace tamis

@@ -34,30 +34,31 @@ bool is_named_like_identifier(std::string_view name) {
 }
 
 // Whole numbers can name rows, or groups of rows such as shops, without measuring anything.
-Kind kind_of_numbers(const ColumnCensus& census, const Field& field) {
-  if (!field.unit.empty() || census.has_fractions || field.duration != DurationForm::none || !field.indicators.empty())
+Kind kind_of_numbers(const ColumnStatistics& statistics, const Field& field) {
+  if (!field.unit.empty() || statistics.has_fractions || field.duration != DurationForm::none ||
+      !field.indicators.empty())
     return Kind::number;
   if (field.name.starts_with("__index_level_")) return Kind::identifier;  // A pandas index that had no name.
-  const Extent& extent = census.extent;
+  const Extent& extent = statistics.extent;
   const auto cells = static_cast<double>(extent.count);
   const bool named = is_named_like_identifier(field.name);
   const bool counts_rows = (extent.min == 0 || extent.min == 1) && extent.max - extent.min + 1 == cells;
-  const bool is_long = !census.has_reals && extent.min > 0x1p53;
+  const bool is_long = !statistics.has_reals && extent.min > 0x1p53;
   const bool may_be = counts_rows || is_long || last_word(field.name) == "no" || field.name == "Unnamed: 0";
   if (named ? extent.count < 3 : !may_be || extent.count < kFewestRows) return Kind::number;
-  const bool is_mostly_distinct = census.sketch.distinct() >= 0.9 * cells;
-  if (!named) return is_mostly_distinct && census.sketch.equal_pairs() == 0 ? Kind::identifier : Kind::number;
+  const bool is_mostly_distinct = statistics.sketch.distinct() >= 0.9 * cells;
+  if (!named) return is_mostly_distinct && statistics.sketch.equal_pairs() == 0 ? Kind::identifier : Kind::number;
   return is_mostly_distinct ? Kind::identifier : Kind::category;
 }
 
-Kind kind_of_words(const ColumnCensus& census, const Field& field, std::size_t rows) {
-  const auto cells = static_cast<double>(rows - census.gaps);
-  const double distinct = census.sketch.distinct();
+Kind kind_of_words(const ColumnStatistics& statistics, const Field& field, std::size_t rows) {
+  const auto cells = static_cast<double>(rows - statistics.gaps);
+  const double distinct = statistics.sketch.distinct();
   if (distinct >= std::max(3.0, 0.9 * cells) && is_named_like_identifier(field.name)) return Kind::identifier;
   if (distinct < kFewestRows) return Kind::category;
   double words = 0;
-  for (const Sketch::Entry& entry : census.sketch.entries()) words += entry.measure;
-  words /= static_cast<double>(census.sketch.entries().size());
+  for (const Sketch::Entry& entry : statistics.sketch.entries()) words += entry.measure;
+  words /= static_cast<double>(statistics.sketch.entries().size());
   // Sentences may well repeat, and phrases that do are names.
   if (distinct >= cells / 2 ? words >= 3 : distinct > 100 && words >= 7) return Kind::text;
   return distinct >= 0.9 * cells ? Kind::identifier : Kind::category;
@@ -74,10 +75,10 @@ void refine_kinds(Table& table, std::span<const std::size_t> features, const Job
     if (table.kind_given[j] || field.passed) return;
     const bool is_feature = std::ranges::count(features, j) > 0;
     if (field.kind == Kind::category) {
-      field.kind = kind_of_words(table.census[j], field, table.rows.rows);
+      field.kind = kind_of_words(table.statistics[j], field, table.rows.rows);
       if (is_feature && field.kind == Kind::identifier) field.kind = Kind::category;
     } else if (field.kind == Kind::number && !is_feature) {
-      field.kind = kind_of_numbers(table.census[j], field);
+      field.kind = kind_of_numbers(table.statistics[j], field);
       field.was_numbers = field.kind != Kind::number;
     }
   });

@@ -4,15 +4,15 @@
 
 namespace tamis {
 
-void PartSpellings::update(const Evidence& evidence, std::optional<char> around) {
-  const Sighting& doubtful = evidence.doubtful_comma ? evidence.doubtful_comma : evidence.doubtful_point;
-  if (const auto decimal = sure_decimal(evidence)) {
-    (decimal == '.' ? points_ : commas_).merge(evidence.sure(*decimal));
-  } else if (around) {
-    (around == '.' ? points_ : commas_).merge(doubtful);
+void PartSpellings::update(const TypeCounts& type_counts, std::optional<char> context) {
+  const CellsSeen& doubtful = type_counts.doubtful_comma ? type_counts.doubtful_comma : type_counts.doubtful_point;
+  if (const auto decimal = sure_decimal(type_counts)) {
+    (decimal == '.' ? points_ : commas_).merge(type_counts.sure(*decimal));
+  } else if (context) {
+    (context == '.' ? points_ : commas_).merge(doubtful);
   }
-  if (const DateOrder order = sure_order(evidence); order != DateOrder::unknown)
-    (order == DateOrder::dmy ? day_first_ : month_first_).merge(evidence.sure(order));
+  if (const DateOrder order = sure_order(type_counts); order != DateOrder::unknown)
+    (order == DateOrder::dmy ? day_first_ : month_first_).merge(type_counts.sure(order));
 }
 
 void PartSpellings::merge(const PartSpellings& later) {

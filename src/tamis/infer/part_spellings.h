@@ -13,8 +13,8 @@ namespace tamis {
 // What the parts show of one column. It is a mergeable state.
 class PartSpellings {
  public:
-  // `evidence` is of one batch. `around` is the decimal mark that its other columns or its separator suggest.
-  void update(const Evidence& evidence, std::optional<char> around);
+  // `type_counts` is of one batch. `context` is the decimal mark that its other columns or its separator suggest.
+  void update(const TypeCounts& type_counts, std::optional<char> context);
   void merge(const PartSpellings& later);
   void serialise(Archive& archive) { archive(points_, commas_, day_first_, month_first_); }
 
@@ -22,10 +22,10 @@ class PartSpellings {
   void check(const Field& field, const TypingOptions& options) const;
 
  private:
-  Sighting points_;
-  Sighting commas_;
-  Sighting day_first_;
-  Sighting month_first_;
+  CellsSeen points_;
+  CellsSeen commas_;
+  CellsSeen day_first_;
+  CellsSeen month_first_;
 };
 
 }  // namespace tamis

@@ -40,14 +40,14 @@ std::size_t count_placeholders(std::span<const ValueCount> days, double sign) {
 
 }  // namespace
 
-void find_placeholders(Field& field, ColumnCensus& census, Findings& findings) {
+void find_placeholders(Field& field, ColumnStatistics& statistics, Findings& findings) {
   for (const double sign : {1.0, -1.0}) {
-    const std::span days = (sign > 0 ? census.least : census.greatest).values();
+    const std::span days = (sign > 0 ? statistics.least : statistics.greatest).values();
     for (const auto& [value, count] : days.first(count_placeholders(days, sign))) {
       const double day = sign * value + 0.0;
-      if (std::ranges::count(field.gap_codes, day) > 0) continue;
-      field.gap_codes.push_back(day);
-      census.gaps += count;
+      if (std::ranges::count(field.sentinels, day) > 0) continue;
+      field.sentinels.push_back(day);
+      statistics.gaps += count;
       const auto seconds = static_cast<std::int64_t>(day) * 86'400;
       std::string text;
       append_cell(Times{Integers({&seconds, 1}, nullptr), 1, Clock::date}, 0, text);

@@ -5,7 +5,7 @@
 
 namespace tamis {
 
-// Puts those of a column's first and last days that are placeholders among its field's codes for gaps, and notes them.
-void find_placeholders(Field& field, ColumnCensus& census, Findings& findings);
+// Puts those of a column's first and last days that are placeholders among its field's sentinels, and notes them.
+void find_placeholders(Field& field, ColumnStatistics& statistics, Findings& findings);
 
 }  // namespace tamis

@@ -11,7 +11,7 @@
 namespace tamis {
 
 // Cells of one sort, and the first of them.
-struct Sighting {
+struct CellsSeen {
   std::size_t count = 0;
   std::string example;  // `"1,234" on line 7`
 
@@ -24,7 +24,7 @@ struct Sighting {
     count += cells;
   }
 
-  void merge(const Sighting& later) {
+  void merge(const CellsSeen& later) {
     if (count == 0) example = later.example;
     count += later.count;
   }

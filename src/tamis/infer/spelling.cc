@@ -13,7 +13,7 @@ constexpr std::size_t index_of(char decimal) { return decimal == ',' ? 1 : 0; }
 
 // Cells in another form are slips while they are few. Beside cells that could be in that form too, they must also be
 // outnumbered by cells that cannot.
-bool are_slips(const Sighting& misfits, const FormCounts& forms, bool was_in_training, bool casts_doubt) {
+bool are_slips(const CellsSeen& misfits, const FormCounts& forms, bool was_in_training, bool casts_doubt) {
   const std::size_t most = was_in_training ? forms.fitting : stray_allowance(misfits.count + forms.fitting);
   if (!casts_doubt || !forms.doubtful) return misfits.count <= std::max<std::size_t>(1, most);
   return misfits.count < forms.confirming &&
@@ -21,7 +21,7 @@ bool are_slips(const Sighting& misfits, const FormCounts& forms, bool was_in_tra
 }
 
 // Words with digits are strays, unless the column has next to nothing else.
-bool are_strays(const Sighting& words, const FormCounts& forms, const Field& field) {
+bool are_strays(const CellsSeen& words, const FormCounts& forms, const Field& field) {
   const bool is_usual = field.marks_are_strays || !field.stray_forms.empty();
   return words.count <= 20 * forms.fitting + (is_usual ? 20 : 2);
 }
@@ -29,7 +29,7 @@ bool are_strays(const Sighting& words, const FormCounts& forms, const Field& fie
 }  // namespace
 
 bool FormCounts::has_room_for(const std::string& form) const {
-  return misfits.size() < Evidence::kMostUnits || !form.starts_with("unit") || form == "unit " ||
+  return misfits.size() < TypeCounts::kMostUnits || !form.starts_with("unit") || form == "unit " ||
          misfits.contains(form);
 }
 
@@ -74,7 +74,7 @@ std::string expected_form(const Field& field, std::string_view form) {
       form == "unit " ? ", and a number without it may be on another scale. Add the unit to the cells" : "");
 }
 
-void fail_for_form(const Field& field, std::string_view form, const Sighting& cells) {
+void fail_for_form(const Field& field, std::string_view form, const CellsSeen& cells) {
   fail("column {} has {}, but {}", in_quotes(field.name), cells.example, expected_form(field, form));
 }
 
@@ -88,16 +88,16 @@ void SpellingCheck::consult(const Column& cells, const Field* field, const Batch
   const auto* texts = std::get_if<Texts>(&cells);
   const Kind kind = field != nullptr ? field->kind : Kind::other;
   if (texts == nullptr || (field != nullptr && kind != Kind::number && kind != Kind::date)) return;
-  Evidence evidence;
-  evidence.add(texts->slice(0, std::min(kSampleRows, texts->size())), batch, {});
-  if (const auto decimal = sure_decimal(evidence)) {
+  TypeCounts type_counts;
+  type_counts.add(texts->slice(0, std::min(kSampleRows, texts->size())), batch, {});
+  if (const auto decimal = sure_decimal(type_counts)) {
     shows_decimal_[index_of(*decimal)] = true;
     if (kind != Kind::number || field->decimal != *decimal)
-      new_decimals_[index_of(*decimal)].merge(evidence.sure(*decimal));
+      new_decimals_[index_of(*decimal)].merge(type_counts.sure(*decimal));
   }
-  const DateOrder order = sure_order(evidence);
+  const DateOrder order = sure_order(type_counts);
   if (order != DateOrder::unknown && (kind != Kind::date || field->date_order != order))
-    new_orders_[static_cast<std::size_t>(order)].merge(evidence.sure(order));
+    new_orders_[static_cast<std::size_t>(order)].merge(type_counts.sure(order));
 }
 
 void SpellingCheck::merge(const SpellingCheck& later) {
@@ -120,7 +120,7 @@ bool SpellingCheck::confirms_decimal(char decimal, std::span<const Field> fields
 void SpellingCheck::check_decimal(const FormCounts& forms, const Field& field, std::span<const Field> fields) const {
   if (field.decimal == '.' && implies_decimal_point(field.unit)) return;
   const char other = field.decimal == '.' ? ',' : '.';
-  if (const Sighting& contrary = new_decimals_[index_of(other)]) {
+  if (const CellsSeen& contrary = new_decimals_[index_of(other)]) {
     fail(
         "column {} has {}, and its decimal mark is \"{}\", but {} shows that this file's may be \"{}\". Give "
         "--decimal . or --decimal ,",

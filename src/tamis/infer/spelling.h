@@ -17,10 +17,10 @@ namespace tamis {
 // How the text cells of one column fit their field.
 struct FormCounts {
   std::size_t fitting = 0;
-  std::size_t confirming = 0;               // Those that only the field's decimal mark or order of dates can read.
-  Sighting doubtful;                        // Those to which the other mark or order would give another value.
-  Sighting thousands;                       // The doubtful ones whose mark was taken for a thousands separator.
-  std::map<std::string, Sighting> misfits;  // Numbers and dates that became gaps, by their form.
+  std::size_t confirming = 0;                // Those that only the field's decimal mark or order of dates can read.
+  CellsSeen doubtful;                        // Those to which the other mark or order would give another value.
+  CellsSeen thousands;                       // The doubtful ones whose mark was taken for a thousands separator.
+  std::map<std::string, CellsSeen> misfits;  // Numbers and dates that became gaps, by their form.
 
   // Stray cells can have any number of units, and only the first few are counted.
   bool has_room_for(const std::string& form) const;
@@ -29,7 +29,7 @@ struct FormCounts {
 
 // Completes "column x has 5 g on line 2, but…". A form is one of those in `Field::stray_forms`.
 std::string expected_form(const Field& field, std::string_view form);
-[[noreturn]] void fail_for_form(const Field& field, std::string_view form, const Sighting& cells);
+[[noreturn]] void fail_for_form(const Field& field, std::string_view form, const CellsSeen& cells);
 
 // What the rows of one file show. It is a mergeable state.
 class SpellingCheck {
@@ -57,8 +57,8 @@ class SpellingCheck {
   std::map<std::size_t, FormCounts> columns_;
   // Of the other columns, for a point and a comma: whether any shows it, and one that training did not show it in.
   std::array<bool, 2> shows_decimal_ = {};
-  std::array<Sighting, 2> new_decimals_;
-  std::array<Sighting, kDateOrderNames.size()> new_orders_;
+  std::array<CellsSeen, 2> new_decimals_;
+  std::array<CellsSeen, kDateOrderNames.size()> new_orders_;
   bool has_semicolons_ = false;
 };
 

@@ -23,7 +23,7 @@ bool plain_fits(const Column& plain, const Field& field) {
 }
 
 // Reads the source again if some batch's cells were taken for plain numbers or dates, and the column is otherwise.
-void fetch_misfits(std::vector<Batch>& parts, std::span<const Typer::Decision> decisions, Source& source,
+void fetch_misfits(std::vector<Batch>& parts, std::span<const TypeInferrer::Decision> decisions, Source& source,
                    const Job& job) {
   std::vector<std::size_t> columns;
   for (std::size_t j = 0; j < decisions.size(); ++j) {
@@ -46,8 +46,8 @@ void fetch_misfits(std::vector<Batch>& parts, std::span<const Typer::Decision> d
 }
 
 // Joins the batches that the first pass kept.
-void hold(Table& table, std::vector<Batch> parts, std::span<const Typer::Decision> decisions, Census& census,
-          const Job& job) {
+void hold(Table& table, std::vector<Batch> parts, std::span<const TypeInferrer::Decision> decisions,
+          TableStatistics& statistics, const Job& job) {
   fetch_misfits(parts, decisions, *table.source, job);
   const OwnGaps own_gaps(table.schema.missing);
   const std::vector<ColumnReading>& readings = table.readings;
@@ -62,24 +62,24 @@ void hold(Table& table, std::vector<Batch> parts, std::span<const Typer::Decisio
     for (Batch& part : parts) {
       Column& column = part.columns[j];
       column = is_tidy ? own_gaps.with(field.missing).blank(column)
-                       : convert(column, field, own_gaps, part, census.columns[j].strays);
+                       : convert(column, field, own_gaps, part, statistics.columns[j].strays);
     }
   });
   table.rows = concatenate(std::move(parts), job);
-  census.update(table.rows, job);
+  statistics.update(table.rows, job);
 }
 
-void take_census(const Table& table, Census& census, Totals* totals, const Job& job) {
+void gather_statistics(const Table& table, TableStatistics& statistics, Totals* totals, const Job& job) {
   job.begin("Counting", kScanProgress);
-  const Census blank = census;
+  const TableStatistics blank = statistics;
   const OwnGaps own_gaps(table.schema.missing);
   const auto count = [&](const Batch& raw) {
     std::pair result(blank, Batch());
     result.second = count_rows(result.first, raw, table.readings, own_gaps);
     return result;
   };
-  scan(*table.source, job, count, [&](const std::pair<Census, Batch>& result) {
-    census.merge(result.first);
+  scan(*table.source, job, count, [&](const std::pair<TableStatistics, Batch>& result) {
+    statistics.merge(result.first);
     if (totals != nullptr) totals->update(result.second, job);
   });
 }
@@ -94,7 +94,7 @@ void keep_columns(Table& table, const Keeps& keeps) {
       if (kept[j]) items.push_back(std::move(all[j]));
     }
   };
-  narrow(table.schema.fields), narrow(table.rows.columns), narrow(table.kind_given), narrow(table.census),
+  narrow(table.schema.fields), narrow(table.rows.columns), narrow(table.kind_given), narrow(table.statistics),
       narrow(table.readings);
 }
 
@@ -102,12 +102,12 @@ void keep_columns(Table& table, const Keeps& keeps) {
 
 double Table::row_bytes() const {
   double bytes = 0;
-  for (const ColumnCensus& column : census)
+  for (const ColumnStatistics& column : statistics)
     bytes += sizeof(double) + static_cast<double>(column.text_bytes) / static_cast<double>(rows.rows);
   return bytes;
 }
 
-Table start_table(std::span<const Typer::Decision> decisions, const TypingOptions& options) {
+Table start_table(std::span<const TypeInferrer::Decision> decisions, const TypingOptions& options) {
   Table table;
   std::vector<std::string> names;
   UniqueNames unique;
@@ -116,7 +116,7 @@ Table start_table(std::span<const Typer::Decision> decisions, const TypingOption
     table.schema.fields.push_back(field);
     table.kind_given.push_back(is_given);
   };
-  for (const Typer::Decision& decision : decisions) {
+  for (const TypeInferrer::Decision& decision : decisions) {
     add(names.size(), decision.field, decision.is_given);
     unique.reserve(names.emplace_back(decision.field.name));
   }
@@ -134,22 +134,22 @@ Table start_table(std::span<const Typer::Decision> decisions, const TypingOption
   return table;
 }
 
-void finish_table(Table& table, Census census, std::span<const std::size_t> unnamed) {
-  table.rows.rows = census.rows;
-  table.census = std::move(census.columns);
+void finish_table(Table& table, TableStatistics statistics, std::span<const std::size_t> unnamed) {
+  table.rows.rows = statistics.rows;
+  table.statistics = std::move(statistics.columns);
   if (!unnamed.empty())
     keep_columns(table, [&](std::size_t j) {
-      return !std::ranges::binary_search(unnamed, j) || table.census[j].gaps < census.rows;
+      return !std::ranges::binary_search(unnamed, j) || table.statistics[j].gaps < statistics.rows;
     });
-  for (std::size_t j = 0; j < table.census.size(); ++j) {
-    table.readings[j].has_reals = table.census[j].has_reals;
+  for (std::size_t j = 0; j < table.statistics.size(); ++j) {
+    table.readings[j].has_reals = table.statistics[j].has_reals;
     const Field& field = table.schema.fields[j];
-    const Oddities& strays = table.census[j].strays;
+    const CellCounter& strays = table.statistics[j].strays;
     if (strays.count == 0) continue;
-    if (table.kind_given[j] && table.census[j].gaps == table.rows.rows) {
+    if (table.kind_given[j] && table.statistics[j].gaps == table.rows.rows) {
       fail("column {} holds no {}{}: it has {}{}", in_quotes(field.name), name_of(field.kind),
            field.date_format.empty() ? "" : " in the format " + in_quotes(field.date_format),
-           listed(strays.examples, Oddities::kExamples),
+           listed(strays.examples, CellCounter::kExamples),
            field.kind == Kind::date && field.date_format.empty() ? ". If these are dates, give --date-format COL=FORMAT"
                                                                  : "");
     }
@@ -157,10 +157,10 @@ void finish_table(Table& table, Census census, std::span<const std::size_t> unna
   }
 }
 
-Table read_table(Source& source, const TypingOptions& options, const Job& job, const CensusRequest& request,
+Table read_table(Source& source, const TypingOptions& options, const Job& job, const StatisticsRequest& request,
                  std::size_t memory) {
-  const Typer blank(source.names(), options);
-  Typer typer = blank;
+  const TypeInferrer blank(source.names(), options);
+  TypeInferrer inferrer = blank;
   std::vector<Batch> parts;
   std::vector<std::size_t> batch_rows;
   std::size_t bytes = 0;
@@ -170,33 +170,33 @@ Table read_table(Source& source, const TypingOptions& options, const Job& job, c
     result.first.update(result.second);
     return result;
   };
-  scan(source, job, look, [&](std::pair<Typer, Batch> result) {
-    typer.merge(result.first);
+  scan(source, job, look, [&](std::pair<TypeInferrer, Batch> result) {
+    inferrer.merge(result.first);
     batch_rows.push_back(result.second.rows);
     bytes += memory == kAnyMemory ? 0 : bytes_in(result.second);
     bytes <= holdable(memory) ? parts.push_back(std::move(result.second)) : parts.clear();
   });
   const Dialect dialect = source.dialect();
-  const std::vector<Typer::Decision> decisions = typer.decide(dialect);
+  const std::vector<TypeInferrer::Decision> decisions = inferrer.decide(dialect);
   Table table = start_table(decisions, options);
   table.source = &source;
   table.batch_rows = std::move(batch_rows);
   const Findings of_layout = source.findings();
   table.findings.insert(table.findings.begin(), of_layout.begin(), of_layout.end());
-  Census census(table.schema.fields, request);
+  TableStatistics statistics(table.schema.fields, request);
   std::optional<Totals> totals;
   if (dialect.typed_by_hand)
     totals.emplace(std::vector(table.schema.fields.begin(), table.schema.fields.begin() + std::ssize(decisions)),
                    table.kind_given);
   if (parts.empty()) {
     release_memory();
-    take_census(table, census, totals ? &*totals : nullptr, job);
+    gather_statistics(table, statistics, totals ? &*totals : nullptr, job);
   } else {
-    hold(table, std::move(parts), decisions, census, job);
+    hold(table, std::move(parts), decisions, statistics, job);
     if (totals) totals->update(table.rows, job);
   }
   if (totals) totals->check_last_row(dialect.unnamed);
-  finish_table(table, std::move(census), dialect.unnamed);
+  finish_table(table, std::move(statistics), dialect.unnamed);
   return table;
 }
 

@@ -29,7 +29,7 @@ struct Table {
   Batch rows;
   Findings findings;
   std::vector<bool> kind_given;  // By the user or by the source's own type.
-  std::vector<ColumnCensus> census;
+  std::vector<ColumnStatistics> statistics;
   std::vector<ColumnReading> readings;
   Source* source = nullptr;
   std::vector<std::size_t> batch_rows;  // Of each of the source's batches.
@@ -42,21 +42,22 @@ struct Table {
 
 // Tells numbers, dates and categories apart. A table without rows is an error. If it does not fit `memory`, the source
 // must outlive it.
-Table read_table(Source& source, const TypingOptions& options, const Job& job, const CensusRequest& request = {},
+Table read_table(Source& source, const TypingOptions& options, const Job& job, const StatisticsRequest& request = {},
                  std::size_t memory = kAnyMemory);
 
-// Its two halves, for rows that are elsewhere: a table without its census, and then with it.
-Table start_table(std::span<const Typer::Decision> decisions, const TypingOptions& options);
-void finish_table(Table& table, Census census, std::span<const std::size_t> unnamed = {});
+// Its two halves, for rows that are elsewhere: a table without its statistics, and then with them.
+Table start_table(std::span<const TypeInferrer::Decision> decisions, const TypingOptions& options);
+void finish_table(Table& table, TableStatistics statistics, std::span<const std::size_t> unnamed = {});
 
 // A batch of the source as its columns were first typed. `strays` gets a count for each.
 Batch read_rows(const Batch& raw, std::span<const ColumnReading> readings, const OwnGaps& own_gaps,
-                std::span<Oddities> strays);
+                std::span<CellCounter> strays);
 
-// Adds them to a census, and returns them.
-Batch count_rows(Census& census, const Batch& raw, std::span<const ColumnReading> readings, const OwnGaps& own_gaps);
+// Adds them to the statistics, and returns them.
+Batch count_rows(TableStatistics& statistics, const Batch& raw, std::span<const ColumnReading> readings,
+                 const OwnGaps& own_gaps);
 
-// Brings such rows in line with fields whose kinds and codes for gaps have since been found.
+// Brings such rows in line with fields whose kinds and sentinels have since been found.
 void refine_rows(Batch& rows, std::span<const Field> fields, const Job& job);
 
 // The typed rows as the table now is, in batches of at most `most_rows` that know their first row.

@@ -42,7 +42,7 @@ class TypedSource final : public Source {
     return [this, raw = raw_, length = length_, count, offset = std::exchange(offset_, offset_ + count),
             first_row = std::exchange(fetched_, fetched_ + count)] {
       if (raw.get().rows != length) fail("it changed while it was being read");
-      std::vector<Oddities> strays(readings_.size());
+      std::vector<CellCounter> strays(readings_.size());
       Batch batch = read_rows(slice(raw.get(), offset, count), readings_, own_gaps_, strays);
       refine_rows(batch, schema_.fields, Job(1));
       batch.first_row = first_row;
@@ -70,7 +70,7 @@ class TypedSource final : public Source {
 }  // namespace
 
 Batch read_rows(const Batch& raw, std::span<const ColumnReading> readings, const OwnGaps& own_gaps,
-                std::span<Oddities> strays) {
+                std::span<CellCounter> strays) {
   Batch batch = raw;
   batch.columns.clear();
   for (std::size_t j = 0; j < readings.size(); ++j) {
@@ -83,11 +83,12 @@ Batch read_rows(const Batch& raw, std::span<const ColumnReading> readings, const
   return batch;
 }
 
-Batch count_rows(Census& census, const Batch& raw, std::span<const ColumnReading> readings, const OwnGaps& own_gaps) {
-  std::vector<Oddities> strays(readings.size());
+Batch count_rows(TableStatistics& statistics, const Batch& raw, std::span<const ColumnReading> readings,
+                 const OwnGaps& own_gaps) {
+  std::vector<CellCounter> strays(readings.size());
   Batch typed = read_rows(raw, readings, own_gaps, strays);
-  census.update(typed, Job(1));
-  for (std::size_t j = 0; j < strays.size(); ++j) census.columns[j].strays.merge(strays[j]);
+  statistics.update(typed, Job(1));
+  for (std::size_t j = 0; j < strays.size(); ++j) statistics.columns[j].strays.merge(strays[j]);
   return typed;
 }
 
@@ -95,7 +96,7 @@ void refine_rows(Batch& rows, std::span<const Field> fields, const Job& job) {
   job.sized_for(rows.rows * fields.size()).for_each(rows.columns.size(), [&](std::size_t j) {
     Column& column = rows.columns[j];
     if (fields[j].kind == Kind::category && !fields[j].passed) column = to_levels(column);
-    if (!fields[j].gap_codes.empty()) column = blank_values(column, fields[j].gap_codes);
+    if (!fields[j].sentinels.empty()) column = blank_values(column, fields[j].sentinels);
   });
 }
 

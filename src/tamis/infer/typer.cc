@@ -10,14 +10,14 @@ namespace {
 
 bool wants_words(std::optional<Kind> kind) { return kind && kind != Kind::number && kind != Kind::date; }
 
-bool holds_plain_integers(const Evidence& evidence) {
-  return evidence.most_values == 0 && evidence.numbers == evidence.cells && !evidence.sure_point &&
-         !evidence.doubtful_point;
+bool holds_plain_integers(const TypeCounts& type_counts) {
+  return type_counts.most_values == 0 && type_counts.numbers == type_counts.cells && !type_counts.sure_point &&
+         !type_counts.doubtful_point;
 }
 
-bool tells_the_time(const Evidence& evidence, bool is_time, const TypingOptions& options) {
-  const std::size_t times_of_day = evidence.clocks[static_cast<std::size_t>(Clock::time_of_day)].count;
-  return options.time && 2 * (is_time ? evidence.dates : times_of_day) > evidence.cells;
+bool tells_the_time(const TypeCounts& type_counts, bool is_time, const TypingOptions& options) {
+  const std::size_t times_of_day = type_counts.clocks[static_cast<std::size_t>(Clock::time_of_day)].count;
+  return options.time && 2 * (is_time ? type_counts.dates : times_of_day) > type_counts.cells;
 }
 
 // Numbers and levels as the text that a format for dates can read.
@@ -47,7 +47,7 @@ Kind kind_of_type(const Column& column) {
 
 }  // namespace
 
-Typer::Typer(const std::vector<std::string>& names, const TypingOptions& options) {
+TypeInferrer::TypeInferrer(const std::vector<std::string>& names, const TypingOptions& options) {
   if (names.empty()) fail("the table has no columns");
   std::vector<Request> columns;
   columns.reserve(names.size());
@@ -83,7 +83,7 @@ Typer::Typer(const std::vector<std::string>& names, const TypingOptions& options
 }
 
 // Parts of a table may store a column that is empty in them in any way.
-void Typer::Storage::merge(const Storage& later, const std::string& name) {
+void TypeInferrer::Storage::merge(const Storage& later, const std::string& name) {
   if (!has_values && later.has_values) *this = later;
   if (later.has_values && std::tie(is_text, kind, clock, ticks_per_second) !=
                               std::tie(later.is_text, later.kind, later.clock, later.ticks_per_second))
@@ -91,7 +91,7 @@ void Typer::Storage::merge(const Storage& later, const std::string& name) {
          in_quotes(name));
 }
 
-void Typer::update(Batch& batch) {
+void TypeInferrer::update(Batch& batch) {
   rows_ += batch.rows;
   for (std::size_t j = 0; j < drafts_.size(); ++j) {
     const Request& request = requests_->columns[j];
@@ -109,34 +109,36 @@ void Typer::update(Batch& batch) {
     for (std::size_t row = 0; row < batch.rows && !storage.has_values; ++row) storage.has_values = !is_gap(column, row);
     (draft.storage ? *draft.storage : draft.storage.emplace(storage)).merge(storage, request.name);
     if (texts != nullptr) {
-      Evidence& evidence = draft.evidence ? *draft.evidence : draft.evidence.emplace();
-      column = wants_words(request.kind) ? tidy_levels(to_levels(*texts)) : evidence.add(*texts, batch, request.rules);
+      TypeCounts& type_counts = draft.type_counts ? *draft.type_counts : draft.type_counts.emplace();
+      column =
+          wants_words(request.kind) ? tidy_levels(to_levels(*texts)) : type_counts.add(*texts, batch, request.rules);
     }
     // Only a column that may be numbers is worth the look.
-    const bool has_numbers = !std::holds_alternative<Levels>(column) || (draft.evidence && draft.evidence->numbers > 0);
+    const bool has_numbers =
+        !std::holds_alternative<Levels>(column) || (draft.type_counts && draft.type_counts->numbers > 0);
     if (!request.kind && !request.is_passed && storage.has_values && has_numbers)
       draft.compact.update(column, request.rules.own_gaps);
   }
   if (batch.parts && !batch.lines.empty()) note_part(batch);
 }
 
-void Typer::note_part(const Batch& batch) {
-  std::optional<char> around = common_decimal();
-  if (!around && batch.has_semicolons) around = ',';
+void TypeInferrer::note_part(const Batch& batch) {
+  std::optional<char> context = common_decimal();
+  if (!context && batch.has_semicolons) context = ',';
   for (Draft& draft : drafts_) {
-    if (draft.evidence) draft.parts.emplace().update(*draft.evidence, around);
+    if (draft.type_counts) draft.parts.emplace().update(*draft.type_counts, context);
   }
 }
 
-std::optional<char> Typer::common_decimal() const {
+std::optional<char> TypeInferrer::common_decimal() const {
   std::set<char> marks;
   for (const Draft& draft : drafts_) {
-    if (const auto mark = draft.evidence ? sure_decimal(*draft.evidence) : std::nullopt) marks.insert(*mark);
+    if (const auto mark = draft.type_counts ? sure_decimal(*draft.type_counts) : std::nullopt) marks.insert(*mark);
   }
   return marks.size() == 1 ? std::optional(*marks.begin()) : std::nullopt;
 }
 
-void Typer::merge(const Typer& later) {
+void TypeInferrer::merge(const TypeInferrer& later) {
   rows_ += later.rows_;
   for (std::size_t j = 0; j < drafts_.size(); ++j) {
     Draft& draft = drafts_[j];
@@ -144,34 +146,35 @@ void Typer::merge(const Typer& later) {
     if (theirs.storage)
       (draft.storage ? *draft.storage : draft.storage.emplace(*theirs.storage))
           .merge(*theirs.storage, requests_->columns[j].name);
-    if (theirs.evidence) (draft.evidence ? *draft.evidence : draft.evidence.emplace()).merge(*theirs.evidence);
+    if (theirs.type_counts)
+      (draft.type_counts ? *draft.type_counts : draft.type_counts.emplace()).merge(*theirs.type_counts);
     draft.compact.merge(theirs.compact);
     if (draft.order.empty()) draft.order = theirs.order;
     if (theirs.parts) (draft.parts ? *draft.parts : draft.parts.emplace()).merge(*theirs.parts);
   }
 }
 
-std::vector<Typer::Decision> Typer::decide(const Dialect& dialect) const {
+std::vector<TypeInferrer::Decision> TypeInferrer::decide(const Dialect& dialect) const {
   if (rows_ == 0) fail("the table has no rows");
-  Surroundings around{.decimal = dialect.decimal_points ? '.' : common_decimal(),
-                      .semicolons = dialect.semicolons,
-                      .stores_numbers = dialect.decimal_points};
+  TableContext context{.decimal = dialect.decimal_points ? '.' : common_decimal(),
+                       .semicolons = dialect.semicolons,
+                       .stores_numbers = dialect.decimal_points};
   std::vector<Decision> decisions;
   for (std::size_t j = 0; j < drafts_.size(); ++j) {
     const Draft& draft = drafts_[j];
     const Request& request = requests_->columns[j];
     const Storage storage = draft.storage.value_or(Storage());
     Decision decision{.is_given = request.kind.has_value(), .came_as_text = storage.is_text};
-    if (storage.is_text && draft.evidence) {
-      std::tie(around.asked, around.date_format, around.is_target) =
+    if (storage.is_text && draft.type_counts) {
+      std::tie(context.asked, context.date_format, context.is_target) =
           std::tie(request.kind, request.date_format, request.is_target);
-      if (request.is_passed && !request.kind && !holds_plain_integers(*draft.evidence) &&
-          !tells_the_time(*draft.evidence, request.is_time, requests_->options))
-        around.asked = Kind::category;
-      decision.field = tamis::decide(request.name, *draft.evidence, around, requests_->options);
-      decision.is_given = around.asked.has_value();
-      if (!decision.field.indicators.empty()) decision.marked = draft.evidence->marked;
-      if (decision.field.takes_flags) decision.marked.merge(draft.evidence->flag_like);
+      if (request.is_passed && !request.kind && !holds_plain_integers(*draft.type_counts) &&
+          !tells_the_time(*draft.type_counts, request.is_time, requests_->options))
+        context.asked = Kind::category;
+      decision.field = tamis::decide(request.name, *draft.type_counts, context, requests_->options);
+      decision.is_given = context.asked.has_value();
+      if (!decision.field.indicators.empty()) decision.marked = draft.type_counts->marked;
+      if (decision.field.takes_flags) decision.marked.merge(draft.type_counts->flag_like);
       if (draft.parts) draft.parts->check(decision.field, requests_->options);
     } else {
       decision.field = {.name = request.name,

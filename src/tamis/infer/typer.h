@@ -12,14 +12,14 @@
 
 namespace tamis {
 
-class Typer {
+class TypeInferrer {
  public:
-  Typer(const std::vector<std::string>& names, const TypingOptions& options);
+  TypeInferrer(const std::vector<std::string>& names, const TypingOptions& options);
 
   // Leaves the batch's texts as plain numbers, dates or tidy levels, which no longer need its bytes. The batches of a
   // table in parts each need a blank state.
   void update(Batch& batch);
-  void merge(const Typer& later);
+  void merge(const TypeInferrer& later);
   void serialise(Archive& archive) { archive(rows_, drafts_); }
 
   std::size_t rows() const { return rows_; }
@@ -28,7 +28,7 @@ class Typer {
     Field field;
     bool is_given = false;      // By the user or by the source's own type.
     bool came_as_text = false;  // Other than the digits of compact dates.
-    Sighting marked;            // Its numbers that have a mark.
+    CellsSeen marked;           // Its numbers that have a mark.
   };
 
   // A table without rows is an error.
@@ -64,12 +64,12 @@ class Typer {
 
   struct Draft {
     std::optional<Storage> storage;
-    std::optional<Evidence> evidence;
+    std::optional<TypeCounts> type_counts;
     CompactDates compact;
     std::optional<PartSpellings> parts;
     std::vector<std::string> order;  // Of an ordered category.
 
-    void serialise(Archive& archive) { archive(storage, evidence, compact, parts, order); }
+    void serialise(Archive& archive) { archive(storage, type_counts, compact, parts, order); }
   };
 
   // The decimal mark of the columns that show one, if they agree.

@@ -17,9 +17,9 @@ struct UnitChoice {
   bool is_mixed = false;               // Cells in other units are too many to be strays.
 };
 
-UnitChoice choose_unit(const Evidence& evidence);
+UnitChoice choose_unit(const TypeCounts& type_counts);
 
 // Sets the field's unit, and all that goes with it. Its decimal mark is known.
-void set_unit(Field& field, const UnitChoice& choice, const Evidence& evidence);
+void set_unit(Field& field, const UnitChoice& choice, const TypeCounts& type_counts);
 
 }  // namespace tamis

@@ -38,7 +38,7 @@ class Entropy {
 };
 
 template <class Measure>
-class ClassSplitter final : public Splitter {
+class ClassSplitter final : public NodeSplitter {
  public:
   ClassSplitter(const SplitLimits& limits, std::size_t classes)
       : limits_(limits),
@@ -272,7 +272,7 @@ class ClassSplitter final : public Splitter {
 
 }  // namespace
 
-std::unique_ptr<Splitter> make_class_splitter(const SplitLimits& limits, std::size_t classes, Criterion criterion) {
+std::unique_ptr<NodeSplitter> make_class_splitter(const SplitLimits& limits, std::size_t classes, Criterion criterion) {
   if (criterion == Criterion::gini) return std::make_unique<ClassSplitter<Gini>>(limits, classes);
   return std::make_unique<ClassSplitter<Entropy>>(limits, classes);
 }

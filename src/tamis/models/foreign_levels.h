@@ -26,7 +26,7 @@ struct CodedFeature {
   std::size_t feature = 0;
   std::size_t list = 0;
   Reals codes;
-  Oddities unseen;  // Their codes are gaps.
+  CellCounter unseen;  // Their codes are gaps.
 };
 
 // The codes of the features that have levels. `columns` are those that may, in order.

@@ -97,7 +97,8 @@ Dense predict_rows(const Forest& forest, const Matrix& matrix, bool out_of_bag, 
 }  // namespace
 
 Forest train_forest(const RankedTable& table, const Labels& labels, const ForestOptions& options, const Job& job) {
-  if (options.trees == 0 || options.tree.min_samples_leaf == 0) misuse("a forest needs a tree, and a leaf a row");
+  if (options.trees == 0 || options.tree.min_samples_leaf == 0)
+    misuse("n_estimators and min_samples_leaf must be at least 1");
   if (table.columns.empty()) fail("a forest needs at least one column");
   const std::vector<std::uint32_t> usable = usable_rows(table.rows, labels, options.weights);
   Forest forest{table.columns.size(), labels.classes, std::vector<Tree>(options.trees),

@@ -9,13 +9,14 @@
 namespace tamis {
 namespace {
 
-// Copies the rows that count to the soil. Labels and weights are brought near 1 by powers of two.
-void take_rows(const Labels& labels, std::span<const double> weights, Soil& soil, Tree& tree) {
-  SplitLimits& limits = soil.limits = {.min_leaf = soil.options.min_samples_leaf};
+// Copies the rows that count to the workspace. Labels and weights are brought near 1 by powers of two.
+void take_rows(const Labels& labels, std::span<const double> weights, TreeWorkspace& workspace, Tree& tree) {
+  SplitLimits& limits = workspace.limits = {.min_leaf = workspace.options.min_samples_leaf};
   for (const double weight : weights) limits.rows += weight > 0 ? 1 : 0;
   const std::size_t room = limits.rows + kSlack;
-  for (Soil::Side& side : soil.sides) side = {Buffer<std::uint32_t>(room), Buffer<double>(room), Buffer<double>(room)};
-  const RowSlots root = soil.sides[0].at(0);
+  for (TreeWorkspace::Side& side : workspace.sides)
+    side = {Buffer<std::uint32_t>(room), Buffer<double>(room), Buffer<double>(room)};
+  const RowSlots root = workspace.sides[0].at(0);
   std::size_t kept = 0;
   for (std::size_t row = 0; row < weights.size(); ++row) {
     root.rows[kept] = static_cast<std::uint32_t>(row);
@@ -38,7 +39,7 @@ void take_rows(const Labels& labels, std::span<const double> weights, Soil& soil
     root.labels[i] *= tree.label_scale;
     total += root.weights[i] *= weight_scale;
   }
-  limits.min_leaf_weight = soil.options.min_weight_fraction_leaf * total;
+  limits.min_leaf_weight = workspace.options.min_weight_fraction_leaf * total;
   tree.total_weight = total / weight_scale;
 }
 
@@ -63,7 +64,7 @@ std::uint32_t graft(Tree& tree, std::uint32_t at, Tree part) {
   return offset;
 }
 
-void finish(Tree& tree, const Soil& soil, std::span<const std::uint32_t> gapless) {
+void finish(Tree& tree, const TreeWorkspace& workspace, std::span<const std::uint32_t> gapless) {
   for (const std::uint32_t index : gapless) {
     Node& node = tree.nodes[index];
     node.gaps_go_right = tree.weights[node.left + 1] >= tree.weights[node.left] ? 1 : 0;
@@ -71,7 +72,7 @@ void finish(Tree& tree, const Soil& soil, std::span<const std::uint32_t> gapless
   const double total = tree.weights[0];
   for (double& weight : tree.weights) weight /= total;
   for (double& value : tree.values) value /= tree.label_scale;
-  for (std::size_t node = 0; soil.classes == 2 && soil.is_by_variance() && node < tree.nodes.size(); ++node) {
+  for (std::size_t node = 0; workspace.classes == 2 && workspace.is_by_variance() && node < tree.nodes.size(); ++node) {
     tree.values[2 * node + 1] = tree.values[2 * node];
     tree.values[2 * node] = 1 - tree.values[2 * node];
     tree.impurities[node] *= 2;
@@ -82,33 +83,34 @@ void finish(Tree& tree, const Soil& soil, std::span<const std::uint32_t> gapless
 
 Tree grow_tree(const RankedTable& table, const Labels& labels, std::span<const double> weights,
                const TreeOptions& options, Random& random, const Job& job) {
-  Soil soil{.table = &table, .options = options, .classes = labels.classes};
+  TreeWorkspace workspace{.table = &table, .options = options, .classes = labels.classes};
   Tree tree{.nodes = {{}},
             .values = std::vector<double>(std::max<std::size_t>(1, labels.classes)),
             .weights = {0},
             .impurities = {0}};
-  take_rows(labels, weights, soil, tree);
-  std::vector<Shoot> shoots(1, {.count = soil.limits.rows});
+  take_rows(labels, weights, workspace, tree);
+  std::vector<PendingNode> pending_nodes(1, {.count = workspace.limits.rows});
   for (const RankedColumn& column : table.columns)
-    shoots[0].ranges.push_back({0, static_cast<std::uint32_t>(std::max<std::size_t>(1, column.values.size()) - 1)});
-  // In waves: a large shoot is split once, and a small one grown whole. Few waves keep a lopsided tree cheap.
+    pending_nodes[0].ranges.push_back(
+        {0, static_cast<std::uint32_t>(std::max<std::size_t>(1, column.values.size()) - 1)});
+  // Level by level: a large node is split once, and a small one grown whole. Few levels keep a lopsided tree cheap.
   std::vector<std::uint32_t> gapless;
-  for (int wave = 0; !shoots.empty(); ++wave) {
+  for (int level = 0; !pending_nodes.empty(); ++level) {
     const std::uint64_t seed = random.next();
-    std::vector<Growth> parts(shoots.size());
-    job.for_each(shoots.size(), [&](std::size_t i) {
-      const bool splits_once =
-          options.is_alone && wave < 12 && shoots[i].count > std::max<std::size_t>(2000, soil.limits.rows / 12);
-      parts[i] = grow_shoot(soil, shoots[i], splits_once, mix(seed, i), job);
+    std::vector<Subtree> parts(pending_nodes.size());
+    job.for_each(pending_nodes.size(), [&](std::size_t i) {
+      const bool splits_once = options.is_alone && level < 12 &&
+                               pending_nodes[i].count > std::max<std::size_t>(2000, workspace.limits.rows / 12);
+      parts[i] = grow_subtree(workspace, pending_nodes[i], splits_once, mix(seed, i), job);
     });
-    const std::vector<Shoot> grown = std::exchange(shoots, {});
+    const std::vector<PendingNode> grown = std::exchange(pending_nodes, {});
     for (std::size_t i = 0; i < grown.size(); ++i) {
       const std::uint32_t offset = graft(tree, grown[i].node, std::move(parts[i].tree));
       for (const std::uint32_t node : parts[i].gapless) gapless.push_back(node == 0 ? grown[i].node : node + offset);
-      for (Shoot& shoot : parts[i].shoots) shoots.emplace_back(std::move(shoot)).node += offset;
+      for (PendingNode& pending : parts[i].pending_nodes) pending_nodes.emplace_back(std::move(pending)).node += offset;
     }
   }
-  finish(tree, soil, gapless);
+  finish(tree, workspace, gapless);
   return pruned(std::move(tree), options);
 }
 

@@ -22,7 +22,7 @@ struct Pending {
 };
 
 // A feature's best split, with its gain in plain units.
-struct Offer {
+struct FeatureSplit {
   Candidate candidate;
   double gain = -1;
   double entropy = 0;  // Of the branches' weights.
@@ -32,24 +32,24 @@ struct Offer {
 
 class Grower {
  public:
-  Grower(Soil& soil, const Shoot& shoot, std::uint64_t seed)
-      : soil_(&soil),
-        table_(soil.table),
-        options_(soil.options),
+  Grower(TreeWorkspace& workspace, const PendingNode& pending, std::uint64_t seed)
+      : workspace_(&workspace),
+        table_(workspace.table),
+        options_(workspace.options),
         random_(seed),
-        outputs_(std::max<std::size_t>(1, soil.classes)),
-        level_splitter_(soil.limits, soil.is_by_variance() ? 0 : soil.classes, options_.criterion),
+        outputs_(std::max<std::size_t>(1, workspace.classes)),
+        level_splitter_(workspace.limits, workspace.is_by_variance() ? 0 : workspace.classes, options_.criterion),
         order_(table_->columns.size()),
-        ranges_(shoot.ranges) {
-    SplitLimits limits = soil.limits;
-    limits.rows = shoot.count;
-    splitter_ = soil.is_by_variance() ? make_variance_splitter(limits)
-                                      : make_class_splitter(limits, soil.classes, options_.criterion);
+        ranges_(pending.ranges) {
+    SplitLimits limits = workspace.limits;
+    limits.rows = pending.count;
+    splitter_ = workspace.is_by_variance() ? make_variance_splitter(limits)
+                                           : make_class_splitter(limits, workspace.classes, options_.criterion);
     std::iota(order_.begin(), order_.end(), 0U);
-    stack_.push_back({0, ranges_[0], 0, shoot.first, shoot.count, shoot.depth, shoot.side});
+    stack_.push_back({0, ranges_[0], 0, pending.first, pending.count, pending.depth, pending.side});
   }
 
-  Growth grow(bool splits_once, const Job& job) && {
+  Subtree grow(bool splits_once, const Job& job) && {
     add_nodes(1);
     while (!stack_.empty()) {
       const Pending pending = stack_.back();
@@ -58,7 +58,8 @@ class Grower {
       if (pending.count > 1000) job.check();
       if (pending.count == 0) continue;
       if (splits_once && pending.node > 0 && !pending.continues) {
-        growth_.shoots.push_back({pending.node, pending.first, pending.count, pending.depth, pending.side, ranges_});
+        growth_.pending_nodes.push_back(
+            {pending.node, pending.first, pending.count, pending.depth, pending.side, ranges_});
       } else {
         visit(pending);
       }
@@ -82,7 +83,7 @@ class Grower {
 
   void visit(const Pending& pending) {
     Tree& tree = growth_.tree;
-    const RowSlots slots = soil_->sides[pending.side].at(pending.first);
+    const RowSlots slots = workspace_->sides[pending.side].at(pending.first);
     const NodeRows node{pending.count, slots.rows, slots.labels, slots.weights};
     const NodeSummary summary =
         splitter_->open(node, {&tree.values[pending.node * outputs_], outputs_}, tree.impurities[pending.node]);
@@ -129,8 +130,8 @@ class Grower {
     }
   }
 
-  Offer offer_of(const NodeRows& node, std::span<const Candidate> numbers) {
-    Offer offer{.cut = splitter_->search(numbers)};
+  FeatureSplit offer_of(const NodeRows& node, std::span<const Candidate> numbers) {
+    FeatureSplit offer{.cut = splitter_->search(numbers)};
     if (!offer.cut.found()) return offer;
     offer.candidate = *std::ranges::find(numbers, offer.cut.feature, &Candidate::feature);
     offer.gain = splitter_->plain_gain(offer.cut.gain);
@@ -148,7 +149,7 @@ class Grower {
   bool split_by_offers(const Pending& pending, const NodeRows& node) {
     const bool by_ratio = options_.criterion == Criterion::gain_ratio;
     const std::size_t together = by_ratio ? 1 : candidates_.size();
-    std::vector<Offer> offers;
+    std::vector<FeatureSplit> offers;
     for (std::size_t i = 0; i < candidates_.size(); i += together)
       offers.push_back(offer_of(node, {&candidates_[i], together}));
     for (const Candidate& candidate : categories_) {
@@ -156,19 +157,19 @@ class Grower {
           options_.multiway ? level_splitter_.multiway(node, candidate) : level_splitter_.subsets(node, candidate);
       offers.push_back({.candidate = candidate, .gain = cut.gain, .entropy = cut.entropy, .levels = std::move(cut)});
     }
-    std::erase_if(offers, [](const Offer& offer) { return offer.gain < 0; });
+    std::erase_if(offers, [](const FeatureSplit& offer) { return offer.gain < 0; });
     if (options_.is_alone)
-      std::ranges::stable_sort(offers, {}, [](const Offer& offer) { return offer.candidate.feature; });
+      std::ranges::stable_sort(offers, {}, [](const FeatureSplit& offer) { return offer.candidate.feature; });
     const double tolerance = kTieTolerance * growth_.tree.weights[pending.node] * growth_.tree.impurities[pending.node];
     double mean = 0;
-    for (const Offer& offer : offers) mean += offer.gain / static_cast<double>(offers.size());
-    const auto worth = [&](const Offer& offer) {
+    for (const FeatureSplit& offer : offers) mean += offer.gain / static_cast<double>(offers.size());
+    const auto worth = [&](const FeatureSplit& offer) {
       return !by_ratio                                             ? offer.gain
              : offer.gain + tolerance >= mean && offer.entropy > 0 ? offer.gain / offer.entropy
                                                                    : -1;
     };
-    const Offer* best = nullptr;
-    for (const Offer& offer : offers) {
+    const FeatureSplit* best = nullptr;
+    for (const FeatureSplit& offer : offers) {
       if (best == nullptr || worth(offer) > worth(*best) + tolerance) best = &offer;
     }
     if (best == nullptr) return false;
@@ -193,7 +194,7 @@ class Grower {
     if (!saw_gaps) growth_.gapless.push_back(pending.node);
     const RankRange range = ranges_[cut.feature];
     const std::size_t left_count =
-        partition(node, ranks, cut.left_rank, !gaps_go_right, soil_->sides[1 - pending.side].at(pending.first));
+        partition(node, ranks, cut.left_rank, !gaps_go_right, workspace_->sides[1 - pending.side].at(pending.first));
     add_children(pending, parent, left_count,
                  {{{range.low, cut.left_rank}, {std::min(cut.right_rank, range.high), range.high}}});
     return true;
@@ -217,7 +218,7 @@ class Grower {
         level = static_cast<std::uint32_t>(table_->columns[candidate.feature].values[level]);
     }
     const std::size_t left_count =
-        partition(node, goes_right.data(), 0, false, soil_->sides[1 - pending.side].at(pending.first));
+        partition(node, goes_right.data(), 0, false, workspace_->sides[1 - pending.side].at(pending.first));
     add_children(pending, parent, left_count, {range_of(cut.sets.left), range_of(cut.sets.right)});
     stack_.back().continues = options_.multiway && sets.left.size() > 1;
     stack_[stack_.size() - 2].continues = options_.multiway && sets.right.size() > 1;
@@ -235,25 +236,26 @@ class Grower {
     stack_.push_back({feature, ranges[0], left, pending.first, left_count, depth, 1 - pending.side});
   }
 
-  Soil* soil_;
+  TreeWorkspace* workspace_;
   const RankedTable* table_;
   TreeOptions options_;
   Random random_;
   std::size_t outputs_;
-  std::unique_ptr<Splitter> splitter_;
+  std::unique_ptr<NodeSplitter> splitter_;
   LevelSplitter level_splitter_;
   std::vector<std::uint32_t> order_;
   std::vector<RankRange> ranges_;
   std::vector<Candidate> candidates_;  // The numbers among the drawn features.
   std::vector<Candidate> categories_;
   std::vector<Pending> stack_;
-  Growth growth_;
+  Subtree growth_;
 };
 
 }  // namespace
 
-Growth grow_shoot(Soil& soil, const Shoot& shoot, bool splits_once, std::uint64_t seed, const Job& job) {
-  return Grower(soil, shoot, seed).grow(splits_once, job);
+Subtree grow_subtree(TreeWorkspace& workspace, const PendingNode& pending, bool splits_once, std::uint64_t seed,
+                     const Job& job) {
+  return Grower(workspace, pending, seed).grow(splits_once, job);
 }
 
 }  // namespace tamis

@@ -9,7 +9,7 @@
 namespace tamis {
 
 // What the parts of a tree share. Each writes only to its own rows.
-struct Soil {
+struct TreeWorkspace {
   struct Side {
     Buffer<std::uint32_t> rows;
     Buffer<double> labels;
@@ -36,7 +36,7 @@ struct RankRange {
 };
 
 // A node that is yet to be grown.
-struct Shoot {
+struct PendingNode {
   std::uint32_t node = 0;
   std::size_t first = 0;
   std::size_t count = 0;
@@ -45,12 +45,13 @@ struct Shoot {
   std::vector<RankRange> ranges;  // For each feature.
 };
 
-struct Growth {
-  Tree tree;                           // Its root is the shoot. Weights are sums, and labels still scaled.
-  std::vector<std::uint32_t> gapless;  // Nodes that saw no gap, and so have no direction for one yet.
-  std::vector<Shoot> shoots;           // With `splits_once`, the children.
+struct Subtree {
+  Tree tree;                               // Its root is the pending node. Weights are sums, and labels still scaled.
+  std::vector<std::uint32_t> gapless;      // Nodes that saw no gap, and so have no direction for one yet.
+  std::vector<PendingNode> pending_nodes;  // With `splits_once`, the children.
 };
 
-Growth grow_shoot(Soil& soil, const Shoot& shoot, bool splits_once, std::uint64_t seed, const Job& job);
+Subtree grow_subtree(TreeWorkspace& workspace, const PendingNode& pending, bool splits_once, std::uint64_t seed,
+                     const Job& job);
 
 }  // namespace tamis

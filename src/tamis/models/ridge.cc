@@ -68,7 +68,7 @@ Dense decision_values(const LinearModel& model, const Matrix& x, const Job& job)
 LinearModel fit_ridge(const Matrix& x, std::span<const double> y, std::span<const double> penalties, const Job& job,
                       bool has_intercept) {
   if (penalties.empty() || *std::ranges::min_element(penalties) <= 0) misuse("ridge needs penalties above zero");
-  if (x.rows < 2 || x.width() == 0) fail("ridge needs two rows and a column");
+  if (x.rows < 2 || x.width() == 0) fail("ridge regression needs at least two rows and one column");
   Dense centred(x.rows, x.width());
   std::vector<double> means(x.width());
   job.for_each(x.width(), [&](std::size_t j) {

@@ -13,7 +13,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace tamis::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
-using Bucket = Screen::Bucket;
+using Bucket = SplitScreen::Bucket;
 using Tag = hn::CappedTag<float, 8>;
 using Vector = hn::Vec<Tag>;
 constexpr Tag d;
@@ -22,7 +22,7 @@ constexpr hn::CappedTag<float, 4> quad;
 constexpr std::size_t kGroup = 4;     // Features counted in one pass.
 constexpr std::size_t kChunk = 2048;  // Rows summed before the sums are set aside, which bounds their rounding.
 // Gaps are counted in the bucket after the last.
-using Histogram = std::array<Bucket, Screen::kMostBuckets + 9>;
+using Histogram = std::array<Bucket, SplitScreen::kMostBuckets + 9>;
 
 HWY_INLINE void add(const Bucket& a, const Bucket& b, Bucket& sum) {
   for (std::size_t i = 0; i < 4; i += hn::Lanes(quad)) {
@@ -42,7 +42,7 @@ void make_terms(const NodeRows& node, const double* residuals, Bucket* terms) {
 
 template <std::size_t Count, bool Gaps>
 HWY_NOINLINE void count_rows(std::span<const std::uint32_t> rows, const Bucket* terms, const Candidate* candidates,
-                             const Screen::Bounds* bounds, Histogram* HWY_RESTRICT histograms) {
+                             const SplitScreen::Bounds* bounds, Histogram* HWY_RESTRICT histograms) {
   std::array<const std::uint32_t*, Count> ranks{};
   std::array<std::uint32_t, Count> low{};
   std::array<std::uint64_t, Count> multiplier{};
@@ -72,7 +72,7 @@ HWY_NOINLINE void count_rows(std::span<const std::uint32_t> rows, const Bucket* 
 
 template <std::size_t Count>
 HWY_INLINE void count_group(const NodeRows& node, const Bucket* terms, const Candidate* candidates,
-                            const Screen::Bounds* bounds, Histogram* histograms) {
+                            const SplitScreen::Bounds* bounds, Histogram* histograms) {
   const bool gaps = std::any_of(candidates, candidates + Count, [](const Candidate& one) { return one.has_gaps; });
   std::array<Histogram, Count> later;
   for (std::size_t first = 0; first < node.count; first += kChunk) {
@@ -103,7 +103,7 @@ HWY_INLINE Vector running_sum(Vector v, Vector& carry) {
   return v;
 }
 
-HWY_INLINE void bound(Histogram& histogram, const Bucket& total, const Margins& margins, Screen::Bounds& bounds) {
+HWY_INLINE void bound(Histogram& histogram, const Bucket& total, const Margins& margins, SplitScreen::Bounds& bounds) {
   const Bucket gaps = std::exchange(histogram[bounds.buckets], {});
   const Bucket known{total.weight - gaps.weight, total.residual - gaps.residual, 0, total.count - gaps.count};
   const float known_weight = std::max(known.weight, margins.min_weight);
@@ -172,16 +172,16 @@ HWY_INLINE void bound(Histogram& histogram, const Bucket& total, const Margins& 
 }
 
 void screen(const NodeRows& node, const Residuals& residuals, std::span<const Candidate> candidates,
-            const SplitLimits& limits, Bucket* terms, Screen::Bounds* bounds) {
+            const SplitLimits& limits, Bucket* terms, SplitScreen::Bounds* bounds) {
   make_terms(node, residuals.values, terms);
-  const Tally& sums = residuals.total;
+  const RowSums& sums = residuals.total;
   const Bucket total{static_cast<float>(sums.weight), static_cast<float>(sums.residual), 0,
                      static_cast<float>(node.count)};
   const std::size_t additions = std::min(node.count, kChunk) + node.count / kChunk + 64;
   const float rounding = 0x1p-23F * static_cast<float>(additions);
   const Margins margins{
       .residual = 2 * rounding * static_cast<float>(residuals.magnitude),
-      .weight = limits.whole_weights && sums.weight < Screen::kMostRows ? 0 : rounding * total.weight,
+      .weight = limits.whole_weights && sums.weight < SplitScreen::kMostRows ? 0 : rounding * total.weight,
       .largest = static_cast<float>(residuals.largest),
       .min_weight = static_cast<float>(limits.least_weight * static_cast<double>(limits.min_leaf)),
       .min_count = static_cast<float>(limits.min_leaf),
@@ -207,9 +207,9 @@ namespace {
 constexpr float kLeeway = 0.9999F;  // Covers the rounding of the bounds' own arithmetic.
 }
 
-Screen::Screen(const SplitLimits& limits) : limits_(limits), terms_(limits.rows + kSlack) {}
+SplitScreen::SplitScreen(const SplitLimits& limits) : limits_(limits), terms_(limits.rows + kSlack) {}
 
-double Screen::run(const NodeRows& node, const Residuals& residuals, std::span<const Candidate> candidates) {
+double SplitScreen::run(const NodeRows& node, const Residuals& residuals, std::span<const Candidate> candidates) {
   if (bounds_.size() < candidates.size()) bounds_.resize(candidates.size());
   // More buckets give tighter bounds, and take longer to read.
   const std::uint64_t wanted = std::min(kMostBuckets, 8 * static_cast<std::size_t>(std::sqrt(node.count) / 2.5));
@@ -224,7 +224,7 @@ double Screen::run(const NodeRows& node, const Residuals& residuals, std::span<c
   return least * kLeeway;
 }
 
-std::optional<RankWindow> Screen::window(std::size_t i, const Candidate& candidate, double gain) const {
+std::optional<RankWindow> SplitScreen::window(std::size_t i, const Candidate& candidate, double gain) const {
   const Bounds& bounds = bounds_[i];
   const float bar = std::max(0.0F, static_cast<float>(gain) * kLeeway);
   if (bounds.most < bar) return std::nullopt;

@@ -22,7 +22,7 @@ struct RankWindow {
   std::uint32_t high = 0;
 };
 
-class Screen {
+class SplitScreen {
  public:
   static constexpr std::size_t kMostBuckets = 256;
   static constexpr std::size_t kMostRows = std::size_t{1} << 24U;  // Single precision counts exactly up to here.
@@ -42,7 +42,7 @@ class Screen {
     std::array<float, kMostBuckets> most_by_bucket;
   };
 
-  explicit Screen(const SplitLimits& limits);
+  explicit SplitScreen(const SplitLimits& limits);
 
   // Returns a gain that the best split is sure to reach, or a negative number.
   double run(const NodeRows& node, const Residuals& residuals, std::span<const Candidate> candidates);

@@ -74,7 +74,7 @@ void scan_lanes(const SortedLanes& lanes, const NodeRows& node, const Residuals&
     for (std::size_t k = 0; k < kWidth; ++k) gaps |= has_gap(k);
     if (gaps) {
       for (std::size_t k = 0; k < kWidth; ++k) {
-        Tally tally = residuals.total;
+        RowSums tally = residuals.total;
         for (; k < width && tally.count > 0 && lanes.rank(tally.count - 1, first + k) == SortedLanes::kGap;
              --tally.count) {
           tally.weight -= node.weights[lanes.index(tally.count - 1, first + k)];
@@ -130,7 +130,7 @@ void scan_lanes(const SortedLanes& lanes, const NodeRows& node, const Residuals&
         best = {gains[k], candidates[lane].feature, lanes.rank(at, lane), lanes.rank(at + 1, lane)};
       }
       if (!gaps) continue;
-      const Tally rows{weights[k], sums[k], static_cast<std::size_t>(counts[k])};
+      const RowSums rows{weights[k], sums[k], static_cast<std::size_t>(counts[k])};
       if (std::min(rows.count, count - rows.count) < limits.min_leaf) continue;
       const double gain = gain_of(rows, residuals.total, limits.least_weight);
       if (gain > best.gain + tolerance) best = {gain, candidates[lane].feature, candidates[lane].high, kGapRank};

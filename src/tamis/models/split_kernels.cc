@@ -73,7 +73,7 @@ void find_residuals(const NodeRows& node, Residuals& residuals) {
   residuals.squares = hn::ReduceSum(d, squares);
 }
 
-struct VectorTally {
+struct VectorSums {
   Vector weight = hn::Zero(d);
   Vector residual = hn::Zero(d);
   std::size_t count = 0;
@@ -83,7 +83,7 @@ struct VectorTally {
     residual = hn::Add(residual, hn::IfThenElseZero(chosen, residuals));
     count += hn::CountTrue(d, chosen);
   }
-  HWY_INLINE Tally sum() const { return {hn::ReduceSum(d, weight), hn::ReduceSum(d, residual), count}; }
+  HWY_INLINE RowSums sum() const { return {hn::ReduceSum(d, weight), hn::ReduceSum(d, residual), count}; }
 };
 
 RankZones find_zones(const NodeRows& node, const double* residuals, const std::uint32_t* ranks, std::uint32_t low,
@@ -92,8 +92,8 @@ RankZones find_zones(const NodeRows& node, const double* residuals, const std::u
   constexpr hn::Rebind<std::int32_t, Tag> signed_narrow;
   constexpr hn::RebindToUnsigned<Tag> key_tag;
   const Vector none = hn::Set(d, kGapRank);
-  VectorTally below{hn::Zero(d), hn::Zero(d)};
-  VectorTally gaps{hn::Zero(d), hn::Zero(d)};
+  VectorSums below{hn::Zero(d), hn::Zero(d)};
+  VectorSums gaps{hn::Zero(d), hn::Zero(d)};
   Vector last = hn::Zero(d);
   Vector first = none;
   std::size_t inside = 0;

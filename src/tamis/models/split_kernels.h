@@ -13,7 +13,7 @@ namespace tamis {
 inline constexpr std::size_t kSlack = 64;
 
 // Sums over some of a node's rows.
-struct Tally {
+struct RowSums {
   double weight = 0;
   double residual = 0;
   std::size_t count = 0;
@@ -22,7 +22,7 @@ struct Tally {
 // A node's labels less their mean, scaled to at most about 1 and multiplied by the weights.
 struct Residuals {
   double* values = nullptr;  // With kSlack to spare, which may be written.
-  Tally total;
+  RowSums total;
   double mean = 0;
   double scale = 1;
   double largest = 0;    // The largest in size, before weighting: 0 in a pure node.
@@ -34,15 +34,15 @@ struct Residuals {
 void find_residuals(const NodeRows& node, Residuals& residuals);
 
 // The fall in squared error when `left` is parted from the rest of `whole`.
-inline double gain_of(const Tally& left, const Tally& whole, double least_weight) {
+inline double gain_of(const RowSums& left, const RowSums& whole, double least_weight) {
   const double contrast = left.residual * whole.weight - left.weight * whole.residual;
   return contrast * contrast / (whole.weight * left.weight * std::max(whole.weight - left.weight, least_weight));
 }
 
 // A node's rows by their rank on one feature, against the range from `low` to `high`.
 struct RankZones {
-  Tally up_to_low;
-  Tally gaps;
+  RowSums up_to_low;
+  RowSums gaps;
   std::uint32_t last_up_to_low = 0;
   std::uint32_t first_above = kGapRank;
   std::size_t inside = 0;  // Rows above `low` and up to `high`.

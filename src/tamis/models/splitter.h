@@ -64,12 +64,12 @@ struct SplitLimits {
   }
 };
 
-class Splitter {
+class NodeSplitter {
  public:
-  Splitter() = default;
-  Splitter(const Splitter&) = delete;
-  Splitter& operator=(const Splitter&) = delete;
-  virtual ~Splitter() = default;
+  NodeSplitter() = default;
+  NodeSplitter(const NodeSplitter&) = delete;
+  NodeSplitter& operator=(const NodeSplitter&) = delete;
+  virtual ~NodeSplitter() = default;
 
   // Makes `node` the current one, and writes its value and its impurity.
   virtual NodeSummary open(const NodeRows& node, std::span<double> value, double& impurity) = 0;
@@ -85,8 +85,8 @@ class Splitter {
 };
 
 // Squared error, for labels of about unit size. On labels 0 and 1 it is half of Gini's index, so it serves two classes.
-std::unique_ptr<Splitter> make_variance_splitter(const SplitLimits& limits);
+std::unique_ptr<NodeSplitter> make_variance_splitter(const SplitLimits& limits);
 
-std::unique_ptr<Splitter> make_class_splitter(const SplitLimits& limits, std::size_t classes, Criterion criterion);
+std::unique_ptr<NodeSplitter> make_class_splitter(const SplitLimits& limits, std::size_t classes, Criterion criterion);
 
 }  // namespace tamis

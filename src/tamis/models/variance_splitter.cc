@@ -8,7 +8,7 @@
 namespace tamis {
 namespace {
 
-class VarianceSplitter final : public Splitter {
+class VarianceSplitter final : public NodeSplitter {
  public:
   explicit VarianceSplitter(const SplitLimits& limits)
       : limits_(limits),
@@ -61,20 +61,20 @@ class VarianceSplitter final : public Splitter {
 
   bool gaps_fit_right(const std::uint32_t* ranks, std::uint32_t left_rank) override {
     const RankZones zones = find_zones(node_, residuals_.values, ranks, left_rank, left_rank, keys_.writable());
-    const Tally& left = zones.up_to_low;
-    const Tally with_gaps{left.weight + zones.gaps.weight, left.residual + zones.gaps.residual};
+    const RowSums& left = zones.up_to_low;
+    const RowSums with_gaps{left.weight + zones.gaps.weight, left.residual + zones.gaps.residual};
     return gain(left, residuals_.total) + tolerance() >= gain(with_gaps, residuals_.total);
   }
 
  private:
   // Single precision must hold the counts, and the products of the weights.
   bool can_screen() const {
-    return node_.count > SortedLanes::kMostRows && node_.count < Screen::kMostRows && limits_.least_weight > 1e-9 &&
-           limits_.min_leaf_weight == 0;
+    return node_.count > SortedLanes::kMostRows && node_.count < SplitScreen::kMostRows &&
+           limits_.least_weight > 1e-9 && limits_.min_leaf_weight == 0;
   }
 
   double tolerance() const { return kTieTolerance * residuals_.squares; }
-  double gain(const Tally& left, const Tally& whole) const { return gain_of(left, whole, limits_.least_weight); }
+  double gain(const RowSums& left, const RowSums& whole) const { return gain_of(left, whole, limits_.least_weight); }
 
   // Tries the split after each rank in the window, and the split of known rows from gaps.
   void improve(const Candidate& candidate, RankWindow window, Cut& best) {
@@ -84,11 +84,11 @@ class VarianceSplitter final : public Splitter {
     sort_keys({keys, zones.inside}, window.low, window.high, keys + zones.inside);
     keys[zones.inside] = std::uint64_t{zones.first_above} << 32U;
 
-    const Tally& total = residuals_.total;
-    const Tally known{total.weight - zones.gaps.weight, total.residual - zones.gaps.residual,
-                      total.count - zones.gaps.count};
+    const RowSums& total = residuals_.total;
+    const RowSums known{total.weight - zones.gaps.weight, total.residual - zones.gaps.residual,
+                        total.count - zones.gaps.count};
     Cut top = best;
-    Tally left = zones.up_to_low;
+    RowSums left = zones.up_to_low;
     std::uint32_t rank = zones.last_up_to_low;
     for (std::size_t i = 0; i <= zones.inside && left.count + limits_.min_leaf <= known.count; ++i) {
       const auto next = static_cast<std::uint32_t>(keys[i] >> 32U);
@@ -113,7 +113,7 @@ class VarianceSplitter final : public Splitter {
 
   SortedLanes lanes_;
   SplitLimits limits_;
-  Screen screen_;
+  SplitScreen screen_;
   NodeRows node_;
   Residuals residuals_;
   Buffer<double> residual_values_;
@@ -125,7 +125,7 @@ class VarianceSplitter final : public Splitter {
 
 }  // namespace
 
-std::unique_ptr<Splitter> make_variance_splitter(const SplitLimits& limits) {
+std::unique_ptr<NodeSplitter> make_variance_splitter(const SplitLimits& limits) {
   return std::make_unique<VarianceSplitter>(limits);
 }
 

@@ -153,12 +153,12 @@ Batch Applier::read(const Batch& rows, Tally& tally) const {
   return batch;
 }
 
-Batch Applier::finish(Batch batch, Tally& tally, const Stitches* stitches) const {
+Batch Applier::finish(Batch batch, Tally& tally, const WindowCarries* carries) const {
   const Chain& chain = recipe_->chain;
   std::optional<Column> target;
   if (fields_.size() > chain.input().size()) target = std::move(batch.columns.back());
   batch.columns.resize(chain.input().size());
-  chain.apply(batch, std::span(tally.counts).subspan(fields_.size()), stitches);
+  chain.apply(batch, std::span(tally.counts).subspan(fields_.size()), carries);
   if (target) batch.columns.push_back(std::move(*target));
   return batch;
 }
@@ -186,7 +186,7 @@ bool AppliedSource::stitch(const Job& job, std::size_t memory) {
     return batch;
   });
   for (std::size_t i = 0; i < chain.steps().size(); ++i) {
-    if (chain.steps()[i].step->reads_neighbours() && !chain.stitch(i, typed, Rows::new_ones, stitches_, memory, job))
+    if (chain.steps()[i].step->reads_neighbours() && !chain.stitch(i, typed, Rows::new_ones, carries_, memory, job))
       return false;
   }
   return true;
@@ -251,7 +251,7 @@ Source::Piece AppliedSource::next() {
     Tally tally;
     Batch batch = applier_->read(piece(), tally);
     batch.number = number;
-    batch = applier_->finish(std::move(batch), tally, &stitches_);
+    batch = applier_->finish(std::move(batch), tally, &carries_);
     const std::scoped_lock lock(mutex_);
     waiting_[number] = {std::move(tally), part_of(batch)};
     for (; waiting_.contains(merged_); ++merged_) {

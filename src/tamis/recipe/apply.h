@@ -31,7 +31,7 @@ struct ApplyOptions {
 // What was odd about some rows.
 struct Tally {
   std::size_t rows = 0;
-  std::vector<Oddities> counts;
+  std::vector<CellCounter> counts;
   SpellingCheck spelling;
 
   void merge(const Tally& later);
@@ -52,7 +52,7 @@ class Applier {
   // Its three parts: typing the needed columns; refusing rows that are in another spelling; and running the steps.
   Batch read(const Batch& rows, Tally& tally) const;
   void check_spelling(const Tally& tally) const;
-  Batch finish(Batch batch, Tally& tally, const Stitches* stitches = nullptr) const;
+  Batch finish(Batch batch, Tally& tally, const WindowCarries* carries = nullptr) const;
   const Chain& chain() const { return recipe_->chain; }
   Findings describe(const Tally& tally) const;
 
@@ -88,7 +88,7 @@ class AppliedSource final : public Source {
 
   Source* source_;
   const Applier* applier_;
-  Stitches stitches_;
+  WindowCarries carries_;
   std::unique_ptr<Source> finished_;
   std::size_t fetched_ = 0;
   // Tallies are merged in the order of their batches, so that the examples are always the same.

@@ -11,12 +11,12 @@
 namespace tamis {
 namespace {
 
-void apply_step(const Step& step, Batch& batch, std::span<Oddities> changes, const Stitches* stitches) {
-  stitches != nullptr&& step.reads_neighbours() ? step.apply_stitched(batch, changes, stitches->at(&step))
-                                                : step.apply(batch, changes);
+void apply_step(const Step& step, Batch& batch, std::span<CellCounter> changes, const WindowCarries* carries) {
+  carries != nullptr&& step.reads_neighbours() ? step.apply_stitched(batch, changes, carries->at(&step))
+                                               : step.apply(batch, changes);
 }
 
-void apply_steps(std::span<const FittedStep> steps, Batch& batch, Rows rows, const Stitches* stitches) {
+void apply_steps(std::span<const FittedStep> steps, Batch& batch, Rows rows, const WindowCarries* carries) {
   for (const FittedStep& fitted : steps) {
     if (rows == Rows::training && !fitted.step->why_rows_go().empty()) {
       std::vector<std::uint8_t> dropped(batch.rows);
@@ -27,8 +27,8 @@ void apply_steps(std::span<const FittedStep> steps, Batch& batch, Rows rows, con
       }
       if (kept.size() < batch.rows) batch = take(batch, kept, Job(1));
     }
-    std::vector<Oddities> changes(fitted.step->counters());
-    apply_step(*fitted.step, batch, changes, stitches);
+    std::vector<CellCounter> changes(fitted.step->counters());
+    apply_step(*fitted.step, batch, changes, carries);
   }
 }
 
@@ -67,36 +67,36 @@ void Chain::rename(NewNames names) {
   check_distinct(output_);
 }
 
-void Chain::apply(Batch& batch, std::span<Oddities> changes, const Stitches* stitches) const {
+void Chain::apply(Batch& batch, std::span<CellCounter> changes, const WindowCarries* carries) const {
   for (const FittedStep& fitted : steps_) {
-    apply_step(*fitted.step, batch, changes.first(fitted.step->counters()), stitches);
+    apply_step(*fitted.step, batch, changes.first(fitted.step->counters()), carries);
     changes = changes.subspan(fitted.step->counters());
   }
 }
 
 void Chain::apply(Batch& batch) const {
-  std::vector<Oddities> changes(counters());
+  std::vector<CellCounter> changes(counters());
   apply(batch, changes);
 }
 
-void Chain::apply_to_training(Batch& batch, std::size_t first, const Stitches* stitches) const {
-  apply_steps(std::span(steps_).subspan(first), batch, Rows::training, stitches);
+void Chain::apply_to_training(Batch& batch, std::size_t first, const WindowCarries* carries) const {
+  apply_steps(std::span(steps_).subspan(first), batch, Rows::training, carries);
 }
 
-bool Chain::stitch(std::size_t step, Source& source, Rows rows, Stitches& stitches, std::size_t memory,
+bool Chain::stitch(std::size_t step, Source& source, Rows rows, WindowCarries& carries, std::size_t memory,
                    const Job& job) const {
   struct Unsorted : std::exception {};
-  Stitching stitching;
+  WindowCarry carry;
   job.begin("Following gaps across batches", kScanProgress);
   const auto apply = [&](Batch batch) {
-    apply_steps(std::span(steps_).first(step), batch, rows, &stitches);
+    apply_steps(std::span(steps_).first(step), batch, rows, &carries);
     return batch;
   };
   try {
     scan(source, job, apply, [&](const Batch& batch) {
-      if (!steps_[step].step->stitch(batch, stitching)) throw Unsorted();
+      if (!steps_[step].step->stitch(batch, carry)) throw Unsorted();
       std::size_t bytes = 0;
-      for (const auto& entry : stitching.columns) bytes += entry.second.bytes();
+      for (const auto& entry : carry.columns) bytes += entry.second.bytes();
       if (bytes > memory / 3)
         fail(
             "there are too many groups with gaps to follow within {} MB. Sort the rows by group and then by time, or "
@@ -106,7 +106,7 @@ bool Chain::stitch(std::size_t step, Source& source, Rows rows, Stitches& stitch
   } catch (const Unsorted&) {
     return false;
   }
-  stitches[steps_[step].step.get()] = std::move(stitching);
+  carries[steps_[step].step.get()] = std::move(carry);
   return true;
 }
 
@@ -139,7 +139,7 @@ std::size_t Chain::counters() const {
   return count;
 }
 
-Findings Chain::describe(std::span<const Oddities> changes, std::size_t rows) const {
+Findings Chain::describe(std::span<const CellCounter> changes, std::size_t rows) const {
   Findings findings;
   for (const FittedStep& fitted : steps_) {
     fitted.step->describe(changes.first(fitted.step->counters()), rows, findings);

@@ -17,7 +17,7 @@ struct FittedStep {
 };
 
 // For each step that reads neighbours.
-using Stitches = std::map<const Step*, Stitching>;
+using WindowCarries = std::map<const Step*, WindowCarry>;
 
 using NewNames = std::map<std::string, std::string>;
 
@@ -46,21 +46,21 @@ class Chain {
   const NewNames& renamed() const { return renamed_; }
 
   // `changes` has `counters()` entries.
-  void apply(Batch& batch, std::span<Oddities> changes, const Stitches* stitches = nullptr) const;
+  void apply(Batch& batch, std::span<CellCounter> changes, const WindowCarries* carries = nullptr) const;
   void apply(Batch& batch) const;
   // The same for training rows, which steps may drop. The rows have passed the steps before `first`.
-  void apply_to_training(Batch& batch, std::size_t first = 0, const Stitches* stitches = nullptr) const;
+  void apply_to_training(Batch& batch, std::size_t first = 0, const WindowCarries* carries = nullptr) const;
   void invert(Batch& batch) const;
   // If so, a batch must be the whole table, or else each such step must be stitched.
   bool reads_neighbours() const;
   // One pass over numbered batches of the chain's input. Returns false if they are not in order of time.
-  bool stitch(std::size_t step, Source& source, Rows rows, Stitches& stitches, std::size_t memory,
+  bool stitch(std::size_t step, Source& source, Rows rows, WindowCarries& carries, std::size_t memory,
               const Job& job) const;
   // For rows of its input, a hash of the group in which the first such step will find each.
   Buffer<std::uint64_t> group_keys(Batch batch) const;
   bool drops_rows() const;
   std::size_t counters() const;
-  Findings describe(std::span<const Oddities> changes, std::size_t rows) const;
+  Findings describe(std::span<const CellCounter> changes, std::size_t rows) const;
 
  private:
   Layout input_;

@@ -4,19 +4,19 @@
 
 namespace tamis {
 
-FoldRule::FoldRule(const Intake& whole, std::span<const ColumnReading> table_readings)
-    : intake{.schema = {.missing = whole.schema.missing},
-             .keys_are_positions = whole.keys_are_positions,
-             .period_starts = whole.period_starts} {
+FoldRule::FoldRule(const TrainingRowBuilder& whole, std::span<const ColumnReading> table_readings)
+    : builder{.schema = {.missing = whole.schema.missing},
+              .keys_are_positions = whole.keys_are_positions,
+              .period_starts = whole.period_starts} {
   for (std::size_t i = 0; i < whole.features.size(); ++i) {
     const Field& field = whole.schema.fields[whole.features[i]];
-    if (!is_in_key(field) && i != whole.guides.time && i != whole.guides.group) continue;
+    if (!is_in_key(field) && i != whole.key_columns.time && i != whole.key_columns.group) continue;
     const std::size_t place = readings.size();
-    if (i == whole.guides.time) intake.guides.time = place;
-    if (i == whole.guides.group) intake.guides.group = place;
-    if (i == whole.keying_text) intake.keying_text = place;
-    intake.features.push_back(place);
-    intake.schema.fields.push_back(field);
+    if (i == whole.key_columns.time) builder.key_columns.time = place;
+    if (i == whole.key_columns.group) builder.key_columns.group = place;
+    if (i == whole.keying_text) builder.keying_text = place;
+    builder.features.push_back(place);
+    builder.schema.fields.push_back(field);
     readings.push_back(table_readings[whole.features[i]]);
   }
 }
@@ -49,11 +49,11 @@ CrossFit::CrossFit(const Recipe& recipe, std::string_view saved, std::span<const
 void CrossFit::assign_folds(Batch& raw) const {
   if (rule_.needs_row_keys() && raw.keys.empty()) misuse("these rows need their keys");
   const Job job(1);
-  std::vector<Oddities> strays(rule_.readings.size());
-  Batch typed = read_rows(raw, rule_.readings, OwnGaps(rule_.intake.schema.missing), strays);
-  refine_rows(typed, rule_.intake.schema.fields, job);
-  const Batch admitted = rule_.intake.admit(std::move(typed), job);
-  std::tie(raw.keys, raw.blocks) = std::tie(admitted.keys, admitted.blocks);
+  std::vector<CellCounter> strays(rule_.readings.size());
+  Batch typed = read_rows(raw, rule_.readings, OwnGaps(rule_.builder.schema.missing), strays);
+  refine_rows(typed, rule_.builder.schema.fields, job);
+  const Batch labelled = rule_.builder.label(std::move(typed), job);
+  std::tie(raw.keys, raw.blocks) = std::tie(labelled.keys, labelled.blocks);
 }
 
 void take_row_keys(Batch& raw, std::size_t width) {

@@ -11,17 +11,19 @@
 
 namespace tamis {
 
-// The part of an intake that decides the rows' folds.
+// The part of a row builder that decides the rows' folds.
 struct FoldRule {
   FoldRule() = default;
-  // `table_readings` has one for each of the intake's columns.
-  FoldRule(const Intake& whole, std::span<const ColumnReading> table_readings);
+  // `table_readings` has one for each of the builder's columns.
+  FoldRule(const TrainingRowBuilder& whole, std::span<const ColumnReading> table_readings);
 
   // Whether each row must come with a key, since its cells do not tell it from other rows.
-  bool needs_row_keys() const { return intake.keys_are_positions && !intake.guides.time && !intake.guides.group; }
-  void serialise(Archive& archive) { archive(intake, readings); }
+  bool needs_row_keys() const {
+    return builder.keys_are_positions && !builder.key_columns.time && !builder.key_columns.group;
+  }
+  void serialise(Archive& archive) { archive(builder, readings); }
 
-  Intake intake;
+  TrainingRowBuilder builder;
   std::vector<ColumnReading> readings;
 };
 

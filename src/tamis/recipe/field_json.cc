@@ -70,7 +70,7 @@ Json save_field(const Field& field) {
   }
   if (!field.date_format.empty()) json["date_format"] = field.date_format;
   if (!field.missing.empty()) json["missing"] = field.missing;
-  if (!field.gap_codes.empty()) json["gap_codes"] = field.gap_codes;
+  if (!field.sentinels.empty()) json["gap_codes"] = field.sentinels;
   if (field.was_numbers) json["was_numbers"] = true;
   if (field.passed) json["passed"] = true;
   if (!field.stray_forms.empty()) json["stray_forms"] = field.stray_forms;
@@ -91,7 +91,7 @@ Field load_field(JsonReader& json) {
   if (field.kind == Kind::date) load_first_year(json, field);
   if (json.has("missing")) field.missing = json.texts("missing");
   if ((field.kind == Kind::number || field.kind == Kind::date) && json.has("gap_codes"))
-    field.gap_codes = json.numbers("gap_codes");
+    field.sentinels = json.numbers("gap_codes");
   if (json.has("was_numbers")) field.was_numbers = json.flag("was_numbers");
   if (json.has("passed")) field.passed = json.flag("passed");
   if (json.has("stray_forms")) field.stray_forms = json.texts("stray_forms");

@@ -13,17 +13,17 @@ namespace tamis {
 namespace {
 
 template <class Apply>
-void teach_from(Source& source, Lesson& lesson, const Apply& apply, std::size_t memory, const Job& job) {
-  const Lesson blank = lesson;
+void run_pass_over(Source& source, FitPass& lesson, const Apply& apply, std::size_t memory, const Job& job) {
+  const FitPass blank = lesson;
   const auto update = [&](Batch batch) {
     apply(batch);
-    Lesson part = blank;
+    FitPass part = blank;
     part.update(batch);
     return part;
   };
   std::size_t batches = 0;
   std::size_t next_check = 8;
-  scan(source, job, update, [&](Lesson part) {
+  scan(source, job, update, [&](FitPass part) {
     lesson.rows() == 0 ? void(lesson = std::move(part)) : lesson.merge(part);
     if (memory == kAnyMemory || ++batches < next_check) return;
     next_check += next_check / 4;
@@ -33,16 +33,16 @@ void teach_from(Source& source, Lesson& lesson, const Apply& apply, std::size_t 
   });
 }
 
-class HeldStage final : public Stage {
+class MemoryExecutor final : public PassExecutor {
  public:
-  HeldStage(Source& source, Job job) : source_(&source), job_(std::move(job)) {}
+  MemoryExecutor(Source& source, Job job) : source_(&source), job_(std::move(job)) {}
 
-  bool has_dear_passes() const override { return false; }
+  bool has_expensive_passes() const override { return false; }
 
-  void teach(const Chain& chain, Lesson& lesson, const Training& /*training*/) override {
+  void run_pass(const Chain& chain, FitPass& lesson, const Training& /*training*/) override {
     // Held columns cost nothing more until a step makes many of one.
     SlicedSource sliced(*source_, chain.batch_rows());
-    teach_from(
+    run_pass_over(
         chain.widest() > 2 * chain.input().size() ? sliced : *source_, lesson,
         [&](Batch& batch) { chain.apply_to_training(batch, passed_); }, kAnyMemory, job_);
   }
@@ -64,7 +64,7 @@ class HeldStage final : public Stage {
 
 class Fitter {
  public:
-  Fitter(Chain& chain, Stage& stage, Training& training, Findings& findings, Job job)
+  Fitter(Chain& chain, PassExecutor& stage, Training& training, Findings& findings, Job job)
       : chain_(&chain), stage_(&stage), training_(&training), findings_(&findings), job_(std::move(job)) {}
 
   // The first of `steps`.
@@ -78,7 +78,7 @@ class Fitter {
 
  private:
   std::unique_ptr<Step> learn(std::span<const PlanStep> steps) {
-    Lesson lesson(steps.first(1), chain_->output(), *training_, job_);
+    FitPass lesson(steps.first(1), chain_->output(), *training_, job_);
     bool has_ridden = false;
     if (!riders_.empty()) {
       has_ridden = riders_.front().learner() != nullptr && lesson.learner()->adopt(*riders_.front().learner());
@@ -86,10 +86,10 @@ class Fitter {
     }
     for (bool is_first = true;; is_first = false) {
       if (lesson.learner()->wants_rows() && !(is_first && has_ridden)) {
-        if (is_first && riders_.empty() && stage_->has_dear_passes()) lesson.add_riders(steps.subspan(1));
+        if (is_first && riders_.empty() && stage_->has_expensive_passes()) lesson.add_riders(steps.subspan(1));
         job_.begin(fmt::format("Fitting the step \"{}\"", steps[0].name), kScanProgress);
         lesson.start_pass();
-        stage_->teach(*chain_, lesson, *training_);
+        stage_->run_pass(*chain_, lesson, *training_);
         if (lesson.rows() == 0) fail("there are no rows to learn from");
         if (lesson.rows() != training_->rows()) fail("the rows changed from one pass to the next");
         std::ranges::move(lesson.release_riders(), std::back_inserter(riders_));
@@ -101,9 +101,9 @@ class Fitter {
 
   void count_survivors(const std::string& why) {
     riders_.clear();
-    Lesson lesson({}, chain_->output(), *training_, job_);
+    FitPass lesson({}, chain_->output(), *training_, job_);
     job_.begin("Counting the rows that stay", kScanProgress);
-    stage_->teach(*chain_, lesson, *training_);
+    stage_->run_pass(*chain_, lesson, *training_);
     const std::size_t dropped = training_->rows() - lesson.rows();
     training_->counts = lesson.counts();
     if (training_->rows() < (training_->has_target ? kFewestTrainingRows : 1))
@@ -114,25 +114,25 @@ class Fitter {
   }
 
   Chain* chain_;
-  Stage* stage_;
+  PassExecutor* stage_;
   Training* training_;
   Findings* findings_;
   Job job_;
-  std::deque<Lesson> riders_;  // One for each of the next steps, after its first pass.
+  std::deque<FitPass> riders_;  // One for each of the next steps, after its first pass.
 };
 
 }  // namespace
 
-void StreamStage::teach(const Chain& chain, Lesson& lesson, const Training& /*training*/) {
+void StreamExecutor::run_pass(const Chain& chain, FitPass& lesson, const Training& /*training*/) {
   // Stitches go by the source's own batches.
   SlicedSource sliced(*source_, chain.batch_rows());
-  teach_from(
-      stitches_->empty() ? sliced : *source_, lesson,
-      [&](Batch& batch) { chain.apply_to_training(batch, 0, stitches_); }, memory_, job_);
+  run_pass_over(
+      carries_->empty() ? sliced : *source_, lesson, [&](Batch& batch) { chain.apply_to_training(batch, 0, carries_); },
+      memory_, job_);
 }
 
-void StreamStage::expect_neighbours(const Chain& chain) {
-  if (!chain.stitch(chain.steps().size() - 1, *source_, Rows::training, *stitches_, memory_, job_))
+void StreamExecutor::expect_neighbours(const Chain& chain) {
+  if (!chain.stitch(chain.steps().size() - 1, *source_, Rows::training, *carries_, memory_, job_))
     fail_for_order(memory_);
 }
 
@@ -142,14 +142,14 @@ void release_if_short(const Training& training) {
 
 Training recount(Training training, const Batch& rows) {
   training.counts.resize(std::max<std::size_t>(1, training.classes));
-  Lesson lesson({}, {}, training, Job(1));
+  FitPass lesson({}, {}, training, Job(1));
   lesson.update(rows);
   training.counts = lesson.counts();
   return training;
 }
 
-std::size_t fit_steps(Chain& chain, std::span<const PlanStep> plan, Stage& stage, Training training, Findings& findings,
-                      const Job& job) {
+std::size_t fit_steps(Chain& chain, std::span<const PlanStep> plan, PassExecutor& stage, Training training,
+                      Findings& findings, const Job& job) {
   Fitter fitter(chain, stage, training, findings, job);
   for (; !plan.empty(); plan = plan.subspan(1)) {
     const std::size_t found = findings.size();
@@ -163,7 +163,7 @@ std::size_t fit_steps(Chain& chain, std::span<const PlanStep> plan, Stage& stage
 
 void fit_steps(Chain& chain, std::span<const PlanStep> plan, MemorySource& source, const Training& training,
                Findings& findings, const Job& job) {
-  HeldStage stage(source, job);
+  MemoryExecutor stage(source, job);
   fit_steps(chain, plan, stage, training, findings, job);
 }
 

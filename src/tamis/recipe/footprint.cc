@@ -23,8 +23,8 @@ std::optional<Options> options_of(const Plan& plan, std::string_view name) {
   return step == plan.steps.end() ? std::nullopt : std::optional(step_type(name).checked(step->options));
 }
 
-double tallied_levels(const ColumnCensus& census) {
-  return std::min(census.sketch.distinct(), 1.5 * kMostTalliedLevels);
+double tallied_levels(const ColumnStatistics& statistics) {
+  return std::min(statistics.sketch.distinct(), 1.5 * kMostTalliedLevels);
 }
 
 // What encoding some categories takes.
@@ -35,11 +35,11 @@ struct Encodings {
   double most_levels = 0;
   std::string largest;  // The category that has them.
 
-  void add(const Field& field, const ColumnCensus& census, const Options& options, const Training& training) {
+  void add(const Field& field, const ColumnStatistics& statistics, const Options& options, const Training& training) {
     const std::string& method = options.text("method");
-    const double distinct = census.sketch.distinct();
-    const double levels = tallied_levels(census);
-    const double tally = level_tally_bytes(census, training.rows());
+    const double distinct = statistics.sketch.distinct();
+    const double levels = tallied_levels(statistics);
+    const double tally = level_tally_bytes(statistics, training.rows());
     if (distinct > most_levels) std::tie(most_levels, largest) = std::pair(distinct, field.name);
     learning += tally;
     learned += tally;
@@ -48,7 +48,7 @@ struct Encodings {
       return;
     }
     // Only a level with two rows gets a mean.
-    const auto& entries = census.sketch.entries();
+    const auto& entries = statistics.sketch.entries();
     const auto repeated = std::ranges::count_if(entries, [](const Sketch::Entry& entry) { return entry.count > 1; });
     const double outputs = training.classes > 2 ? static_cast<double>(training.classes) : 1;
     const double means =
@@ -60,17 +60,18 @@ struct Encodings {
 };
 
 // A category is only searched if its levels have ten rows each on average.
-double leak_search_bytes(const Field& field, const ColumnCensus& census, const Training& training) {
+double leak_search_bytes(const Field& field, const ColumnStatistics& statistics, const Training& training) {
   const auto rows = static_cast<double>(training.rows());
   const auto classes = static_cast<double>(training.classes);
-  const double levels = field.kind == Kind::category ? std::min({census.sketch.distinct(), rows / 10, 1e5}) : 0;
+  const double levels = field.kind == Kind::category ? std::min({statistics.sketch.distinct(), rows / 10, 1e5}) : 0;
   return classes * kClassMomentBytes + levels * 2 * kLevelBytes + std::min(rows, levels * classes) * kClassCountBytes;
 }
 
 }  // namespace
 
-double level_tally_bytes(const ColumnCensus& census, std::size_t rows) {
-  return tallied_levels(census) * (kLevelBytes + static_cast<double>(census.text_bytes) / static_cast<double>(rows));
+double level_tally_bytes(const ColumnStatistics& statistics, std::size_t rows) {
+  return tallied_levels(statistics) *
+         (kLevelBytes + static_cast<double>(statistics.text_bytes) / static_cast<double>(rows));
 }
 
 Footprint estimate_footprint(const Table& table, const Admission& admission, const Plan& plan) {
@@ -81,22 +82,22 @@ Footprint estimate_footprint(const Table& table, const Admission& admission, con
   Footprint footprint;
   Encodings encodings;
   double leak_search = 0;
-  for (const std::size_t j : admission.intake.features) {
+  for (const std::size_t j : admission.builder.features) {
     const Field& field = table.schema.fields[j];
-    const ColumnCensus& census = table.census[j];
+    const ColumnStatistics& statistics = table.statistics[j];
     if (field.passed || field.kind > Kind::text) continue;
-    leak_search += leak_search_bytes(field, census, training);
+    leak_search += leak_search_bytes(field, statistics, training);
     if (field.kind == Kind::category && encode) {
-      encodings.add(field, census, *encode, training);
+      encodings.add(field, statistics, *encode, training);
     } else if (field.kind == Kind::text && text) {
       footprint.prepared_columns += text->number("max_terms");
-      footprint.text_bytes += static_cast<double>(census.text_bytes) / static_cast<double>(table.rows.rows);
+      footprint.text_bytes += static_cast<double>(statistics.text_bytes) / static_cast<double>(table.rows.rows);
     } else {
-      footprint.prepared_columns += (field.kind == Kind::date ? 4 : 1) + (census.gaps > 0 ? 1 : 0);
+      footprint.prepared_columns += (field.kind == Kind::date ? 4 : 1) + (statistics.gaps > 0 ? 1 : 0);
     }
   }
   footprint.prepared_columns += encodings.columns;
-  footprint.lasting = kSourceColumnBytes * static_cast<double>(table.census.size()) +
+  footprint.lasting = kSourceColumnBytes * static_cast<double>(table.statistics.size()) +
                       kPreparedColumnBytes * footprint.prepared_columns + encodings.learned;
 
   const auto width = static_cast<std::size_t>(footprint.prepared_columns);
@@ -111,7 +112,7 @@ Footprint estimate_footprint(const Table& table, const Admission& admission, con
            fmt::format("--drop those with the most, such as {}", in_quotes(encodings.largest))});
   if (training.has_target && options_of(plan, "leaks"))
     offer({leak_search,
-           fmt::format("searching {} for leaks{}", counted(admission.intake.features.size(), "column"), classes),
+           fmt::format("searching {} for leaks{}", counted(admission.builder.features.size(), "column"), classes),
            "--drop some columns"});
   if (footprint.text_bytes > 0)
     offer({terms_cost(footprint.text_bytes).bytes(rows / 2), "the terms of its texts", "--drop them"});

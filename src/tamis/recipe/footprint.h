@@ -25,7 +25,7 @@ struct Footprint {
 };
 
 // About what counting the levels of one category takes.
-double level_tally_bytes(const ColumnCensus& census, std::size_t rows);
+double level_tally_bytes(const ColumnStatistics& statistics, std::size_t rows);
 
 Footprint estimate_footprint(const Table& table, const Admission& admission, const Plan& plan);
 

@@ -60,17 +60,17 @@ bool needs_keys(const Plan& plan) {
   return plan.settings.target || std::ranges::count(plan.steps, "text", &PlanStep::name) > 0;
 }
 
-// Whether a row can be expected to have a twin by chance, if the features are independent.
-bool has_chance_twins(const Table& table, std::span<const std::size_t> features) {
+// Whether a row can be expected to have a copy by chance, if the features are independent.
+bool has_chance_copies(const Table& table, std::span<const std::size_t> features) {
   const auto rows = static_cast<double>(table.rows.rows);
-  double twins = rows;
+  double copies = rows;
   for (const std::size_t j : features) {
-    const auto gaps = static_cast<double>(table.census[j].gaps);
+    const auto gaps = static_cast<double>(table.statistics[j].gaps);
     if (is_in_key(table.schema.fields[j]))
-      twins *=
-          std::min(1.0, (table.census[j].sketch.equal_pairs() + gaps * (gaps - 1)) / std::max(1.0, rows * (rows - 1)));
+      copies *= std::min(
+          1.0, (table.statistics[j].sketch.equal_pairs() + gaps * (gaps - 1)) / std::max(1.0, rows * (rows - 1)));
   }
-  return twins > 0.5;
+  return copies > 0.5;
 }
 
 // The text with most distinct cells, unless they are so few that a sample by key would be lumpy.
@@ -79,7 +79,7 @@ std::optional<std::size_t> find_keying_text(const Table& table, std::span<const 
   double most = static_cast<double>(table.rows.rows) / 50;
   for (std::size_t i = 0; i < features.size(); ++i) {
     const Field& field = table.schema.fields[features[i]];
-    const double distinct = table.census[features[i]].sketch.distinct();
+    const double distinct = table.statistics[features[i]].sketch.distinct();
     if (field.kind == Kind::text && !field.passed && distinct > most) std::tie(found, most) = std::pair(i, distinct);
   }
   return found;
@@ -98,22 +98,22 @@ std::vector<double> period_starts(const Sketch& times) {
   return starts;
 }
 
-Buffer<std::uint64_t> keys_of(const Batch& rows, const Intake& intake, const Job& job) {
+Buffer<std::uint64_t> keys_of(const Batch& rows, const TrainingRowBuilder& builder, const Job& job) {
   constexpr std::size_t kBlock = 8192;
   constexpr std::size_t kLongText = 24;  // Bytes.
-  if (intake.keys_are_positions && !rows.keys.empty()) return rows.keys;
-  if (intake.keys_are_positions)
+  if (builder.keys_are_positions && !rows.keys.empty()) return rows.keys;
+  if (builder.keys_are_positions)
     return Buffer<std::uint64_t>::generate(rows.rows, [&](std::size_t row) { return mix(0, rows.first_row + row); });
   Buffer<std::uint64_t> keys(rows.rows);
   job.for_each((rows.rows + kBlock - 1) / kBlock, [&](std::size_t block) {
     const std::span hashes(keys.writable() + block * kBlock, std::min(kBlock, rows.rows - block * kBlock));
     std::ranges::fill(hashes, 0);
-    for (std::size_t i = 0; i < intake.features.size(); ++i) {
-      if (is_in_key(intake.schema.fields[intake.features[i]]))
+    for (std::size_t i = 0; i < builder.features.size(); ++i) {
+      if (is_in_key(builder.schema.fields[builder.features[i]]))
         hash_cells(slice(rows.columns[i], block * kBlock, hashes.size()), hashes);
     }
-    for (std::size_t i = 0; intake.keying_text && i < hashes.size(); ++i) {
-      const std::string_view text = std::get<Levels>(rows.columns[*intake.keying_text])[block * kBlock + i];
+    for (std::size_t i = 0; builder.keying_text && i < hashes.size(); ++i) {
+      const std::string_view text = std::get<Levels>(rows.columns[*builder.keying_text])[block * kBlock + i];
       if (text.size() >= kLongText) hashes[i] = hash_text(text);
     }
   });
@@ -125,29 +125,29 @@ void refine(Table& table, const Named& named, const Plan& plan, const Job& job) 
   const Kind target_kind = table.schema.fields[named.target.value_or(0)].kind;
   if (std::ranges::any_of(plan.steps, tells_identifiers_apart)) refine_kinds(table, named.features, job);
   if (named.target) table.schema.fields[*named.target].kind = target_kind;
-  if (!plan.settings.keep_codes) blank_gap_codes(table, job);
-  for (std::size_t j = 0; j < table.census.size(); ++j) {
-    const ColumnCensus& census = table.census[j];
-    if (!census.infinite_at.empty() && !table.schema.fields[j].passed)
-      fail_for_infinity(table.schema.fields[j], census.infinite_at,
-                        std::isinf(census.extent.max) ? census.extent.max : census.extent.min);
+  if (!plan.settings.keep_codes) blank_sentinels(table, job);
+  for (std::size_t j = 0; j < table.statistics.size(); ++j) {
+    const ColumnStatistics& statistics = table.statistics[j];
+    if (!statistics.infinite_at.empty() && !table.schema.fields[j].passed)
+      fail_for_infinity(table.schema.fields[j], statistics.infinite_at,
+                        std::isinf(statistics.extent.max) ? statistics.extent.max : statistics.extent.min);
   }
 }
 
 // Many files keep the date and the time of day apart. Rows in the order of either alone would fill from their future.
-void complete_time(Table& table, const Intake& intake, Plan& plan) {
-  const std::size_t time = intake.features[*intake.guides.time];
+void complete_time(Table& table, const TrainingRowBuilder& builder, Plan& plan) {
+  const std::size_t time = builder.features[*builder.key_columns.time];
   const Field& field = table.schema.fields[time];
   if (field.kind != Kind::date || (field.clock != Clock::date && field.clock != Clock::time_of_day)) return;
   const Clock wanted = field.clock == Clock::date ? Clock::time_of_day : Clock::date;
   std::vector<std::size_t> halves;
-  std::ranges::copy_if(intake.features, std::back_inserter(halves), [&](std::size_t j) {
+  std::ranges::copy_if(builder.features, std::back_inserter(halves), [&](std::size_t j) {
     const Field& other = table.schema.fields[j];
     return other.kind == Kind::date && other.clock == wanted &&
-           table.census[j].gaps <= table.census[time].gaps + table.rows.rows / 100 &&
-           table.census[j].sketch.distinct() > 1;
+           table.statistics[j].gaps <= table.statistics[time].gaps + table.rows.rows / 100 &&
+           table.statistics[j].sketch.distinct() > 1;
   });
-  if (halves.empty() || table.census[time].sketch.equal_pairs() == 0) return;
+  if (halves.empty() || table.statistics[time].sketch.equal_pairs() == 0) return;
   const std::string& half = table.schema.fields[halves[0]].name;
   if (wanted == Clock::date)
     fail("{} holds only times of day, and the dates are in {}. Give {}, which then reads both", in_quotes(field.name),
@@ -163,14 +163,14 @@ bool is_in_key(const Field& field) {
   return field.kind != Kind::identifier && field.kind != Kind::other && !field.passed && field.indicates == Mark::none;
 }
 
-Layout Intake::layout() const {
+Layout TrainingRowBuilder::layout() const {
   Layout layout;
   layout.reserve(features.size());
   for (const std::size_t j : features) layout.push_back(slot_of(schema.fields[j]));
   return layout;
 }
 
-Batch Intake::admit(Batch typed, const Job& job) const {
+Batch TrainingRowBuilder::label(Batch typed, const Job& job) const {
   std::vector<Column> columns = std::exchange(typed.columns, std::vector<Column>(features.size()));
   job.sized_for(typed.rows * features.size()).for_each(features.size(), [&](std::size_t i) {
     const Field& field = schema.fields[features[i]];
@@ -178,11 +178,11 @@ Batch Intake::admit(Batch typed, const Job& job) const {
     typed.columns[i] = field.kind == Kind::number && !field.passed ? to_reals(column) : std::move(column);
   });
   typed.keys = keys_of(typed, *this, job);
-  if (guides.group) {
-    typed.blocks = blocks_of(typed, guides);
-  } else if (guides.time) {
-    const auto* times = std::get_if<Times>(&typed.columns[*guides.time]);
-    const Reals values = to_reals(times != nullptr ? times->ticks : typed.columns[*guides.time]);
+  if (key_columns.group) {
+    typed.blocks = blocks_of(typed, key_columns);
+  } else if (key_columns.time) {
+    const auto* times = std::get_if<Times>(&typed.columns[*key_columns.time]);
+    const Reals values = to_reals(times != nullptr ? times->ticks : typed.columns[*key_columns.time]);
     typed.blocks = Buffer<std::uint64_t>::generate(typed.rows, [&](std::size_t row) {
       return std::isnan(values[row]) ? kCrossFits
                                      : static_cast<std::size_t>(std::ranges::upper_bound(period_starts, values[row]) -
@@ -195,9 +195,9 @@ Batch Intake::admit(Batch typed, const Job& job) const {
   return typed;
 }
 
-Batch Intake::training_rows(Batch admitted, const Job& job) const {
-  admitted.columns.resize(features.size());
-  return labelled_rows(admitted, job);
+Batch TrainingRowBuilder::training_rows(Batch labelled, const Job& job) const {
+  labelled.columns.resize(features.size());
+  return labelled_rows(labelled, job);
 }
 
 TypingOptions typing_for(const Plan& plan) {
@@ -207,7 +207,7 @@ TypingOptions typing_for(const Plan& plan) {
   return typing;
 }
 
-CensusRequest census_for(const Plan& plan, const std::vector<std::string>& names) {
+StatisticsRequest statistics_for(const Plan& plan, const std::vector<std::string>& names) {
   choose("--task", plan.settings.task.value_or("auto"), kTaskNames);
   const Named named = find_named(names, plan);
   return {needs_keys(plan) || std::ranges::any_of(plan.steps, tells_identifiers_apart), !plan.settings.keep_codes,
@@ -221,11 +221,11 @@ Admission admit_table(Table& table, Plan& plan, const Job& job) {
                                    .counts = {rows},
                                    .names = table.schema.names(),
                                    .seed = settings.seed.value_or(0)}};
-  auto& [intake, training, recipe, gaps] = admission;
+  auto& [builder, training, recipe, gaps] = admission;
   const Named named = find_named(training.names, plan);
   for (const std::size_t j : named.keep) training.keep.insert(training.names[j]);
   refine(table, named, plan, job);
-  intake.schema = table.schema;
+  builder.schema = table.schema;
   recipe.schema.missing = table.schema.missing;
   // The indicators of marks come last in the table, and each follows its own column among the features.
   const auto is_indicator = [](const Field& field) { return field.indicates != Mark::none; };
@@ -236,30 +236,32 @@ Admission admit_table(Table& table, Plan& plan, const Job& job) {
     if (!field.order.empty()) training.orders[field.name] = field.order;
     if (j == named.target) {
       const auto task = static_cast<Task>(choose("--task", settings.task.value_or("auto"), kTaskNames));
-      recipe.target = intake.target = describe_target(field, table.census[j], rows, task, table.kind_given[j]);
-      std::ranges::move(describe_respelt_classes(*recipe.target, table.census[j]), std::back_inserter(table.findings));
-      intake.target_position = j;
+      recipe.target = builder.target = describe_target(field, table.statistics[j], rows, task, table.kind_given[j]);
+      std::ranges::move(describe_respelt_classes(*recipe.target, table.statistics[j]),
+                        std::back_inserter(table.findings));
+      builder.target_position = j;
       training.class_names = recipe.target->classes;
-      training.counts = count_labels(*recipe.target, table.census[j], rows);
+      training.counts = count_labels(*recipe.target, table.statistics[j], rows);
       continue;
     }
     recipe.schema.fields.push_back(field);
-    gaps.push_back(table.census[j].gaps);
+    gaps.push_back(table.statistics[j].gaps);
     named.dropped[j]
         ? table.findings.push_back({.topic = Topic::useless, .column = field.name, .text = "dropped by request"})
-        : intake.features.push_back(j);
-    for (std::size_t i = 0; i < field.indicators.size(); ++i) intake.features.push_back(indicator++);
+        : builder.features.push_back(j);
+    for (std::size_t i = 0; i < field.indicators.size(); ++i) builder.features.push_back(indicator++);
   }
-  if (intake.features.empty()) fail("the table has no column to prepare{}", named.target ? " besides the target" : "");
-  recipe.chain = Chain(intake.layout());
-  intake.guides = find_guides(settings.time, settings.group, recipe.chain.input());
-  intake.keying_text = find_keying_text(table, intake.features);
-  intake.keys_are_positions = !needs_keys(plan) || (!intake.keying_text && has_chance_twins(table, intake.features));
-  if (intake.guides.time && plan.is_automatic) complete_time(table, intake, plan);
-  if (intake.guides.time)
-    intake.period_starts = period_starts(table.census[intake.features[*intake.guides.time]].sketch);
+  if (builder.features.empty()) fail("the table has no column to prepare{}", named.target ? " besides the target" : "");
+  recipe.chain = Chain(builder.layout());
+  builder.key_columns = find_key_columns(settings.time, settings.group, recipe.chain.input());
+  builder.keying_text = find_keying_text(table, builder.features);
+  builder.keys_are_positions =
+      !needs_keys(plan) || (!builder.keying_text && has_chance_copies(table, builder.features));
+  if (builder.key_columns.time && plan.is_automatic) complete_time(table, builder, plan);
+  if (builder.key_columns.time)
+    builder.period_starts = period_starts(table.statistics[builder.features[*builder.key_columns.time]].sketch);
   training.classes = training.class_names.size();
-  training.blocks_are_periods = intake.guides.time && !intake.guides.group;
+  training.blocks_are_periods = builder.key_columns.time && !builder.key_columns.group;
   if (named.target && training.rows() < kFewestTrainingRows)
     fail("there are too few rows to learn from: {} a target, and at least {} must",
          counted(training.rows(), "has", "have"), kFewestTrainingRows);

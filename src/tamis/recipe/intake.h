@@ -1,5 +1,5 @@
-// How a typed table's rows become training rows. It is decided from the table's census, and then serves each batch by
-// itself, on any machine.
+// How a typed table's rows become training rows. It is decided from the table's statistics, and then serves each batch
+// by itself, on any machine.
 #pragma once
 
 #include <optional>
@@ -10,28 +10,28 @@
 
 namespace tamis {
 
-struct Intake {
+struct TrainingRowBuilder {
   Schema schema;                      // Of the table, with its target and the columns that were dropped by request.
   std::vector<std::size_t> features;  // Positions in it.
   std::optional<Target> target;
   std::size_t target_position = 0;
-  Guides guides;  // Among the features.
+  KeyColumns key_columns;  // Among the features.
   // A key is a hash of a row's features, identifiers aside, so that copies of a row stay together and cannot vouch for
   // each other. But where the features have so few values that different rows are often equal by chance, equal rows are
   // separate cases, and the key is a hash of the row's position. Rows that have no order may bring their own keys.
   bool keys_are_positions = true;
-  // A column of free text. A long text is no twin by chance, so rows that share one share a key.
+  // A column of free text. Rows that share a long text are treated as copies, and share a key.
   std::optional<std::size_t> keying_text;
   std::vector<double> period_starts;  // Of each fifth of the time but the first.
 
   Layout layout() const;
   // The features and then the target as it was read; with labels, keys and blocks. Rows without a target stay.
-  Batch admit(Batch typed, const Job& job) const;
-  // Admitted rows as the first step takes them.
-  Batch training_rows(Batch admitted, const Job& job) const;
+  Batch label(Batch typed, const Job& job) const;
+  // Labelled rows as the first step takes them.
+  Batch training_rows(Batch labelled, const Job& job) const;
 
   void serialise(Archive& archive) {
-    archive(schema, features, target, target_position, guides, keys_are_positions, keying_text, period_starts);
+    archive(schema, features, target, target_position, key_columns, keys_are_positions, keying_text, period_starts);
   }
 };
 
@@ -40,10 +40,10 @@ bool is_in_key(const Field& field);
 TypingOptions typing_for(const Plan& plan);
 
 // What a plan needs to know of a table with these names. A name that the table lacks is an error.
-CensusRequest census_for(const Plan& plan, const std::vector<std::string>& names);
+StatisticsRequest statistics_for(const Plan& plan, const std::vector<std::string>& names);
 
 struct Admission {
-  Intake intake;
+  TrainingRowBuilder builder;
   Training training;
   Recipe recipe;                  // With an empty chain.
   std::vector<std::size_t> gaps;  // For each of the recipe's fields.

@@ -6,23 +6,23 @@
 
 namespace tamis {
 
-Lesson::Pupil Lesson::enrol(const PlanStep& step, const Layout& input, const Training& training, const Job& job) {
+FitPass::Pupil FitPass::enrol(const PlanStep& step, const Layout& input, const Training& training, const Job& job) {
   const StepType& type = step_type(step.name);
   const auto setup = std::make_shared<const Setup>(type.checked(step.options), input, training, job);
   return {setup, type.learn(*setup), type.only_removes};
 }
 
-Lesson::Lesson(std::span<const PlanStep> steps, const Layout& input, const Training& training, const Job& job)
+FitPass::FitPass(std::span<const PlanStep> steps, const Layout& input, const Training& training, const Job& job)
     : counts_(steps.empty() ? training.counts.size() : 0) {
   for (const PlanStep& step : steps) pupils_.push_back(enrol(step, input, training, job));
 }
 
-Lesson::Lesson(const Lesson& other) : counts_(other.counts_), rows_(other.rows_) {
+FitPass::FitPass(const FitPass& other) : counts_(other.counts_), rows_(other.rows_) {
   for (const Pupil& pupil : other.pupils_)
     pupils_.push_back({pupil.setup, pupil.learner ? pupil.learner->clone() : nullptr, pupil.only_removes});
 }
 
-void Lesson::add_riders(std::span<const PlanStep> following) {
+void FitPass::add_riders(std::span<const PlanStep> following) {
   std::set<std::size_t> changed;
   for (const PlanStep& step : following) {
     const auto columns = pupils_.back().learner->columns();
@@ -31,7 +31,7 @@ void Lesson::add_riders(std::span<const PlanStep> following) {
     try {
       Pupil rider = enrol(step, setup().input, setup().training, setup().job);
       const auto own = rider.learner->columns();
-      if (!own || rider.setup->guides.time || rider.setup->guides.group ||
+      if (!own || rider.setup->key_columns.time || rider.setup->key_columns.group ||
           std::ranges::any_of(*own, [&](std::size_t j) { return changed.contains(j); }))
         return;
       pupils_.push_back(std::move(rider));
@@ -41,14 +41,14 @@ void Lesson::add_riders(std::span<const PlanStep> following) {
   }
 }
 
-std::vector<Lesson> Lesson::release_riders() {
-  std::vector<Lesson> riders;
-  for (Pupil& pupil : std::span(pupils_).subspan(1)) riders.emplace_back(Lesson()).pupils_.push_back(std::move(pupil));
+std::vector<FitPass> FitPass::release_riders() {
+  std::vector<FitPass> riders;
+  for (Pupil& pupil : std::span(pupils_).subspan(1)) riders.emplace_back(FitPass()).pupils_.push_back(std::move(pupil));
   pupils_.resize(1);
   return riders;
 }
 
-void Lesson::update(const Batch& batch) {
+void FitPass::update(const Batch& batch) {
   rows_ += batch.rows;
   if (counts_.size() == 1) counts_[0] += batch.rows;
   for (std::size_t row = 0; counts_.size() > 1 && row < batch.rows; ++row)
@@ -64,7 +64,7 @@ void Lesson::update(const Batch& batch) {
   }
 }
 
-void Lesson::merge(const Lesson& later) {
+void FitPass::merge(const FitPass& later) {
   rows_ += later.rows_;
   std::ranges::transform(counts_, later.counts_, counts_.begin(), std::plus());
   for (std::size_t i = 0; i < pupils_.size() && later.rows_ > 0; ++i) {
@@ -73,7 +73,7 @@ void Lesson::merge(const Lesson& later) {
   }
 }
 
-void Lesson::serialise(Archive& archive) {
+void FitPass::serialise(Archive& archive) {
   archive(counts_, rows_);
   for (Pupil& pupil : pupils_) {
     bool has_failed = !pupil.learner;

@@ -11,19 +11,19 @@ namespace tamis {
 
 // The learner of a step and perhaps those of the next few, which ride along in the hope that the steps before them
 // leave their columns alone. Without a step, it only counts the rows. It is a mergeable state.
-class Lesson {
+class FitPass {
  public:
-  Lesson(std::span<const PlanStep> steps, const Layout& input, const Training& training, const Job& job);
-  Lesson(const Lesson& other);
-  Lesson(Lesson&&) = default;
-  Lesson& operator=(Lesson&&) = default;
-  Lesson& operator=(const Lesson&) = delete;
-  ~Lesson() = default;
+  FitPass(std::span<const PlanStep> steps, const Layout& input, const Training& training, const Job& job);
+  FitPass(const FitPass& other);
+  FitPass(FitPass&&) = default;
+  FitPass& operator=(FitPass&&) = default;
+  FitPass& operator=(const FitPass&) = delete;
+  ~FitPass() = default;
 
   // Takes on as many of the following steps as can ride.
   void add_riders(std::span<const PlanStep> following);
   // Hands them over, each as a lesson. One that failed has no learner.
-  std::vector<Lesson> release_riders();
+  std::vector<FitPass> release_riders();
 
   std::size_t steps() const { return pupils_.size(); }
   Learner* learner() const { return pupils_[0].learner.get(); }
@@ -33,7 +33,7 @@ class Lesson {
   std::size_t rows() const { return rows_; }
 
   void update(const Batch& batch);
-  void merge(const Lesson& later);
+  void merge(const FitPass& later);
   void serialise(Archive& archive);
   void start_pass() { rows_ = 0; }
 
@@ -44,7 +44,7 @@ class Lesson {
     bool only_removes = false;
   };
 
-  Lesson() = default;
+  FitPass() = default;
   static Pupil enrol(const PlanStep& step, const Layout& input, const Training& training, const Job& job);
 
   std::vector<Pupil> pupils_;

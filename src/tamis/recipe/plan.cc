@@ -12,7 +12,7 @@ namespace {
 using Names = std::vector<std::string>;
 
 // Neighbours leave the ends, and new rows may have gaps anywhere, so a value for every column comes last.
-void add_filling(Plan& plan, const std::string& method) {
+void add_imputation(Plan& plan, const std::string& method) {
   constexpr auto kMethods = std::to_array<std::string_view>(
       {"mean", "median", "mode", "constant", "previous", "next", "nearest", "linear", "drop", "none"});
   const bool is_value = choose("--fill", method, kMethods) < 4;
@@ -41,18 +41,18 @@ Plan automatic_plan(Settings settings, const PlanChoices& choices) {
   steps.push_back(
       {"outliers",
        {{"method", choices.outliers.value_or("clip")}, {"fence", choices.fence.value_or(3)}, {"careful", true}}});
-  // The time and the group must reach the filling as they are.
-  Names guides;
-  for (const auto& guide : {plan.settings.time, plan.settings.group}) {
-    if (guide) guides.push_back(*guide);
+  // The time and the group must reach the imputation as they are.
+  Names key_columns;
+  for (const auto& key_column : {plan.settings.time, plan.settings.group}) {
+    if (key_column) key_columns.push_back(*key_column);
   }
   for (PlanStep& step : steps) {
-    if (!guides.empty()) step.options["except"] = guides;
+    if (!key_columns.empty()) step.options["except"] = key_columns;
   }
-  add_filling(plan, choices.fill.value_or(plan.settings.time ? "previous" : "median"));
+  add_imputation(plan, choices.fill.value_or(plan.settings.time ? "previous" : "median"));
   steps.push_back(
       {"drop",
-       {{"method", "useless"}, {"sorts", guides.empty() ? Names{"constant"} : Names{"constant", "identifier"}}}});
+       {{"method", "useless"}, {"sorts", key_columns.empty() ? Names{"constant"} : Names{"constant", "identifier"}}}});
   // A group's name says nothing of other groups. With a time, the same groups come again.
   if (const Settings& own = plan.settings; own.group && !own.time && !NameIndex(own.typing.pass).find(*own.group))
     steps.push_back({"drop", {{"columns", Names{*own.group}}}});

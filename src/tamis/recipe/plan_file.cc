@@ -96,8 +96,8 @@ void read_setting(const toml::node& node, const std::string& key, std::optional<
 
 template <class Place>
 void read_setting(const toml::node& node, const std::string& key, Place& place) {
-  Option option{.name = key, .fallback = "", .number_or_text = key == "missing" || key == "first_year"};
-  if constexpr (!std::is_same_v<Place, std::optional<std::string>>) option.fallback = Place();
+  Option option{.name = key, .default_value = "", .number_or_text = key == "missing" || key == "first_year"};
+  if constexpr (!std::is_same_v<Place, std::optional<std::string>>) option.default_value = Place();
   if (key == "task") option.choices = {kTaskNames.begin(), kTaskNames.end()};
   const Options checked({&option, 1}, {{key, value_of(node, key)}});
   if constexpr (std::is_same_v<Place, bool>) {

@@ -35,46 +35,46 @@ void find_survivors(HeldRows& held, const Chain& chain, const Batch& training, c
   });
 }
 
-void add_extras(Prepared& prepared, Source& admitted, Extras extras, const Job& job) {
+void add_extras(Prepared& prepared, Source& labelled, Extras extras, const Job& job) {
   if (extras == Extras::none) return;
-  const Layout layout = prepared.intake.layout();
+  const Layout layout = prepared.builder.layout();
   const Training& training = prepared.training;
   const Chain& chain = prepared.recipe->chain;
   // The charts show their sample both as it was read and as it is prepared.
   const double charted_bytes = 12 * prepared.row_bytes + 3 * sizeof(double) * static_cast<double>(chain.widest());
   release_if_short(training);
   job.begin("Sampling rows", kScanProgress);
-  prepared.survey = survey_rows(
-      admitted, prepared.rows_read, rows_within(training.sample_memory, charted_bytes, prepared.rows_read),
+  prepared.report_sample = sample_for_report(
+      labelled, prepared.rows_read, rows_within(training.sample_memory, charted_bytes, prepared.rows_read),
       training.seed, job,
       training.has_target ? std::optional(score_sampler(training, chain, prepared.row_bytes)) : std::nullopt);
   release_if_short(training);
   if (!training.has_target) return;
-  prepared.survey.training_sample.columns.pop_back();
-  prepared.score = score_plan(prepared.plan.steps, layout, prepared.survey.training_sample, prepared.intake.guides,
-                              training, prepared.findings, job);
+  prepared.report_sample.training_sample.columns.pop_back();
+  prepared.score = score_plan(prepared.plan.steps, layout, prepared.report_sample.training_sample,
+                              prepared.builder.key_columns, training, prepared.findings, job);
   release_if_short(training);
 }
 
-std::vector<std::string> admitted_names(const Intake& intake) {
-  std::vector<std::string> names = names_of(intake.layout());
-  if (intake.target) names.push_back(intake.target->field.name);
+std::vector<std::string> labelled_names(const TrainingRowBuilder& builder) {
+  std::vector<std::string> names = names_of(builder.layout());
+  if (builder.target) names.push_back(builder.target->field.name);
   return names;
 }
 
 void fit_held(Prepared& prepared, Recipe& recipe, Batch typed, Extras extras, const Job& job) {
   Chain& chain = recipe.chain;
   HeldRows& held = prepared.held;
-  held.rows = prepared.intake.admit(std::move(typed), job);
-  const Batch training = prepared.intake.training_rows(held.rows, job);
+  held.rows = prepared.builder.label(std::move(typed), job);
+  const Batch training = prepared.builder.training_rows(held.rows, job);
   MemorySource batches({}, training, std::max<std::size_t>(4096, batch_rows_for(training.columns.size())));
   fit_steps(chain, prepared.plan.steps, batches, prepared.training, prepared.findings, job);
   check_something_is_left(chain, prepared.findings);
   find_survivors(held, chain, training, job);
   prepared.rows_prepared = held.training_rows.size();
-  MemorySource admitted(admitted_names(prepared.intake), held.rows);
-  add_extras(prepared, admitted, extras, job);
-  if (prepared.intake.target) held.target = held.rows.columns.back();
+  MemorySource labelled(labelled_names(prepared.builder), held.rows);
+  add_extras(prepared, labelled, extras, job);
+  if (prepared.builder.target) held.target = held.rows.columns.back();
   const Layout layout = chain.input();
   chain.prune();
   if (!prepared.plan.keeps_names) recipe.make_names_safe();
@@ -84,10 +84,10 @@ void fit_held(Prepared& prepared, Recipe& recipe, Batch typed, Extras extras, co
 // Rows in a batch, so that it stays small when categories and texts have become many columns.
 std::size_t batch_rows_of(const Table& table, const Footprint& footprint) {
   double width = 0;
-  for (std::size_t j = 0; j < table.census.size(); ++j) {
+  for (std::size_t j = 0; j < table.statistics.size(); ++j) {
     const Kind kind = table.schema.fields[j].kind;
     width += kind == Kind::text       ? 300
-             : kind == Kind::category ? std::clamp(table.census[j].sketch.distinct(), 10.0, 100.0)
+             : kind == Kind::category ? std::clamp(table.statistics[j].sketch.distinct(), 10.0, 100.0)
                                       : 2;
   }
   return rows_within(kBatchBytes, table.row_bytes() + sizeof(double) * footprint.prepared_columns,
@@ -97,16 +97,16 @@ std::size_t batch_rows_of(const Table& table, const Footprint& footprint) {
 void fit_streamed(Prepared& prepared, const std::shared_ptr<Recipe>& recipe, std::unique_ptr<Source> typed,
                   Extras extras, const Job& job, std::size_t memory) {
   StreamedRows& streamed = prepared.streamed.emplace(std::move(typed), recipe);
-  const Intake& intake = prepared.intake;
-  MappedSource admitted(*streamed.typed, admitted_names(intake),
-                        [&](Batch batch) { return intake.admit(std::move(batch), Job(1)); });
-  MappedSource training(admitted, {}, [&](Batch batch) { return intake.training_rows(std::move(batch), Job(1)); });
-  prepared.training.quantile_capacity = quantile_capacity(memory, intake.features.size());
-  StreamStage stage(training, streamed.stitches, memory, job);
+  const TrainingRowBuilder& builder = prepared.builder;
+  MappedSource labelled(*streamed.typed, labelled_names(builder),
+                        [&](Batch batch) { return builder.label(std::move(batch), Job(1)); });
+  MappedSource training(labelled, {}, [&](Batch batch) { return builder.training_rows(std::move(batch), Job(1)); });
+  prepared.training.quantile_capacity = quantile_capacity(memory, builder.features.size());
+  StreamExecutor stage(training, streamed.carries, memory, job);
   prepared.rows_prepared =
       fit_steps(recipe->chain, prepared.plan.steps, stage, prepared.training, prepared.findings, job);
   check_something_is_left(recipe->chain, prepared.findings);
-  add_extras(prepared, admitted, extras, job);
+  add_extras(prepared, labelled, extras, job);
   prepared.findings.push_back(
       {.topic = Topic::note,
        .text =
@@ -137,7 +137,7 @@ Prepared prepare(Source& source, Plan plan, Extras extras, const Job& job, std::
   const TypingOptions typing = typing_for(plan);
   const std::size_t width = source.names().size();
   check_fits(kBytesForColumn * static_cast<double>(width), memory, "preparing " + counted(width, "column"));
-  Table table = read_table(source, typing, job, census_for(plan, source.names()), memory);
+  Table table = read_table(source, typing, job, statistics_for(plan, source.names()), memory);
   Admission admission = admit_table(table, plan, job);
   const Footprint footprint = estimate_footprint(table, admission, plan);
   check_fits(footprint.bytes(), memory, footprint.greatest.what, footprint.greatest.remedy);
@@ -149,7 +149,7 @@ Prepared prepare(Source& source, Plan plan, Extras extras, const Job& job, std::
                     .gaps = std::move(admission.gaps),
                     .row_bytes = table.row_bytes(),
                     .rows_read = table.rows.rows,
-                    .intake = std::move(admission.intake),
+                    .builder = std::move(admission.builder),
                     .training = std::move(admission.training)};
   std::unique_ptr<Source> typed = table.is_held() ? nullptr : batches_of(table, batch_rows_of(table, footprint));
   Batch rows = std::exchange(table, {}).rows;

@@ -29,7 +29,7 @@ struct HeldRows {
 struct StreamedRows {
   std::shared_ptr<Source> typed;
   std::shared_ptr<const Recipe> recipe;  // Its chain still has the rules that drop rows.
-  Stitches stitches;
+  WindowCarries carries;
 };
 
 struct Prepared {
@@ -41,9 +41,9 @@ struct Prepared {
   double row_bytes = 0;           // See `Table::row_bytes`.
   std::size_t rows_read = 0;
   std::size_t rows_prepared = 0;
-  Intake intake;
+  TrainingRowBuilder builder;
   Training training;
-  Survey survey;  // Of the admitted rows.
+  ReportSample report_sample;  // Of the admitted rows.
   HeldRows held;
   std::optional<StreamedRows> streamed;
 };

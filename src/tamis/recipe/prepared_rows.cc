@@ -64,17 +64,17 @@ std::unique_ptr<Source> prepared_rows(const Prepared& prepared, Shape shape) {
     return std::make_unique<HeldSource>(prepared.held, recipe.chain, std::move(names), shape == Shape::all_rows,
                                         prepared.row_bytes);
   const StreamedRows& streamed = *prepared.streamed;
-  const auto finish = [&streamed, &intake = prepared.intake, layout = prepared.intake.layout()](Batch typed) {
+  const auto finish = [&streamed, &builder = prepared.builder, layout = prepared.builder.layout()](Batch typed) {
     const Chain& chain = streamed.recipe->chain;
-    const Batch admitted = intake.admit(std::move(typed), Job(1));
-    Batch batch = intake.training_rows(admitted, Job(1));
+    const Batch labelled = builder.label(std::move(typed), Job(1));
+    Batch batch = builder.training_rows(labelled, Job(1));
     keep_columns(batch, layout, chain.input());
-    chain.apply_to_training(batch, 0, &streamed.stitches);
+    chain.apply_to_training(batch, 0, &streamed.carries);
     spell_identifiers(batch, chain.output());
     std::uint32_t row = 0;
     std::vector<std::uint32_t> rows;
-    find_rows(admitted, batch, row, rows);
-    if (intake.target) batch.columns.push_back(take(admitted.columns.back(), rows));
+    find_rows(labelled, batch, row, rows);
+    if (builder.target) batch.columns.push_back(take(labelled.columns.back(), rows));
     return batch;
   };
   return std::make_unique<MappedSource>(*streamed.typed, std::move(names), finish);

@@ -11,7 +11,7 @@
 namespace tamis {
 namespace {
 
-enum class Pass : std::uint8_t { typing, census, lesson };
+enum class Pass : std::uint8_t { typing, statistics, lesson };
 
 // Each pass needs the members up to its own.
 struct Request {
@@ -22,17 +22,17 @@ struct Request {
 
   std::vector<ColumnReading> readings;
 
-  Intake intake;
+  TrainingRowBuilder builder;
   Training training;
   std::vector<std::string> fitted;  // The JSON of each step so far.
   std::string extras;               // What those steps hold for training rows alone.
-  std::size_t lesson_steps = 0;
+  std::size_t pass_steps = 0;
   std::string lesson;
 
   void serialise(Archive& archive) {
     archive(version);
     if (version != TAMIS_VERSION) fail("the driver has Tamis {}, and an executor has {}", version, TAMIS_VERSION);
-    archive(pass, names, plan, readings, intake, training, fitted, extras, lesson_steps, lesson);
+    archive(pass, names, plan, readings, builder, training, fitted, extras, pass_steps, lesson);
   }
 };
 
@@ -86,7 +86,7 @@ std::vector<Field> fields_of(const Request& request) {
 }
 
 std::shared_ptr<const Chain> chain_of(const Request& request, const Plan& plan) {
-  const auto chain = std::make_shared<Chain>(request.intake.layout());
+  const auto chain = std::make_shared<Chain>(request.builder.layout());
   Archive extras(request.extras);
   for (const std::string& text : request.fitted) {
     const PlanStep& planned = plan.steps[chain->steps().size()];
@@ -98,7 +98,7 @@ std::shared_ptr<const Chain> chain_of(const Request& request, const Plan& plan) 
     Findings unused;
     std::unique_ptr<Step> step =
         planned.name == "drop" && options.text("method") == "gappy_rows"
-            ? Lesson({&planned, 1}, chain->output(), request.training, Job(1)).learner()->finish(unused)
+            ? FitPass({&planned, 1}, chain->output(), request.training, Job(1)).learner()->finish(unused)
             : type.load(options, entry);
     step->serialise_for_training(extras);
     chain->append({planned, std::move(step)});
@@ -106,16 +106,16 @@ std::shared_ptr<const Chain> chain_of(const Request& request, const Plan& plan) 
   return chain;
 }
 
-class RemoteStage final : public Stage {
+class RemoteExecutor final : public PassExecutor {
  public:
-  RemoteStage(Request request, const RunPass& run, std::function<void()> gather)
+  RemoteExecutor(Request request, const RunPass& run, std::function<void()> gather)
       : request_(std::move(request)), run_(&run), gather_(std::move(gather)) {}
 
   void expect_neighbours(const Chain& /*chain*/) override {
     if (gather_) std::exchange(gather_, nullptr)();
   }
 
-  void teach(const Chain& chain, Lesson& lesson, const Training& training) override {
+  void run_pass(const Chain& chain, FitPass& lesson, const Training& training) override {
     Archive extras;
     for (const FittedStep& fitted : chain.steps()) fitted.step->serialise_for_training(extras);
     for (const FittedStep& fitted : std::span(chain.steps()).subspan(request_.fitted.size())) {
@@ -124,7 +124,7 @@ class RemoteStage final : public Stage {
       request_.fitted.push_back(entry.dump());
     }
     std::tie(request_.training, request_.extras) = std::tie(training, extras.bytes());
-    std::tie(request_.lesson_steps, request_.lesson) = std::pair(lesson.steps(), bytes_of_state(lesson));
+    std::tie(request_.pass_steps, request_.lesson) = std::pair(lesson.steps(), bytes_of_state(lesson));
     gather_states(lesson, request_, *run_);
   }
 
@@ -135,10 +135,11 @@ class RemoteStage final : public Stage {
 };
 
 // It errs towards yes, since the census only estimates the levels.
-bool may_make_target_means(const Plan& plan, const Table& table, const Intake& intake) {
+bool may_make_target_means(const Plan& plan, const Table& table, const TrainingRowBuilder& builder) {
   double most_levels = 0;
-  for (const std::size_t j : intake.features) most_levels = std::max(most_levels, table.census[j].sketch.distinct());
-  return intake.target && std::ranges::any_of(plan.steps, [&](const PlanStep& step) {
+  for (const std::size_t j : builder.features)
+    most_levels = std::max(most_levels, table.statistics[j].sketch.distinct());
+  return builder.target && std::ranges::any_of(plan.steps, [&](const PlanStep& step) {
            if (step.name != "encode") return false;
            const Options options = step_type(step.name).checked(step.options);
            return options.text("method") == "target" ||
@@ -147,9 +148,9 @@ bool may_make_target_means(const Plan& plan, const Table& table, const Intake& i
 }
 
 // A text that shows its own zone owes nothing to the session's.
-void note_zone(Schema& schema, std::span<const Typer::Decision> decisions, const std::string& zone) {
+void note_zone(Schema& schema, std::span<const TypeInferrer::Decision> decisions, const std::string& zone) {
   std::set<std::string_view> zoned;
-  for (const Typer::Decision& decision : decisions) {
+  for (const TypeInferrer::Decision& decision : decisions) {
     const Field& field = decision.field;
     if (field.kind == Kind::date &&
         (field.clock == Clock::local || (field.clock == Clock::utc && !decision.came_as_text)))
@@ -185,31 +186,32 @@ RemoteFit fit_remotely(const RemoteRows& rows, Plan plan, const Job& job) {
   const std::vector<std::string>& names = rows.names;
   const RunPass& run = rows.run_pass;
   check_needs_no_order(plan.steps);
-  const CensusRequest wanted = census_for(plan, names);
+  const StatisticsRequest wanted = statistics_for(plan, names);
   const TypingOptions typing = typing_for(plan);
   Request request{.names = names, .plan = plan_text(plan)};
-  Typer typer(names, typing);
-  gather_states(typer, request, run);
-  const std::vector<Typer::Decision> decisions = typer.decide({});
+  TypeInferrer inferrer(names, typing);
+  gather_states(inferrer, request, run);
+  const std::vector<TypeInferrer::Decision> decisions = inferrer.decide({});
   Table table = start_table(decisions, typing);
 
-  std::tie(request.pass, request.readings) = std::pair(Pass::census, table.readings);
-  Census census(table.schema.fields, wanted);
-  gather_states(census, request, run);
-  finish_table(table, std::move(census));
+  std::tie(request.pass, request.readings) = std::pair(Pass::statistics, table.readings);
+  TableStatistics statistics(table.schema.fields, wanted);
+  gather_states(statistics, request, run);
+  finish_table(table, std::move(statistics));
   Admission admission = admit_table(table, plan, job);
   note_zone(admission.recipe.schema, decisions, rows.zone);
 
   // A row's position may change from one job to the next, and its fold must not.
-  FoldRule folds(admission.intake, table.readings);
-  std::vector<std::string> fold_columns = folds.intake.schema.names();
-  if (admission.intake.target) fold_columns.push_back(admission.intake.target->field.name);
-  const bool has_row_keys = folds.needs_row_keys() && may_make_target_means(plan, table, admission.intake);
+  FoldRule folds(admission.builder, table.readings);
+  std::vector<std::string> fold_columns = folds.builder.schema.names();
+  if (admission.builder.target) fold_columns.push_back(admission.builder.target->field.name);
+  const bool has_row_keys = folds.needs_row_keys() && may_make_target_means(plan, table, admission.builder);
   if (has_row_keys) rows.add_row_keys(fold_columns);
 
-  std::tie(request.pass, request.readings, request.intake) = std::tuple(Pass::lesson, table.readings, admission.intake);
+  std::tie(request.pass, request.readings, request.builder) =
+      std::tuple(Pass::lesson, table.readings, admission.builder);
   request.plan = plan_text(plan);
-  RemoteStage stage(std::move(request), run, [&] { rows.gather_groups(admission.recipe); });
+  RemoteExecutor stage(std::move(request), run, [&] { rows.gather_groups(admission.recipe); });
   Chain& chain = admission.recipe.chain;
   fit_steps(chain, plan.steps, stage, admission.training, table.findings, job);
   check_something_is_left(chain, table.findings);
@@ -227,29 +229,29 @@ std::unique_ptr<Worker> Worker::for_request(std::string_view bytes) {
   const Plan plan = parse_plan(request->plan);
   const TypingOptions typing = typing_for(plan);
   if (request->pass == Pass::typing)
-    return std::make_unique<StateWorker<Typer>>(Typer(request->names, typing),
-                                                [](Typer& typer, Batch raw) { typer.update(raw); });
-  if (request->pass == Pass::census) {
-    return std::make_unique<StateWorker<Census>>(
-        Census(fields_of(*request), census_for(plan, request->names)),
-        [request, own_gaps = OwnGaps(typing.missing)](Census& census, const Batch& raw) {
-          count_rows(census, raw, request->readings, own_gaps);
+    return std::make_unique<StateWorker<TypeInferrer>>(TypeInferrer(request->names, typing),
+                                                       [](TypeInferrer& inferrer, Batch raw) { inferrer.update(raw); });
+  if (request->pass == Pass::statistics) {
+    return std::make_unique<StateWorker<TableStatistics>>(
+        TableStatistics(fields_of(*request), statistics_for(plan, request->names)),
+        [request, own_gaps = OwnGaps(typing.missing)](TableStatistics& statistics, const Batch& raw) {
+          count_rows(statistics, raw, request->readings, own_gaps);
         });
   }
   const std::shared_ptr<const Chain> chain = chain_of(*request, plan);
-  Lesson lesson(std::span(plan.steps).subspan(request->fitted.size(), request->lesson_steps), chain->output(),
-                request->training, Job(1));
+  FitPass lesson(std::span(plan.steps).subspan(request->fitted.size(), request->pass_steps), chain->output(),
+                 request->training, Job(1));
   Archive state(request->lesson);
   state(lesson);
-  return std::make_unique<StateWorker<Lesson>>(
-      std::move(lesson), [request, chain, own_gaps = OwnGaps(typing.missing)](Lesson& part, Batch raw) {
+  return std::make_unique<StateWorker<FitPass>>(
+      std::move(lesson), [request, chain, own_gaps = OwnGaps(typing.missing)](FitPass& part, Batch raw) {
         take_row_keys(raw, request->names.size());
-        const Intake& intake = request->intake;
+        const TrainingRowBuilder& builder = request->builder;
         const Job job(1);
-        std::vector<Oddities> strays(request->readings.size());
+        std::vector<CellCounter> strays(request->readings.size());
         Batch batch = read_rows(raw, request->readings, own_gaps, strays);
-        refine_rows(batch, intake.schema.fields, job);
-        batch = intake.training_rows(intake.admit(std::move(batch), job), job);
+        refine_rows(batch, builder.schema.fields, job);
+        batch = builder.training_rows(builder.label(std::move(batch), job), job);
         chain->apply_to_training(batch);
         part.update(batch);
       });

@@ -33,10 +33,10 @@ Features features_of(const Batch& batch, const Layout& layout) {
 
 class SplitScorer {
  public:
-  SplitScorer(const Batch& rows, const ScoredSplit& split, Guides guides, const Training& whole, Job job)
+  SplitScorer(const Batch& rows, const ScoredSplit& split, KeyColumns key_columns, const Training& whole, Job job)
       : job_(std::move(job)) {
     train_ = take(rows, split.training, job_);
-    train_.blocks = blocks_of(train_, guides);
+    train_.blocks = blocks_of(train_, key_columns);
     training_ = recount(whole, train_);
     training_.sample_memory -= training_.sample_memory / 4;  // For these rows themselves.
     std::vector<std::uint32_t> held_out;
@@ -156,20 +156,20 @@ Sampler score_sampler(const Training& training, const Chain& chain, double row_b
 }
 
 std::optional<Score> score_plan(std::span<const PlanStep> plan, const Layout& layout, const Batch& sample,
-                                Guides guides, const Training& training, Findings& findings, const Job& job) {
+                                KeyColumns key_columns, const Training& training, Findings& findings, const Job& job) {
   if (sample.rows < kFewestRows) return std::nullopt;
   // A quarter of a few groups would be too few of them.
-  const auto splits = splits_for_score(sample, guides, training, sample.rows >= kLargeTable && !guides.group);
+  const auto splits = splits_for_score(sample, key_columns, training, sample.rows >= kLargeTable && !key_columns.group);
   Score score{.metric = training.classes > 0 ? "auc" : "r2",
               .rows = sample.rows,
               .splits = splits.size(),
-              .by_time = guides.time.has_value(),
-              .by_group = guides.group.has_value(),
+              .by_time = key_columns.time.has_value(),
+              .by_group = key_columns.group.has_value(),
               .models = {{{.model = "forest"}, {.model = "linear"}}}};
   job.begin("Scoring on held-out rows", 3 * score.splits);
   try {
     for (const ScoredSplit& split : splits) {
-      const SplitScorer scorer(sample, split, guides, training, job.unseen());
+      const SplitScorer scorer(sample, split, key_columns, training, job.unseen());
       if (scorer.is_usable()) add_split(scorer, plan, layout, score, job);
     }
   } catch (const Error& error) {

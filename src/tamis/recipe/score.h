@@ -48,6 +48,6 @@ Sampler score_sampler(const Training& training, const Chain& chain, double row_b
 
 // Empty if the rows are too few to give a score, or the plan cannot be fitted on a part of them, which is noted.
 std::optional<Score> score_plan(std::span<const PlanStep> plan, const Layout& layout, const Batch& sample,
-                                Guides guides, const Training& training, Findings& findings, const Job& job);
+                                KeyColumns key_columns, const Training& training, Findings& findings, const Job& job);
 
 }  // namespace tamis

@@ -32,22 +32,23 @@ std::vector<std::size_t> periods_of(const Column& time, std::size_t count) {
 
 }  // namespace
 
-Buffer<std::uint64_t> blocks_of(const Batch& rows, Guides guides) {
-  std::vector<std::uint64_t> blocks(guides.group ? rows.rows : 0);
-  if (guides.group) {
-    hash_cells(rows.columns[*guides.group], blocks);
-  } else if (guides.time) {
-    std::ranges::copy(periods_of(rows.columns[*guides.time], kCrossFits), std::back_inserter(blocks));
+Buffer<std::uint64_t> blocks_of(const Batch& rows, KeyColumns key_columns) {
+  std::vector<std::uint64_t> blocks(key_columns.group ? rows.rows : 0);
+  if (key_columns.group) {
+    hash_cells(rows.columns[*key_columns.group], blocks);
+  } else if (key_columns.time) {
+    std::ranges::copy(periods_of(rows.columns[*key_columns.time], kCrossFits), std::back_inserter(blocks));
   }
   return Buffer<std::uint64_t>::copy_of(blocks);
 }
 
-std::vector<ScoredSplit> splits_for_score(const Batch& rows, Guides guides, const Training& training, bool single) {
-  const Buffer<std::uint64_t> keys = guides.group ? blocks_of(rows, guides) : rows.keys;
+std::vector<ScoredSplit> splits_for_score(const Batch& rows, KeyColumns key_columns, const Training& training,
+                                          bool single) {
+  const Buffer<std::uint64_t> keys = key_columns.group ? blocks_of(rows, key_columns) : rows.keys;
   const std::size_t period_count = single ? 4 * kParts : kParts + 2;
   const std::vector<std::size_t> periods =
-      guides.time ? periods_of(rows.columns[*guides.time], period_count) : std::vector<std::size_t>();
-  const bool by_folds = guides.group || !guides.time;
+      key_columns.time ? periods_of(rows.columns[*key_columns.time], period_count) : std::vector<std::size_t>();
+  const bool by_folds = key_columns.group || !key_columns.time;
   const FoldPlan folds(keys, {rows.target, training.classes}, single ? 4 * kParts : kParts, training.seed);
   std::vector<ScoredSplit> splits(single ? 1 : kParts);
   const std::size_t parts = kParts / splits.size();
@@ -59,9 +60,11 @@ std::vector<ScoredSplit> splits_for_score(const Batch& rows, Guides guides, cons
     for (std::uint32_t row = 0; row < rows.rows; ++row) {
       // Differences are unsigned, so those before the first wrap round and are not held out.
       const std::size_t fold = folds.fold_of(row) - first_fold;
-      const std::size_t period = guides.time ? periods[row] - first_period : 0;
-      if (period < parts && (!by_folds || fold < parts)) split.held_out[guides.time ? period : fold].push_back(row);
-      if ((!guides.time || periods[row] < first_period) && (!by_folds || fold >= parts)) split.training.push_back(row);
+      const std::size_t period = key_columns.time ? periods[row] - first_period : 0;
+      if (period < parts && (!by_folds || fold < parts))
+        split.held_out[key_columns.time ? period : fold].push_back(row);
+      if ((!key_columns.time || periods[row] < first_period) && (!by_folds || fold >= parts))
+        split.training.push_back(row);
     }
   }
   return splits;

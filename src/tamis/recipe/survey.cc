@@ -22,8 +22,8 @@ void offer(std::vector<Extreme>& kept, Extreme offered, double sign) {
   if (kept.size() > kExtremes) kept.pop_back();
 }
 
-ColumnSurvey survey_column(const Column& column, const Batch& batch, std::span<const std::size_t> stretches) {
-  ColumnSurvey found{.gaps = std::vector<std::size_t>(stretches.size() - 1)};
+ColumnSummary summarise_column(const Column& column, const Batch& batch, std::span<const std::size_t> stretches) {
+  ColumnSummary found{.gaps = std::vector<std::size_t>(stretches.size() - 1)};
   for (std::size_t i = 0; i < found.gaps.size(); ++i) {
     const std::size_t first = std::max(stretches[i], batch.first_row);
     const std::size_t last = std::min(stretches[i + 1], batch.first_row + batch.rows);
@@ -44,7 +44,7 @@ ColumnSurvey survey_column(const Column& column, const Batch& batch, std::span<c
   return found;
 }
 
-void merge(ColumnSurvey& whole, const ColumnSurvey& later) {
+void merge(ColumnSummary& whole, const ColumnSummary& later) {
   for (const Extreme& extreme : later.least) offer(whole.least, extreme, 1);
   for (const Extreme& extreme : later.greatest) offer(whole.greatest, extreme, -1);
   whole.gaps.resize(later.gaps.size());
@@ -52,7 +52,7 @@ void merge(ColumnSurvey& whole, const ColumnSurvey& later) {
 }
 
 // Joins small batches as they come, since each has a cost for every column, whatever its rows.
-class Pile {
+class BatchJoiner {
  public:
   void add(Batch batch, const Job& job) {
     loose_.push_back(std::move(batch));
@@ -71,16 +71,17 @@ class Pile {
 
 }  // namespace
 
-Survey survey_rows(Source& source, std::size_t rows, std::size_t most_rows, std::uint64_t seed, const Job& job,
-                   const std::optional<Sampler>& sampler) {
-  Survey survey{.rows = rows, .columns = std::vector<ColumnSurvey>(source.names().size())};
+ReportSample sample_for_report(Source& source, std::size_t rows, std::size_t most_rows, std::uint64_t seed,
+                               const Job& job, const std::optional<Sampler>& sampler) {
+  ReportSample report_sample{.rows = rows, .columns = std::vector<ColumnSummary>(source.names().size())};
   const std::size_t stretches = std::min(rows, kStretches);
-  for (std::size_t i = 0; i <= stretches; ++i) survey.stretches.push_back(i * rows / stretches);
-  const std::size_t usual = std::clamp<std::size_t>(kMostCells / survey.columns.size(), 500, kMostRows);
+  for (std::size_t i = 0; i <= stretches; ++i) report_sample.stretches.push_back(i * rows / stretches);
+  const std::size_t usual = std::clamp<std::size_t>(kMostCells / report_sample.columns.size(), 500, kMostRows);
   const double rate = static_cast<double>(std::min(usual, most_rows)) / static_cast<double>(rows);
   const auto look = [&](const Batch& batch) {
-    Survey part;
-    for (const Column& column : batch.columns) part.columns.push_back(survey_column(column, batch, survey.stretches));
+    ReportSample part;
+    for (const Column& column : batch.columns)
+      part.columns.push_back(summarise_column(column, batch, report_sample.stretches));
     std::vector<std::uint32_t> chosen;
     for (std::uint32_t row = 0; row < batch.rows; ++row) {
       if (Random(mix(seed, batch.first_row + row)).uniform() < rate) chosen.push_back(row);
@@ -89,16 +90,16 @@ Survey survey_rows(Source& source, std::size_t rows, std::size_t most_rows, std:
     if (sampler) part.training_sample = extract(batch, sampler->choose(batch));
     return part;
   };
-  Pile parts;
-  Pile training_parts;
-  scan(source, job, look, [&](Survey part) {
-    for (std::size_t j = 0; j < part.columns.size(); ++j) merge(survey.columns[j], part.columns[j]);
+  BatchJoiner parts;
+  BatchJoiner training_parts;
+  scan(source, job, look, [&](ReportSample part) {
+    for (std::size_t j = 0; j < part.columns.size(); ++j) merge(report_sample.columns[j], part.columns[j]);
     parts.add(std::move(part.sample), Job(1));
     training_parts.add(std::move(part.training_sample), Job(1));
   });
-  survey.sample = parts.join(job);
-  survey.training_sample = training_parts.join(job);
-  return survey;
+  report_sample.sample = parts.join(job);
+  report_sample.training_sample = training_parts.join(job);
+  return report_sample;
 }
 
 }  // namespace tamis

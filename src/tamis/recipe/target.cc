@@ -16,9 +16,10 @@ namespace tamis {
 namespace {
 
 // Each class has its commonest spelling.
-std::vector<std::string> classes_of(const Field& field, const ColumnCensus& census, std::size_t rows, bool literal) {
+std::vector<std::string> classes_of(const Field& field, const ColumnStatistics& statistics, std::size_t rows,
+                                    bool literal) {
   std::map<std::string, std::pair<std::string, std::size_t>> commonest;
-  for (const auto& [level, cells] : census.levels.value_or(LevelCounts())) {
+  for (const auto& [level, cells] : statistics.levels.value_or(LevelCounts())) {
     if (!literal && is_null_word(level)) continue;
     auto& spelling = commonest[literal ? level : fold(level)];
     if (cells > spelling.second) spelling = {level, cells};
@@ -26,10 +27,10 @@ std::vector<std::string> classes_of(const Field& field, const ColumnCensus& cens
   std::vector<std::string> classes;
   for (auto& entry : commonest) classes.push_back(std::move(entry.second.first));
   const std::size_t count =
-      census.levels ? classes.size() : std::min(rows, static_cast<std::size_t>(census.sketch.distinct()));
+      statistics.levels ? classes.size() : std::min(rows, static_cast<std::size_t>(statistics.sketch.distinct()));
   if (count > kMostClasses || (count > 10 && count * 2 > rows)) {
     fail("the target {} has {} classes in {}, which is too many to learn. {}", in_quotes(field.name),
-         (census.sketch.is_exact() ? "" : "about ") + grouped(count), counted(rows, "row"),
+         (statistics.sketch.is_exact() ? "" : "about ") + grouped(count), counted(rows, "row"),
          field.kind == Kind::number ? "Give --task regression"
                                     : "If it holds numbers, give --type " + in_quotes(field.name + "=number"));
   }
@@ -39,29 +40,30 @@ std::vector<std::string> classes_of(const Field& field, const ColumnCensus& cens
 
 }  // namespace
 
-Target describe_target(const Field& field, const ColumnCensus& census, std::size_t rows, Task task, bool literal) {
+Target describe_target(const Field& field, const ColumnStatistics& statistics, std::size_t rows, Task task,
+                       bool literal) {
   const std::string name = in_quotes(field.name);
   if (field.kind == Kind::other) fail("the target {} holds neither numbers nor classes", name);
-  if (census.gaps == rows) fail("the target {} is empty", name);
+  if (statistics.gaps == rows) fail("the target {} is empty", name);
   if (field.kind == Kind::number && task != Task::classification) {
-    if (census.levels && census.levels->size() == 1)
+    if (statistics.levels && statistics.levels->size() == 1)
       fail("the target {} has only one value, {}: there is no second class or number to learn", name,
-           census.levels->begin()->first);
-    if (task == Task::regression || !census.levels || census.levels->size() > 2) return {field, {}};
+           statistics.levels->begin()->first);
+    if (task == Task::regression || !statistics.levels || statistics.levels->size() > 2) return {field, {}};
   } else if (task == Task::regression) {
     fail("the target {} does not hold numbers, which --task regression needs", name);
   }
-  Target target{field, classes_of(field, census, rows - census.gaps, literal)};
+  Target target{field, classes_of(field, statistics, rows - statistics.gaps, literal)};
   if (target.classes.empty()) fail("the target {} is empty", name);
   if (target.classes.size() == 1) fail("the target {} has only one class, {}", name, in_quotes(target.classes[0]));
   return target;
 }
 
-Findings describe_respelt_classes(const Target& target, const ColumnCensus& census) {
+Findings describe_respelt_classes(const Target& target, const ColumnStatistics& statistics) {
   const NameIndex index(target.classes);
   std::vector<std::string> changes;
   std::size_t cells = 0;
-  for (const auto& [level, count] : census.levels.value_or(LevelCounts())) {
+  for (const auto& [level, count] : statistics.levels.value_or(LevelCounts())) {
     const auto found = index.find(level);
     if (!found || target.classes[*found] == level) continue;
     changes.push_back(fmt::format("{} as {}", in_quotes(level), in_quotes(target.classes[*found])));
@@ -85,11 +87,11 @@ Column spell_classes(const Target& target, Column cells) {
   return cells;
 }
 
-std::vector<std::size_t> count_labels(const Target& target, const ColumnCensus& census, std::size_t rows) {
-  if (target.classes.empty()) return {rows - census.gaps};
+std::vector<std::size_t> count_labels(const Target& target, const ColumnStatistics& statistics, std::size_t rows) {
+  if (target.classes.empty()) return {rows - statistics.gaps};
   std::vector<std::size_t> counts(target.classes.size());
   const NameIndex index(target.classes);
-  for (const auto& [level, count] : census.levels.value_or(LevelCounts())) {
+  for (const auto& [level, count] : statistics.levels.value_or(LevelCounts())) {
     if (const auto found = index.find(level)) counts[*found] += count;
   }
   return counts;

@@ -29,16 +29,17 @@ struct Target {
 
 // A target that is not a number, or has two values, is a class. Unless `literal`, NA and the like are no class,
 // and classes that differ only in case are one. A target that nothing can be learned from is an error.
-Target describe_target(const Field& field, const ColumnCensus& census, std::size_t rows, Task task, bool literal);
+Target describe_target(const Field& field, const ColumnStatistics& statistics, std::size_t rows, Task task,
+                       bool literal);
 
 // Says which spellings were taken for another class.
-Findings describe_respelt_classes(const Target& target, const ColumnCensus& census);
+Findings describe_respelt_classes(const Target& target, const ColumnStatistics& statistics);
 
 // The target's cells, with each class in its one spelling.
 Column spell_classes(const Target& target, Column cells);
 
 // The rows in each class, or one count of the rows that have a number.
-std::vector<std::size_t> count_labels(const Target& target, const ColumnCensus& census, std::size_t rows);
+std::vector<std::size_t> count_labels(const Target& target, const ColumnStatistics& statistics, std::size_t rows);
 
 // Numbers, or the indices of classes; a gap for a row without a target. An unknown class is an error.
 Reals to_labels(const Target& target, const Column& cells, const Batch& batch);

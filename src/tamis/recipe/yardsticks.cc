@@ -19,7 +19,7 @@ namespace {
 constexpr std::size_t kMostLinearColumns = 600;  // Ridge takes time in the cube of this.
 constexpr double kCoefficientBytes = 450;        // With the history that the solver keeps.
 
-// All the columns, or those most linked with the target if there are too many.
+// All the columns, or those most associated with the target if there are too many.
 std::vector<std::size_t> linear_columns(const Matrix& x, const Labels& labels, std::size_t memory, const Job& job) {
   std::vector<std::size_t> columns(x.width());
   std::iota(columns.begin(), columns.end(), 0);
@@ -28,9 +28,9 @@ std::vector<std::size_t> linear_columns(const Matrix& x, const Labels& labels, s
   if (std::min(x.rows, x.width()) <= kMostLinearColumns && affordable == x.width()) return columns;
   std::vector<double> strengths(x.width());
   job.for_each(x.width(), [&](std::size_t j) {
-    Link link(labels.classes);
-    link.update(x.column(j), labels.values);
-    strengths[j] = link.strength();
+    TargetAssociation association(labels.classes);
+    association.update(x.column(j), labels.values);
+    strengths[j] = association.strength();
   });
   std::ranges::stable_sort(columns, std::greater(), [&](std::size_t j) { return strengths[j]; });
   columns.resize(std::min(kMostLinearColumns, affordable));

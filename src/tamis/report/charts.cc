@@ -42,7 +42,7 @@ Json after_json(const std::string& source, const Layout& layout, const Batch& ro
 void add_afters(Json& distributions, const Prepared& prepared,
                 const std::unordered_map<std::string, std::size_t>& index) {
   const Chain& chain = prepared.recipe->chain;
-  const Batch& sample = prepared.survey.sample;
+  const Batch& sample = prepared.report_sample.sample;
   Batch rows = sample;
   rows.columns.clear();
   for (const Slot& slot : chain.input()) rows.columns.push_back(sample.columns[index.at(slot.name)]);
@@ -76,9 +76,9 @@ Json report_charts(const Prepared& prepared, const Report& report, const Job& jo
   job.begin("Drawing the report");
   release_if_short(prepared.training);
   const Recipe& recipe = *prepared.recipe;
-  SurveyedTable table{&prepared.survey};
+  SampledTable table{&prepared.report_sample};
   std::unordered_map<std::string, std::size_t> index;
-  for (const std::size_t j : prepared.intake.features) table.fields.push_back(prepared.intake.schema.fields[j]);
+  for (const std::size_t j : prepared.builder.features) table.fields.push_back(prepared.builder.schema.fields[j]);
   if (recipe.target) table.fields.push_back(recipe.target->field);
   for (const Field& field : table.fields) index.emplace(field.name, index.size());
   std::vector<const ColumnReport*> columns = kept_columns(report);
@@ -96,7 +96,7 @@ Json report_charts(const Prepared& prepared, const Report& report, const Job& jo
   Json models = recipe.target ? model_charts(prepared, ranked, kept, job.unseen()) : Json::object();
   std::optional<Outcome> outcome;
   if (recipe.target) {
-    table.outcome = &outcome.emplace(outcome_of(*recipe.target, prepared.survey.sample.target));
+    table.outcome = &outcome.emplace(outcome_of(*recipe.target, prepared.report_sample.sample.target));
     table.order.push_back(index.at(recipe.target->field.name));
   }
   for (const auto* names : {&ranked, &unusable}) {

@@ -19,15 +19,15 @@ struct Outcome {
 
 Outcome outcome_of(const Target& target, const Reals& labels);
 
-struct SurveyedTable {
-  const Survey* survey;
+struct SampledTable {
+  const ReportSample* report_sample;
   std::vector<Field> fields;       // One for each of its columns.
   std::vector<std::size_t> order;  // Of the columns, the most important first.
   const Outcome* outcome = nullptr;
 };
 
 // Distributions, box plots, gaps and correlations.
-Json table_charts(const SurveyedTable& table, const Job& job);
+Json table_charts(const SampledTable& table, const Job& job);
 
 // Mutual information, a tree, importances and paths. `ranked` names columns that may be used, the most important first;
 // its first `kept`, and then the rest, are put in the order that a forest gives them.

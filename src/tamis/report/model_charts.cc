@@ -128,7 +128,7 @@ void add_top_charts(Json& charts, const Study& study, std::uint64_t seed, const 
 // The Lasso's chart takes the most: up to a hundred columns for a category, and a factor of them for each class shown.
 double lasso_row_bytes(const Prepared& prepared) {
   const auto categories =
-      static_cast<std::size_t>(std::ranges::count(prepared.intake.schema.fields, Kind::category, &Field::kind));
+      static_cast<std::size_t>(std::ranges::count(prepared.builder.schema.fields, Kind::category, &Field::kind));
   const std::size_t paths = prepared.training.classes > 2 ? std::min<std::size_t>(prepared.training.classes, 10) : 1;
   return static_cast<double>(100 * std::min(categories, kMostColumns) * (2 + paths) * sizeof(double));
 }
@@ -137,7 +137,7 @@ double lasso_row_bytes(const Prepared& prepared) {
 
 Json model_charts(const Prepared& prepared, std::vector<std::string>& ranked, std::size_t kept, const Job& job) {
   const Training& training = prepared.training;
-  const Batch& sample = prepared.survey.training_sample;
+  const Batch& sample = prepared.report_sample.training_sample;
   const std::size_t size = rows_within(training.sample_memory, lasso_row_bytes(prepared),
                                        std::clamp(kMostCells / (ranked.size() + 1), kMostRows / 2, kMostRows));
   Batch rows =
@@ -156,7 +156,7 @@ Json model_charts(const Prepared& prepared, std::vector<std::string>& ranked, st
       std::ranges::stable_sort(part, {}, [&](const std::string& name) { return places[name]; });
     const std::span<const std::string> top = std::span(ranked).first(std::min(ranked.size(), kMostColumns));
     charts["models"] = {{"rows", rows.rows}, {"columns", top.size()}, {"of", ranked.size()}, {"pooled", Json::array()}};
-    const Study study = study_rows(rows, prepared.intake.layout(), top, target, job);
+    const Study study = study_rows(rows, prepared.builder.layout(), top, target, job);
     for (const Finding& finding : study.findings) charts["models"]["pooled"].push_back(finding.column);
     add_top_charts(charts, study, training.seed, job);
   } catch (const Error& error) {

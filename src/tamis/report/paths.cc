@@ -72,12 +72,12 @@ Json growth_json(const Batch& rows, const Prepared& prepared, const Target& targ
                  const Job& job) {
   Training training = prepared.training;
   training.classes = target.classes.size();
-  const ScoredSplit split = splits_for_score(rows, prepared.intake.guides, training, true)[0];
+  const ScoredSplit split = splits_for_score(rows, prepared.builder.key_columns, training, true)[0];
   std::vector<std::uint32_t> order = split.training;
   for (const std::vector<std::uint32_t>& part : split.held_out) order.insert(order.end(), part.begin(), part.end());
   const std::size_t count = split.training.size();
   if (std::min(count, order.size() - count) < 10) return {};
-  const Study study = study_rows(take(rows, order, job), prepared.intake.layout(), columns, target, job);
+  const Study study = study_rows(take(rows, order, job), prepared.builder.layout(), columns, target, job);
   GroupedMatrix x = study.x;
   x.matrix = x.matrix.slice(0, count);
   const RankingProblem problem{&x, {std::span(study.labels).first(count), training.classes}, training.seed, job};

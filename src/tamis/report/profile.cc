@@ -16,9 +16,9 @@ namespace {
 constexpr std::size_t kCommonLevels = 5;
 
 // What takes passes of its own: a category's levels; and a number's quartiles, and then its box plot.
-class ColumnStudy {
+class ColumnProfiler {
  public:
-  ColumnStudy(const Field& field, std::size_t rows, std::size_t capacity) {
+  ColumnProfiler(const Field& field, std::size_t rows, std::size_t capacity) {
     if (field.kind == Kind::category) tally_.emplace();
     if (field.kind == Kind::number) quartiles_.emplace(std::vector{0.25, 0.5, 0.75}).expect(rows, capacity);
     is_open_ = tally_ || quartiles_;
@@ -36,7 +36,7 @@ class ColumnStudy {
     extent_.merge(extent_of(values));
   }
 
-  void merge(const ColumnStudy& later) {
+  void merge(const ColumnProfiler& later) {
     tally_ ? tally_->merge(*later.tally_) : box_ ? box_->merge(*later.box_) : quartiles_->merge(*later.quartiles_);
     extent_.merge(later.extent_);
   }
@@ -70,57 +70,58 @@ class ColumnStudy {
   std::optional<BoxPlot> box_;
 };
 
-using Studies = std::vector<ColumnStudy>;
+using Profilers = std::vector<ColumnProfiler>;
 
 // About what counting the levels of every category takes.
 double tally_bytes(const Table& table) {
   double bytes = 0;
-  for (std::size_t j = 0; j < table.census.size(); ++j) {
-    if (table.schema.fields[j].kind == Kind::category) bytes += level_tally_bytes(table.census[j], table.rows.rows);
+  for (std::size_t j = 0; j < table.statistics.size(); ++j) {
+    if (table.schema.fields[j].kind == Kind::category) bytes += level_tally_bytes(table.statistics[j], table.rows.rows);
   }
   return bytes;
 }
 
-Studies study_columns(const Table& table, Source& source, std::size_t memory, const Job& job) {
-  Studies studies;
+Profilers profile_columns(const Table& table, Source& source, std::size_t memory, const Job& job) {
+  Profilers profilers;
   for (const Field& field : table.schema.fields)
-    studies.emplace_back(field, table.rows.rows, quantile_capacity(memory, table.census.size()));
+    profilers.emplace_back(field, table.rows.rows, quantile_capacity(memory, table.statistics.size()));
   const auto for_each_open = [&](const auto& visit) {
-    for (std::size_t j = 0; j < studies.size(); ++j) {
-      if (studies[j].is_open()) visit(j);
+    for (std::size_t j = 0; j < profilers.size(); ++j) {
+      if (profilers[j].is_open()) visit(j);
     }
   };
-  while (std::ranges::any_of(studies, &ColumnStudy::is_open)) {
+  while (std::ranges::any_of(profilers, &ColumnProfiler::is_open)) {
     job.begin("Profiling columns", kScanProgress);
-    const Studies blank = studies;
+    const Profilers blank = profilers;
     const auto update = [&](const Batch& batch) {
-      std::map<std::size_t, ColumnStudy> parts;
+      std::map<std::size_t, ColumnProfiler> parts;
       for (std::size_t j = 0; j < blank.size(); ++j) {
         if (blank[j].is_open()) parts.emplace(j, blank[j]).first->second.update(batch.columns[j]);
       }
       return parts;
     };
-    scan(source, job, update, [&](const std::map<std::size_t, ColumnStudy>& parts) {
-      for_each_open([&](std::size_t j) { studies[j].merge(parts.at(j)); });
+    scan(source, job, update, [&](const std::map<std::size_t, ColumnProfiler>& parts) {
+      for_each_open([&](std::size_t j) { profilers[j].merge(parts.at(j)); });
     });
-    for_each_open([&](std::size_t j) { studies[j].end_pass(); });
+    for_each_open([&](std::size_t j) { profilers[j].end_pass(); });
   }
-  return studies;
+  return profilers;
 }
 
-ColumnProfile profile_of(const Field& field, const ColumnCensus& census, const Column& sample, std::size_t rows) {
+ColumnProfile profile_of(const Field& field, const ColumnStatistics& statistics, const Column& sample,
+                         std::size_t rows) {
   const auto is_code = [&](const Sketch::Entry& entry) {
-    return std::ranges::count(field.gap_codes, entry.measure) > 0;
+    return std::ranges::count(field.sentinels, entry.measure) > 0;
   };
-  const auto codes = static_cast<std::size_t>(std::ranges::count_if(census.sketch.entries(), is_code));
+  const auto codes = static_cast<std::size_t>(std::ranges::count_if(statistics.sketch.entries(), is_code));
   ColumnProfile profile{
       .field = field,
-      .gaps = census.gaps,
-      .distinct = std::min(rows - census.gaps, static_cast<std::size_t>(census.sketch.distinct()) - codes),
-      .is_distinct_exact = census.sketch.is_exact()};
-  if (const auto* times = std::get_if<Times>(&sample); times != nullptr && census.gaps < rows) {
-    const Times ends{Integers::copy_of(std::array{census.first_tick, census.last_tick}), times->ticks_per_second,
-                     times->clock};
+      .gaps = statistics.gaps,
+      .distinct = std::min(rows - statistics.gaps, static_cast<std::size_t>(statistics.sketch.distinct()) - codes),
+      .is_distinct_exact = statistics.sketch.is_exact()};
+  if (const auto* times = std::get_if<Times>(&sample); times != nullptr && statistics.gaps < rows) {
+    const Times ends{Integers::copy_of(std::array{statistics.first_tick, statistics.last_tick}),
+                     times->ticks_per_second, times->clock};
     for (const std::size_t end : {0U, 1U}) append_cell(ends, end, profile.range.emplace_back());
   }
   const bool shows_examples = field.kind == Kind::text || field.kind == Kind::identifier;
@@ -162,24 +163,24 @@ Profile make_profile(Source& source, const TypingOptions& options, bool keep_cod
   Table table = read_table(source, options, job, {.sketches = true, .ends = !keep_codes}, memory);
   remove_unread(table);
   refine_kinds(table, {}, job);
-  blank_gap_codes(table, job);
+  blank_sentinels(table, job);
   const std::size_t rows = table.rows.rows;
   check_fits(tally_bytes(table), memory, "the levels of its categories", "--drop those with the most");
   const std::unique_ptr<Source> batches =
       batches_of(table, rows_within(kBatchBytes, table.row_bytes(),
-                                    std::max<std::size_t>(1024, batch_rows_for(table.census.size() / 4))));
-  const Studies studies = study_columns(table, *batches, memory, job);
+                                    std::max<std::size_t>(1024, batch_rows_for(table.statistics.size() / 4))));
+  const Profilers profilers = profile_columns(table, *batches, memory, job);
   job.begin("Sampling rows", kScanProgress);
-  Profile profile{
-      .input = std::move(input),
-      .format = source.dialect().format,
-      .rows = rows,
-      .findings = std::move(table.findings),
-      .survey = survey_rows(*batches, rows, rows_within(usable(memory) / 4, table.row_bytes(), rows), 0, job)};
-  for (std::size_t j = 0; j < studies.size(); ++j)
-    studies[j].describe(profile.columns.emplace_back(profile_of(table.schema.fields[j], table.census[j],
-                                                                profile.survey.sample.columns[j], rows)),
-                        rows);
+  Profile profile{.input = std::move(input),
+                  .format = source.dialect().format,
+                  .rows = rows,
+                  .findings = std::move(table.findings),
+                  .report_sample = sample_for_report(*batches, rows,
+                                                     rows_within(usable(memory) / 4, table.row_bytes(), rows), 0, job)};
+  for (std::size_t j = 0; j < profilers.size(); ++j)
+    profilers[j].describe(profile.columns.emplace_back(profile_of(table.schema.fields[j], table.statistics[j],
+                                                                  profile.report_sample.sample.columns[j], rows)),
+                          rows);
   return profile;
 }
 
@@ -191,7 +192,7 @@ std::string profile_json(const Profile& profile, bool with_charts, const Job& jo
             {"findings", Json::array()}};
   for (const ColumnProfile& column : profile.columns) json["columns"].push_back(column_json(column));
   for (const Finding& finding : profile.findings) json["findings"].push_back(finding_json(finding));
-  SurveyedTable table{&profile.survey};
+  SampledTable table{&profile.report_sample};
   for (const ColumnProfile& column : profile.columns) {
     table.order.push_back(table.fields.size());
     table.fields.push_back(column.field);

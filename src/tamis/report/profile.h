@@ -32,7 +32,7 @@ struct Profile {
   std::size_t rows = 0;
   std::vector<ColumnProfile> columns;
   Findings findings;
-  Survey survey;
+  ReportSample report_sample;
 };
 
 Profile make_profile(Source& source, const TypingOptions& options, bool keep_codes, std::string input, const Job& job,

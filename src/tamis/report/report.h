@@ -23,7 +23,7 @@ struct ColumnReport {
   std::size_t place = 0;  // Among those selected, from 1.
   std::vector<std::string> outputs;
   Findings findings;
-  Findings terms;  // Of a text, the most telling first.
+  Findings terms;  // Of a text, the most significant first.
 };
 
 struct Report {

@@ -13,7 +13,7 @@ namespace {
 
 void add_options(Page& page, std::span<const Option> options) {
   for (const Option& option : options) {
-    page.lines(std::array{fmt::format("{} = {}", option.name, toml_of(option.fallback))});
+    page.lines(std::array{fmt::format("{} = {}", option.name, toml_of(option.default_value))});
     std::string text = option.help;
     if (option.choices.size() > 1) text += fmt::format(" Choices: {}.", fmt::join(option.choices, ", "));
     if (!option.methods.empty()) text += fmt::format(" For {}.", fmt::join(option.methods, ", "));
@@ -44,7 +44,7 @@ std::string steps_json(std::span<const StepType> types) {
     Json options = Json::array();
     for (const Option& option : type.options) {
       options.push_back({{"name", option.name},
-                         {"default", to_json({{"", option.fallback}})[""]},
+                         {"default", to_json({{"", option.default_value}})[""]},
                          {"help", option.help},
                          {"choices", option.choices},
                          {"methods", option.methods}});

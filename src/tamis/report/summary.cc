@@ -132,7 +132,7 @@ void add_kept(Page& page, const Report& report) {
   for (const ColumnReport* column : kept) {
     std::vector<std::string> terms;
     for (const Finding& term : column->terms) terms.push_back(term.text);
-    if (!terms.empty()) page.names(fmt::format("telling terms in {}: ", fitted(column->name, 30)), terms);
+    if (!terms.empty()) page.names(fmt::format("significant terms in {}: ", fitted(column->name, 30)), terms);
   }
 }
 

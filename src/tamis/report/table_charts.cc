@@ -16,7 +16,7 @@ constexpr std::size_t kMostCorrelated = 30;
 
 // The first `most` columns, in the table's order of importance, that suit a chart; and how many do.
 template <class Suits>
-std::pair<std::vector<std::size_t>, std::size_t> top_columns(const SurveyedTable& table, std::size_t most,
+std::pair<std::vector<std::size_t>, std::size_t> top_columns(const SampledTable& table, std::size_t most,
                                                              const Suits& suits) {
   std::vector<std::size_t> columns;
   std::ranges::copy_if(table.order, std::back_inserter(columns), suits);
@@ -25,8 +25,8 @@ std::pair<std::vector<std::size_t>, std::size_t> top_columns(const SurveyedTable
   return {columns, all};
 }
 
-bool varies(const SurveyedTable& table, std::size_t j, bool needs_three_values = false) {
-  const Column& column = table.survey->sample.columns[j];
+bool varies(const SampledTable& table, std::size_t j, bool needs_three_values = false) {
+  const Column& column = table.report_sample->sample.columns[j];
   if (table.fields[j].kind != Kind::number || table.fields[j].passed) return false;
   const Reals values = measures_of(column);
   const Extent extent = extent_of(values);
@@ -34,8 +34,8 @@ bool varies(const SurveyedTable& table, std::size_t j, bool needs_three_values =
   return needs_three_values ? std::ranges::any_of(values, is_between) : extent.min < extent.max;
 }
 
-Json distributions(const SurveyedTable& table, const Job& job) {
-  const std::vector<Column>& columns = table.survey->sample.columns;
+Json distributions(const SampledTable& table, const Job& job) {
+  const std::vector<Column>& columns = table.report_sample->sample.columns;
   const std::vector<std::size_t> shown = top_columns(table, kMostDistributions, [&](std::size_t j) {
                                            return !std::holds_alternative<Opaque>(columns[j]) &&
                                                   !table.fields[j].passed && table.fields[j].kind <= Kind::date;
@@ -48,12 +48,12 @@ Json distributions(const SurveyedTable& table, const Job& job) {
   return charts;
 }
 
-Json box_json(const SurveyedTable& table, std::size_t j) {
-  const Reals values = measures_of(table.survey->sample.columns[j]);
+Json box_json(const SampledTable& table, std::size_t j) {
+  const Reals values = measures_of(table.report_sample->sample.columns[j]);
   const BoxPlot box = box_plot(values);
-  const ColumnSurvey& survey = table.survey->columns[j];
-  std::vector<Extreme> extremes = survey.greatest;
-  extremes.insert(extremes.end(), survey.least.begin(), survey.least.end());
+  const ColumnSummary& report_sample = table.report_sample->columns[j];
+  std::vector<Extreme> extremes = report_sample.greatest;
+  extremes.insert(extremes.end(), report_sample.least.begin(), report_sample.least.end());
   const auto excess = [&](const Extreme& each) {
     return std::max(each.value - box.fences.high, box.fences.low - each.value);
   };
@@ -68,29 +68,30 @@ Json box_json(const SurveyedTable& table, std::size_t j) {
             {"extremes", Json::array()}};
   for (const auto& mark : box.marks) json["marks"].push_back(mark.second);
   for (const Extreme& each : extremes)
-    json["extremes"].push_back(Json::array({table.survey->sample.place_at(each.position), each.value}));
+    json["extremes"].push_back(Json::array({table.report_sample->sample.place_at(each.position), each.value}));
   return json;
 }
 
-Json outliers(const SurveyedTable& table, const Job& job) {
+Json outliers(const SampledTable& table, const Job& job) {
   const auto [shown, all] = top_columns(table, kMostBoxes, [&](std::size_t j) { return varies(table, j, true); });
   std::vector<Json> boxes(shown.size());
   job.for_each(shown.size(), [&](std::size_t i) { boxes[i] = box_json(table, shown[i]); });
   return {{"of", all}, {"boxes", boxes}};
 }
 
-Json gaps(const SurveyedTable& table) {
-  const Survey& survey = *table.survey;
+Json gaps(const SampledTable& table) {
+  const ReportSample& report_sample = *table.report_sample;
   const auto total = [&](std::size_t j) {
-    return std::reduce(survey.columns[j].gaps.begin(), survey.columns[j].gaps.end());
+    return std::reduce(report_sample.columns[j].gaps.begin(), report_sample.columns[j].gaps.end());
   };
-  SurveyedTable by_gaps = table;
+  SampledTable by_gaps = table;
   std::ranges::stable_sort(by_gaps.order, std::greater(), total);
   const auto [shown, all] = top_columns(by_gaps, kMostGappy, [&](std::size_t j) { return total(j) > 0; });
   Json columns = Json::array();
   for (const std::size_t j : shown)
-    columns.push_back({{"column", table.fields[j].name}, {"gaps", total(j)}, {"by_stretch", survey.columns[j].gaps}});
-  return {{"of", all}, {"stretches", survey.stretches}, {"columns", std::move(columns)}};
+    columns.push_back(
+        {{"column", table.fields[j].name}, {"gaps", total(j)}, {"by_stretch", report_sample.columns[j].gaps}});
+  return {{"of", all}, {"stretches", report_sample.stretches}, {"columns", std::move(columns)}};
 }
 
 // The leaves of a clustering by average linkage on |r|.
@@ -119,12 +120,12 @@ std::vector<std::size_t> clustered(const Dense& r) {
   return clusters[0];
 }
 
-Json correlation(const SurveyedTable& table, const Job& job) {
+Json correlation(const SampledTable& table, const Job& job) {
   const auto [shown, all] = top_columns(table, kMostCorrelated, [&](std::size_t j) { return varies(table, j); });
   if (shown.size() < 2) return {};
   std::vector<Column> columns;
-  for (const std::size_t j : shown) columns.emplace_back(measures_of(table.survey->sample.columns[j]));
-  const Matrix x = as_matrix(columns, table.survey->sample.rows);
+  for (const std::size_t j : shown) columns.emplace_back(measures_of(table.report_sample->sample.columns[j]));
+  const Matrix x = as_matrix(columns, table.report_sample->sample.rows);
   const Dense r = pearson(x, x, job).values;
   const std::vector<std::size_t> order = clustered(r);
   Json json{{"of", all}};
@@ -138,8 +139,8 @@ Json correlation(const SurveyedTable& table, const Job& job) {
 
 }  // namespace
 
-Json table_charts(const SurveyedTable& table, const Job& job) {
-  return {{"sample_rows", table.survey->sample.rows},
+Json table_charts(const SampledTable& table, const Job& job) {
+  return {{"sample_rows", table.report_sample->sample.rows},
           {"distributions", distributions(table, job)},
           {"outliers", outliers(table, job)},
           {"gaps", gaps(table)},

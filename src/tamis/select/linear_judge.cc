@@ -151,10 +151,10 @@ class BackwardFold {
 };
 
 template <class Fold>
-class LinearJudge final : public Judge {
+class LinearSubsetScorer final : public SubsetScorer {
  public:
-  LinearJudge(const Design& design, std::vector<std::vector<std::size_t>> members, std::span<const Split> splits,
-              const LinearJudging& options, const Job& job)
+  LinearSubsetScorer(const Design& design, std::vector<std::vector<std::size_t>> members, std::span<const Split> splits,
+                     const LinearScoring& options, const Job& job)
       : members_(std::move(members)),
         metric_(options.metric),
         job_(job.sized_for(design.is_tall() ? design.width() * design.width() : design.width() * design.rows())),
@@ -199,16 +199,18 @@ class LinearJudge final : public Judge {
 
 }  // namespace
 
-std::unique_ptr<Judge> make_linear_judge(const Design& design, std::vector<std::vector<std::size_t>> members,
-                                         std::span<const Split> splits, const LinearJudging& options, const Job& job) {
+std::unique_ptr<SubsetScorer> make_linear_scorer(const Design& design, std::vector<std::vector<std::size_t>> members,
+                                                 std::span<const Split> splits, const LinearScoring& options,
+                                                 const Job& job) {
   check_splits(splits, design.rows());
   const bool is_forward = options.direction == Direction::forward;
   const auto is_short = [&](const Split& split) { return split.training.size() <= design.features(); };
   if (is_forward ? !design.is_tall() && options.penalty > 0
                  : !design.is_tall() || (options.penalty == 0 && std::ranges::any_of(splits, is_short)))
     return nullptr;
-  if (is_forward) return std::make_unique<LinearJudge<ForwardFold>>(design, std::move(members), splits, options, job);
-  return std::make_unique<LinearJudge<BackwardFold>>(design, std::move(members), splits, options, job);
+  if (is_forward)
+    return std::make_unique<LinearSubsetScorer<ForwardFold>>(design, std::move(members), splits, options, job);
+  return std::make_unique<LinearSubsetScorer<BackwardFold>>(design, std::move(members), splits, options, job);
 }
 
 }  // namespace tamis

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t kFewestKnown = 10;  // Any two rows are perfectly correlated.
 
-double link_with_levels(std::span<const double> levels, std::span<const double> values) {
+double association_with_levels(std::span<const double> levels, std::span<const double> values) {
   const Codes codes = codes_of(Reals(levels, nullptr));
   std::vector<double> groups(levels.size());
   std::vector<double> known(values.size());
@@ -24,12 +24,12 @@ double link_with_levels(std::span<const double> levels, std::span<const double> 
     groups[row] = std::max(0, codes.of_row[row]);
     known[row] = codes.of_row[row] == kLevelGap ? kGap : values[row];
   }
-  Link link(std::max<std::size_t>(1, codes.counts.size()));
-  link.update(known, groups);
+  TargetAssociation association(std::max<std::size_t>(1, codes.counts.size()));
+  association.update(known, groups);
   // Less what chance gives to so many levels (Kelley, 1935).
   const auto rows = static_cast<double>(extent_of(known).count);
   const double spare = rows - static_cast<double>(codes.counts.size());
-  return spare < 1 ? 0 : std::sqrt(std::max(0.0, 1 - (1 - std::pow(link.strength(), 2)) * (rows - 1) / spare));
+  return spare < 1 ? 0 : std::sqrt(std::max(0.0, 1 - (1 - std::pow(association.strength(), 2)) * (rows - 1) / spare));
 }
 
 Ranking by_correlation(const RankingProblem& problem, bool by_ranks) {
@@ -41,7 +41,7 @@ Ranking by_correlation(const RankingProblem& problem, bool by_ranks) {
     if (found.rows(j, 0) < static_cast<double>(std::min(kFewestKnown, x.matrix.rows))) continue;
     double& score = ranking.scores[x.group_of[j]];
     for (std::size_t k = 0; k < targets.width(); ++k)
-      score = std::fmax(score, x.is_category(j) ? link_with_levels(x.matrix.column(j), targets.column(k))
+      score = std::fmax(score, x.is_category(j) ? association_with_levels(x.matrix.column(j), targets.column(k))
                                                 : std::abs(found.values(j, k)));
   }
   return ranking;

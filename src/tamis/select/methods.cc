@@ -154,19 +154,19 @@ Selection by_search(const RankingProblem& problem, const SelectOptions& options)
   };
   const GroupedMatrix& x = options.model == "forest" ? *problem.x : form.x;
   // A slight ridge keeps a rare level, or a near copy, from ruining a fold.
-  const std::unique_ptr<Judge> judge =
+  const std::unique_ptr<SubsetScorer> subsets =
       options.model == "linear"
-          ? make_linear_judge(design, x.columns_by_group(), splits, {direction, design.is_tall() ? 1.0 : 0},
-                              problem.job)
-          : make_plain_judge(
+          ? make_linear_scorer(design, x.columns_by_group(), splits, {direction, design.is_tall() ? 1.0 : 0},
+                               problem.job)
+          : make_refitting_scorer(
                 x.columns_by_group(), direction,
                 cross_validating(x, problem.labels, splits, options.model == "forest" ? learn_forest : learn_logistic,
                                  has_classes ? Metric::auc : Metric::r2, problem.job),
                 problem.job);
-  if (!judge)
+  if (!subsets)
     fail("a backward search needs no more columns than rows, and at most 3,000. Search forward, or rank first");
   const Search search = search_greedily(
-      *judge, x.groups,
+      *subsets, x.groups,
       {direction, options.count, options.count ? options.threshold : options.threshold.value_or(0.001)}, problem.job);
   Selection selection = empty_selection(
       x.groups, direction == Direction::forward ? "not added by the forward search" : "left by the backward search");
@@ -183,8 +183,8 @@ Selection by_search(const RankingProblem& problem, const SelectOptions& options)
     double before = has_classes && options.model != "linear" ? 0.5 : 0;
     for (const Pick& step : search.steps) selection.scores[step.group] = step.score - std::exchange(before, step.score);
   } else if (search.selected.size() > 1) {
-    const double last = search.steps.empty() ? judge->score_of_all() : search.steps.back().score;
-    for (std::size_t i = 0; const double without : judge->scores_with(search.selected))
+    const double last = search.steps.empty() ? subsets->score_of_all() : search.steps.back().score;
+    for (std::size_t i = 0; const double without : subsets->scores_with(search.selected))
       selection.scores[search.selected[i++]] = last - without;
     std::ranges::stable_sort(selection.selected, std::greater(),
                              [&](std::size_t group) { return selection.scores[group]; });

@@ -9,9 +9,10 @@
 namespace tamis {
 namespace {
 
-class PlainJudge final : public Judge {
+class RefittingSubsetScorer final : public SubsetScorer {
  public:
-  PlainJudge(std::vector<std::vector<std::size_t>> members, Direction direction, SetScorer scorer, Job job)
+  RefittingSubsetScorer(std::vector<std::vector<std::size_t>> members, Direction direction, ScoreFunction scorer,
+                        Job job)
       : members_(std::move(members)),
         is_in_(members_.size(), direction == Direction::backward),
         scorer_(std::move(scorer)),
@@ -40,7 +41,7 @@ class PlainJudge final : public Judge {
 
   std::vector<std::vector<std::size_t>> members_;
   std::vector<bool> is_in_;
-  SetScorer scorer_;
+  ScoreFunction scorer_;
   Job job_;
 };
 
@@ -70,7 +71,7 @@ double score_of(const Labels& truth, const Dense& predicted, Metric metric) {
 
 }  // namespace
 
-Search search_greedily(Judge& judge, std::size_t groups, const SearchOptions& options, const Job& job) {
+Search search_greedily(SubsetScorer& subsets, std::size_t groups, const SearchOptions& options, const Job& job) {
   const bool is_forward = options.direction == Direction::forward;
   const std::size_t wanted = std::clamp<std::size_t>(options.count.value_or(is_forward ? groups : 1), 1, groups);
   const std::size_t moves = is_forward ? wanted : groups - wanted;
@@ -78,9 +79,9 @@ Search search_greedily(Judge& judge, std::size_t groups, const SearchOptions& op
   std::vector<std::size_t> open(groups);
   std::iota(open.begin(), open.end(), 0);
   Search search;
-  double current = is_forward || !options.tolerance ? -std::numeric_limits<double>::infinity() : judge.score_of_all();
+  double current = is_forward || !options.tolerance ? -std::numeric_limits<double>::infinity() : subsets.score_of_all();
   while (search.steps.size() < moves) {
-    const std::vector<double> scores = judge.scores_with(open);
+    const std::vector<double> scores = subsets.scores_with(open);
     std::size_t best = 0;
     for (std::size_t i = 1; i < scores.size(); ++i)
       best = std::isnan(scores[best]) || scores[i] > scores[best] + 1e-12 * std::abs(scores[best]) ? i : best;
@@ -88,7 +89,7 @@ Search search_greedily(Judge& judge, std::size_t groups, const SearchOptions& op
     if (options.tolerance && scores[best] - current < (is_forward ? 1 : -1) * std::abs(*options.tolerance)) break;
     search.steps.push_back({open[best], current = scores[best]});
     if (is_forward) search.selected.push_back(open[best]);
-    judge.move(open[best]);
+    subsets.move(open[best]);
     open.erase(open.begin() + static_cast<std::ptrdiff_t>(best));
     job.advance();
   }
@@ -96,13 +97,13 @@ Search search_greedily(Judge& judge, std::size_t groups, const SearchOptions& op
   return search;
 }
 
-std::unique_ptr<Judge> make_plain_judge(std::vector<std::vector<std::size_t>> members, Direction direction,
-                                        SetScorer scorer, Job job) {
-  return std::make_unique<PlainJudge>(std::move(members), direction, std::move(scorer), std::move(job));
+std::unique_ptr<SubsetScorer> make_refitting_scorer(std::vector<std::vector<std::size_t>> members, Direction direction,
+                                                    ScoreFunction scorer, Job job) {
+  return std::make_unique<RefittingSubsetScorer>(std::move(members), direction, std::move(scorer), std::move(job));
 }
 
-SetScorer cross_validating(const GroupedMatrix& x, Labels labels, std::span<const Split> splits, Learn learn,
-                           Metric metric, Job job) {
+ScoreFunction cross_validating(const GroupedMatrix& x, Labels labels, std::span<const Split> splits, Learn learn,
+                               Metric metric, Job job) {
   check_splits(splits, x.matrix.rows);
   return [&x, labels, splits, learn = std::move(learn), metric,
           job = std::move(job)](const std::vector<std::size_t>& columns) {

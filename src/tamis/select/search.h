@@ -15,12 +15,12 @@ namespace tamis {
 enum class Direction : std::uint8_t { forward, backward };
 
 // Scores sets of groups that differ from the current one by a single group.
-class Judge {
+class SubsetScorer {
  public:
-  Judge() = default;
-  Judge(const Judge&) = delete;
-  Judge& operator=(const Judge&) = delete;
-  virtual ~Judge() = default;
+  SubsetScorer() = default;
+  SubsetScorer(const SubsetScorer&) = delete;
+  SubsetScorer& operator=(const SubsetScorer&) = delete;
+  virtual ~SubsetScorer() = default;
 
   // Of all the groups, where a backward search starts.
   virtual double score_of_all() = 0;
@@ -42,13 +42,13 @@ struct Search {
 };
 
 // A tie goes to the first group.
-Search search_greedily(Judge& judge, std::size_t groups, const SearchOptions& options, const Job& job);
+Search search_greedily(SubsetScorer& subsets, std::size_t groups, const SearchOptions& options, const Job& job);
 
 // Gets the columns of a set, rising.
-using SetScorer = std::function<double(const std::vector<std::size_t>& columns)>;
+using ScoreFunction = std::function<double(const std::vector<std::size_t>& columns)>;
 // Scores each set anew, on the job's threads.
-std::unique_ptr<Judge> make_plain_judge(std::vector<std::vector<std::size_t>> members, Direction direction,
-                                        SetScorer scorer, Job job);
+std::unique_ptr<SubsetScorer> make_refitting_scorer(std::vector<std::vector<std::size_t>> members, Direction direction,
+                                                    ScoreFunction scorer, Job job);
 
 enum class Metric : std::uint8_t { r2, negative_squared_error, accuracy, auc, negative_log_loss };
 
@@ -56,10 +56,10 @@ enum class Metric : std::uint8_t { r2, negative_squared_error, accuracy, auc, ne
 using Learn =
     std::function<Dense(const GroupedMatrix& training, const Labels& labels, const Matrix& held_out, const Job& job)>;
 // The mean over the splits. All that it is given must outlive it.
-SetScorer cross_validating(const GroupedMatrix& x, Labels labels, std::span<const Split> splits, Learn learn,
-                           Metric metric, Job job);
+ScoreFunction cross_validating(const GroupedMatrix& x, Labels labels, std::span<const Split> splits, Learn learn,
+                               Metric metric, Job job);
 
-struct LinearJudging {
+struct LinearScoring {
   Direction direction = Direction::forward;
   double penalty = 0;  // Ridge's.
   Metric metric = Metric::r2;
@@ -67,7 +67,8 @@ struct LinearJudging {
 
 // Least squares or ridge by the shortcut of cross-products; with several targets, their errors are summed. Null if the
 // design is too wide for that, which only a forward search without a penalty never is.
-std::unique_ptr<Judge> make_linear_judge(const Design& design, std::vector<std::vector<std::size_t>> members,
-                                         std::span<const Split> splits, const LinearJudging& options, const Job& job);
+std::unique_ptr<SubsetScorer> make_linear_scorer(const Design& design, std::vector<std::vector<std::size_t>> members,
+                                                 std::span<const Split> splits, const LinearScoring& options,
+                                                 const Job& job);
 
 }  // namespace tamis

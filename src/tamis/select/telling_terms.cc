@@ -33,8 +33,8 @@ double g_statistic(double both, double with_term, double in_class, double rows) 
 
 }  // namespace
 
-std::vector<TellingTerm> telling_terms(const Sparse& counts, std::size_t width, const Labels& labels,
-                                       std::span<const std::uint64_t> keys) {
+std::vector<SignificantTerm> significant_terms(const Sparse& counts, std::size_t width, const Labels& labels,
+                                               std::span<const std::uint64_t> keys) {
   std::vector<double> documents(width);
   const std::vector<double> y = labels.classes == 0 ? ranks_of(labels.values) : std::vector<double>(counts.rows(), 1);
   // The rows of each target that is tried. Those of other classes have a y of 0.
@@ -48,7 +48,7 @@ std::vector<TellingTerm> telling_terms(const Sparse& counts, std::size_t width, 
   const auto rows = static_cast<double>(met.size());
   if (labels.classes == 2) members.erase(0);
 
-  std::vector<std::pair<double, TellingTerm>> found(width);
+  std::vector<std::pair<double, SignificantTerm>> found(width);
   for (const auto& [target, own] : members) {
     std::vector<double> sums(width);
     double total = 0;
@@ -71,7 +71,7 @@ std::vector<TellingTerm> telling_terms(const Sparse& counts, std::size_t width, 
   const double step = kFalseDiscoveries / static_cast<double>(width * members.size());
   while (!found.empty() && std::erfc(std::sqrt(found.back().first / 2)) > step * static_cast<double>(found.size()))
     found.pop_back();
-  std::vector<TellingTerm> terms;
+  std::vector<SignificantTerm> terms;
   terms.reserve(found.size());
   for (const auto& entry : found) terms.push_back(entry.second);
   return terms;

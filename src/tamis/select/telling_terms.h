@@ -8,7 +8,7 @@
 
 namespace tamis {
 
-struct TellingTerm {
+struct SignificantTerm {
   std::size_t term = 0;
   double r = 0;            // Of its presence with the target's ranks, the second of two classes, or the best of more.
   std::size_t target = 0;  // That class.
@@ -16,7 +16,7 @@ struct TellingTerm {
 
 // The terms that pass Benjamini and Hochberg's test at a false discovery rate of a fifth, the strongest first. Rows
 // with the same key and label count once.
-std::vector<TellingTerm> telling_terms(const Sparse& counts, std::size_t width, const Labels& labels,
-                                       std::span<const std::uint64_t> keys);
+std::vector<SignificantTerm> significant_terms(const Sparse& counts, std::size_t width, const Labels& labels,
+                                               std::span<const std::uint64_t> keys);
 
 }  // namespace tamis

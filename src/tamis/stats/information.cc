@@ -111,7 +111,7 @@ bool is_whole(const Variable& variable) {
 
 std::vector<double> mutual_information(std::span<const Variable> columns, const Variable& target,
                                        const InformationOptions& options, const Job& job) {
-  if (options.neighbours == 0) misuse("mutual information needs a neighbour");
+  if (options.neighbours == 0) misuse("n_neighbors must be at least 1");
   const Estimator estimator(target.values.size(), options);
   const bool target_is_whole = within("the target", [&] { return is_whole(target); });
   const std::optional<Axis> target_axis = target_is_whole ? estimator.target_axis(target) : std::nullopt;

@@ -5,7 +5,7 @@
 
 namespace tamis {
 
-void Link::update(std::span<const double> values, std::span<const double> target) {
+void TargetAssociation::update(std::span<const double> values, std::span<const double> target) {
   if (by_class_.empty()) {
     correlation_.update(values, target);
     return;
@@ -21,12 +21,12 @@ void Link::update(std::span<const double> values, std::span<const double> target
   }
 }
 
-void Link::merge(const Link& other) {
+void TargetAssociation::merge(const TargetAssociation& other) {
   correlation_.merge(other.correlation_);
   for (std::size_t k = 0; k < by_class_.size(); ++k) by_class_[k].merge(other.by_class_[k]);
 }
 
-double Link::strength() const {
+double TargetAssociation::strength() const {
   if (by_class_.empty()) return std::isnan(correlation_.value()) ? 0 : std::abs(correlation_.value());
   return correlation_ratio(by_class_);
 }

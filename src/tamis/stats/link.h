@@ -14,13 +14,13 @@ double correlation_ratio(std::span<const Moments> groups);
 
 // How closely a column of numbers goes with a target, from 0 to 1, over the rows where it is known: |r| for a target of
 // numbers, and for classes the correlation ratio η, which is |r| when there are two. Mergeable.
-class Link {
+class TargetAssociation {
  public:
-  Link() = default;
-  explicit Link(std::size_t classes) : by_class_(classes) {}
+  TargetAssociation() = default;
+  explicit TargetAssociation(std::size_t classes) : by_class_(classes) {}
 
   void update(std::span<const double> values, std::span<const double> target);
-  void merge(const Link& other);
+  void merge(const TargetAssociation& other);
   // 0 if either is constant.
   double strength() const;
 

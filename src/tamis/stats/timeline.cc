@@ -91,26 +91,26 @@ Anchor Timeline::anchor_at(const Column& column, std::size_t place) const {
   return anchor;
 }
 
-bool Timeline::sew(const Column& column, std::size_t batch, Seams& seams) const {
+bool Timeline::carry_over(const Column& column, std::size_t batch, GapRuns& gap_runs) const {
   for (const Group& group : groups_) {
-    Seams::Tail& tail = seams.tails[group.hash];
+    GapRuns::Tail& tail = gap_runs.tails[group.hash];
     if (tail.time && is_earlier(times_[order_[group.start]], *tail.time)) return false;
     tail.time = times_[order_[group.end - 1]];
     const auto extend = [&](std::size_t first, std::size_t last, Edge edge) {
       if (first == last) return;
       if (!tail.run) {
-        tail.run = seams.runs.size();
-        seams.runs.push_back({.before = tail.anchor, .first_time = times_[order_[first]]});
+        tail.run = gap_runs.runs.size();
+        gap_runs.runs.push_back({.before = tail.anchor, .first_time = times_[order_[first]]});
       }
-      seams.runs[*tail.run].rows += last - first;
-      seams.runs[*tail.run].last_time = times_[order_[last - 1]];
-      seams.run_at[key_of(batch, group.hash, edge)] = *tail.run;
+      gap_runs.runs[*tail.run].rows += last - first;
+      gap_runs.runs[*tail.run].last_time = times_[order_[last - 1]];
+      gap_runs.run_at[key_of(batch, group.hash, edge)] = *tail.run;
     };
     std::size_t first = group.start;
     while (first < group.end && is_gap(column, order_[first])) ++first;
     extend(group.start, first, Edge::start);
     if (first == group.end) continue;
-    if (const auto run = std::exchange(tail.run, std::nullopt)) seams.runs[*run].after = anchor_at(column, first);
+    if (const auto run = std::exchange(tail.run, std::nullopt)) gap_runs.runs[*run].after = anchor_at(column, first);
     std::size_t last = group.end;
     while (is_gap(column, order_[last - 1])) --last;
     tail.anchor = anchor_at(column, last - 1);
@@ -120,7 +120,7 @@ bool Timeline::sew(const Column& column, std::size_t batch, Seams& seams) const 
 }
 
 template <class Visit>
-void Timeline::for_each_gap(const Column& column, LongestGap longest, const Seams* seams, std::size_t batch,
+void Timeline::for_each_gap(const Column& column, LongestGap longest, const GapRuns* gap_runs, std::size_t batch,
                             const Visit& visit) const {
   for (const Group& group : groups_) {
     for (std::size_t first = group.start, last = first; first < group.end; first = ++last) {
@@ -129,8 +129,8 @@ void Timeline::for_each_gap(const Column& column, LongestGap longest, const Seam
       Run run{.rows = last - first, .first_time = times_[order_[first]], .last_time = times_[order_[last - 1]]};
       if (first > group.start) run.before = anchor_at(column, first - 1);
       if (last < group.end) run.after = anchor_at(column, last);
-      if (seams != nullptr && !(run.before && run.after))
-        run = seams->runs[seams->run_at.at(key_of(batch, group.hash, run.before ? Edge::end : Edge::start))];
+      if (gap_runs != nullptr && !(run.before && run.after))
+        run = gap_runs->runs[gap_runs->run_at.at(key_of(batch, group.hash, run.before ? Edge::end : Edge::start))];
       const double span =
           distance(run.before ? run.before->time : run.first_time, run.after ? run.after->time : run.last_time);
       if (static_cast<double>(run.rows) > longest.rows || span / ticks_per_second_ > longest.seconds) continue;
@@ -139,11 +139,11 @@ void Timeline::for_each_gap(const Column& column, LongestGap longest, const Seam
   }
 }
 
-Column Timeline::fill(const Column& column, Neighbour method, LongestGap longest, const Seams* seams,
+Column Timeline::fill(const Column& column, Neighbour method, LongestGap longest, const GapRuns* gap_runs,
                       std::size_t batch) const {
   if (method == Neighbour::linear) {
     Reals values = Reals::copy_of(std::get<Reals>(column));
-    for_each_gap(column, longest, seams, batch, [&](std::uint32_t row, const Run& run) {
+    for_each_gap(column, longest, gap_runs, batch, [&](std::uint32_t row, const Run& run) {
       if (!run.before || !run.after) return;
       const double span = distance(run.before->time, run.after->time);
       values.writable()[row] = std::lerp(real_of(run.before->bits), real_of(run.after->bits),
@@ -155,7 +155,7 @@ Column Timeline::fill(const Column& column, Neighbour method, LongestGap longest
   std::vector<std::uint32_t> sources(size(column));
   std::iota(sources.begin(), sources.end(), 0U);
   std::vector<Anchor> donors;
-  for_each_gap(column, longest, seams, batch, [&](std::uint32_t row, const Run& run) {
+  for_each_gap(column, longest, gap_runs, batch, [&](std::uint32_t row, const Run& run) {
     const bool before_is_nearer =
         run.before && (!run.after || distance(run.before->time, times_[row]) <= distance(times_[row], run.after->time));
     const auto& donor =

@@ -1,4 +1,4 @@
-// Rows in the order of time, group by group, and the filling of gaps from neighbours in that order.
+// Rows in the order of time, group by group, and the imputing of gaps from neighbours in that order.
 #pragma once
 
 #include <cstdint>
@@ -39,7 +39,7 @@ struct Run {
 
 // Of one column of a table that comes in batches: the runs that reach the edge of a batch. With them, each batch can be
 // filled by itself.
-struct Seams {
+struct GapRuns {
   struct Tail {
     std::optional<Anchor> anchor;
     std::optional<std::size_t> run;
@@ -64,11 +64,11 @@ class Timeline {
   Timeline(std::size_t rows, const Column* time, const Levels* groups, std::size_t first_row = 0);
 
   // Adds the next batch of a table. Returns false if a group goes back to a time before an earlier batch's.
-  bool sew(const Column& column, std::size_t batch, Seams& seams) const;
+  bool carry_over(const Column& column, std::size_t batch, GapRuns& gap_runs) const;
 
   // The rows keep their order. `linear` takes reals, and leaves the ends; `nearest` takes the earlier in a tie. Without
-  // seams, these rows are the whole table.
-  Column fill(const Column& column, Neighbour method, LongestGap longest, const Seams* seams = nullptr,
+  // `gap_runs`, these rows are the whole table.
+  Column fill(const Column& column, Neighbour method, LongestGap longest, const GapRuns* gap_runs = nullptr,
               std::size_t batch = 0) const;
 
  private:
@@ -80,7 +80,7 @@ class Timeline {
 
   // Calls `visit(row, run)` for each gap in a run that is short enough.
   template <class Visit>
-  void for_each_gap(const Column& column, LongestGap longest, const Seams* seams, std::size_t batch,
+  void for_each_gap(const Column& column, LongestGap longest, const GapRuns* gap_runs, std::size_t batch,
                     const Visit& visit) const;
   Anchor anchor_at(const Column& column, std::size_t place) const;
   bool is_earlier(std::int64_t a, std::int64_t b) const;

@@ -47,7 +47,7 @@ class Bins final : public Rule {
   }
 
   void apply(const Column& input, const Context& /*context*/, std::span<Column> outputs,
-             Oddities& /*changes*/) const override {
+             CellCounter& /*changes*/) const override {
     const auto& values = std::get<Reals>(input);
     Reals bins(values.size());
     count_edges(values, std::span(edges_).subspan(1, edges_.size() - 2), bins.writable());
@@ -121,7 +121,7 @@ class BinState {
 
   void update(const Column& column, const Batch& batch) {
     const auto& values = std::get<Reals>(column);
-    if (phase_ == Phase::survey) extent_.merge(extent_of(values));
+    if (phase_ == Phase::extent) extent_.merge(extent_of(values));
     quantiles_.update(values);
     for (auto& entry : above_ties_) entry.second.update(values);
     if (method() != "tree") return;
@@ -133,7 +133,7 @@ class BinState {
   }
 
   void merge(const BinState& later) {
-    if (phase_ == Phase::survey) extent_.merge(later.extent_);
+    if (phase_ == Phase::extent) extent_.merge(later.extent_);
     quantiles_.merge(later.quantiles_);
     for (auto& [tie, values] : above_ties_) values.merge(later.above_ties_.at(tie));
     sample_.insert(sample_.end(), later.sample_.begin(), later.sample_.end());
@@ -163,23 +163,23 @@ class BinState {
 
   void serialise(Archive& archive) { archive(phase_, extent_, quantiles_, above_ties_, sample_, labels_, edges_); }
 
-  std::unique_ptr<Rule> finish(Finishing& finishing) const {
+  std::unique_ptr<Rule> finish(FinishContext& context) const {
     std::vector<double> edges = {extent_.count > 0 ? extent_.min : 0};
     edges.insert(edges.end(), edges_.begin(), edges_.end());
     edges.push_back(extent_.count > 0 ? extent_.max : 0);
     std::vector<std::string> names;
     for (std::size_t bin = 0; setup_->options.flag("onehot") && bin <= edges_.size(); ++bin)
-      names.push_back(finishing.make_name(std::to_string(bin)));
+      names.push_back(context.make_name(std::to_string(bin)));
     std::vector<std::string> shown;
     for (const double edge : edges_) shown.push_back(rounded(edge));
-    finishing.note(Topic::binned, extent_.count,
-                   shown.empty() ? "put in one bin"
-                                 : fmt::format("cut into {} bins at {}", shown.size() + 1, fmt::join(shown, "; ")));
+    context.note(Topic::binned, extent_.count,
+                 shown.empty() ? "put in one bin"
+                               : fmt::format("cut into {} bins at {}", shown.size() + 1, fmt::join(shown, "; ")));
     return std::make_unique<Bins>(std::move(edges), std::move(names));
   }
 
  private:
-  enum class Phase : std::uint8_t { survey, quantiles, ties, done };
+  enum class Phase : std::uint8_t { extent, quantiles, ties, done };
 
   const std::string& method() const { return setup_->options.text("method"); }
   std::size_t bins() const { return static_cast<std::size_t>(setup_->options.number("bins")); }
@@ -199,7 +199,7 @@ class BinState {
   }
 
   const Setup* setup_;
-  Phase phase_ = Phase::survey;
+  Phase phase_ = Phase::extent;
   Extent extent_;
   Quantiles quantiles_;
   std::map<double, LeastValues> above_ties_;
@@ -220,14 +220,14 @@ StepType bin_step() {
                "quantile",
                "Equal widths, equal counts, or the cuts that tell most about the target.",
                {"uniform", "quantile", "tree"}},
-              {.name = "bins", .fallback = 5.0, .help = "The most bins.", .least = 2, .most = 1000, .whole = true},
+              {.name = "bins", .default_value = 5.0, .help = "The most bins.", .min = 2, .max = 1000, .whole = true},
               {"onehot", false, "Give each bin a 0/1 column."},
               {.name = "min_share",
-               .fallback = 0.05,
+               .default_value = 0.05,
                .help = "The least share of the rows in a bin.",
                .methods = {"tree"},
-               .least = 0,
-               .most = 0.5},
+               .min = 0,
+               .max = 0.5},
           },
       .learn = RuleLearner<BinState>::make,
       .load = load_rules<Bins::load>,

@@ -60,8 +60,8 @@ std::vector<std::size_t> chosen_columns(const Setup& setup, Suits (*suits)(const
   for (std::size_t j = 0; j < setup.input.size(); ++j) {
     const Slot& slot = setup.input[j];
     if (excepted.contains(slot.name) || excepted.contains(slot.source)) continue;
-    const bool is_reserved =
-        slot.role == Role::passed || j == setup.guides.time || j == setup.guides.group || j == setup.guides.time_of_day;
+    const bool is_reserved = slot.role == Role::passed || j == setup.key_columns.time || j == setup.key_columns.group ||
+                             j == setup.key_columns.time_of_day;
     const Suits fit = is_reserved ? Suits::no : suits(setup.options, slot);
     const bool is_named = named.contains(slot.name);
     if (is_named && fit == Suits::no) {

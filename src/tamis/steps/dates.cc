@@ -69,7 +69,7 @@ class Calendar final : public Rule {
   }
 
   void apply(const Column& input, const Context& /*context*/, std::span<Column> outputs,
-             Oddities& /*changes*/) const override {
+             CellCounter& /*changes*/) const override {
     const auto& times = std::get<Times>(input);
     for (std::size_t i = 0; i < made_.size(); ++i) {
       outputs[i] = Reals::generate(times.ticks.size(), [&](std::size_t row) {
@@ -89,17 +89,17 @@ class DateState : public Stateless {
 
   DateState(const Setup& setup, const Slot& /*slot*/) : setup_(&setup) {}
 
-  std::unique_ptr<Rule> finish(Finishing& finishing) const {
+  std::unique_ptr<Rule> finish(FinishContext& context) const {
     std::vector<Calendar::Made> made;
     std::vector<std::string> names;
-    const Clock clock = finishing.slot().clock;
+    const Clock clock = context.slot().clock;
     for (const std::string& name : setup_->options.texts("parts")) {
       const auto part = static_cast<Part>(choose("parts", name, kPartNames));
       if (clock == (part == Part::hour ? Clock::date : Clock::time_of_day)) continue;
-      made.push_back({part, finishing.make_name(name)});
+      made.push_back({part, context.make_name(name)});
       names.push_back(name);
     }
-    finishing.note(Topic::encoded, setup_->training.rows(), "split into " + listed(names, names.size()));
+    context.note(Topic::encoded, setup_->training.rows(), "split into " + listed(names, names.size()));
     return std::make_unique<Calendar>(std::move(made));
   }
 

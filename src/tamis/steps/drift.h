@@ -13,11 +13,11 @@
 
 namespace tamis {
 
-class UsualShare {
+class DriftBaseline {
  public:
-  UsualShare(std::size_t changed, std::size_t rows)
+  DriftBaseline(std::size_t changed, std::size_t rows)
       : share_(static_cast<double>(changed) / static_cast<double>(rows)) {}
-  explicit UsualShare(JsonReader& entry) : share_(entry.has("share") ? entry.number("share") : 0) {}
+  explicit DriftBaseline(JsonReader& entry) : share_(entry.has("share") ? entry.number("share") : 0) {}
 
   void save(Json& entry) const {
     if (share_ > 0) entry["share"] = share_;

@@ -59,11 +59,11 @@ class DropState {
     }
   }
 
-  std::unique_ptr<Rule> finish(Finishing& finishing) const {
+  std::unique_ptr<Rule> finish(FinishContext& context) const {
     const std::string why = reason();
     if (why.empty()) return nullptr;
     const bool can_keep = method() == "useless" && slot_->kind != Kind::other && known_ + (is_feature() ? 0 : 1) > 0;
-    finishing.note(Topic::useless, 0, why, can_keep ? flag_for("--keep", slot_->source) : "");
+    context.note(Topic::useless, 0, why, can_keep ? flag_for("--keep", slot_->source) : "");
     return make_removal();
   }
 
@@ -129,11 +129,11 @@ StepType drop_step() {
                {"named", "useless", "gappy_columns", "gappy_rows", "duplicate_rows"}},
               {"sorts", usual, "The sorts of useless column.", sorts, {"useless"}},
               {.name = "max_gaps",
-               .fallback = 0.0,
+               .default_value = 0.0,
                .help = "The greatest share of gaps that stays.",
                .methods = {"gappy_columns", "gappy_rows"},
-               .least = 0,
-               .most = 1},
+               .min = 0,
+               .max = 1},
           },
       .learn = learn_drop,
       .load = load_rules<load_removal>,

@@ -28,7 +28,7 @@ class EncodeState {
   void update(const Column& column, const Batch& batch) {
     const Levels cells = to_levels(column);
     if (phase_ == Phase::summing) {
-      Oddities unseen;
+      CellCounter unseen;
       sums_.update(index_->look_up(cells, unseen), batch);
       return;
     }
@@ -70,19 +70,19 @@ class EncodeState {
     if (archive.is_reading()) index_ = std::make_shared<LevelIndex>(std::move(levels), gap_words_of(setup_->options));
   }
 
-  std::unique_ptr<Rule> finish(Finishing& finishing) const {
+  std::unique_ptr<Rule> finish(FinishContext& context) const {
     if (method() == "ordinal" && tally_.others() > 0)
-      fail("column {} has over {} levels, which is too many to number", in_quotes(finishing.slot().name),
+      fail("column {} has over {} levels, which is too many to number", in_quotes(context.slot().name),
            grouped(kMostTalliedLevels));
-    if (method() == "ordinal") return make_ordinal(counts(), setup_->options, finishing);
-    if (level_count_ == 0) return make_one_hot(tally_, setup_->options, finishing);
-    finishing.note(Topic::encoded, setup_->training.rows(),
-                   count_of_levels(level_count_) + ", as cross-fitted means of the target");
+    if (method() == "ordinal") return make_ordinal(counts(), setup_->options, context);
+    if (level_count_ == 0) return make_one_hot(tally_, setup_->options, context);
+    context.note(Topic::encoded, setup_->training.rows(),
+                 count_of_levels(level_count_) + ", as cross-fitted means of the target");
     if (index_->levels().empty())
-      finishing.note(
+      context.note(
           Topic::warning, 0,
-          "no level has two rows, so it is constant. To copy it, give " + flag_for("--pass", finishing.slot().source));
-    return sums_.finish(*index_, finishing, setup_->training, setup_->options);
+          "no level has two rows, so it is constant. To copy it, give " + flag_for("--pass", context.slot().source));
+    return sums_.finish(*index_, context, setup_->training, setup_->options);
   }
 
  private:
@@ -132,30 +132,30 @@ StepType encode_step() {
                "\"auto\" is one-hot up to max_levels, and target means beyond.",
                {"auto", "onehot", "ordinal", "target"}},
               {.name = "max_levels",
-               .fallback = 100.0,
+               .default_value = 100.0,
                .help = "The most levels that get a column each.",
                .methods = one_hot,
-               .least = 1,
+               .min = 1,
                .whole = true},
               {.name = "min_count",
-               .fallback = 1.0,
+               .default_value = 1.0,
                .help = "Levels with fewer rows, and less than min_share of them, share a column.",
                .methods = one_hot,
-               .least = 1,
+               .min = 1,
                .whole = true},
               {.name = "min_share",
-               .fallback = 0.02,
+               .default_value = 0.02,
                .help = "See min_count.",
                .methods = one_hot,
-               .least = 0,
-               .most = 1},
+               .min = 0,
+               .max = 1},
               {"pool",
                "several",
                "Which rare levels share a column: several that are not in order, or any, as in scikit-learn.",
                {"several", "any"},
                {"onehot"}},
               {.name = "pool_unseen",
-               .fallback = true,
+               .default_value = true,
                .help = "An unseen level joins the rare ones, if there are any. Otherwise it gets zeros.",
                .methods = one_hot},
               {"drop",
@@ -164,12 +164,12 @@ StepType encode_step() {
                {"none", "binary", "first"},
                one_hot},
               {.name = "order",
-               .fallback = std::vector<std::string>(),
+               .default_value = std::vector<std::string>(),
                .help = "The levels, from the first. Without it, they are sorted.",
                .methods = {"onehot", "ordinal"},
                .number_or_text = true},
               {.name = "unseen",
-               .fallback = -1.0,
+               .default_value = -1.0,
                .help = "The number for a level that training did not have.",
                .methods = {"ordinal"}},
               {"gap_words",
@@ -177,11 +177,11 @@ StepType encode_step() {
                "The words that stand in for a blank cell: all that can spell a gap, or only NA and the like.",
                {"all", "null"}},
               {.name = "smoothing",
-               .fallback = "auto",
+               .default_value = "auto",
                .help = "The weight, in rows, of the overall mean in each level's. It may also be a number.",
                .choices = {"auto", "each"},
                .methods = {"auto", "target"},
-               .least = 0,
+               .min = 0,
                .number_or_text = true},
           },
       .learn = RuleLearner<EncodeState>::make,

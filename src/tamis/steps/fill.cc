@@ -1,4 +1,4 @@
-// Fills gaps: with a value that it learns or is given, or from the neighbouring rows.
+// Imputes gaps: with a value that it learns or is given, or from the neighbouring rows.
 #include <cmath>
 
 #include "tamis/base/error.h"
@@ -17,7 +17,7 @@ std::size_t gaps_in(const Column& column) {
   return values != nullptr ? values->size() - extent_of(*values).count : count_gaps(column);
 }
 
-class FillState {
+class ImputerState {
  public:
   static Suits suits(const Options& options, const Slot& slot) {
     const std::string& method = options.text("method");
@@ -28,13 +28,13 @@ class FillState {
     return slot.kind == Kind::date && fills_from_neighbours(options) ? Suits::if_named : Suits::no;
   }
 
-  FillState(const Setup& setup, const Slot& /*slot*/) : setup_(&setup) {
+  ImputerState(const Setup& setup, const Slot& /*slot*/) : setup_(&setup) {
     const auto* centre = std::ranges::find(kCentreNames, method());
     learns_ = centre != kCentreNames.end();
     if (learns_) blank_ = overall_ = Centre(static_cast<Centre::Method>(centre - kCentreNames.begin()));
     overall_.expect(setup.training.rows(), setup.training.quantile_capacity);
     const bool has_duration = std::isfinite(longest_gap(setup.options).seconds);
-    if (has_duration && (!setup.guides.time || setup.input[*setup.guides.time].kind != Kind::date))
+    if (has_duration && (!setup.key_columns.time || setup.input[*setup.key_columns.time].kind != Kind::date))
       fail("a duration in max_gap needs a column of dates as the time");
   }
 
@@ -43,14 +43,14 @@ class FillState {
   void update(const Column& column, const Batch& batch) {
     if (!counted_) gaps_ += gaps_in(column);
     if (learns_) overall_.update(column);
-    if (!setup_->guides.group || fills_from_neighbours(setup_->options)) return;
-    for (const auto& [group, rows] : rows_by_level(to_levels(batch.columns[*setup_->guides.group]))) {
+    if (!setup_->key_columns.group || fills_from_neighbours(setup_->options)) return;
+    for (const auto& [group, rows] : rows_by_level(to_levels(batch.columns[*setup_->key_columns.group]))) {
       if (!counted_ || open_.contains(group))
         open_.try_emplace(group, blank_).first->second.update(learns_ ? take(column, rows) : Reals());
     }
   }
 
-  void merge(const FillState& later) {
+  void merge(const ImputerState& later) {
     if (!counted_) gaps_ += later.gaps_;
     overall_.merge(later.overall_);
     for (const auto& [group, centre] : later.open_) {
@@ -75,28 +75,28 @@ class FillState {
     settled_ = std::make_shared<Groups>(std::move(settled));
   }
 
-  std::unique_ptr<Rule> finish(Finishing& finishing) const {
-    const Slot& slot = finishing.slot();
+  std::unique_ptr<Rule> finish(FinishContext& context) const {
+    const Slot& slot = context.slot();
     const bool is_reported = gaps_ > 0 && slot.role == Role::measure;
-    const bool is_marked = is_reported && setup_->options.flag("indicator") && !finishing.has_made("missing");
-    GapRecord record{is_marked ? finishing.make_name("missing") : "", UsualShare(gaps_, setup_->training.rows())};
+    const bool is_marked = is_reported && setup_->options.flag("indicator") && !context.has_made("missing");
+    GapRecord record{is_marked ? context.make_name("missing") : "", DriftBaseline(gaps_, setup_->training.rows())};
     if (fills_from_neighbours(setup_->options)) {
       if (is_reported)
-        finishing.note(
+        context.note(
             Topic::neighbours, gaps_,
             fmt::format("{} filled from neighbouring rows ({}), where there are any", counted(gaps_, "gap"), method()));
-      return make_neighbour_filling(setup_->options, std::move(record));
+      return make_neighbour_imputer(setup_->options, std::move(record));
     }
-    if (!learns_) warn_of_unknown_groups(finishing);
+    if (!learns_) warn_of_unknown_groups(context);
     FillValues values = learns_ ? learned(slot) : given(slot);
     if (!values.levels.empty() && values.levels[0].empty()) return nullptr;
     if (is_reported) {
       const std::string value = values.levels.empty() ? rounded(values.numbers[0]) : in_quotes(values.levels[0]);
-      finishing.note(Topic::filled, gaps_,
-                     fmt::format("{} filled with the {}{}, {}", counted(gaps_, "gap"), method(),
-                                 values.groups.empty() ? "" : " of their group or else of all rows", value));
+      context.note(Topic::filled, gaps_,
+                   fmt::format("{} filled with the {}{}, {}", counted(gaps_, "gap"), method(),
+                               values.groups.empty() ? "" : " of their group or else of all rows", value));
     }
-    return make_value_filling(std::move(values), std::move(record));
+    return make_value_imputer(std::move(values), std::move(record));
   }
 
  private:
@@ -104,15 +104,15 @@ class FillState {
 
   const std::string& method() const { return setup_->options.text("method"); }
 
-  void warn_of_unknown_groups(Finishing& finishing) const {
+  void warn_of_unknown_groups(FinishContext& context) const {
     std::vector<std::string> known;
     for (const auto& entry : *settled_) known.push_back(entry.first);
     const NameIndex index(known);
     for (const std::string& group : setup_->options.words("groups")) {
       if (!index.find(group))
-        finishing.note(Topic::warning, 0,
-                       fmt::format("it has a value for the group {}, which no row is in.{}", in_quotes(group),
-                                   suggestion(group, known, "The groups are")));
+        context.note(Topic::warning, 0,
+                     fmt::format("it has a value for the group {}, which no row is in.{}", in_quotes(group),
+                                 suggestion(group, known, "The groups are")));
     }
   }
 
@@ -179,38 +179,38 @@ StepType fill_step() {
               {"indicator", false, "Add a 0/1 column that marks the gaps, where the training rows have any."},
               {"group", "", "A column whose groups are each filled from their own rows."},
               {.name = "value",
-               .fallback = 0.0,
+               .default_value = 0.0,
                .help = "A number for numbers, or text for categories.",
                .methods = {"constant"},
                .number_or_text = true},
               {.name = "groups",
-               .fallback = none,
+               .default_value = none,
                .help = "Groups that have a value of their own.",
                .methods = {"constant"},
                .number_or_text = true},
               {.name = "values",
-               .fallback = none,
+               .default_value = none,
                .help = "Their values.",
                .methods = {"constant"},
                .number_or_text = true},
               {.name = "time",
-               .fallback = "",
+               .default_value = "",
                .help = "The column that orders the rows. Without it, they are one apart.",
                .methods = neighbours},
               {.name = "time_of_day",
-               .fallback = "",
+               .default_value = "",
                .help = "A column of times of day, for a time that has only dates.",
                .methods = neighbours},
               {.name = "max_gap",
-               .fallback = "",
+               .default_value = "",
                .help = "Leave longer runs of gaps: a number of rows, or a duration such as \"3h\".",
                .methods = neighbours,
-               .least = 1,
+               .min = 1,
                .whole = true,
                .number_or_text = true},
           },
-      .learn = RuleLearner<FillState>::make,
-      .load = load_rules<load_filling>,
+      .learn = RuleLearner<ImputerState>::make,
+      .load = load_rules<load_imputer>,
       .check = check_fill,
   };
 }

@@ -16,9 +16,9 @@ namespace {
 
 constexpr std::array<std::string_view, 4> kNeighbourNames = {"previous", "next", "nearest", "linear"};
 
-class Filling : public Rule {
+class Imputer : public Rule {
  public:
-  explicit Filling(GapRecord record) : record_(std::move(record)) {}
+  explicit Imputer(GapRecord record) : record_(std::move(record)) {}
 
   void save(Json& entry) const override {
     if (!record_.indicator.empty()) entry["indicator"] = record_.indicator;
@@ -29,7 +29,7 @@ class Filling : public Rule {
     return record_.indicator.empty() ? Layout{input} : Layout{input, input.made(record_.indicator, Role::indicator)};
   }
 
-  void apply(const Column& input, const Context& context, std::span<Column> outputs, Oddities& changes) const final {
+  void apply(const Column& input, const Context& context, std::span<Column> outputs, CellCounter& changes) const final {
     outputs[0] = fill(input, context, changes.count);
     if (record_.indicator.empty()) return;
     Reals marks(size(input));
@@ -41,7 +41,7 @@ class Filling : public Rule {
     outputs[1] = std::move(marks);
   }
 
-  void describe(const Oddities& changes, std::size_t rows, Findings& findings) const final {
+  void describe(const CellCounter& changes, std::size_t rows, Findings& findings) const final {
     record_.share.describe({Topic::filled, "", changes.count, counted(changes.count, "gap") + " filled"}, rows,
                            reads_neighbours() ? "have a gap" : "have a gap that takes the fixed value", findings);
   }
@@ -52,10 +52,10 @@ class Filling : public Rule {
   GapRecord record_;
 };
 
-class ValueFilling final : public Filling {
+class ValueImputer final : public Imputer {
  public:
-  ValueFilling(FillValues values, GapRecord record)
-      : Filling(std::move(record)), values_(std::move(values)), groups_(values_.groups) {}
+  ValueImputer(FillValues values, GapRecord record)
+      : Imputer(std::move(record)), values_(std::move(values)), groups_(values_.groups) {}
 
   bool takes(Kind kind) const override { return kind == (values_.levels.empty() ? Kind::number : Kind::category); }
 
@@ -64,7 +64,7 @@ class ValueFilling final : public Filling {
     entry["value"] = values[0];
     values.erase(0);
     if (!values.empty()) entry.update({{"groups", values_.groups}, {"values", std::move(values)}});
-    Filling::save(entry);
+    Imputer::save(entry);
   }
 
  private:
@@ -77,7 +77,7 @@ class ValueFilling final : public Filling {
       return output;
     }
     filled += count_gaps(input);
-    Oddities unseen;
+    CellCounter unseen;
     const Buffer<std::int32_t> groups = by_group ? groups_.look_up(*context.groups, unseen) : Buffer<std::int32_t>();
     const auto value_for = [&](std::size_t row) { return by_group ? groups[row] + 1 : 0; };
     if (reals != nullptr) {
@@ -102,10 +102,10 @@ class ValueFilling final : public Filling {
   LevelIndex groups_;
 };
 
-class NeighbourFilling final : public Filling {
+class NeighbourImputer final : public Imputer {
  public:
-  NeighbourFilling(const Options& options, GapRecord record)
-      : Filling(std::move(record)),
+  NeighbourImputer(const Options& options, GapRecord record)
+      : Imputer(std::move(record)),
         method_(static_cast<Neighbour>(choose("method", options.text("method"), kNeighbourNames))),
         longest_(longest_gap(options)) {}
 
@@ -116,7 +116,7 @@ class NeighbourFilling final : public Filling {
   Column fill(const Column& input, const Context& context, std::size_t& filled) const override {
     const std::size_t gaps = count_gaps(input);
     Column output =
-        gaps == 0 ? input : context.timeline.fill(input, method_, longest_, context.seams, context.batch->number);
+        gaps == 0 ? input : context.timeline.fill(input, method_, longest_, context.gap_runs, context.batch->number);
     filled += gaps - count_gaps(output);
     return output;
   }
@@ -127,8 +127,8 @@ class NeighbourFilling final : public Filling {
 
 }  // namespace
 
-std::unique_ptr<Rule> make_value_filling(FillValues values, GapRecord record) {
-  return std::make_unique<ValueFilling>(std::move(values), std::move(record));
+std::unique_ptr<Rule> make_value_imputer(FillValues values, GapRecord record) {
+  return std::make_unique<ValueImputer>(std::move(values), std::move(record));
 }
 
 bool fills_from_neighbours(const Options& options) {
@@ -162,13 +162,13 @@ LongestGap longest_gap(const Options& options) {
        in_quotes(text));
 }
 
-std::unique_ptr<Rule> make_neighbour_filling(const Options& options, GapRecord record) {
-  return std::make_unique<NeighbourFilling>(options, std::move(record));
+std::unique_ptr<Rule> make_neighbour_imputer(const Options& options, GapRecord record) {
+  return std::make_unique<NeighbourImputer>(options, std::move(record));
 }
 
-std::unique_ptr<Rule> load_filling(const Options& options, JsonReader& entry) {
-  GapRecord record{entry.has("indicator") ? entry.text("indicator") : "", UsualShare(entry)};
-  if (fills_from_neighbours(options)) return make_neighbour_filling(options, std::move(record));
+std::unique_ptr<Rule> load_imputer(const Options& options, JsonReader& entry) {
+  GapRecord record{entry.has("indicator") ? entry.text("indicator") : "", DriftBaseline(entry)};
+  if (fills_from_neighbours(options)) return make_neighbour_imputer(options, std::move(record));
   FillValues values;
   const bool by_group = entry.has("groups");
   if (by_group) values.groups = entry.texts("groups");
@@ -181,7 +181,7 @@ std::unique_ptr<Rule> load_filling(const Options& options, JsonReader& entry) {
   }
   if (values.levels.size() + values.numbers.size() != values.groups.size() + 1)
     fail("there must be a value for each group");
-  return make_value_filling(std::move(values), std::move(record));
+  return make_value_imputer(std::move(values), std::move(record));
 }
 
 }  // namespace tamis

@@ -1,4 +1,4 @@
-// The rules of the step that fills gaps.
+// The rules that impute gaps.
 #pragma once
 
 #include <memory>
@@ -10,10 +10,10 @@
 
 namespace tamis {
 
-// What every filling has.
+// What every imputer has.
 struct GapRecord {
   std::string indicator;  // The name of a column that marks the gaps, or nothing.
-  UsualShare share;
+  DriftBaseline share;
 };
 
 // Reals, or levels. The first value is for any row, and the others for the rows of each of `groups`.
@@ -23,13 +23,13 @@ struct FillValues {
   std::vector<std::string> levels;
 };
 
-std::unique_ptr<Rule> make_value_filling(FillValues values, GapRecord record);
+std::unique_ptr<Rule> make_value_imputer(FillValues values, GapRecord record);
 
 bool fills_from_neighbours(const Options& options);
 // A `max_gap` that is neither rows nor a duration is an error.
 LongestGap longest_gap(const Options& options);
-std::unique_ptr<Rule> make_neighbour_filling(const Options& options, GapRecord record);
+std::unique_ptr<Rule> make_neighbour_imputer(const Options& options, GapRecord record);
 
-std::unique_ptr<Rule> load_filling(const Options& options, JsonReader& entry);
+std::unique_ptr<Rule> load_imputer(const Options& options, JsonReader& entry);
 
 }  // namespace tamis

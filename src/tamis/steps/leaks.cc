@@ -48,7 +48,7 @@ class LeakState {
         slot_(&slot),
         known_(!setup.training.has_target),
         gaps_(classes()),
-        link_(classes()),
+        association_(classes()),
         has_levels_(slot.kind == Kind::category || classes() > 0) {}
 
   bool wants_rows() const { return !known_; }
@@ -57,7 +57,7 @@ class LeakState {
     for (std::size_t row = 0; classes() > 0 && row < batch.rows; ++row)
       gaps_[static_cast<std::size_t>(batch.target[row])] += is_gap(column, row) ? 1 : 0;
     if (const auto* values = std::get_if<Reals>(&column)) {
-      link_.update(*values, batch.target);
+      association_.update(*values, batch.target);
       count_ += extent_of(*values).count;
       add_first_rows(*values, batch.target);
     }
@@ -87,7 +87,7 @@ class LeakState {
 
   void merge(const LeakState& later) {
     for (std::size_t k = 0; k < gaps_.size(); ++k) gaps_[k] += later.gaps_[k];
-    link_.merge(later.link_);
+    association_.merge(later.association_);
     count_ += later.count_;
     add_first_rows(later.first_values_, later.first_targets_);
     has_levels_ &= later.has_levels_;
@@ -103,7 +103,7 @@ class LeakState {
 
   void end_pass() { known_ = true; }
   void serialise(Archive& archive) {
-    archive(known_, gaps_, link_, count_, first_values_, first_targets_, has_levels_, levels_);
+    archive(known_, gaps_, association_, count_, first_values_, first_targets_, has_levels_, levels_);
   }
 
   static void compare(std::span<LeakState> states) {
@@ -115,7 +115,8 @@ class LeakState {
     for (LeakState& state : states) {
       if (state.classes() == 0 && varies_widely(state.first_values_)) factors.push_back(&state);
     }
-    std::ranges::stable_sort(factors, std::greater(), [](const LeakState* state) { return state->link_.strength(); });
+    std::ranges::stable_sort(factors, std::greater(),
+                             [](const LeakState* state) { return state->association_.strength(); });
     factors.resize(std::min(factors.size(), kMostProductColumns));
     for (std::size_t i = 0; i < factors.size(); ++i) {
       for (std::size_t j = 0; j < i; ++j) {
@@ -125,28 +126,28 @@ class LeakState {
     }
   }
 
-  std::unique_ptr<Rule> finish(Finishing& finishing) const {
+  std::unique_ptr<Rule> finish(FinishContext& context) const {
     const Training& training = setup_->training;
     if (!training.has_target) return nullptr;
     const bool is_kept = training.keep.contains(slot_->source);
-    if (marked_ != nullptr && !marked_->why_leak(marked_->link_of_levels()).empty())
+    if (marked_ != nullptr && !marked_->why_leak(marked_->association_of_levels()).empty())
       return is_kept ? nullptr : make_removal();
-    const double level_link = link_of_levels();
-    std::string why = why_leak(level_link);
+    const double level_association = association_of_levels();
+    std::string why = why_leak(level_association);
     if (!why.empty() && !is_kept) {
       // The column itself stays if only its marks leak.
-      finishing.note(marked_ != nullptr ? Topic::warning : Topic::leak, 0,
-                     (marked_ != nullptr ? in_quotes(slot_->name) + " was dropped as a leak: " : "a leak: ") + why,
-                     flag_for("--keep", slot_->source));
+      context.note(marked_ != nullptr ? Topic::warning : Topic::leak, 0,
+                   (marked_ != nullptr ? in_quotes(slot_->name) + " was dropped as a leak: " : "a leak: ") + why,
+                   flag_for("--keep", slot_->source));
       return make_removal();
     }
-    if (const double strongest = std::max(link(), level_link);
+    if (const double strongest = std::max(association(), level_association);
         why.empty() && strongest >= setup_->options.number("warn_from"))
       why = fmt::format("its correlation with the target is {:.3f}", strongest);
     if (why.empty() && partner_ != nullptr)
       why = fmt::format("its product with {} gives the target", in_quotes(partner_->name));
     if (!why.empty())
-      finishing.note(
+      context.note(
           Topic::warning, 0,
           fmt::format("{}. If it is not known before the target is, give {}", why, flag_for("--drop", slot_->source)));
     return nullptr;
@@ -163,10 +164,10 @@ class LeakState {
 
   std::size_t classes() const { return setup_->training.classes; }
 
-  double link() const { return count_ >= kFewestRows ? link_.strength() : 0; }
+  double association() const { return count_ >= kFewestRows ? association_.strength() : 0; }
 
   // Empty if it is none.
-  std::string why_leak(double level_link) const {
+  std::string why_leak(double level_association) const {
     const Training& training = setup_->training;
     const double bar = setup_->options.number("drop_from");
     std::string why;
@@ -177,8 +178,8 @@ class LeakState {
           (are_the_class || are_the_rest))
         why = "its gaps mark the class " + in_quotes(training.class_names[k]);
     }
-    if (level_link >= (classes() > 0 ? 1 : bar)) why = "each of its values goes with one value of the target";
-    if (link() >= bar) why = fmt::format("its correlation with the target is {:.4f}", link());
+    if (level_association >= (classes() > 0 ? 1 : bar)) why = "each of its values goes with one value of the target";
+    if (association() >= bar) why = fmt::format("its correlation with the target is {:.4f}", association());
     return why;
   }
 
@@ -195,7 +196,7 @@ class LeakState {
   }
 
   // The correlation ratio, or for classes the root of Goodman and Kruskal's τ. Each is |r| where there are two levels.
-  double link_of_levels() const {
+  double association_of_levels() const {
     if (levels_.size() < 2) return 0;
     if (classes() == 0) {
       std::vector<Moments> groups;
@@ -223,7 +224,7 @@ class LeakState {
   const LeakState* marked_ = nullptr;  // For an indicator: the column whose marks it shows.
   bool known_;
   std::vector<std::size_t> gaps_;  // In each class.
-  Link link_;
+  TargetAssociation association_;
   std::size_t count_ = 0;
   std::vector<double> first_values_;
   std::vector<double> first_targets_;
@@ -240,15 +241,15 @@ StepType leaks_step() {
       .options =
           {
               {.name = "drop_from",
-               .fallback = 0.999,
+               .default_value = 0.999,
                .help = "The correlation with the target from which a column goes.",
-               .least = 0.5,
-               .most = 1},
+               .min = 0.5,
+               .max = 1},
               {.name = "warn_from",
-               .fallback = 0.95,
+               .default_value = 0.95,
                .help = "The correlation from which it stays with a warning.",
-               .least = 0.5,
-               .most = 1},
+               .min = 0.5,
+               .max = 1},
           },
       .learn = RuleLearner<LeakState>::make,
       .load = load_rules<load_removal>,

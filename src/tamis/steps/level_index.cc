@@ -33,7 +33,7 @@ std::int32_t LevelIndex::find(std::string_view text) const {
   return is_gap(text) ? gap_level_ : kUnseen;
 }
 
-Buffer<std::int32_t> LevelIndex::look_up(const Levels& cells, Oddities& unseen) const {
+Buffer<std::int32_t> LevelIndex::look_up(const Levels& cells, CellCounter& unseen) const {
   constexpr std::int32_t kNotMet = -2;
   std::vector<std::int32_t> by_code(cells.names.size() + 1, kNotMet);
   return Buffer<std::int32_t>::generate(cells.codes.size(), [&](std::size_t row) {
@@ -47,7 +47,7 @@ Buffer<std::int32_t> LevelIndex::look_up(const Levels& cells, Oddities& unseen) 
   });
 }
 
-UsualShare usual_unseen(const LevelCounts& counts) {
+DriftBaseline usual_unseen(const LevelCounts& counts) {
   std::size_t rows = 0;
   std::size_t alone = 0;
   for (const auto& [level, count] : counts) {
@@ -57,8 +57,8 @@ UsualShare usual_unseen(const LevelCounts& counts) {
   return {alone, rows};
 }
 
-void describe_unseen(const Oddities& unseen, std::size_t rows, UsualShare usual, Findings& findings) {
-  const std::string examples = listed(unseen.examples, Oddities::kExamples);
+void describe_unseen(const CellCounter& unseen, std::size_t rows, DriftBaseline usual, Findings& findings) {
+  const std::string examples = listed(unseen.examples, CellCounter::kExamples);
   usual.describe({Topic::unseen, "", unseen.count,
                   fmt::format("{} a level that the recipe does not know ({})",
                               counted(unseen.count, "cell has", "cells have"), examples)},

@@ -34,7 +34,7 @@ class LevelIndex {
   const std::vector<std::string>& levels() const { return levels_; }
 
   // The index of each cell's level. Cells without one are counted in `unseen`.
-  Buffer<std::int32_t> look_up(const Levels& cells, Oddities& unseen) const;
+  Buffer<std::int32_t> look_up(const Levels& cells, CellCounter& unseen) const;
 
   std::int32_t find(std::string_view text) const;
 
@@ -48,8 +48,8 @@ class LevelIndex {
 };
 
 // The share of new rows whose level training did not have is about that of the levels with one row (Good, 1953).
-UsualShare usual_unseen(const LevelCounts& counts);
+DriftBaseline usual_unseen(const LevelCounts& counts);
 
-void describe_unseen(const Oddities& unseen, std::size_t rows, UsualShare usual, Findings& findings);
+void describe_unseen(const CellCounter& unseen, std::size_t rows, DriftBaseline usual, Findings& findings);
 
 }  // namespace tamis

@@ -96,28 +96,28 @@ class MergeLearner final : public Learner {
   }
 
   std::unique_ptr<Step> finish(Findings& findings) override {
-    if (width() == 0) return make_mixture({}, {});
+    if (width() == 0) return make_projection({}, {});
     if (!std::exchange(has_moments_, true)) return nullptr;
     Dense sums(width(), sums_.size() / width());
     sums.values() = std::move(sums_);
-    Finishing finishing(*setup_, findings);
-    std::vector<MixtureOutput> outputs =
-        is_pca() ? components(std::move(sums), finishing) : cluster_means(sums, finishing);
+    FinishContext context(*setup_, findings);
+    std::vector<ProjectionOutput> outputs =
+        is_pca() ? components(std::move(sums), context) : cluster_means(sums, context);
     // Only the columns that go into an output are replaced.
-    std::vector<MixtureInput> inputs;
+    std::vector<ProjectionInput> inputs;
     std::map<std::size_t, std::size_t> places;
-    for (MixtureOutput& output : outputs) {
+    for (ProjectionOutput& output : outputs) {
       for (std::size_t& i : output.inputs) {
         if (places.emplace(i, inputs.size()).second) {
           inputs.push_back({slot(i).name, is_pca() || standardises() ? moments_[i].mean() : 0, spread(i)});
-          finishing.turn_to(slot(i));
-          finishing.note(Topic::merged, moments_[i].count(),
-                         "merged into " + (is_pca() ? counted(outputs.size(), "principal component") : output.name));
+          context.turn_to(slot(i));
+          context.note(Topic::merged, moments_[i].count(),
+                       "merged into " + (is_pca() ? counted(outputs.size(), "principal component") : output.name));
         }
         i = places[i];
       }
     }
-    return make_mixture(std::move(inputs), std::move(outputs));
+    return make_projection(std::move(inputs), std::move(outputs));
   }
 
  private:
@@ -142,7 +142,7 @@ class MergeLearner final : public Learner {
     }
   }
 
-  std::vector<MixtureOutput> components(Dense sums, Finishing& finishing) const {
+  std::vector<ProjectionOutput> components(Dense sums, FinishContext& context) const {
     const Job& job = setup_->job;
     const Dense rows = keeps_rows_ ? std::move(sums) : Dense();  // A column for each row.
     Spectrum spectrum =
@@ -150,14 +150,14 @@ class MergeLearner final : public Learner {
     const double total = std::reduce(spectrum.values.begin(), spectrum.values.end());
     const double wanted = setup_->options.number("components");
     const double freedom = std::max(1.0, static_cast<double>(setup_->training.rows()) - 1);
-    std::vector<MixtureOutput> outputs;
+    std::vector<ProjectionOutput> outputs;
     for (double explained = 0; outputs.size() < spectrum.values.size(); explained += outputs.back().share) {
       const std::size_t k = outputs.size();
       if (k > 0 && (wanted == std::floor(wanted) ? static_cast<double>(k) == wanted : explained > wanted || total == 0))
         break;
       const std::span<const double> vector = spectrum.vectors.column(k);
-      MixtureOutput& output =
-          outputs.emplace_back(finishing.claim_name(fmt::format("pca{}", k)), std::vector<std::size_t>(width()));
+      ProjectionOutput& output =
+          outputs.emplace_back(context.claim_name(fmt::format("pca{}", k)), std::vector<std::size_t>(width()));
       std::iota(output.inputs.begin(), output.inputs.end(), 0);
       output.weights = keeps_rows_ ? multiply(rows.view(), as_matrix(vector), job).values()
                                    : std::vector(vector.begin(), vector.end());
@@ -174,11 +174,11 @@ class MergeLearner final : public Learner {
     return outputs;
   }
 
-  std::vector<MixtureOutput> cluster_means(const Dense& products, Finishing& finishing) const {
-    std::vector<MixtureOutput> outputs;
+  std::vector<ProjectionOutput> cluster_means(const Dense& products, FinishContext& context) const {
+    std::vector<ProjectionOutput> outputs;
     for (const std::vector<std::size_t>& cluster : clusters_of(products, setup_->options.number("threshold"))) {
-      finishing.turn_to(slot(cluster[0]));
-      MixtureOutput& output = outputs.emplace_back(finishing.make_name("cluster"), cluster);
+      context.turn_to(slot(cluster[0]));
+      ProjectionOutput& output = outputs.emplace_back(context.make_name("cluster"), cluster);
       for (const std::size_t i : cluster)
         output.weights.push_back(std::copysign(1 / static_cast<double>(cluster.size()), products(cluster[0], i)));
     }
@@ -213,20 +213,23 @@ StepType merge_step() {
                {"pca", "cluster"}},
               {"standardise", true, "Take z-scores first, so that units do not matter."},
               {.name = "components",
-               .fallback = 0.95,
+               .default_value = 0.95,
                .help = "How many to keep; below 1, the share of the variance to exceed; 0 for all.",
                .methods = {"pca"},
-               .least = 0},
-              {.name = "whiten", .fallback = false, .help = "Give each component a variance of 1.", .methods = {"pca"}},
+               .min = 0},
+              {.name = "whiten",
+               .default_value = false,
+               .help = "Give each component a variance of 1.",
+               .methods = {"pca"}},
               {.name = "threshold",
-               .fallback = 0.9,
+               .default_value = 0.9,
                .help = "The least |r| between any two columns of a cluster.",
                .methods = {"cluster"},
-               .least = 0.01,
-               .most = 1},
+               .min = 0.01,
+               .max = 1},
           },
       .learn = [](const Setup& setup) -> std::unique_ptr<Learner> { return std::make_unique<MergeLearner>(setup); },
-      .load = load_mixture,
+      .load = load_projection,
       .check = check_merge,
   };
 }

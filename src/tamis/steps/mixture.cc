@@ -13,16 +13,16 @@
 namespace tamis {
 namespace {
 
-class Mixture final : public Step {
+class LinearProjection final : public Step {
  public:
-  Mixture(std::vector<MixtureInput> inputs, std::vector<MixtureOutput> outputs)
+  LinearProjection(std::vector<ProjectionInput> inputs, std::vector<ProjectionOutput> outputs)
       : inputs_(std::move(inputs)), outputs_(std::move(outputs)) {}
 
   Layout bind(const Layout& input) override {
     const NameIndex index(names_of(input));
     positions_.clear();
     is_taken_.assign(input.size(), false);
-    for (const MixtureInput& taken : inputs_) {
+    for (const ProjectionInput& taken : inputs_) {
       const auto found = index.find_exactly(taken.name);
       if (!found) fail("no column {} reaches it", in_quotes(taken.name));
       if (input[*found].kind != Kind::number || input[*found].role == Role::passed)
@@ -50,21 +50,21 @@ class Mixture final : public Step {
 
   bool restrict_to(const Layout& input) override {
     const NameIndex index(names_of(input));
-    const auto is_absent = [&](const MixtureInput& taken) { return !index.find_exactly(taken.name); };
-    std::erase_if(outputs_, [&](const MixtureOutput& output) {
+    const auto is_absent = [&](const ProjectionInput& taken) { return !index.find_exactly(taken.name); };
+    std::erase_if(outputs_, [&](const ProjectionOutput& output) {
       return std::ranges::any_of(output.inputs, [&](std::size_t i) { return is_absent(inputs_[i]); });
     });
     std::vector<std::size_t> renumbered;
-    for (std::size_t kept = 0; const MixtureInput& taken : inputs_)
+    for (std::size_t kept = 0; const ProjectionInput& taken : inputs_)
       renumbered.push_back(is_absent(taken) ? kept : kept++);
-    for (MixtureOutput& output : outputs_) {
+    for (ProjectionOutput& output : outputs_) {
       for (std::size_t& i : output.inputs) i = renumbered[i];
     }
     std::erase_if(inputs_, is_absent);
     return !inputs_.empty();
   }
 
-  void apply(Batch& batch, std::span<Oddities> /*changes*/) const override {
+  void apply(Batch& batch, std::span<CellCounter> /*changes*/) const override {
     constexpr std::size_t kBlock = 256;
     Reals sums(batch.rows * outputs_.size());
     Dense standard(std::min(kBlock, batch.rows), inputs_.size());
@@ -95,7 +95,7 @@ class Mixture final : public Step {
     std::vector<std::vector<const double*>> terms(inputs_.size());
     std::vector<std::vector<double>> weights(inputs_.size());
     for (std::size_t k = 0; k < outputs_.size(); ++k) {
-      const MixtureOutput& output = outputs_[k];
+      const ProjectionOutput& output = outputs_[k];
       const double length = dot(output.weights, output.weights);
       for (std::size_t i = 0; length > 0 && i < output.inputs.size(); ++i) {
         terms[output.inputs[i]].push_back(
@@ -119,9 +119,9 @@ class Mixture final : public Step {
   void save(Json& entry) const override {
     Json columns = Json::array();
     Json outputs = Json::array();
-    for (const MixtureInput& input : inputs_)
+    for (const ProjectionInput& input : inputs_)
       columns.push_back({{"name", input.name}, {"centre", input.centre}, {"spread", input.spread}});
-    for (const MixtureOutput& output : outputs_) {
+    for (const ProjectionOutput& output : outputs_) {
       outputs.push_back({{"name", output.name},
                          {"deviation", output.deviation},
                          {"share", output.share},
@@ -133,30 +133,30 @@ class Mixture final : public Step {
   }
 
  private:
-  std::vector<MixtureInput> inputs_;
-  std::vector<MixtureOutput> outputs_;
+  std::vector<ProjectionInput> inputs_;
+  std::vector<ProjectionOutput> outputs_;
   std::vector<std::size_t> positions_;
   std::vector<bool> is_taken_;
 };
 
 }  // namespace
 
-std::unique_ptr<Step> make_mixture(std::vector<MixtureInput> inputs, std::vector<MixtureOutput> outputs) {
-  return std::make_unique<Mixture>(std::move(inputs), std::move(outputs));
+std::unique_ptr<Step> make_projection(std::vector<ProjectionInput> inputs, std::vector<ProjectionOutput> outputs) {
+  return std::make_unique<LinearProjection>(std::move(inputs), std::move(outputs));
 }
 
-std::unique_ptr<Step> load_mixture(const Options& /*options*/, JsonReader& entry) {
-  std::vector<MixtureInput> inputs;
+std::unique_ptr<Step> load_projection(const Options& /*options*/, JsonReader& entry) {
+  std::vector<ProjectionInput> inputs;
   for (const Json& json : entry.list("columns")) {
     JsonReader input(json);
     inputs.push_back({input.text("name"), input.number("centre"), input.number("spread")});
     if (inputs.back().spread <= 0) fail("\"spread\" must be above zero");
     input.finish();
   }
-  std::vector<MixtureOutput> outputs;
+  std::vector<ProjectionOutput> outputs;
   for (const Json& json : entry.list("outputs")) {
     JsonReader reader(json);
-    MixtureOutput& output =
+    ProjectionOutput& output =
         outputs.emplace_back(reader.text("name"), std::vector<std::size_t>(), reader.numbers("weights"),
                              reader.number("deviation"), reader.number("share"));
     for (const double i : reader.numbers("inputs")) {
@@ -166,7 +166,7 @@ std::unique_ptr<Step> load_mixture(const Options& /*options*/, JsonReader& entry
     if (output.inputs.size() != output.weights.size()) fail("there must be a weight for each input");
     reader.finish();
   }
-  return make_mixture(std::move(inputs), std::move(outputs));
+  return make_projection(std::move(inputs), std::move(outputs));
 }
 
 }  // namespace tamis

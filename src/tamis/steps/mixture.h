@@ -10,13 +10,13 @@
 namespace tamis {
 
 // Each input enters as (value − centre) / spread, and a gap as 0.
-struct MixtureInput {
+struct ProjectionInput {
   std::string name;
   double centre = 0;
   double spread = 1;
 };
 
-struct MixtureOutput {
+struct ProjectionOutput {
   std::string name;
   std::vector<std::size_t> inputs;
   std::vector<double> weights;
@@ -25,8 +25,8 @@ struct MixtureOutput {
 };
 
 // The outputs come after the columns that it leaves. The inverse holds for outputs that are orthogonal.
-std::unique_ptr<Step> make_mixture(std::vector<MixtureInput> inputs, std::vector<MixtureOutput> outputs);
+std::unique_ptr<Step> make_projection(std::vector<ProjectionInput> inputs, std::vector<ProjectionOutput> outputs);
 
-std::unique_ptr<Step> load_mixture(const Options& options, JsonReader& entry);
+std::unique_ptr<Step> load_projection(const Options& options, JsonReader& entry);
 
 }  // namespace tamis

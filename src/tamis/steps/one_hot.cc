@@ -19,7 +19,7 @@ class OneHot final : public Rule {
   };
 
   // The levels in `base` are known, and give 0 in every column.
-  OneHot(std::vector<Dummy> dummies, std::vector<std::string> base, UsualShare usual, GapWords gap_words)
+  OneHot(std::vector<Dummy> dummies, std::vector<std::string> base, DriftBaseline usual, GapWords gap_words)
       : dummies_(std::move(dummies)), base_(std::move(base)), usual_(usual) {
     std::map<std::string, std::size_t> places;
     for (const std::string& level : base_) places[level] = dummies_.size();
@@ -56,7 +56,8 @@ class OneHot final : public Rule {
     return layout;
   }
 
-  void apply(const Column& input, const Context& context, std::span<Column> outputs, Oddities& changes) const override {
+  void apply(const Column& input, const Context& context, std::span<Column> outputs,
+             CellCounter& changes) const override {
     const Batch& batch = *context.batch;
     const Buffer<std::int32_t> levels = index_.look_up(to_levels(input), changes);
     Reals block(batch.rows * dummies_.size());
@@ -68,7 +69,7 @@ class OneHot final : public Rule {
     for (std::size_t i = 0; i < dummies_.size(); ++i) outputs[i] = block.slice(i * batch.rows, batch.rows);
   }
 
-  void describe(const Oddities& changes, std::size_t rows, Findings& findings) const override {
+  void describe(const CellCounter& changes, std::size_t rows, Findings& findings) const override {
     describe_unseen(changes, rows, usual_, findings);
   }
 
@@ -76,7 +77,7 @@ class OneHot final : public Rule {
   std::vector<Dummy> dummies_;
   std::vector<std::string> base_;
   LevelIndex index_;
-  UsualShare usual_;
+  DriftBaseline usual_;
   std::vector<std::size_t> dummy_of_;  // For an unseen level, and then for each known one.
 };
 
@@ -144,7 +145,7 @@ std::string count_of_levels(std::size_t count) {
   return (count > kMostTalliedLevels ? "over " : "") + counted(std::min(count, kMostTalliedLevels), "level");
 }
 
-std::unique_ptr<Rule> make_one_hot(const LevelTally& tally, const Options& options, Finishing& finishing) {
+std::unique_ptr<Rule> make_one_hot(const LevelTally& tally, const Options& options, FinishContext& context) {
   const LevelCounts& counts = tally.counts();
   const bool has_more = tally.others() > 0;
   const bool pools_any = options.text("pool") == "any";
@@ -163,15 +164,15 @@ std::unique_ptr<Rule> make_one_hot(const LevelTally& tally, const Options& optio
   std::vector<OneHot::Dummy> dummies;
   dummies.reserve(common.size() + 1);
   for (const std::string& level : common)
-    dummies.push_back({finishing.make_name(level.empty() ? "missing" : level), {level}});
+    dummies.push_back({context.make_name(level.empty() ? "missing" : level), {level}});
   std::string text = count_of_levels(has_more ? kMostTalliedLevels + 1 : counts.size()) + ", one-hot";
   if (!rare.empty() || has_more) {
     text += fmt::format(" with {} rare ones pooled", has_more ? "the" : grouped(rare.size()));
-    dummies.push_back({finishing.make_name("other"), std::move(rare), options.flag("pool_unseen")});
+    dummies.push_back({context.make_name("other"), std::move(rare), options.flag("pool_unseen")});
   }
-  finishing.note(Topic::encoded, rows, std::move(text));
+  context.note(Topic::encoded, rows, std::move(text));
   return std::make_unique<OneHot>(std::move(dummies), std::move(base),
-                                  has_more ? UsualShare(tally.others(), rows) : usual_unseen(counts),
+                                  has_more ? DriftBaseline(tally.others(), rows) : usual_unseen(counts),
                                   gap_words_of(options));
 }
 
@@ -184,7 +185,7 @@ std::unique_ptr<Rule> load_one_hot(const Options& options, JsonReader& entry) {
   }
   return std::make_unique<OneHot>(std::move(dummies),
                                   entry.has("base") ? entry.texts("base") : std::vector<std::string>(),
-                                  UsualShare(entry), gap_words_of(options));
+                                  DriftBaseline(entry), gap_words_of(options));
 }
 
 }  // namespace tamis

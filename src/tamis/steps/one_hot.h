@@ -15,7 +15,7 @@ namespace tamis {
 std::vector<std::string> common_levels(const LevelCounts& counts, const Options& options);
 
 // A 0/1 column for each common level, and one for the rest, which may also take unseen levels.
-std::unique_ptr<Rule> make_one_hot(const LevelTally& tally, const Options& options, Finishing& finishing);
+std::unique_ptr<Rule> make_one_hot(const LevelTally& tally, const Options& options, FinishContext& context);
 
 std::unique_ptr<Rule> load_one_hot(const Options& options, JsonReader& entry);
 

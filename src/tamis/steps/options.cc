@@ -20,8 +20,8 @@ void check_choice(const Option& option, const std::string& word) {
 void check_number(const Option& option, double number) {
   if (!std::isfinite(number) || (option.whole && number != std::floor(number)))
     fail("{} must be a {}number, not {}", option.name, option.whole ? "whole " : "", number);
-  if (number < option.least) fail("{} must be at least {}, not {}", option.name, option.least, number);
-  if (number > option.most) fail("{} must be at most {}, not {}", option.name, option.most, number);
+  if (number < option.min) fail("{} must be at least {}, not {}", option.name, option.min, number);
+  if (number > option.max) fail("{} must be at most {}, not {}", option.name, option.max, number);
 }
 
 bool is_list(const Value& value) { return value.index() >= Value(std::vector<std::string>()).index(); }
@@ -30,7 +30,7 @@ void check_method(std::span<const Option> declared, const Option& option, const 
   if (option.methods.empty()) return;
   const auto given = others.find("method");
   const Option& method = *std::ranges::find(declared, "method", &Option::name);
-  const auto* word = std::get_if<std::string>(given == others.end() ? &method.fallback : &given->second);
+  const auto* word = std::get_if<std::string>(given == others.end() ? &method.default_value : &given->second);
   if (word != nullptr && std::ranges::count(method.choices, *word) > 0 &&
       std::ranges::count(option.methods, *word) == 0)
     fail("{} is for {}, not {}", option.name,
@@ -49,12 +49,12 @@ Value check_option(std::span<const Option> declared, std::string_view name, Valu
     fail("there is no option {}.{}", in_quotes(name), suggestion(name, names, "The options are"));
   }
   check_method(declared, *option, others);
-  if (const auto* word = std::get_if<std::string>(&value); word != nullptr && is_list(option->fallback))
+  if (const auto* word = std::get_if<std::string>(&value); word != nullptr && is_list(option->default_value))
     value = std::vector{*word};
-  const bool is_either =
-      option->number_or_text && !std::holds_alternative<bool>(value) && is_list(value) == is_list(option->fallback);
-  if (value.index() != option->fallback.index() && !is_either)
-    fail("{} must be {}", name, kTypes[option->fallback.index()]);
+  const bool is_either = option->number_or_text && !std::holds_alternative<bool>(value) &&
+                         is_list(value) == is_list(option->default_value);
+  if (value.index() != option->default_value.index() && !is_either)
+    fail("{} must be {}", name, kTypes[option->default_value.index()]);
   if (const auto* word = std::get_if<std::string>(&value)) check_choice(*option, *word);
   if (const auto* number = std::get_if<double>(&value)) check_number(*option, *number);
   if (const auto* words = std::get_if<std::vector<std::string>>(&value)) {
@@ -68,7 +68,7 @@ Value check_option(std::span<const Option> declared, std::string_view name, Valu
 
 Options::Options(std::span<const Option> declared, const Values& given) {
   for (const auto& [name, value] : given) values_[name] = check_option(declared, name, value, given);
-  for (const Option& option : declared) values_.emplace(option.name, option.fallback);
+  for (const Option& option : declared) values_.emplace(option.name, option.default_value);
 }
 
 bool Options::is_number(std::string_view name) const {

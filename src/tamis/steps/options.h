@@ -17,12 +17,12 @@ using Values = std::map<std::string, Value, std::less<>>;
 
 struct Option {
   std::string name;
-  Value fallback;  // Its type is the option's.
+  Value default_value;  // Its type is the option's.
   std::string help;
   std::vector<std::string> choices;  // For text, or a list of texts, that cannot be just anything.
   std::vector<std::string> methods;  // Those that it is for, if not all.
-  double least = -1e308;             // For numbers.
-  double most = 1e308;
+  double min = -1e308;               // For numbers.
+  double max = 1e308;
   bool whole = false;
   bool number_or_text = false;  // Either will do, or a list of either.
 };

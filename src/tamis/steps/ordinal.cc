@@ -12,7 +12,7 @@ namespace {
 class Ordinal final : public Rule {
  public:
   // A blank cell is always a gap. So are the words that stand in for one, if `has_gap_words`.
-  Ordinal(std::vector<std::string> order, double unseen, UsualShare usual, GapWords gap_words, bool has_gap_words)
+  Ordinal(std::vector<std::string> order, double unseen, DriftBaseline usual, GapWords gap_words, bool has_gap_words)
       : order_(std::move(order)), unseen_(unseen), usual_(usual), has_gap_words_(has_gap_words) {
     std::vector<std::string> levels = order_;
     levels.emplace_back();
@@ -29,7 +29,7 @@ class Ordinal final : public Rule {
   Layout outputs(const Slot& input) const override { return {input.made(input.name, Role::measure)}; }
 
   void apply(const Column& input, const Context& /*context*/, std::span<Column> outputs,
-             Oddities& changes) const override {
+             CellCounter& changes) const override {
     const Buffer<std::int32_t> places = index_.look_up(to_levels(input), changes);
     outputs[0] = Reals::generate(places.size(), [&](std::size_t row) -> double {
       if (places[row] == LevelIndex::kUnseen) return unseen_;
@@ -37,7 +37,7 @@ class Ordinal final : public Rule {
     });
   }
 
-  void describe(const Oddities& changes, std::size_t rows, Findings& findings) const override {
+  void describe(const CellCounter& changes, std::size_t rows, Findings& findings) const override {
     describe_unseen(changes, rows, usual_, findings);
   }
 
@@ -47,16 +47,16 @@ class Ordinal final : public Rule {
   std::vector<std::string> order_;
   double unseen_;
   LevelIndex index_;
-  UsualShare usual_;
+  DriftBaseline usual_;
   bool has_gap_words_;
 };
 
 }  // namespace
 
-std::unique_ptr<Rule> make_ordinal(const LevelCounts& counts, const Options& options, Finishing& finishing) {
+std::unique_ptr<Rule> make_ordinal(const LevelCounts& counts, const Options& options, FinishContext& context) {
   std::vector<std::string> order = options.words("order");
-  if (const auto own = finishing.training().orders.find(finishing.slot().name);
-      order.empty() && own != finishing.training().orders.end())
+  if (const auto own = context.training().orders.find(context.slot().name);
+      order.empty() && own != context.training().orders.end())
     order = own->second;
   const bool is_sorted = order.empty();
   std::size_t cells = 0;
@@ -72,15 +72,15 @@ std::unique_ptr<Rule> make_ordinal(const LevelCounts& counts, const Options& opt
                                         gap_words == GapWords::all || had_gaps);
   for (const auto& [level, count] : counts) {
     if (!rule->knows(level))
-      fail("column {} has the level {}, which is not in the order.{}", in_quotes(finishing.slot().name),
-           in_quotes(level), suggestion(level, order, "That has"));
+      fail("column {} has the level {}, which is not in the order.{}", in_quotes(context.slot().name), in_quotes(level),
+           suggestion(level, order, "That has"));
   }
-  finishing.note(Topic::encoded, cells, "numbered from 0 in the order " + printable(listed(order, 8)));
+  context.note(Topic::encoded, cells, "numbered from 0 in the order " + printable(listed(order, 8)));
   return rule;
 }
 
 std::unique_ptr<Rule> load_ordinal(const Options& options, JsonReader& entry) {
-  return std::make_unique<Ordinal>(entry.texts("levels"), entry.number("unseen"), UsualShare(entry),
+  return std::make_unique<Ordinal>(entry.texts("levels"), entry.number("unseen"), DriftBaseline(entry),
                                    gap_words_of(options), !entry.has("gap_words") || entry.flag("gap_words"));
 }
 

@@ -24,7 +24,7 @@ Treatment treatment_of(const Options& options) {
 
 class Fence final : public Rule {
  public:
-  Fence(Treatment treatment, Fences limits, std::string flag, UsualShare share)
+  Fence(Treatment treatment, Fences limits, std::string flag, DriftBaseline share)
       : treatment_(treatment), limits_(limits), flag_(std::move(flag)), share_(share) {}
 
   static std::unique_ptr<Rule> load(const Options& options, JsonReader& entry) {
@@ -32,7 +32,7 @@ class Fence final : public Rule {
     if (limits.low > limits.high) fail("\"low\" is above \"high\"");
     const Treatment treatment = treatment_of(options);
     return std::make_unique<Fence>(treatment, limits, treatment == Treatment::flag ? entry.text("flag") : "",
-                                   UsualShare(entry));
+                                   DriftBaseline(entry));
   }
 
   void save(Json& entry) const override {
@@ -46,7 +46,7 @@ class Fence final : public Rule {
   }
 
   void apply(const Column& input, const Context& /*context*/, std::span<Column> outputs,
-             Oddities& changes) const override {
+             CellCounter& changes) const override {
     const auto& values = std::get<Reals>(input);
     if (treatment_ == Treatment::clip) {
       Reals clipped(values.size());
@@ -69,7 +69,7 @@ class Fence final : public Rule {
     for (std::size_t row = 0; row < values.size(); ++row) dropped[row] |= is_outside(values[row]) ? 1 : 0;
   }
 
-  void describe(const Oddities& changes, std::size_t rows, Findings& findings) const override {
+  void describe(const CellCounter& changes, std::size_t rows, Findings& findings) const override {
     share_.describe(change(changes.count), rows, "lie outside the fences", findings);
   }
 
@@ -89,7 +89,7 @@ class Fence final : public Rule {
   Treatment treatment_;
   Fences limits_;
   std::string flag_;
-  UsualShare share_;
+  DriftBaseline share_;
 };
 
 // The first passes find the quartiles. One more counts the outliers, if there are any, and tries clipping them.
@@ -102,8 +102,8 @@ class OutlierState {
   OutlierState(const Setup& setup, const Slot& /*slot*/)
       : setup_(&setup),
         quartiles_(setup.options.text("quartiles") == "halves" ? QuartileRule::halves : QuartileRule::linear),
-        raw_link_(setup.training.classes),
-        clipped_link_(setup.training.classes) {
+        raw_association_(setup.training.classes),
+        clipped_association_(setup.training.classes) {
     quartiles_.expect(setup.training.rows(), setup.training.quantile_capacity);
   }
 
@@ -111,7 +111,7 @@ class OutlierState {
 
   void update(const Column& column, const Batch& batch) {
     const auto& values = std::get<Reals>(column);
-    if (phase_ == Phase::survey) {
+    if (phase_ == Phase::extent) {
       extent_.merge(extent_of(values));
       add_distinct(values);
     }
@@ -125,21 +125,21 @@ class OutlierState {
     if (!clips() || !is_careful() || !setup_->training.has_target || !exceeds(fences())) return;
     Reals clipped(values.size());
     clip(values, fences().low, fences().high, clipped.writable());
-    raw_link_.update(values, batch.target);
-    clipped_link_.update(clipped, batch.target);
+    raw_association_.update(values, batch.target);
+    clipped_association_.update(clipped, batch.target);
   }
 
   void merge(const OutlierState& later) {
     if (phase_ != Phase::trial) {
-      extent_.merge(phase_ == Phase::survey ? later.extent_ : Extent{});
+      extent_.merge(phase_ == Phase::extent ? later.extent_ : Extent{});
       add_distinct(later.distinct_);
       quartiles_.merge(later.quartiles_);
       return;
     }
     reported_ += later.reported_;
     beyond_ += later.beyond_;
-    raw_link_.merge(later.raw_link_);
-    clipped_link_.merge(later.clipped_link_);
+    raw_association_.merge(later.raw_association_);
+    clipped_association_.merge(later.clipped_association_);
   }
 
   void end_pass() {
@@ -154,14 +154,14 @@ class OutlierState {
   }
 
   void serialise(Archive& archive) {
-    archive(phase_, extent_, distinct_, quartiles_, reported_, beyond_, raw_link_, clipped_link_);
+    archive(phase_, extent_, distinct_, quartiles_, reported_, beyond_, raw_association_, clipped_association_);
   }
 
-  std::unique_ptr<Rule> finish(Finishing& finishing) const {
+  std::unique_ptr<Rule> finish(FinishContext& context) const {
     if (extent_.count == 0) return nullptr;
     const bool flat = quartiles_[0] == quartiles_[1];
     const bool few = is_careful() && distinct_.size() <= kFewValues;
-    const bool weakens = clipped_link_.strength() < raw_link_.strength() * (1 - 1e-9);
+    const bool weakens = clipped_association_.strength() < raw_association_.strength() * (1 - 1e-9);
     if (reported_ > 0 && distinct_.size() > 2) {
       const Fences box = fences(kReportedFence);
       std::string text = fmt::format("{} outside the box plot's fences ({} to {})", counted(reported_, "value"),
@@ -169,21 +169,21 @@ class OutlierState {
       if (flat) text += ", left alone since most values are equal";
       if (few && !flat) text += ", left alone since the column has few values";
       if (weakens && !few && !flat) text += ", left alone since clipping would weaken the link with the target";
-      finishing.note(Topic::outliers, reported_, std::move(text));
+      context.note(Topic::outliers, reported_, std::move(text));
     }
     const Treatment treatment = treatment_of(setup_->options);
     if (treatment == Treatment::keep || flat || few) return nullptr;
     const std::size_t count = weakens ? 0 : beyond_;
     auto rule = std::make_unique<Fence>(treatment, weakens ? Fences{extent_.min, extent_.max} : fences(),
-                                        treatment == Treatment::flag ? finishing.make_name("outlier") : "",
-                                        UsualShare(count, setup_->training.rows()));
+                                        treatment == Treatment::flag ? context.make_name("outlier") : "",
+                                        DriftBaseline(count, setup_->training.rows()));
     if (const Finding change = rule->change(count); count > 0 && treatment != Treatment::drop)
-      finishing.note(change.topic, count, change.text, is_careful() ? "--outliers keep" : "");
+      context.note(change.topic, count, change.text, is_careful() ? "--outliers keep" : "");
     return rule;
   }
 
  private:
-  enum class Phase : std::uint8_t { survey, quartiles, trial, done };
+  enum class Phase : std::uint8_t { extent, quartiles, trial, done };
 
   bool clips() const { return setup_->options.text("method") == "clip"; }
   bool is_careful() const { return setup_->options.flag("careful"); }
@@ -200,14 +200,14 @@ class OutlierState {
   }
 
   const Setup* setup_;
-  Phase phase_ = Phase::survey;
+  Phase phase_ = Phase::extent;
   Extent extent_;
   std::vector<double> distinct_;  // Until there are more than a few.
   Quantiles quartiles_;
   std::size_t reported_ = 0;
   std::size_t beyond_ = 0;
-  Link raw_link_;
-  Link clipped_link_;
+  TargetAssociation raw_association_;
+  TargetAssociation clipped_association_;
 };
 
 }  // namespace
@@ -223,9 +223,9 @@ StepType outliers_step() {
                "What to do with them. Rows are dropped only while fitting.",
                {kTreatmentNames.begin(), kTreatmentNames.end()}},
               {.name = "fence",
-               .fallback = 1.5,
+               .default_value = 1.5,
                .help = "How many IQR the fences lie beyond the quartiles.",
-               .least = 0},
+               .min = 0},
               {"quartiles", "linear", "NumPy's rule, or the medians of the two halves.", {"linear", "halves"}},
               {"careful", false, "Spare columns with few values, or whose outliers bear on the target."},
           },

@@ -22,7 +22,7 @@ class Removal final : public Rule {
   bool takes(Kind /*kind*/) const override { return true; }
   Layout outputs(const Slot& /*input*/) const override { return {}; }
   void apply(const Column& /*input*/, const Context& /*context*/, std::span<Column> /*outputs*/,
-             Oddities& /*changes*/) const override {}
+             CellCounter& /*changes*/) const override {}
   void save(Json& /*entry*/) const override {}
 };
 
@@ -32,7 +32,7 @@ Column Rule::invert(const Column& /*output*/) const { fail("it has no inverse");
 
 Layout RuleStep::bind(const Layout& input) {
   const auto positions = positions_in(input);
-  guides_ = rules_.empty() ? Guides() : find_guides(options_, input);
+  key_columns_ = rules_.empty() ? KeyColumns() : find_key_columns(options_, input);
   routes_.assign(input.size(), {});
   sources_.clear();
   for (std::size_t i = 0; i < rules_.size(); ++i) {
@@ -48,10 +48,10 @@ Layout RuleStep::bind(const Layout& input) {
     sources_.push_back(slot.source);
   }
   const auto guided = [&](Slot slot) {
-    if (!guides_.time && !guides_.group) return slot;
+    if (!key_columns_.time && !key_columns_.group) return slot;
     auto others = slot.others ? *slot.others : std::set<std::string>();
-    for (const auto guide : {guides_.time, guides_.group, guides_.time_of_day}) {
-      if (guide) input[*guide].add_sources(others);
+    for (const auto key_column : {key_columns_.time, key_columns_.group, key_columns_.time_of_day}) {
+      if (key_column) input[*key_column].add_sources(others);
     }
     slot.others = std::make_shared<std::set<std::string>>(std::move(others));
     return slot;
@@ -73,31 +73,32 @@ bool RuleStep::restrict_to(const Layout& input) {
   std::erase_if(rules_, [&](const NamedRule& named) { return !positions.contains(named.column); });
   // If a guide is gone, nothing that these rules make is needed.
   const NameIndex index(names_of(input));
-  for (const char* guide : {"time", "group", "time_of_day"}) {
-    if (options_.has(guide) && !options_.text(guide).empty() && !index.find(options_.text(guide))) rules_.clear();
+  for (const char* key_column : {"time", "group", "time_of_day"}) {
+    if (options_.has(key_column) && !options_.text(key_column).empty() && !index.find(options_.text(key_column)))
+      rules_.clear();
   }
   return !rules_.empty();
 }
 
-Context RuleStep::context_for(const Batch& batch, const Stitching* stitching) const {
+Context RuleStep::context_for(const Batch& batch, const WindowCarry* carry) const {
   Context context{.batch = &batch};
-  if (guides_.group) context.groups = to_levels(batch.columns[*guides_.group]);
+  if (key_columns_.group) context.groups = to_levels(batch.columns[*key_columns_.group]);
   if (!reads_neighbours()) return context;
   std::optional<Column> time;
-  if (guides_.time) time = batch.columns[*guides_.time];
-  if (guides_.time_of_day)
-    time = join_times(std::get<Times>(*time), std::get<Times>(batch.columns[*guides_.time_of_day]));
+  if (key_columns_.time) time = batch.columns[*key_columns_.time];
+  if (key_columns_.time_of_day)
+    time = join_times(std::get<Times>(*time), std::get<Times>(batch.columns[*key_columns_.time_of_day]));
   context.timeline = Timeline(batch.rows, time ? &*time : nullptr, context.groups ? &*context.groups : nullptr,
-                              stitching != nullptr ? stitching->first_rows[batch.number] : 0);
+                              carry != nullptr ? carry->first_rows[batch.number] : 0);
   return context;
 }
 
-bool RuleStep::stitch(const Batch& batch, Stitching& stitching) const {
-  const Context context = context_for(batch, &stitching);
-  stitching.first_rows.push_back(stitching.first_rows.back() + batch.rows);
+bool RuleStep::stitch(const Batch& batch, WindowCarry& carry) const {
+  const Context context = context_for(batch, &carry);
+  carry.first_rows.push_back(carry.first_rows.back() + batch.rows);
   for (std::size_t j = 0; j < routes_.size(); ++j) {
     const auto rule = routes_[j].rule;
-    if (rule && !context.timeline.sew(batch.columns[j], batch.number, stitching.columns[rules_[*rule].column]))
+    if (rule && !context.timeline.carry_over(batch.columns[j], batch.number, carry.columns[rules_[*rule].column]))
       return false;
   }
   return true;
@@ -107,15 +108,15 @@ void RuleStep::serialise_for_training(Archive& archive) {
   for (const NamedRule& named : rules_) named.rule->serialise_for_training(archive);
 }
 
-void RuleStep::apply_rules(Batch& batch, std::span<Oddities> changes, const Stitching* stitching) const {
+void RuleStep::apply_rules(Batch& batch, std::span<CellCounter> changes, const WindowCarry* carry) const {
   if (rules_.empty()) return;
-  Context context = context_for(batch, stitching);
+  Context context = context_for(batch, carry);
   std::vector<Column> output(width_);
   for (std::size_t j = 0; j < routes_.size(); ++j) {
     const Route& route = routes_[j];
     Column input = std::move(batch.columns[j]);
     if (route.rule) {
-      if (stitching != nullptr) context.seams = &stitching->columns.at(rules_[*route.rule].column);
+      if (carry != nullptr) context.gap_runs = &carry->columns.at(rules_[*route.rule].column);
       rules_[*route.rule].rule->apply(input, context, std::span(output).subspan(route.first, route.count),
                                       changes[*route.rule]);
     } else {
@@ -125,7 +126,7 @@ void RuleStep::apply_rules(Batch& batch, std::span<Oddities> changes, const Stit
   batch.columns = std::move(output);
 }
 
-void RuleStep::describe(std::span<const Oddities> changes, std::size_t rows, Findings& findings) const {
+void RuleStep::describe(std::span<const CellCounter> changes, std::size_t rows, Findings& findings) const {
   for (std::size_t i = 0; i < rules_.size(); ++i) {
     const std::size_t before = findings.size();
     if (changes[i].count > 0) rules_[i].rule->describe(changes[i], rows, findings);
@@ -169,7 +170,8 @@ std::unique_ptr<Step> load_rule_step(const Options& options, JsonReader& entry, 
 
 std::unique_ptr<Rule> make_removal() { return std::make_unique<Removal>(); }
 
-Finishing::Finishing(const Setup& setup, Findings& findings) : training_(&setup.training), findings_(&findings) {
+FinishContext::FinishContext(const Setup& setup, Findings& findings)
+    : training_(&setup.training), findings_(&findings) {
   for (const std::string& name : setup.training.names) names_.reserve(name);
   for (const Slot& slot : setup.input) {
     names_.reserve(slot.name);
@@ -177,13 +179,13 @@ Finishing::Finishing(const Setup& setup, Findings& findings) : training_(&setup.
   }
 }
 
-std::string Finishing::make_name(std::string_view suffix) {
+std::string FinishContext::make_name(std::string_view suffix) {
   std::string name = slot_->name + '_';
   for (const char c : safe_name(suffix)) name += c == ' ' ? '_' : c;
   return names_.claim(name);
 }
 
-void Finishing::note(Topic topic, std::size_t count, std::string text, std::string flag, double value) {
+void FinishContext::note(Topic topic, std::size_t count, std::string text, std::string flag, double value) {
   findings_->push_back({topic, slot_->source, count, std::move(text), std::move(flag), value});
 }
 

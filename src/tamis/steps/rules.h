@@ -19,7 +19,7 @@ struct Context {
   std::optional<Levels> groups;
   // Only for rules that read neighbours.
   Timeline timeline;
-  const Seams* seams = nullptr;
+  const GapRuns* gap_runs = nullptr;
 };
 
 // Its members mean what Step's do.
@@ -33,10 +33,10 @@ class Rule {
   virtual bool takes(Kind kind) const { return kind == Kind::number; }
   virtual Layout outputs(const Slot& input) const { return {input}; }
   virtual void apply(const Column& input, const Context& context, std::span<Column> outputs,
-                     Oddities& changes) const = 0;
+                     CellCounter& changes) const = 0;
   virtual bool reads_neighbours() const { return false; }
   // It is called if there were changes. The step fills in the findings' column.
-  virtual void describe(const Oddities& /*changes*/, std::size_t /*rows*/, Findings& /*findings*/) const {}
+  virtual void describe(const CellCounter& /*changes*/, std::size_t /*rows*/, Findings& /*findings*/) const {}
   virtual std::string why_rows_go() const { return {}; }
   virtual void mark_rows(const Column& /*input*/, std::span<std::uint8_t> /*dropped*/) const {}
   virtual Column invert(const Column& output) const;
@@ -55,15 +55,15 @@ class RuleStep : public Step {
 
   Layout bind(const Layout& input) override;
   bool restrict_to(const Layout& input) override;
-  void apply(Batch& batch, std::span<Oddities> changes) const override { apply_rules(batch, changes, nullptr); }
-  bool stitch(const Batch& batch, Stitching& stitching) const override;
-  void apply_stitched(Batch& batch, std::span<Oddities> changes, const Stitching& stitching) const override {
-    apply_rules(batch, changes, &stitching);
+  void apply(Batch& batch, std::span<CellCounter> changes) const override { apply_rules(batch, changes, nullptr); }
+  bool stitch(const Batch& batch, WindowCarry& carry) const override;
+  void apply_stitched(Batch& batch, std::span<CellCounter> changes, const WindowCarry& carry) const override {
+    apply_rules(batch, changes, &carry);
   }
   std::size_t counters() const override { return rules_.size(); }
   bool reads_neighbours() const override { return !rules_.empty() && rules_[0].rule->reads_neighbours(); }
-  std::optional<std::size_t> group() const override { return guides_.group; }
-  void describe(std::span<const Oddities> changes, std::size_t rows, Findings& findings) const override;
+  std::optional<std::size_t> group() const override { return key_columns_.group; }
+  void describe(std::span<const CellCounter> changes, std::size_t rows, Findings& findings) const override;
   std::string why_rows_go() const override { return rules_.empty() ? "" : rules_[0].rule->why_rows_go(); }
   void mark_rows(const Batch& batch, std::span<std::uint8_t> dropped) const override;
   void invert(Batch& batch) const override;
@@ -71,8 +71,8 @@ class RuleStep : public Step {
   void serialise_for_training(Archive& archive) override;
 
  private:
-  Context context_for(const Batch& batch, const Stitching* stitching) const;
-  void apply_rules(Batch& batch, std::span<Oddities> changes, const Stitching* stitching) const;
+  Context context_for(const Batch& batch, const WindowCarry* carry) const;
+  void apply_rules(Batch& batch, std::span<CellCounter> changes, const WindowCarry* carry) const;
 
   // Where an input column goes.
   struct Route {
@@ -83,7 +83,7 @@ class RuleStep : public Step {
 
   std::vector<NamedRule> rules_;
   Options options_;
-  Guides guides_;
+  KeyColumns key_columns_;
   std::vector<std::string> sources_;
   std::vector<Route> routes_;
   std::size_t width_ = 0;
@@ -102,9 +102,9 @@ std::unique_ptr<Rule> make_removal();
 inline std::unique_ptr<Rule> load_removal(const Options& /*options*/, JsonReader& /*entry*/) { return make_removal(); }
 
 // What a column's state has at hand when it makes its rule.
-class Finishing {
+class FinishContext {
  public:
-  Finishing(const Setup& setup, Findings& findings);
+  FinishContext(const Setup& setup, Findings& findings);
 
   const Slot& slot() const { return *slot_; }
   const Training& training() const { return *training_; }
@@ -186,12 +186,12 @@ class RuleLearner : public Learner {
   std::unique_ptr<Step> finish(Findings& findings) override {
     for_each_open(setup_->training.rows(), [&](std::size_t i) { states_[i].end_pass(); });
     if (wants_rows()) return nullptr;
-    Finishing finishing(*setup_, findings);
+    FinishContext context(*setup_, findings);
     if constexpr (requires { State::compare(states_); }) State::compare(states_);
     std::vector<NamedRule> rules;
     for (std::size_t i = 0; i < states_.size(); ++i) {
-      finishing.turn_to(setup_->input[positions_[i]]);
-      if (auto rule = states_[i].finish(finishing)) rules.push_back({finishing.slot().name, std::move(rule)});
+      context.turn_to(setup_->input[positions_[i]]);
+      if (auto rule = states_[i].finish(context)) rules.push_back({context.slot().name, std::move(rule)});
     }
     return std::make_unique<RuleStep>(std::move(rules), setup_->options);
   }

@@ -42,7 +42,7 @@ class Scaling final : public Rule {
   }
 
   void apply(const Column& input, const Context& /*context*/, std::span<Column> outputs,
-             Oddities& /*changes*/) const override {
+             CellCounter& /*changes*/) const override {
     const auto& values = std::get<Reals>(input);
     Reals scaled(values.size());
     standardise(values, line_.centre, line_.spread, scaled.writable());
@@ -70,7 +70,7 @@ class Logarithm final : public Rule {
   void save(Json& entry) const override { entry["offset"] = offset_; }
 
   void apply(const Column& input, const Context& context, std::span<Column> outputs,
-             Oddities& /*changes*/) const override {
+             CellCounter& /*changes*/) const override {
     const auto& values = std::get<Reals>(input);
     check(values, *context.batch);
     outputs[0] = Reals::generate(values.size(), [&](std::size_t row) {
@@ -145,19 +145,19 @@ class ScaleState {
   void end_pass() { known_ = method() != "robust" || quantiles_.end_pass(); }
   void serialise(Archive& archive) { archive(known_, moments_, quantiles_); }
 
-  std::unique_ptr<Rule> finish(Finishing& finishing) const {
+  std::unique_ptr<Rule> finish(FinishContext& context) const {
     const std::size_t count = std::max(moments_.count(), quantiles_.count());
     if (method() == "log") {
-      finishing.note(Topic::scaled, count, fmt::format("scaled as ln(x + {})", options_->number("offset")));
+      context.note(Topic::scaled, count, fmt::format("scaled as ln(x + {})", options_->number("offset")));
       return std::make_unique<Logarithm>(slot_->name, options_->number("offset"));
     }
     Line line = count == 0 ? Line{} : learned();
     if (!options_->flag("centre")) line.centre = 0;
     if (!options_->flag("spread")) line = {line.centre};
     if (slot_->role == Role::measure) {
-      finishing.note(Topic::scaled, count,
-                     fmt::format("scaled ({}) about {}, by {}", method(), rounded(line.centre),
-                                 rounded(line.spread / line.factor)));
+      context.note(Topic::scaled, count,
+                   fmt::format("scaled ({}) about {}, by {}", method(), rounded(line.centre),
+                               rounded(line.spread / line.factor)));
     }
     return std::make_unique<Scaling>(line);
   }
@@ -208,23 +208,26 @@ StepType scale_step() {
           {
               {"method", "zscore", "The formula.", {"zscore", "minmax", "decimal", "log", "robust"}},
               {.name = "range",
-               .fallback = std::vector{0.0, 1.0},
+               .default_value = std::vector{0.0, 1.0},
                .help = "Where the least and the greatest value go.",
                .methods = {"minmax"},
-               .least = -1e300,
-               .most = 1e300},
-              {.name = "offset", .fallback = 0.0, .help = "Added before the logarithm.", .methods = {"log"}},
+               .min = -1e300,
+               .max = 1e300},
+              {.name = "offset", .default_value = 0.0, .help = "Added before the logarithm.", .methods = {"log"}},
               {.name = "quantiles",
-               .fallback = std::vector{0.25, 0.75},
+               .default_value = std::vector{0.25, 0.75},
                .help = "The quantiles whose distance is the spread.",
                .methods = {"robust"},
-               .least = 0,
-               .most = 1},
+               .min = 0,
+               .max = 1},
               {.name = "centre",
-               .fallback = true,
+               .default_value = true,
                .help = "Subtract the mean or the median.",
                .methods = {"zscore", "robust"}},
-              {.name = "spread", .fallback = true, .help = "Divide by the spread.", .methods = {"zscore", "robust"}},
+              {.name = "spread",
+               .default_value = true,
+               .help = "Divide by the spread.",
+               .methods = {"zscore", "robust"}},
           },
       .learn = RuleLearner<ScaleState>::make,
       .load = load_rules<load_scaling>,

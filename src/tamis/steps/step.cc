@@ -24,8 +24,8 @@ std::size_t Training::sample_rows(std::size_t width, double share, std::size_t m
   return std::clamp(static_cast<std::size_t>(share * static_cast<double>(sample_cells)) / (width + 1), fewest, most);
 }
 
-Guides find_guides(const std::optional<std::string>& time, const std::optional<std::string>& group,
-                   const Layout& layout) {
+KeyColumns find_key_columns(const std::optional<std::string>& time, const std::optional<std::string>& group,
+                            const Layout& layout) {
   const auto find = [&](std::string_view option, const std::optional<std::string>& name) -> std::optional<std::size_t> {
     if (!name) return std::nullopt;
     const std::size_t position = within(option, [&] { return find_column(*name, names_of(layout)); });
@@ -37,20 +37,20 @@ Guides find_guides(const std::optional<std::string>& time, const std::optional<s
   return {find("time", time), find("group", group)};
 }
 
-Guides find_guides(const Options& options, const Layout& layout) {
+KeyColumns find_key_columns(const Options& options, const Layout& layout) {
   const auto name = [&](std::string_view option) {
     return options.has(option) && !options.text(option).empty() ? std::optional(options.text(option)) : std::nullopt;
   };
-  Guides guides = find_guides(name("time"), name("group"), layout);
-  if (!name("time_of_day")) return guides;
-  guides.time_of_day = find_guides(name("time_of_day"), {}, layout).time;
+  KeyColumns key_columns = find_key_columns(name("time"), name("group"), layout);
+  if (!name("time_of_day")) return key_columns;
+  key_columns.time_of_day = find_key_columns(name("time_of_day"), {}, layout).time;
   const auto has = [&](std::optional<std::size_t> j, Clock clock) {
     return j && layout[*j].kind == Kind::date && layout[*j].clock == clock;
   };
-  if (!has(guides.time_of_day, Clock::time_of_day) || !guides.time || layout[*guides.time].kind != Kind::date ||
-      has(guides.time, Clock::time_of_day))
+  if (!has(key_columns.time_of_day, Clock::time_of_day) || !key_columns.time ||
+      layout[*key_columns.time].kind != Kind::date || has(key_columns.time, Clock::time_of_day))
     fail("time_of_day must name a column of times of day, and time one of dates");
-  return guides;
+  return key_columns;
 }
 
 Options StepType::checked(const Values& given) const {

@@ -60,8 +60,8 @@ using Layout = std::vector<Slot>;
 std::vector<std::string> names_of(const Layout& layout);
 
 // What a step that reads neighbours must know of the other batches, to be applied to one of them.
-struct Stitching {
-  std::map<std::string, Seams> columns;
+struct WindowCarry {
+  std::map<std::string, GapRuns> columns;
   std::vector<std::size_t> first_rows = {0};  // Of each batch, as it reaches the step.
 };
 
@@ -81,19 +81,19 @@ class Step {
 
   // The result for a row depends on that row alone, unless the step reads its neighbours: then the batch must be the
   // whole table. `changes` holds `counters()` counts of the cells that it changes.
-  virtual void apply(Batch& batch, std::span<Oddities> changes) const = 0;
+  virtual void apply(Batch& batch, std::span<CellCounter> changes) const = 0;
   virtual std::size_t counters() const { return 0; }
   virtual bool reads_neighbours() const { return false; }
   // The position of the column within whose groups it reads them.
   virtual std::optional<std::size_t> group() const { return std::nullopt; }
   // Such a step can also take batches, once it has been given each in turn. False means that they are not in order of
   // time.
-  virtual bool stitch(const Batch& /*batch*/, Stitching& /*stitching*/) const { return true; }
-  virtual void apply_stitched(Batch& batch, std::span<Oddities> changes, const Stitching& /*stitching*/) const {
+  virtual bool stitch(const Batch& /*batch*/, WindowCarry& /*carry*/) const { return true; }
+  virtual void apply_stitched(Batch& batch, std::span<CellCounter> changes, const WindowCarry& /*carry*/) const {
     apply(batch, changes);
   }
   // What those counts, summed over some new rows, say about them.
-  virtual void describe(std::span<const Oddities> /*changes*/, std::size_t /*rows*/, Findings& /*findings*/) const {}
+  virtual void describe(std::span<const CellCounter> /*changes*/, std::size_t /*rows*/, Findings& /*findings*/) const {}
 
   // A step that drops training rows ends the phrase "12 rows …", and marks them before it is applied.
   virtual std::string why_rows_go() const { return {}; }
@@ -137,15 +137,15 @@ struct Training {
 };
 
 // The positions of the columns that a step's options `time`, `group` and `time_of_day` name.
-struct Guides {
+struct KeyColumns {
   std::optional<std::size_t> time;
   std::optional<std::size_t> group;
   std::optional<std::size_t> time_of_day;
 };
 
-Guides find_guides(const std::optional<std::string>& time, const std::optional<std::string>& group,
-                   const Layout& layout);
-Guides find_guides(const Options& options, const Layout& layout);
+KeyColumns find_key_columns(const std::optional<std::string>& time, const std::optional<std::string>& group,
+                            const Layout& layout);
+KeyColumns find_key_columns(const Options& options, const Layout& layout);
 
 // All that a learner is given. It outlives the learner.
 struct Setup {
@@ -153,7 +153,7 @@ struct Setup {
   Layout input;
   Training training;
   Job job;
-  Guides guides = find_guides(options, input);
+  KeyColumns key_columns = find_key_columns(options, input);
 };
 
 // A small state. Each pass copies it for every batch, updates the copies, merges them in the batches' order and calls

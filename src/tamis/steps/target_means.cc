@@ -26,7 +26,7 @@ struct Encoding {
 
 class TargetMeans final : public Rule {
  public:
-  TargetMeans(LevelIndex index, UsualShare usual, std::vector<Encoding> encodings, std::uint64_t seed)
+  TargetMeans(LevelIndex index, DriftBaseline usual, std::vector<Encoding> encodings, std::uint64_t seed)
       : index_(std::move(index)), usual_(usual), encodings_(std::move(encodings)), seed_(seed) {}
 
   void save(Json& entry) const override {
@@ -54,7 +54,8 @@ class TargetMeans final : public Rule {
     return layout;
   }
 
-  void apply(const Column& input, const Context& context, std::span<Column> outputs, Oddities& changes) const override {
+  void apply(const Column& input, const Context& context, std::span<Column> outputs,
+             CellCounter& changes) const override {
     const Batch& batch = *context.batch;
     const Buffer<std::int32_t> levels = index_.look_up(to_levels(input), changes);
     for (std::size_t i = 0; i < encodings_.size(); ++i) {
@@ -69,13 +70,13 @@ class TargetMeans final : public Rule {
     }
   }
 
-  void describe(const Oddities& changes, std::size_t rows, Findings& findings) const override {
+  void describe(const CellCounter& changes, std::size_t rows, Findings& findings) const override {
     describe_unseen(changes, rows, usual_, findings);
   }
 
  private:
   LevelIndex index_;
-  UsualShare usual_;
+  DriftBaseline usual_;
   std::vector<Encoding> encodings_;
   std::uint64_t seed_;
 };
@@ -145,7 +146,7 @@ double TargetSums::smoothing(std::size_t output) const {
   return between > 0 ? std::clamp((variance(output) - between) / between, 0.5, 100.0) : 100;
 }
 
-std::unique_ptr<Rule> TargetSums::finish(LevelIndex index, Finishing& finishing, const Training& training,
+std::unique_ptr<Rule> TargetSums::finish(LevelIndex index, FinishContext& context, const Training& training,
                                          const Options& options) const {
   const std::size_t width = cell_width();
   std::vector<Encoding> encodings;
@@ -168,7 +169,7 @@ std::unique_ptr<Rule> TargetSums::finish(LevelIndex index, Finishing& finishing,
       return centre_ + spread_ * ((sum + weight * priors_[output]) / (count + weight));
     };
     Encoding& encoding = encodings.emplace_back();
-    encoding.name = finishing.make_name(classes_ > 2 ? "mean_" + training.class_names[output] : "mean");
+    encoding.name = context.make_name(classes_ > 2 ? "mean_" + training.class_names[output] : "mean");
     encoding.prior = centre_ + spread_ * priors_[output];
     for (std::size_t level = 0; level < index.levels().size(); ++level) {
       encoding.means.push_back(shrunk(level, kFolds));
@@ -182,7 +183,7 @@ std::unique_ptr<Rule> TargetSums::finish(LevelIndex index, Finishing& finishing,
     for (std::size_t fold = 0; fold < kFolds; ++fold) count += cells_[(level * kFolds + fold) * width];
     kept += count > 2 ? count : 0;
   }
-  const UsualShare usual(training.rows() - static_cast<std::size_t>(kept), training.rows());
+  const DriftBaseline usual(training.rows() - static_cast<std::size_t>(kept), training.rows());
   return std::make_unique<TargetMeans>(std::move(index), usual, std::move(encodings), seed_);
 }
 
@@ -195,7 +196,7 @@ std::unique_ptr<Rule> load_target_means(const Options& options, JsonReader& entr
     output.finish();
     if (encodings.back().means.size() != index.levels().size()) fail("there must be a mean for each level");
   }
-  return std::make_unique<TargetMeans>(std::move(index), UsualShare(entry), std::move(encodings), 0);
+  return std::make_unique<TargetMeans>(std::move(index), DriftBaseline(entry), std::move(encodings), 0);
 }
 
 }  // namespace tamis

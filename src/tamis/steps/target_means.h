@@ -25,7 +25,7 @@ class TargetSums {
   void settle();
   void serialise(Archive& archive) { archive(levels_, classes_, seed_, centre_, spread_, priors_, cells_, waiting_); }
 
-  std::unique_ptr<Rule> finish(LevelIndex index, Finishing& finishing, const Training& training,
+  std::unique_ptr<Rule> finish(LevelIndex index, FinishContext& context, const Training& training,
                                const Options& options) const;
 
  private:

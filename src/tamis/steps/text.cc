@@ -68,7 +68,7 @@ class Terms final : public Rule {
   }
 
   void apply(const Column& input, const Context& /*context*/, std::span<Column> outputs,
-             Oddities& /*changes*/) const override {
+             CellCounter& /*changes*/) const override {
     const Levels cells = to_levels(input);
     const std::size_t rows = cells.codes.size();
     const Job job(1);
@@ -131,28 +131,28 @@ class TextState {
     keys_.insert(keys_.end(), later.keys_.begin(), later.keys_.end());
   }
 
-  std::unique_ptr<Rule> finish(Finishing& finishing) const {
+  std::unique_ptr<Rule> finish(FinishContext& context) const {
     const Options& options = setup_->options;
     const Corpus corpus = learn_terms(std::vector<std::string_view>(texts_.begin(), texts_.end()), rules_of(options),
                                       {.fewest_documents = options.number("min_count")}, setup_->job);
     const Texts& all = corpus.vocabulary.terms();
     if (all.empty()) {
-      finishing.note(Topic::useless, 0,
-                     fmt::format("free text with no word in {} rows or more", options.number("min_count")));
+      context.note(Topic::useless, 0,
+                   fmt::format("free text with no word in {} rows or more", options.number("min_count")));
       return make_removal();
     }
     const std::vector<double> documents = document_counts(corpus.counts, all.size());
-    const std::vector<TellingTerm> telling =
-        labels_.empty() ? std::vector<TellingTerm>()
-                        : telling_terms(corpus.counts, all.size(), {labels_, setup_->training.classes}, keys_);
-    if (telling.empty() && can_go(finishing.slot())) {
-      finishing.note(Topic::rejected, 0, "free text in which no term goes with the target",
-                     flag_for("--keep", finishing.slot().source));
+    const std::vector<SignificantTerm> significant =
+        labels_.empty() ? std::vector<SignificantTerm>()
+                        : significant_terms(corpus.counts, all.size(), {labels_, setup_->training.classes}, keys_);
+    if (significant.empty() && can_go(context.slot())) {
+      context.note(Topic::rejected, 0, "free text in which no term goes with the target",
+                   flag_for("--keep", context.slot().source));
       return make_removal();
     }
-    const bool by_target = options.text("choose") != "frequency" && !telling.empty();
+    const bool by_target = options.text("choose") != "frequency" && !significant.empty();
     std::vector<std::size_t> chosen = by_target ? std::vector<std::size_t>() : best_first(documents);
-    for (const TellingTerm& each : std::span(telling).first(by_target ? telling.size() : 0))
+    for (const SignificantTerm& each : std::span(significant).first(by_target ? significant.size() : 0))
       chosen.push_back(each.term);
     chosen.resize(std::min(chosen.size(), static_cast<std::size_t>(options.number("max_terms"))));
     std::ranges::sort(chosen);
@@ -161,17 +161,16 @@ class TextState {
     std::vector<std::string> names;
     std::vector<double> idf;
     for (const std::size_t term : chosen) {
-      names.push_back(finishing.make_name(terms.emplace_back(all[term])));
+      names.push_back(context.make_name(terms.emplace_back(all[term])));
       idf.push_back(inverse_frequency(documents[term], texts_.size(), true));
     }
-    finishing.note(Topic::encoded, setup_->training.rows(),
-                   fmt::format("{} of its {}", options.text("method") == "tfidf" ? "tf-idf" : "counts",
-                               counted(terms.size(), by_target ? "most telling term" : "commonest term")));
-    for (const TellingTerm& each : std::span(telling).first(std::min(telling.size(), kTermsShown))) {
+    context.note(Topic::encoded, setup_->training.rows(),
+                 fmt::format("{} of its {}", options.text("method") == "tfidf" ? "tf-idf" : "counts",
+                             counted(terms.size(), by_target ? "most significant term" : "commonest term")));
+    for (const SignificantTerm& each : std::span(significant).first(std::min(significant.size(), kTermsShown))) {
       const std::vector<std::string>& classes = setup_->training.class_names;
-      finishing.note(Topic::term, static_cast<std::size_t>(documents[each.term]),
-                     std::string(all[each.term]) + (classes.size() > 2 ? " → " + classes[each.target] : ""), "",
-                     each.r);
+      context.note(Topic::term, static_cast<std::size_t>(documents[each.term]),
+                   std::string(all[each.term]) + (classes.size() > 2 ? " → " + classes[each.target] : ""), "", each.r);
     }
     return std::make_unique<Terms>(options, terms, std::move(names), std::move(idf));
   }
@@ -209,15 +208,15 @@ StepType text_step() {
                "Which terms get a column. \"auto\" is by the target if there is one.",
                {"auto", "target", "frequency"}},
               {.name = "max_terms",
-               .fallback = 300.0,
+               .default_value = 300.0,
                .help = "The most terms for each column of text.",
-               .least = 1,
-               .most = 100'000,
+               .min = 1,
+               .max = 100'000,
                .whole = true},
               {.name = "min_count",
-               .fallback = 5.0,
+               .default_value = 5.0,
                .help = "The fewest rows that a term must be in.",
-               .least = 1,
+               .min = 1,
                .whole = true},
               {"pairs", true, "Also take pairs of neighbouring words."},
               {"stem", true, "Count the forms of an English word as one."},

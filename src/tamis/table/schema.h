@@ -74,7 +74,7 @@ struct Field {
   std::string source;
 
   std::vector<std::string> missing;  // The user's spellings of a gap in this column alone.
-  std::vector<double> gap_codes;     // Values that stand for a gap; for dates, days from 1970.
+  std::vector<double> sentinels;     // Values that stand for a gap; for dates, days from 1970.
   std::vector<std::string> order;    // Of an ordered category's levels. It is not saved.
   bool was_numbers = false;          // A category or identifier whose cells are named by their value: 4.0 is 4.
 
@@ -96,7 +96,7 @@ struct Field {
   void serialise(Archive& archive) {
     archive(multiples, duration, takes_ranges, takes_flags, marks_are_strays, indicators, indicates, source, missing,
             order, date_format, first_year);
-    archive(name, kind, decimal, thousands, unit, magnitudes, gap_codes, was_numbers, date_order, clock, nanoseconds,
+    archive(name, kind, decimal, thousands, unit, magnitudes, sentinels, was_numbers, date_order, clock, nanoseconds,
             zone, dates_are_in_zone, stray_forms, passed);
   }
 };

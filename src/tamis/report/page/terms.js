@@ -12,9 +12,9 @@ function termsSection() {
     const terms = column.terms.toSorted((a, b) => b.r - a.r);
     const colour = terms.map(({r}) => r > 0 ? BLUE : ORANGE);
     return panel(
-        column.name, bars('Telling terms', terms.map(({term}) => term), terms.map(({r}) => r), {title, colour}));
+        column.name, bars('Significant terms', terms.map(({term}) => term), terms.map(({r}) => r), {title, colour}));
   });
   return section(
-      'Telling terms', 'Rows that have a blue term lean towards the target, and those with an orange one away from it.',
+      'Significant terms', 'Rows that have a blue term lean towards the target, and those with an orange one away from it.',
       el('div.grid', panels));
 }
