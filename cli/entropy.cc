@@ -1,7 +1,7 @@
 #include "input.h"
-#include "tamis/infer/codes.h"
+#include "tamis/evaluate/entropies.h"
 #include "tamis/infer/names.h"
-#include "tamis/report/entropies.h"
+#include "tamis/infer/sentinels.h"
 
 namespace tamis::cli {
 namespace {

@@ -1,10 +1,10 @@
 #include <numeric>
 
-#include "studied.h"
+#include "labelled_input.h"
 #include "tamis/base/files.h"
-#include "tamis/explain/model_input.h"
+#include "tamis/evaluate/explanation.h"
 #include "tamis/io/write.h"
-#include "tamis/recipe/explanation.h"
+#include "tamis/models/import/model_input.h"
 #include "written.h"
 
 namespace tamis::cli {

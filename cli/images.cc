@@ -10,7 +10,7 @@
 #include "tamis/base/memory.h"
 #include "tamis/base/words.h"
 #include "tamis/image/folder.h"
-#include "tamis/report/screen.h"
+#include "tamis/report/terminal/screen.h"
 
 namespace tamis::cli {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "tamis/base/memory.h"
 #include "tamis/base/words.h"
-#include "tamis/io/records.h"
+#include "tamis/io/csv/records.h"
 #include "tamis/text/unicode.h"
 
 namespace tamis::cli {

@@ -9,7 +9,7 @@
 #include "tamis/recipe/plan_file.h"
 #include "tamis/report/charts.h"
 #include "tamis/report/page.h"
-#include "tamis/report/screen.h"
+#include "tamis/report/terminal/screen.h"
 
 namespace tamis::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "tamis/report/profile.h"
+#include "tamis/evaluate/profile.h"
 
 #include "input.h"
 #include "tamis/io/write.h"

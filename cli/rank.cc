@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "studied.h"
-#include "tamis/report/ranking.h"
+#include "labelled_input.h"
+#include "tamis/report/terminal/ranking.h"
 
 namespace tamis::cli {
 namespace {

@@ -1,6 +1,6 @@
 #include <fmt/ranges.h>
 
-#include "studied.h"
+#include "labelled_input.h"
 #include "tamis/report/report.h"
 #include "tamis/select/methods.h"
 

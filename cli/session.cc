@@ -17,9 +17,9 @@
 #include "tamis/base/error.h"
 #include "tamis/base/memory.h"
 #include "tamis/base/words.h"
-#include "tamis/io/read_pool.h"
+#include "tamis/io/columnar/read_pool.h"
 #include "tamis/io/write.h"
-#include "tamis/report/screen.h"
+#include "tamis/report/terminal/screen.h"
 
 #ifdef __GLIBC__
 #include <malloc.h>

@@ -1,4 +1,4 @@
-#include "tamis/report/steps.h"
+#include "tamis/report/terminal/steps.h"
 
 #include "command.h"
 #include "tamis/base/error.h"

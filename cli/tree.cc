@@ -1,8 +1,8 @@
-#include "studied.h"
+#include "labelled_input.h"
 #include "tamis/base/words.h"
-#include "tamis/report/ranking.h"
 #include "tamis/report/report.h"
-#include "tamis/report/tree_text.h"
+#include "tamis/report/terminal/ranking.h"
+#include "tamis/report/terminal/tree_text.h"
 
 namespace tamis::cli {
 namespace {

@@ -3,11 +3,11 @@
 #include <nlohmann/json.hpp>
 
 #include "tamis/base/words.h"
+#include "tamis/evaluate/profile.h"
 #include "tamis/io/write.h"
-#include "tamis/report/profile.h"
-#include "tamis/report/ranking.h"
 #include "tamis/report/report.h"
-#include "tamis/report/summary.h"
+#include "tamis/report/terminal/ranking.h"
+#include "tamis/report/terminal/summary.h"
 
 namespace tamis::cli {
 

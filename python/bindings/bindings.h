@@ -13,7 +13,7 @@
 #include <functional>
 
 #include "tamis/base/job.h"
-#include "tamis/models/folds.h"
+#include "tamis/models/validation/folds.h"
 #include "tamis/table/matrix.h"
 #include "tamis/table/source.h"
 

@@ -9,7 +9,7 @@
 #include "tamis/explain/covers.h"
 #include "tamis/explain/permutation.h"
 #include "tamis/explain/shap.h"
-#include "tamis/models/foreign_levels.h"
+#include "tamis/models/import/foreign_levels.h"
 #include "tamis/stats/kernels.h"
 #include "tamis/table/levels.h"
 

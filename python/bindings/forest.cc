@@ -7,8 +7,8 @@
 #include "bindings.h"
 #include "tamis/base/error.h"
 #include "tamis/explain/gini.h"
-#include "tamis/models/prune.h"
-#include "tamis/report/tree_text.h"
+#include "tamis/models/tree/prune.h"
+#include "tamis/report/terminal/tree_text.h"
 
 namespace tamis::python {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "tamis/base/words.h"
 #include "tamis/recipe/plan_file.h"
-#include "tamis/steps/step.h"
+#include "tamis/steps/core/step.h"
 
 namespace tamis::python {
 namespace {

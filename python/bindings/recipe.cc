@@ -2,11 +2,11 @@
 
 #include "bindings.h"
 #include "tamis/base/words.h"
+#include "tamis/fit/training_folds.h"
 #include "tamis/recipe/apply.h"
-#include "tamis/recipe/cross_fit.h"
 #include "tamis/report/charts.h"
 #include "tamis/report/page.h"
-#include "tamis/report/summary.h"
+#include "tamis/report/terminal/summary.h"
 
 namespace tamis::python {
 namespace {

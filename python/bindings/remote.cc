@@ -1,5 +1,5 @@
 // Fitting on rows that lie on other machines.
-#include "tamis/recipe/remote.h"
+#include "tamis/fit/remote.h"
 
 #include <nanobind/stl/unique_ptr.h>
 

@@ -8,7 +8,7 @@
 
 #include "bindings.h"
 #include "tamis/models/linear.h"
-#include "tamis/select/linear_form.h"
+#include "tamis/models/linear/linear_form.h"
 #include "tamis/select/methods.h"
 #include "tamis/select/search.h"
 #include "tamis/select/stability.h"

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "helpers.h"
-#include "tamis/models/folds.h"
-#include "tamis/models/lasso.h"
-#include "tamis/models/metrics.h"
-#include "tamis/models/sample.h"
+#include "tamis/models/linear/lasso.h"
+#include "tamis/models/validation/folds.h"
+#include "tamis/models/validation/metrics.h"
+#include "tamis/models/validation/sample.h"
 #include "tamis/select/shadows.h"
 #include "tamis/stats/standard.h"
 

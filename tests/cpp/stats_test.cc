@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "helpers.h"
-#include "tamis/stats/link.h"
-#include "tamis/stats/products.h"
+#include "tamis/linalg/products.h"
+#include "tamis/stats/association.h"
 #include "tamis/stats/quantiles.h"
 
 namespace tamis {

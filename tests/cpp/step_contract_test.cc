@@ -2,8 +2,8 @@
 #include <nlohmann/json.hpp>
 
 #include "helpers.h"
+#include "tamis/fit/remote.h"
 #include "tamis/recipe/prepare.h"
-#include "tamis/recipe/remote.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {

@@ -8,7 +8,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/infer/table.h"
-#include "tamis/io/csv_writer.h"
+#include "tamis/io/csv/csv_writer.h"
 
 namespace tamis::fuzz {
 

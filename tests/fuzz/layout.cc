@@ -2,9 +2,9 @@
 #include <arrow/io/memory.h>
 
 #include "harness.h"
-#include "tamis/io/arff.h"
-#include "tamis/io/csv_source.h"
-#include "tamis/io/json_lines.h"
+#include "tamis/io/csv/csv_source.h"
+#include "tamis/io/json/json_lines.h"
+#include "tamis/io/statistical/arff.h"
 
 // The last byte chooses the flags.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -1,6 +1,6 @@
 #include "harness.h"
 #include "tamis/explain/shap.h"
-#include "tamis/models/foreign.h"
+#include "tamis/models/import/foreign.h"
 
 // A model that is read must explain a row, or refuse to.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -1,7 +1,7 @@
 // The fast tokenizers must give the cells that reading one record at a time gives.
 #include "harness.h"
-#include "tamis/io/records.h"
-#include "tamis/io/split.h"
+#include "tamis/io/csv/records.h"
+#include "tamis/io/csv/split.h"
 
 // The last byte chooses the separator, the quotes and the width.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

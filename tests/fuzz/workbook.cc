@@ -1,4 +1,4 @@
-#include "tamis/io/workbook.h"
+#include "tamis/io/workbook/workbook.h"
 
 #include <minizip/mz.h>
 #include <minizip/mz_strm.h>

@@ -1,4 +1,4 @@
-#include "tamis/io/xls.h"
+#include "tamis/io/workbook/xls.h"
 
 #include "harness.h"
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "tamis/base/buffer.h"
-#include "tamis/models/tree.h"
+#include "tamis/models/tree/tree.h"
 
 namespace tamis {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "tamis/base/error.h"
-#include "tamis/explain/detours.h"
+#include "tamis/explain/permuted_traversal.h"
 #include "tamis/stats/moments.h"
 
 namespace tamis {

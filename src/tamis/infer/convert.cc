@@ -5,8 +5,8 @@
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
 #include "tamis/infer/cell_reader.h"
-#include "tamis/infer/evidence.h"
 #include "tamis/infer/plain.h"
+#include "tamis/infer/type_counts.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {

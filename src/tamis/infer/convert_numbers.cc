@@ -5,9 +5,9 @@
 #include "tamis/base/error.h"
 #include "tamis/infer/cell_reader.h"
 #include "tamis/infer/durations.h"
-#include "tamis/infer/evidence.h"
 #include "tamis/infer/marked_numbers.h"
 #include "tamis/infer/plain.h"
+#include "tamis/infer/type_counts.h"
 #include "tamis/infer/units.h"
 
 namespace tamis {

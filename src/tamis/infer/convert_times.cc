@@ -3,8 +3,8 @@
 
 #include "tamis/base/error.h"
 #include "tamis/infer/cell_reader.h"
-#include "tamis/infer/evidence.h"
 #include "tamis/infer/time_zone.h"
+#include "tamis/infer/type_counts.h"
 
 namespace tamis {
 namespace {

@@ -6,7 +6,7 @@
 #include "tamis/base/words.h"
 #include "tamis/infer/century.h"
 #include "tamis/infer/durations.h"
-#include "tamis/infer/evidence.h"
+#include "tamis/infer/type_counts.h"
 #include "tamis/infer/unit_choice.h"
 #include "tamis/infer/units.h"
 

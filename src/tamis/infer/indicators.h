@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "tamis/base/findings.h"
-#include "tamis/infer/sighting.h"
+#include "tamis/infer/cells_seen.h"
 #include "tamis/table/schema.h"
 
 namespace tamis {

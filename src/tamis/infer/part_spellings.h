@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include "tamis/infer/evidence.h"
+#include "tamis/infer/type_counts.h"
 
 namespace tamis {
 

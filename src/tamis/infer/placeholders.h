@@ -1,7 +1,7 @@
 // Dates that stand for "none" or "never", such as 9999-12-31.
 #pragma once
 
-#include "tamis/infer/census.h"
+#include "tamis/infer/table_statistics.h"
 
 namespace tamis {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "tamis/base/error.h"
-#include "tamis/infer/evidence.h"
+#include "tamis/infer/type_counts.h"
 #include "tamis/infer/units.h"
 
 namespace tamis {

@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "tamis/infer/sighting.h"
+#include "tamis/infer/cells_seen.h"
 #include "tamis/table/schema.h"
 
 namespace tamis {

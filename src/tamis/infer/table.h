@@ -9,8 +9,8 @@
 
 #include "tamis/base/findings.h"
 #include "tamis/base/memory.h"
-#include "tamis/infer/census.h"
-#include "tamis/infer/typer.h"
+#include "tamis/infer/table_statistics.h"
+#include "tamis/infer/type_inferrer.h"
 
 namespace tamis {
 

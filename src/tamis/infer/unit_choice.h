@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tamis/infer/evidence.h"
+#include "tamis/infer/type_counts.h"
 
 namespace tamis {
 

@@ -15,8 +15,8 @@
 #include "tamis/base/files.h"
 #include "tamis/infer/numbers.h"
 #include "tamis/io/arrow_status.h"
+#include "tamis/io/columnar/read_pool.h"
 #include "tamis/io/encoding.h"
-#include "tamis/io/read_pool.h"
 #include "tamis/text/unicode.h"
 
 namespace tamis {

@@ -3,7 +3,7 @@
 #include "tamis/base/error.h"
 #include "tamis/base/files.h"
 #include "tamis/infer/numbers.h"
-#include "tamis/io/blocks.h"
+#include "tamis/io/csv/blocks.h"
 #include "tamis/text/unicode.h"
 
 namespace tamis {

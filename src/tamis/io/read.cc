@@ -2,14 +2,14 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
-#include "tamis/io/arff.h"
-#include "tamis/io/columnar.h"
-#include "tamis/io/csv_source.h"
+#include "tamis/io/columnar/columnar.h"
+#include "tamis/io/csv/csv_source.h"
 #include "tamis/io/file_type.h"
-#include "tamis/io/json_lines.h"
+#include "tamis/io/json/json_lines.h"
 #include "tamis/io/parts.h"
-#include "tamis/io/statistical.h"
-#include "tamis/io/workbook.h"
+#include "tamis/io/statistical/arff.h"
+#include "tamis/io/statistical/statistical.h"
+#include "tamis/io/workbook/workbook.h"
 #include "tamis/io/zipped_table.h"
 
 namespace tamis {

@@ -15,10 +15,10 @@
 #include "tamis/infer/names.h"
 #include "tamis/io/arrow_status.h"
 #include "tamis/io/bytes.h"
-#include "tamis/io/columnar.h"
-#include "tamis/io/csv_writer.h"
-#include "tamis/io/dictionaries.h"
-#include "tamis/io/parquet_writer.h"
+#include "tamis/io/columnar/columnar.h"
+#include "tamis/io/columnar/dictionaries.h"
+#include "tamis/io/columnar/parquet_writer.h"
+#include "tamis/io/csv/csv_writer.h"
 #include "tamis/table/arrow_c.h"
 
 namespace tamis {

@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "tamis/base/error.h"
-#include "tamis/models/lasso.h"
-#include "tamis/stats/products.h"
+#include "tamis/linalg/products.h"
+#include "tamis/models/linear/lasso.h"
 
 namespace tamis {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "tamis/models/fold_products.h"
+#include "tamis/models/linear/fold_products.h"
 
 namespace tamis {
 

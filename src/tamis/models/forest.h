@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "tamis/models/grow.h"
+#include "tamis/models/tree/grow.h"
 #include "tamis/table/matrix.h"
 
 namespace tamis {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "tamis/base/job.h"
-#include "tamis/models/fold_products.h"
 #include "tamis/models/labels.h"
+#include "tamis/models/linear/fold_products.h"
 #include "tamis/table/matrix.h"
 
 namespace tamis {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "tamis/recipe/plan.h"
-#include "tamis/steps/step.h"
+#include "tamis/steps/core/step.h"
 #include "tamis/table/source.h"
 
 namespace tamis {

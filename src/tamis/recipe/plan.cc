@@ -4,7 +4,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
-#include "tamis/steps/step.h"
+#include "tamis/steps/core/step.h"
 
 namespace tamis {
 namespace {

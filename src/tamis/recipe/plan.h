@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "tamis/infer/options.h"
-#include "tamis/steps/options.h"
+#include "tamis/steps/core/options.h"
 
 namespace tamis {
 

@@ -11,7 +11,7 @@
 #include "tamis/base/words.h"
 #include "tamis/recipe/target.h"
 #include "tamis/recipe/toml.h"
-#include "tamis/steps/step.h"
+#include "tamis/steps/core/step.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "tamis/recipe/intake.h"
-#include "tamis/recipe/score.h"
-#include "tamis/recipe/survey.h"
+#include "tamis/evaluate/report_sample.h"
+#include "tamis/evaluate/score.h"
+#include "tamis/fit/training_rows.h"
 
 namespace tamis {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tamis/infer/census.h"
+#include "tamis/infer/table_statistics.h"
 #include "tamis/table/batch.h"
 #include "tamis/table/schema.h"
 

@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 
-#include "tamis/report/distribution.h"
-#include "tamis/report/screen.h"
+#include "tamis/evaluate/distribution.h"
+#include "tamis/report/terminal/screen.h"
 #include "tamis/select/rankings.h"
 #include "tamis/stats/moments.h"
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "tamis/base/json.h"
-#include "tamis/recipe/survey.h"
+#include "tamis/evaluate/report_sample.h"
 #include "tamis/report/report.h"
 
 namespace tamis {

@@ -10,7 +10,7 @@
 #include "embedded/page_style.h"
 #include "embedded/plotly.h"
 #include "tamis/base/json.h"
-#include "tamis/report/screen.h"
+#include "tamis/report/terminal/screen.h"
 
 namespace tamis {
 namespace {

@@ -4,7 +4,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "tamis/select/linear_form.h"
+#include "tamis/models/linear/linear_form.h"
 #include "tamis/select/linear_rankings.h"
 #include "tamis/stats/entropy.h"
 #include "tamis/stats/pearson.h"

@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "tamis/base/random.h"
-#include "tamis/models/lasso.h"
+#include "tamis/linalg/products.h"
+#include "tamis/models/linear/lasso.h"
 #include "tamis/select/shadows.h"
-#include "tamis/stats/products.h"
 #include "tamis/stats/standard.h"
 
 namespace tamis {

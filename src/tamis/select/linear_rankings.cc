@@ -2,14 +2,14 @@
 
 #include <cmath>
 
+#include "tamis/linalg/products.h"
 #include "tamis/models/elastic_net.h"
 #include "tamis/models/linear.h"
-#include "tamis/models/metrics.h"
-#include "tamis/select/linear_form.h"
+#include "tamis/models/linear/linear_form.h"
+#include "tamis/models/validation/metrics.h"
+#include "tamis/stats/association.h"
 #include "tamis/stats/entropy.h"
-#include "tamis/stats/link.h"
 #include "tamis/stats/pearson.h"
-#include "tamis/stats/products.h"
 
 namespace tamis {
 namespace {

@@ -5,7 +5,7 @@
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
 #include "tamis/models/linear.h"
-#include "tamis/select/linear_form.h"
+#include "tamis/models/linear/linear_form.h"
 #include "tamis/select/search.h"
 #include "tamis/select/shadows.h"
 #include "tamis/select/stability.h"

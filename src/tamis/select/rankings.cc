@@ -9,7 +9,7 @@
 #include "tamis/explain/gini.h"
 #include "tamis/explain/permutation.h"
 #include "tamis/explain/shap.h"
-#include "tamis/models/level_splitter.h"
+#include "tamis/models/tree/level_splitter.h"
 #include "tamis/select/linear_rankings.h"
 #include "tamis/stats/information.h"
 #include "tamis/stats/moments.h"

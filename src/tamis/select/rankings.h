@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "tamis/models/folds.h"
 #include "tamis/models/forest.h"
-#include "tamis/select/grouped.h"
+#include "tamis/models/grouped.h"
+#include "tamis/models/validation/folds.h"
 
 namespace tamis {
 

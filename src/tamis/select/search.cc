@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "tamis/base/error.h"
-#include "tamis/models/metrics.h"
+#include "tamis/models/validation/metrics.h"
 
 namespace tamis {
 namespace {

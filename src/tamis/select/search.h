@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "tamis/models/fold_products.h"
+#include "tamis/models/linear/fold_products.h"
 #include "tamis/select/filters.h"
 
 namespace tamis {

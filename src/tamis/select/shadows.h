@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "tamis/base/job.h"
+#include "tamis/models/grouped.h"
 #include "tamis/models/labels.h"
-#include "tamis/select/grouped.h"
 
 namespace tamis {
 

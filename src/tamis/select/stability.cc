@@ -1,8 +1,8 @@
 #include "tamis/select/stability.h"
 
 #include "tamis/base/error.h"
-#include "tamis/models/fold_products.h"
-#include "tamis/select/linear_form.h"
+#include "tamis/models/linear/fold_products.h"
+#include "tamis/models/linear/linear_form.h"
 
 namespace tamis {
 

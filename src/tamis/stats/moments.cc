@@ -5,7 +5,7 @@
 #include <limits>
 #include <vector>
 
-#include "tamis/stats/products.h"
+#include "tamis/linalg/products.h"
 
 namespace tamis {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "tamis/base/error.h"
-#include "tamis/stats/products.h"
+#include "tamis/linalg/products.h"
 #include "tamis/stats/sorting.h"
 #include "tamis/stats/standard.h"
 

@@ -1,7 +1,7 @@
 // Each step's declaration, which its own file defines.
 #pragma once
 
-#include "tamis/steps/step.h"
+#include "tamis/steps/core/step.h"
 
 namespace tamis {
 

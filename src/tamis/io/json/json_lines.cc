@@ -1,0 +1,125 @@
+#include "tamis/io/json/json_lines.h"
+
+#include <deque>
+#include <functional>
+
+#include "tamis/base/error.h"
+#include "tamis/base/words.h"
+#include "tamis/io/csv/blocks.h"
+#include "tamis/io/csv/layout.h"
+#include "tamis/io/json/json_array.h"
+#include "tamis/io/json/json_object.h"
+#include "tamis/table/levels.h"
+#include "tamis/text/unicode.h"
+
+namespace tamis {
+namespace {
+
+constexpr std::size_t kBlockBytes = std::size_t{512} << 10U;
+
+// Calls `on_line` with the number of each line that is not blank, and then `on_member` for what it holds.
+void read_lines(const Block& block, std::string_view noun, bool wants_values,
+                const std::function<void(std::size_t)>& on_line, const JsonObjectReader::OnMember& on_member) {
+  JsonObjectReader reader(wants_values);
+  check_utf8(block.text(), block.first_line);
+  std::size_t number = block.first_line;
+  for (std::string_view rest = block.text(); !rest.empty(); ++number) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(std::min(rest.size(), line.size() + 1));
+    if (trim(line).empty()) continue;
+    on_line(number);
+    reader.read(line, noun, number, on_member);
+  }
+}
+
+class JsonLinesSource final : public Source {
+ public:
+  JsonLinesSource(TextFile file, bool is_array) : blocks_(std::move(file)), is_array_(is_array) {
+    std::vector<std::string> keys;
+    std::size_t column = 0;
+    std::size_t lines = 0;
+    bool all_nested = true;
+    blocks_.rewind(0, 1);
+    while (const auto block = blocks_.next(kBlockBytes, std::nullopt)) {
+      read_lines(
+          *block, noun(), false, [&](std::size_t) { ++lines; },
+          [&](std::string_view key, std::string_view value) {
+            all_nested &= value.starts_with('{') || value.starts_with('[');
+            if (move_to_key(key, column)) return;
+            columns_.add(keys_.emplace_back(key));
+            keys.emplace_back(trim(key));
+            if (keys.size() > kMostColumns)
+              fail("it has more than {} keys, the limit for columns", grouped(kMostColumns));
+          });
+    }
+    if (keys.empty()) throw NoRows("the table is empty");
+    if (lines == 1 && all_nested && !is_array)
+      fail(
+          "it is one JSON document, and a table has an object for each row. In pandas, write it with "
+          "orient=\"records\"");
+    names_ = distinct_names(keys, findings_);
+  }
+
+  const std::vector<std::string>& names() const override { return names_; }
+  void rewind() override { blocks_.rewind(0, 1); }
+  double share_fetched() const override { return blocks_.share_read(); }
+  Dialect dialect() const override { return {.format = is_array_ ? "JSON" : "JSON Lines", .decimal_points = true}; }
+  Findings findings() const override { return findings_; }
+
+  Piece next() override {
+    std::optional<Block> block = blocks_.next(kBlockBytes, std::nullopt);
+    if (!block) return {};
+    return [this, block = std::move(*block)] { return to_batch(block); };
+  }
+
+ private:
+  std::string_view noun() const { return is_array_ ? "row" : "line"; }
+
+  // Moves `column` to that of the key. Keys mostly come in the same order, so the next column is tried first.
+  bool move_to_key(std::string_view key, std::size_t& column) const {
+    ++column;
+    if (column < keys_.size() && columns_.names()[column] == key) return true;
+    const std::int32_t found = columns_.find(key);
+    column = found == kLevelGap ? keys_.size() : static_cast<std::size_t>(found);
+    return found != kLevelGap;
+  }
+
+  Batch to_batch(const Block& block) const {
+    const std::size_t most_rows = block.line_ends + 1;
+    if (most_rows * names_.size() > 16 * kLongestCell) fail("its lines share too few keys to make a table");
+    const auto values = std::make_shared<std::deque<std::string>>();
+    Texts cells =
+        Texts::generate(most_rows * names_.size(), [](std::size_t) { return std::string_view(); }).holding(values);
+    std::vector<std::int64_t> lines;
+    std::size_t column = 0;
+    read_lines(
+        block, noun(), true, [&](std::size_t line) { lines.push_back(static_cast<std::int64_t>(line)); },
+        [&](std::string_view key, std::string_view value) {
+          if (!move_to_key(key, column)) fail("it changed while it was being read");
+          std::string_view& cell = cells.writable()[column * most_rows + lines.size() - 1];
+          if (cell.data() != nullptr) fail("{} {} has the key {} twice", noun(), lines.back(), in_quotes(key));
+          cell = values->emplace_back(value);
+        });
+    Batch batch{
+        .rows = lines.size(), .lines = Integers::copy_of(lines), .lines_are_rows = is_array_, .stores_numbers = true};
+    for (std::size_t j = 0; j < names_.size(); ++j) batch.columns.emplace_back(cells.slice(j * most_rows, batch.rows));
+    return batch;
+  }
+
+  BlockReader blocks_;
+  bool is_array_;
+  std::deque<std::string> keys_;
+  Dictionary columns_;  // Of those keys.
+  std::vector<std::string> names_;
+  Findings findings_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_json_lines(TextFile file) {
+  const bool is_array = trim(file.head()).starts_with('[');
+  if (is_array) file.filter_by([] { return std::bind_front(&ArraySplitter::convert, ArraySplitter()); });
+  return std::make_unique<JsonLinesSource>(std::move(file), is_array);
+}
+
+}  // namespace tamis

@@ -1,0 +1,112 @@
+#include "tamis/io/json/json_object.h"
+
+#include <simdjson.h>
+
+#include <nlohmann/json.hpp>
+
+#include "tamis/base/error.h"
+#include "tamis/io/read.h"
+
+namespace tamis {
+namespace {
+
+namespace json = simdjson::ondemand;
+
+constexpr std::size_t kDeepest = 64;
+
+// Python writes these, though JSON has no such numbers.
+std::optional<std::string_view> special_number(std::string_view token) {
+  if (token == "NaN") return "";
+  if (token == "Infinity" || token == "-Infinity") return token[0] == '-' ? "-inf" : "inf";
+  return std::nullopt;
+}
+
+std::string_view token_of(json::value& value) {
+  const std::string_view token = value.raw_json_token();
+  return token.substr(0, token.find_last_not_of(" \t\r\n") + 1);
+}
+
+// A number, a truth or null.
+std::string_view read_literal(json::value& value) {
+  const std::string_view token = token_of(value);
+  if (token == "null") return "";
+  if (token == "true" || token == "false") return token;
+  if (const auto special = special_number(token)) return *special;
+  std::ignore = value.get_double().value();
+  return token;
+}
+
+void append_quoted(std::string_view text, std::string& out) { out += nlohmann::json(text).dump(); }
+
+// NOLINTNEXTLINE(misc-no-recursion): the depth is limited.
+void append_nested(json::value value, std::size_t depth, std::string& out) {
+  const char first = value.raw_json_token()[0];
+  if (first == '"') return append_quoted(value.get_string(), out);
+  if (first != '{' && first != '[') {
+    const std::string_view literal = read_literal(value);
+    if (literal.ends_with("inf")) return append_quoted(literal, out);
+    out += literal.empty() ? "null" : literal;
+    return;
+  }
+  if (depth == kDeepest) throw simdjson::simdjson_error(simdjson::DEPTH_ERROR);
+  out += first;
+  const auto separate = [&, start = out.size()] { out += out.size() > start ? "," : ""; };
+  if (first == '{') {
+    for (json::field member : value.get_object()) {
+      separate();
+      append_quoted(member.unescaped_key(false), out);
+      out += ':';
+      append_nested(member.value(), depth + 1, out);
+    }
+  } else {
+    for (auto element : value.get_array()) {
+      separate();
+      append_nested(element.value(), depth + 1, out);
+    }
+  }
+  out += first == '{' ? '}' : ']';
+}
+
+}  // namespace
+
+struct JsonObjectReader::Parser {
+  bool wants_values;
+  json::parser parser;
+  std::string padded;
+  std::string nested;
+
+  std::string_view read_value(json::value value) {
+    const std::string_view first = value.raw_json_token().substr(0, 1);
+    if (!wants_values) return first;
+    if (first == "\"") return value.get_string();
+    if (first != "{" && first != "[") return read_literal(value);
+    nested.clear();
+    append_nested(value, 1, nested);
+    return nested;
+  }
+};
+
+JsonObjectReader::JsonObjectReader(bool wants_values) : parser_(std::make_unique<Parser>(wants_values)) {}
+JsonObjectReader::~JsonObjectReader() = default;
+
+void JsonObjectReader::read(std::string_view text, std::string_view noun, std::size_t number,
+                            const OnMember& on_member) {
+  try {
+    std::string& padded = parser_->padded.assign(text).append(simdjson::SIMDJSON_PADDING, ' ');
+    json::document document = parser_->parser.iterate(padded.data(), text.size(), padded.size());
+    for (json::field member : document.get_object()) {
+      const std::string_view key = member.unescaped_key(false);
+      const std::string_view value = parser_->read_value(member.value());
+      if (value.size() > kLongestCell)
+        fail("{} {} has a cell longer than the limit of {} MB", noun, number, kLongestCell >> 20U);
+      on_member(key, value);
+    }
+    if (!document.at_end()) throw simdjson::simdjson_error(simdjson::TRAILING_CONTENT);
+  } catch (const simdjson::simdjson_error& error) {
+    if (error.error() == simdjson::DEPTH_ERROR)
+      fail("{} {} is nested more than {} levels deep", noun, number, kDeepest);
+    fail("{} {} is not one JSON object. A table is an array of objects, or has an object on each line", noun, number);
+  }
+}
+
+}  // namespace tamis

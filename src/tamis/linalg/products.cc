@@ -1,0 +1,176 @@
+#include "tamis/linalg/products.h"
+
+#include <algorithm>
+#include <array>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "tamis/linalg/products.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tamis::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+using Tag = hn::ScalableTag<double>;
+using Vector = hn::Vec<Tag>;
+constexpr Tag d;
+
+// Adds to out[i + j · stride] the product of a[i] and b[j] over some rows, with every sum in a register.
+template <std::size_t Height, std::size_t Width>
+HWY_INLINE void cross_tile(const double* const* a, const double* const* b, std::size_t first, std::size_t last,
+                           double* out, std::size_t stride) {
+  std::array<Vector, Height * Width> sums;
+  sums.fill(hn::Zero(d));
+  const auto add = [&](const auto& load) HWY_ATTR {
+    HWY_UNROLL(4)
+    for (std::size_t i = 0; i < Height; ++i) {
+      const Vector left = load(a[i]);
+      HWY_UNROLL(4)
+      for (std::size_t j = 0; j < Width; ++j) sums[i * Width + j] = hn::MulAdd(left, load(b[j]), sums[i * Width + j]);
+    }
+  };
+  std::size_t row = first;
+  for (; row + hn::Lanes(d) <= last; row += hn::Lanes(d)) {
+    add([&](const double* column) HWY_ATTR { return hn::LoadU(d, column + row); });
+  }
+  if (row < last) add([&](const double* column) HWY_ATTR { return hn::LoadN(d, column + row, last - row); });
+  HWY_UNROLL(12)
+  for (std::size_t k = 0; k < sums.size(); ++k) out[k / Width + k % Width * stride] += hn::ReduceSum(d, sums[k]);
+}
+
+template <std::size_t Width>
+HWY_INLINE void cross_strip(std::span<const double* const> a, const double* const* b, std::size_t first,
+                            std::size_t last, double* out, std::size_t stride) {
+  std::size_t i = 0;
+  for (; i + 4 <= a.size(); i += 4) cross_tile<4, Width>(&a[i], b, first, last, out + i, stride);
+  for (; i < a.size(); ++i) cross_tile<1, Width>(&a[i], b, first, last, out + i, stride);
+}
+
+void cross_panel(std::span<const double* const> a, std::span<const double* const> b, std::size_t rows, double* out,
+                 std::size_t stride) {
+  constexpr std::size_t kRows = 512;
+  for (std::size_t first = 0; first < rows; first += kRows) {
+    const std::size_t last = std::min(rows, first + kRows);
+    std::size_t j = 0;
+    for (; j + 3 <= b.size(); j += 3) cross_strip<3>(a, &b[j], first, last, out + j * stride, stride);
+    for (; j < b.size(); ++j) cross_strip<1>(a, &b[j], first, last, out + j * stride, stride);
+  }
+}
+
+// Adds Count columns, each times its weight, to some rows of `out`.
+template <std::size_t Count>
+HWY_INLINE void add_columns(const double* const* columns, const double* weights, std::size_t first, std::size_t last,
+                            double* HWY_RESTRICT out) {
+  const auto sum = [&](const auto& load) HWY_ATTR {
+    Vector total = load(out);
+    HWY_UNROLL(8)
+    for (std::size_t k = 0; k < Count; ++k) total = hn::MulAdd(load(columns[k]), hn::Set(d, weights[k]), total);
+    return total;
+  };
+  std::size_t row = first;
+  for (; row + hn::Lanes(d) <= last; row += hn::Lanes(d)) {
+    hn::StoreU(sum([&](const double* from) HWY_ATTR { return hn::LoadU(d, from + row); }), d, out + row);
+  }
+  if (row == last) return;
+  hn::StoreN(sum([&](const double* from) HWY_ATTR { return hn::LoadN(d, from + row, last - row); }), d, out + row,
+             last - row);
+}
+
+void multiply_rows(const Matrix& a, const Matrix& b, std::size_t first, std::size_t last, Dense& out) {
+  std::size_t k = 0;
+  for (; k + 8 <= a.width(); k += 8) {
+    for (std::size_t j = 0; j < b.width(); ++j) {
+      add_columns<8>(&a.columns[k], b.columns[j] + k, first, last, out.column(j).data());
+    }
+  }
+  for (; k < a.width(); ++k) {
+    for (std::size_t j = 0; j < b.width(); ++j) {
+      add_columns<1>(&a.columns[k], b.columns[j] + k, first, last, out.column(j).data());
+    }
+  }
+}
+
+void combine(std::span<const double* const> columns, const double* weights, std::span<double> out) {
+  std::size_t k = 0;
+  for (; k + 8 <= columns.size(); k += 8) add_columns<8>(&columns[k], weights + k, 0, out.size(), out.data());
+  for (; k + 3 <= columns.size(); k += 3) add_columns<3>(&columns[k], weights + k, 0, out.size(), out.data());
+  for (; k < columns.size(); ++k) add_columns<1>(&columns[k], weights + k, 0, out.size(), out.data());
+}
+
+}  // namespace tamis::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tamis {
+
+HWY_EXPORT(cross_panel);
+HWY_EXPORT(multiply_rows);
+HWY_EXPORT(combine);
+
+namespace {
+
+constexpr std::size_t kPanel = 24;
+
+void cross_panels(const Matrix& a, const Matrix& b, bool lower_half, Dense& out, const Job& job) {
+  const auto panel = [](const Matrix& matrix, std::size_t first) {
+    return std::span(matrix.columns).subspan(first, std::min(kPanel, matrix.width() - first));
+  };
+  const std::size_t down = (a.width() + kPanel - 1) / kPanel;
+  const std::size_t across = (b.width() + kPanel - 1) / kPanel;
+  job.sized_for(a.rows * out.values().size() / 16).for_each(down * across, [&](std::size_t index) {
+    const std::size_t i = index % down * kPanel;
+    const std::size_t j = index / down * kPanel;
+    if (i >= j || !lower_half)
+      HWY_DYNAMIC_DISPATCH(cross_panel)(panel(a, i), panel(b, j), a.rows, &out(i, j), a.width());
+  });
+}
+
+}  // namespace
+
+double dot(std::span<const double> a, std::span<const double> b) {
+  double sum = 0;
+  HWY_DYNAMIC_DISPATCH(cross_panel)(std::array{a.data()}, std::array{b.data()}, a.size(), &sum, 1);
+  return sum;
+}
+
+Dense cross_products(const Matrix& a, const Matrix& b, const Job& job) {
+  Dense out(a.width(), b.width());
+  cross_panels(a, b, false, out, job);
+  return out;
+}
+
+void add_lower_gram(const Matrix& a, Dense& sums, const Job& job) { cross_panels(a, a, true, sums, job); }
+
+void mirror_lower(Dense& sums) {
+  for (std::size_t j = 0; j < sums.width(); ++j) {
+    for (std::size_t i = 0; i < j; ++i) sums(i, j) = sums(j, i);
+  }
+}
+
+Dense gram(const Matrix& a, const Job& job) {
+  Dense out(a.width(), a.width());
+  add_lower_gram(a, out, job);
+  mirror_lower(out);
+  return out;
+}
+
+void add_combination(std::span<const double* const> columns, std::span<const double> weights, std::span<double> out) {
+  HWY_DYNAMIC_DISPATCH(combine)(columns, weights.data(), out);
+}
+
+void combine(std::span<const double* const> columns, std::span<const double> weights, std::span<double> out) {
+  std::ranges::fill(out, 0);
+  add_combination(columns, weights, out);
+}
+
+Dense multiply(const Matrix& a, const Matrix& b, const Job& job) {
+  constexpr std::size_t kRows = 256;
+  Dense out(a.rows, b.width());
+  job.sized_for(a.width() * out.values().size() / 16).for_each((a.rows + kRows - 1) / kRows, [&](std::size_t block) {
+    HWY_DYNAMIC_DISPATCH(multiply_rows)(a, b, block * kRows, std::min(a.rows, (block + 1) * kRows), out);
+  });
+  return out;
+}
+
+}  // namespace tamis
+#endif

@@ -1,0 +1,68 @@
+// The cross-products of a table's columns within splits of its rows. With them, fitting and scoring a linear model
+// take no time in the number of rows.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "tamis/base/job.h"
+#include "tamis/models/validation/folds.h"
+#include "tamis/table/matrix.h"
+
+namespace tamis {
+
+// Columns to fit with, and then the targets. Either may have a stride, and neither has gaps.
+class Design {
+ public:
+  // Without an intercept, nothing is centred.
+  Design(Matrix x, Matrix targets, bool has_intercept, const Job& job);
+
+  std::size_t rows() const { return x_.rows; }
+  std::size_t features() const { return x_.width(); }
+  std::size_t width() const { return means_.size(); }
+  bool has_intercept() const { return has_intercept_; }
+  const std::vector<double>& means() const { return means_; }  // Zeros without an intercept.
+  // Whether a matrix of all pairs is small beside the table.
+  bool is_tall() const { return features() <= std::min<std::size_t>(rows(), 3000); }
+
+  // Some rows less the means, column after column.
+  void copy(std::span<const std::uint32_t> rows, double* out, std::size_t stride) const;
+
+ private:
+  Matrix x_;
+  Matrix targets_;
+  bool has_intercept_;
+  std::vector<double> means_;
+};
+
+// Both parts are centred on the training rows' means.
+struct SplitData {
+  Dense training;
+  Dense held_out;
+  double training_rows = 0;
+  double held_out_rows = 0;
+  double variation = 0;  // The held-out targets' squares about their own means.
+};
+
+// The rows themselves.
+SplitData split_rows(const Design& design, const Split& split);
+
+// Their products. Where the splits are the folds of one partition, each row is read once.
+class FoldProducts {
+ public:
+  FoldProducts(const Design& design, std::span<const Split> splits, const Job& job);
+
+  SplitData of_split(std::size_t index) const;
+  SplitData of_all_rows() const;
+
+ private:
+  Dense products_of(std::span<const std::uint32_t> rows) const;
+  SplitData centred(const Dense& training, const Dense& held_out) const;
+
+  const Design* design_;
+  std::span<const Split> splits_;
+  Job job_;
+  std::vector<Dense> folds_;  // With a last column of ones. Empty unless they are a partition.
+};
+
+}  // namespace tamis

@@ -1,0 +1,201 @@
+// Least squares and ridge from a pivoted QR factorisation, which keeps their digits at any scale of the columns.
+#include <Eigen/Cholesky>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "tamis/base/error.h"
+#include "tamis/linalg/products.h"
+#include "tamis/models/linear.h"
+#include "tamis/models/linear/pivoted_qr.h"
+
+namespace tamis {
+namespace {
+
+using Vector = Eigen::VectorXd;
+
+Eigen::Map<const Vector> mapped(std::span<const double> values) { return {values.data(), std::ssize(values)}; }
+
+std::span<const double> span_of(const Vector& vector) { return {vector.begin(), vector.end()}; }
+
+// With R = diag(pivots)·Uᵀ and z = Qᵀy, the coefficients are Rᵀ(RRᵀ + α)⁻¹z. Divided on both sides by the sizes
+// √(pivot² + α), that matrix is about as well conditioned as UᵀU.
+class ReducedProblem {
+ public:
+  // `products` is UᵀU.
+  ReducedProblem(const PivotedQr& qr, const Dense& products, double penalty)
+      : qr_(&qr),
+        penalty_(penalty),
+        sizes_(mapped(qr.pivots()).unaryExpr([&](double pivot) { return std::hypot(pivot, std::sqrt(penalty)); })),
+        shares_(mapped(qr.pivots()).cwiseQuotient(sizes_)) {
+    const Eigen::Map<const Eigen::MatrixXd> square(products.values().data(), sizes_.size(), sizes_.size());
+    Eigen::MatrixXd system = shares_.asDiagonal() * square * shares_.asDiagonal();
+    system.diagonal() += (std::sqrt(penalty) * sizes_.cwiseInverse()).cwiseAbs2();
+    if (cholesky_.compute(system).info() != Eigen::Success) fail("the columns are too nearly dependent to be solved");
+    solution_ = cholesky_.solve(mapped(qr.target().first(qr.rank())).cwiseQuotient(sizes_));
+  }
+
+  LinearModel model(const Design& design) const {
+    LinearModel model{.coefficients = Dense(design.features(), 1), .penalty = penalty_};
+    const Vector weights = shares_.cwiseProduct(solution_);
+    combine(qr_->factor().view().columns, span_of(weights), model.coefficients.values());
+    model.intercepts = {design.means().back() - dot(model.coefficients.values(), design.means())};
+    return model;
+  }
+
+  // The next two are multiples of `unit`, which keeps them from vanishing beside huge columns.
+  double unit() const { return std::pow(std::sqrt(penalty_) / least_size(), 2); }
+
+  // α(RRᵀ + α)⁻¹z, which is the residuals in the span of the columns.
+  Vector residuals() const { return least_size() * (least_size() * solution_).cwiseQuotient(sizes_); }
+
+  // A matrix W with WWᵀ = α(RRᵀ + α)⁻¹.
+  Dense root() const {
+    Dense root(qr_->rank(), qr_->rank());
+    Eigen::Map<Eigen::MatrixXd> square(root.values().data(), sizes_.size(), sizes_.size());
+    square.setIdentity();
+    cholesky_.matrixU().solveInPlace(square);
+    square = (least_size() * sizes_.cwiseInverse()).asDiagonal() * square;
+    return root;
+  }
+
+ private:
+  double least_size() const { return sizes_.size() > 0 ? sizes_.minCoeff() : 1; }
+
+  const PivotedQr* qr_;
+  double penalty_;
+  Vector sizes_;
+  Vector shares_;  // The pivots over the sizes.
+  Eigen::LLT<Eigen::MatrixXd> cholesky_;
+  Vector solution_;
+};
+
+std::vector<double> unit_vector(std::size_t size, std::size_t place) {
+  std::vector<double> vector(size);
+  vector[place] = 1;
+  return vector;
+}
+
+std::vector<double> squares_by_row(const Dense& matrix) {
+  std::vector<double> sums(matrix.rows());
+  for (std::size_t k = 0; k < matrix.width(); ++k) {
+    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += matrix(i, k) * matrix(i, k);
+  }
+  return sums;
+}
+
+// A left-out row's error is its residual over 1 − h, where h is its leverage. Both are found as sums of a part outside
+// the span of the columns and a part that the penalty leaves inside it, so that nothing cancels when h is near 1.
+class LeaveOneOut {
+ public:
+  LeaveOneOut(const PivotedQr& qr, const Design& design, const Job& job) : basis_(design.rows(), qr.rank()), job_(job) {
+    const std::size_t rows = design.rows();
+    const std::size_t rank = qr.rank();
+    job.for_each(rank, [&](std::size_t k) {
+      std::ranges::copy(qr.from_coordinates(unit_vector(k + 1, k)), basis_.column(k).begin());
+    });
+    std::vector<double> outside(qr.target().begin(), qr.target().end());
+    std::fill_n(outside.begin(), rank, 0);
+    residuals_ = qr.from_coordinates(outside);
+    complements_ = squares_by_row(basis_);
+    const double constant = design.has_intercept() ? 1 / static_cast<double>(rows) : 0;
+    job.for_each(rows, [&](std::size_t i) {
+      complements_[i] = rank == outside.size() ? 0 : 1 - constant - complements_[i];
+      if (rank == outside.size() || complements_[i] > 1e-6) return;
+      const std::vector<double> coordinates = qr.to_coordinates(unit_vector(rows, i));
+      const auto own = std::span(coordinates).subspan(rank);
+      complements_[i] = dot(own, own);
+      if (complements_[i] < 1e-26) complements_[i] = 0;  // Rounding alone.
+      residuals_[i] = dot(own, std::span(outside).subspan(rank));
+    });
+  }
+
+  // A gap stands for an error that rounding would move by more than `tolerance`.
+  std::vector<double> errors(const ReducedProblem& problem, double tolerance) const {
+    const Vector inside = problem.residuals();
+    std::vector<double> errors(basis_.rows());
+    combine(basis_.view().columns, span_of(inside), errors);
+    const std::vector<double> complements = squares_by_row(multiply(basis_.view(), problem.root().view(), job_));
+    const double rounding = 1e-15 * inside.norm();
+    for (std::size_t i = 0; i < errors.size(); ++i) {
+      const bool is_inside = complements_[i] == 0;
+      const double unit = is_inside ? 1 : problem.unit();
+      const double complement = complements_[i] + unit * complements[i];
+      errors[i] = ((is_inside ? 0 : residuals_[i]) + unit * errors[i]) / complement;
+      if (complement == 0 || unit * rounding > complement * std::max(tolerance, 1e-7 * std::abs(errors[i])))
+        errors[i] = kGap;
+    }
+    return errors;
+  }
+
+ private:
+  Dense basis_;  // The columns of Q that span the features.
+  Job job_;
+  // Each row's residual and 1 − h without a penalty.
+  std::vector<double> residuals_;
+  std::vector<double> complements_;
+};
+
+// A row's error under each penalty, by fitting to the others.
+std::vector<double> errors_without(std::size_t row, const Matrix& x, std::span<const double> y,
+                                   std::span<const double> penalties, bool has_intercept, const Job& job) {
+  std::vector<std::uint32_t> others = all_rows(x.rows).training;
+  others.erase(others.begin() + static_cast<std::ptrdiff_t>(row));
+  const Dense features = take_rows(x, others);
+  const Dense target = take_rows(as_matrix(y), others);
+  const Design design(features.view(), target.view(), has_intercept, job);
+  const PivotedQr qr(design, job);
+  const Dense products = gram(qr.factor().view(), job);
+  std::vector<double> errors;
+  for (const double penalty : penalties) {
+    const LinearModel model = ReducedProblem(qr, products, penalty).model(design);
+    errors.push_back(y[row] - decision_values(model, x.slice(row, 1), job)(0, 0));
+  }
+  return errors;
+}
+
+}  // namespace
+
+LinearModel fit_least_squares(const Design& design, double penalty, const Job& job) {
+  const PivotedQr qr(design, job);
+  if (penalty > 0 || qr.rank() < design.features())
+    return ReducedProblem(qr, gram(qr.factor().view(), job), penalty).model(design);
+  // With one solution, back substitution gives it.
+  LinearModel model{.coefficients = Dense(design.features(), 1)};
+  for (std::size_t k = qr.rank(); k-- > 0;) {
+    const double rest = qr.target()[k] / qr.pivots()[k] - dot(qr.factor().column(k), model.coefficients.values());
+    model.coefficients(qr.order()[k], 0) = rest / qr.factor()(qr.order()[k], k);
+  }
+  model.intercepts = {design.means().back() - dot(model.coefficients.values(), design.means())};
+  return model;
+}
+
+LinearModel fit_ridge_by_qr(const Matrix& x, std::span<const double> y, std::span<const double> penalties,
+                            const Job& job, bool has_intercept) {
+  const Design design(x, as_matrix(y), has_intercept, job);
+  const PivotedQr qr(design, job);
+  const Dense products = gram(qr.factor().view(), job);
+  const LeaveOneOut leave_one_out(qr, design, job);
+  const auto rows = static_cast<double>(x.rows);
+  const double tolerance = 1e-7 * std::sqrt(dot(qr.target(), qr.target()) / rows);
+  std::vector<LinearModel> models(penalties.size());
+  std::vector<std::vector<double>> errors(penalties.size());
+  job.for_each(penalties.size(), [&](std::size_t a) {
+    const ReducedProblem problem(qr, products, penalties[a]);
+    models[a] = problem.model(design);
+    errors[a] = leave_one_out.errors(problem, tolerance);
+  });
+  std::vector<double> means(penalties.size());
+  for (std::size_t i = 0; i < x.rows; ++i) {
+    const bool refits = std::ranges::any_of(errors, [&](const std::vector<double>& own) { return std::isnan(own[i]); });
+    const auto refitted = refits ? errors_without(i, x, y, penalties, has_intercept, job) : std::vector<double>();
+    for (std::size_t a = 0; a < penalties.size(); ++a)
+      means[a] += std::pow(refits ? refitted[a] : errors[a][i], 2) / rows;
+  }
+  LinearModel best = std::move(models[static_cast<std::size_t>(std::ranges::min_element(means) - means.begin())]);
+  best.errors = std::move(means);
+  return best;
+}
+
+}  // namespace tamis

@@ -1,0 +1,30 @@
+#include "tamis/models/validation/sample.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "tamis/base/random.h"
+
+namespace tamis {
+
+Sampler::Sampler(std::span<const std::size_t> counts, std::size_t size, std::uint64_t seed) : seed_(seed) {
+  const auto rows = static_cast<double>(std::accumulate(counts.begin(), counts.end(), std::size_t{0}));
+  const double floor = static_cast<double>(size) / static_cast<double>(10 * counts.size());
+  for (const std::size_t count : counts) {
+    rates_.push_back(
+        std::max(static_cast<double>(size) / rows, floor / static_cast<double>(std::max<std::size_t>(1, count))));
+  }
+}
+
+std::vector<std::uint32_t> Sampler::choose(const Batch& batch) const {
+  std::vector<std::uint32_t> rows;
+  for (std::uint32_t row = 0; row < batch.rows; ++row) {
+    if (!batch.target.empty() && std::isnan(batch.target[row])) continue;
+    const double rate = rates_[rates_.size() == 1 ? 0 : static_cast<std::size_t>(batch.target[row])];
+    if (Random(seed_ ^ batch.keys[row]).uniform() < rate) rows.push_back(row);
+  }
+  return rows;
+}
+
+}  // namespace tamis

@@ -1,0 +1,235 @@
+#include "tamis/report/terminal/summary.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "tamis/base/words.h"
+#include "tamis/evaluate/profile.h"
+#include "tamis/report/report.h"
+
+namespace tamis {
+namespace {
+
+constexpr std::size_t kMostLines = 5;  // For one sort of finding.
+constexpr std::size_t kMostBars = 8;
+
+// One line for all the findings on a topic, with the columns that have most first.
+void add_total(Page& page, const Findings& findings, Topic topic, std::string_view noun, std::string_view verb) {
+  Findings chosen;
+  std::ranges::copy_if(findings, std::back_inserter(chosen),
+                       [&](const Finding& finding) { return finding.topic == topic; });
+  if (chosen.empty()) return;
+  std::ranges::stable_sort(chosen, std::greater(), &Finding::count);
+  std::size_t total = 0;
+  std::vector<std::string> columns;
+  for (const Finding& finding : chosen) {
+    total += finding.count;
+    if (columns.empty() || columns.back() != finding.column) columns.push_back(finding.column);
+  }
+  page.names(fmt::format("{} {} in ", counted(total, noun), verb), columns,
+             chosen[0].flag.empty() ? "" : " (undo: " + chosen[0].flag + ")");
+}
+
+void add_codes(Page& page, const Findings& findings) {
+  std::map<double, Findings> by_code;
+  for (const Finding& finding : findings) {
+    if (finding.topic != Topic::codes) continue;
+    // A date has no value to be grouped by.
+    std::isnan(finding.value) ? page.paragraph(describe_finding(finding)) : by_code[finding.value].push_back(finding);
+  }
+  for (const auto& [code, own] : by_code)
+    add_total(page, own, Topic::codes, "cell", fmt::format("of {} taken for gaps", code));
+}
+
+void add_each(Page& page, const Findings& findings, Topic topic) {
+  std::vector<std::string> rest;
+  std::size_t shown = 0;
+  for (const Finding& finding : findings) {
+    if (finding.topic != topic) continue;
+    shown++ < kMostLines || finding.column.empty() ? page.paragraph(describe_finding(finding))
+                                                   : rest.push_back(finding.column);
+  }
+  if (!rest.empty()) page.names("and likewise in ", rest);
+}
+
+void add_read(Page& page, const Report& report) {
+  std::vector<Kind> kinds;
+  kinds.reserve(report.columns.size());
+  for (const ColumnReport& column : report.columns) kinds.push_back(column.kind);
+  page.section("Read");
+  page.paragraph(fmt::format("{}: {}, {} ({}{})", report.input, counted(report.rows_read, "row"),
+                             counted(kinds.size() + (report.target ? 1 : 0), "column"), count_kinds(kinds),
+                             report.target ? ", the target" : ""));
+  add_each(page, report.findings, Topic::layout);
+  add_spellings(page, report.fields);
+  if (!report.target) return;
+  page.section("Target");
+  page.paragraph(describe_target(*report.target));
+  add_each(page, report.findings, Topic::strays);
+  add_each(page, report.findings, Topic::codes);
+  add_each(page, report.findings, Topic::unlabelled);
+}
+
+void add_changes(Page& page, const Report& report) {
+  Findings findings;
+  std::map<Kind, std::size_t> encoded;
+  for (const ColumnReport& column : report.columns) {
+    std::ranges::copy_if(column.findings, std::back_inserter(findings), [&](const Finding& finding) {
+      return column.kept || finding.topic == Topic::strays || finding.topic == Topic::codes;
+    });
+    if (column.kept && std::ranges::count(column.findings, Topic::encoded, &Finding::topic) > 0) ++encoded[column.kind];
+  }
+  page.section("Changed");
+  add_each(page, findings, Topic::strays);
+  add_codes(page, findings);
+  add_each(page, report.findings, Topic::dropped_rows);
+  add_total(page, findings, Topic::outliers, "outlier", "found");
+  add_total(page, findings, Topic::clipped, report.is_automatic ? "far one" : "value", "clipped");
+  add_total(page, findings, Topic::blanked, "value", "blanked");
+  add_total(page, findings, Topic::flagged, "value", "flagged");
+  add_total(page, findings, Topic::neighbours, "gap", "filled from neighbouring rows, where there are any,");
+  add_total(page, findings, Topic::filled, "gap", "filled");
+  const auto columns_with = [&](Topic topic) {
+    return static_cast<std::size_t>(std::ranges::count(findings, topic, &Finding::topic));
+  };
+  std::vector<std::string> rest;
+  if (encoded[Kind::category] > 0)
+    rest.push_back(counted(encoded[Kind::category], "category", "categories") + " encoded");
+  if (encoded[Kind::text] > 0) rest.push_back(counted(encoded[Kind::text], "text") + " split into terms");
+  if (encoded[Kind::date] > 0) rest.push_back(counted(encoded[Kind::date], "date") + " split into parts");
+  if (columns_with(Topic::binned) > 0)
+    rest.push_back(counted(columns_with(Topic::binned), "column") + " cut into bins");
+  if (columns_with(Topic::merged) > 0) rest.push_back(counted(columns_with(Topic::merged), "column") + " merged");
+  if (columns_with(Topic::scaled) > 0)
+    rest.emplace_back(report.is_automatic ? "numbers scaled (undo: --scale none)" : "numbers scaled");
+  page.paragraph(fmt::format("{}", fmt::join(rest, "; ")));
+}
+
+void add_kept(Page& page, const Report& report) {
+  const std::vector<const ColumnReport*> kept = kept_columns(report);
+  const double top = std::ranges::max(kept, {}, &ColumnReport::importance)->importance;
+  page.section("Kept");
+  page.paragraph(fmt::format("{} of {}, as {}{}", grouped(kept.size()), counted(report.columns.size(), "column"),
+                             counted(report.outputs, "prepared one"),
+                             top > 0 ? ". Their share of the importance:" : ""));
+  TextRows rows;
+  std::vector<std::string> rest;
+  std::vector<std::string> passed;
+  for (const ColumnReport* column : kept) {
+    if (column->importance > 0 && (rows.size() < kMostBars || kept.size() == kMostBars + 1)) {
+      rows.push_back({fitted(column->name, 30), fmt::format("{:.1f}%", 100 * column->importance),
+                      bar(column->importance / top, 24)});
+    } else {
+      (column->passed ? passed : rest).push_back(column->name);
+    }
+  }
+  page.lines(line_up(rows, "lrl"));
+  if (!rest.empty()) page.names(rows.empty() ? "  " : "  then ", rest);
+  if (!passed.empty()) page.names("passed through: ", passed);
+  for (const ColumnReport* column : kept) {
+    std::vector<std::string> terms;
+    for (const Finding& term : column->terms) terms.push_back(term.text);
+    if (!terms.empty()) page.names(fmt::format("significant terms in {}: ", fitted(column->name, 30)), terms);
+  }
+}
+
+void add_dropped(Page& page, const Report& report) {
+  std::vector<std::pair<std::string, std::vector<std::string>>> groups;
+  bool can_keep = false;
+  for (const ColumnReport& column : report.columns) {
+    if (column.kept) continue;
+    // Reasons are grouped by what they say before their particulars.
+    const std::string why =
+        column.reason.substr(0, std::min(column.reason.find(", which"), column.reason.find(" of \"")));
+    auto group = std::ranges::find(groups, why, [](const auto& entry) { return entry.first; });
+    if (group == groups.end()) group = groups.insert(group, {why, {}});
+    group->second.push_back(column.name);
+    can_keep |= !column.flag.empty();
+  }
+  page.section("Dropped");
+  for (const auto& [why, names] : groups) page.names(why + ": ", names);
+  if (can_keep) page.paragraph("(undo: --keep COLUMN)");
+}
+
+void add_score(Page& page, const Report& report) {
+  page.section("Score");
+  if (!report.score) {
+    if (report.target)
+      page.paragraph("none: there are too few rows or groups, or too few of a class, to hold some out");
+    return;
+  }
+  page.paragraph(describe_method(*report.score));
+  TextRows rows = {{"", "all columns", "selected"}};
+  for (const ModelScores& model : report.score->models)
+    rows.push_back({model.model, describe_scores(model.all), describe_scores(model.selected)});
+  page.lines(line_up(rows, "lrr"));
+  page.paragraph(describe_verdict(report, *report.score));
+}
+
+void add_ending(Page& page, const Report& report) {
+  add_each(page, report.findings, Topic::note);
+  add_dropped(page, report);
+  add_score(page, report);
+  page.section("Warning");
+  Findings findings = report.findings;
+  for (const ColumnReport& column : report.columns) {
+    if (column.kept) std::ranges::copy(column.findings, std::back_inserter(findings));
+  }
+  add_each(page, findings, Topic::warning);
+}
+
+}  // namespace
+
+std::string count_kinds(std::span<const Kind> kinds) {
+  constexpr std::array<std::string_view, kKindNames.size()> kPlurals = {"numbers", "categories",  "dates",
+                                                                        "texts",   "identifiers", "others"};
+  std::vector<std::string> parts;
+  for (std::size_t kind = 0; kind < kKindNames.size(); ++kind) {
+    const auto count = static_cast<std::size_t>(std::ranges::count(kinds, static_cast<Kind>(kind)));
+    if (count > 0) parts.push_back(counted(count, kKindNames[kind], kPlurals[kind]));
+  }
+  return listed(parts, parts.size());
+}
+
+void add_findings(Page& page, const Findings& findings) {
+  add_codes(page, findings);
+  for (const Topic topic : {Topic::layout, Topic::strays, Topic::unlabelled, Topic::unseen, Topic::warning})
+    add_each(page, findings, topic);
+  add_total(page, findings, Topic::clipped, "value", "clipped");
+  add_total(page, findings, Topic::blanked, "value", "blanked");
+  add_total(page, findings, Topic::flagged, "value", "found outside the fences");
+  add_total(page, findings, Topic::filled, "gap", "filled");
+}
+
+std::string report_summary(const Report& report, std::size_t width) {
+  Page page(width);
+  add_read(page, report);
+  add_changes(page, report);
+  add_kept(page, report);
+  add_ending(page, report);
+  return page.text();
+}
+
+std::string selection_summary(const Report& report, std::size_t width) {
+  constexpr std::size_t kMostShown = 100;
+  Page page(width);
+  add_read(page, report);
+  const std::vector<const ColumnReport*> kept = kept_columns(report);
+  page.section("Selected");
+  page.paragraph(fmt::format("{} of {}", grouped(kept.size()), counted(report.columns.size(), "column")));
+  TextRows rows;
+  for (const ColumnReport* column : std::span(kept).first(std::min(kMostShown, kept.size())))
+    rows.push_back({fitted(column->name, 30), printable(column->reason)});
+  page.lines(line_up(rows, "ll"));
+  if (kept.size() > kMostShown)
+    page.paragraph(fmt::format("and {} more, which --json lists", grouped(kept.size() - kMostShown)));
+  Report own = report;
+  own.is_automatic = false;  // The flags of prep are no use here.
+  add_ending(page, own);
+  return page.text();
+}
+
+}  // namespace tamis

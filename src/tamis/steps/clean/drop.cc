@@ -1,0 +1,145 @@
+// Drops columns: named ones, useless ones, or those with too many gaps.
+#include <algorithm>
+#include <map>
+
+#include "tamis/base/error.h"
+#include "tamis/base/random.h"
+#include "tamis/base/words.h"
+#include "tamis/steps/clean/drop_rows.h"
+#include "tamis/steps/core/rules.h"
+#include "tamis/steps/types.h"
+
+namespace tamis {
+namespace {
+
+class DropState {
+ public:
+  static Suits suits(const Options& /*options*/, const Slot& /*slot*/) { return Suits::yes; }
+
+  DropState(const Setup& setup, const Slot& slot)
+      : setup_(&setup), slot_(&slot), wants_rows_(method() == "useless" ? is_feature() : method() != "named") {}
+
+  bool wants_rows() const { return wants_rows_; }
+
+  void update(const Column& column, const Batch& batch) {
+    known_ += batch.rows - count_gaps(column);
+    // Two values settle that a column varies, and only the search for duplicates needs the rest.
+    for (const std::size_t rows : {std::min<std::size_t>(batch.rows, 64), batch.rows}) {
+      if (least_ < greatest_ && !drops("duplicate")) return;
+      std::vector<std::uint64_t> hashes(rows);
+      hash_cells(column, hashes);
+      for (const std::uint64_t hash : hashes) {
+        least_ = std::min(least_, hash);
+        greatest_ = std::max(greatest_, hash);
+      }
+      if (rows < batch.rows) continue;
+      for (std::size_t row = 0; row < rows; ++row) fingerprint_ += mix(hashes[row] ^ batch.keys[row]);
+      return;
+    }
+  }
+
+  void merge(const DropState& later) {
+    known_ += later.known_;
+    least_ = std::min(least_, later.least_);
+    greatest_ = std::max(greatest_, later.greatest_);
+    fingerprint_ += later.fingerprint_;
+  }
+
+  void end_pass() { wants_rows_ = false; }
+  void serialise(Archive& archive) { archive(wants_rows_, known_, least_, greatest_, fingerprint_); }
+
+  static void compare(std::span<DropState> states) {
+    std::map<std::uint64_t, const Slot*> first_with;
+    for (const bool kept : {true, false}) {
+      for (DropState& state : states) {
+        if (!state.is_feature() || state.is_kept() != kept) continue;
+        const auto [entry, fresh] = first_with.emplace(state.fingerprint_, state.slot_);
+        if (!fresh) state.original_ = entry->second;
+      }
+    }
+  }
+
+  std::unique_ptr<Rule> finish(FinishContext& context) const {
+    const std::string why = reason();
+    if (why.empty()) return nullptr;
+    const bool can_keep = method() == "useless" && slot_->kind != Kind::other && known_ + (is_feature() ? 0 : 1) > 0;
+    context.note(Topic::useless, 0, why, can_keep ? flag_for("--keep", slot_->source) : "");
+    return make_removal();
+  }
+
+ private:
+  const std::string& method() const { return setup_->options.text("method"); }
+  bool is_feature() const { return slot_->kind <= Kind::text; }
+  bool is_kept() const { return setup_->training.keep.contains(slot_->source); }
+  bool drops(std::string_view what) const {
+    return method() == "useless" && std::ranges::count(setup_->options.texts("sorts"), what) > 0;
+  }
+
+  std::string reason() const {
+    if (method() == "named") return is_kept() ? "" : "dropped by the plan";
+    const double gaps =
+        static_cast<double>(setup_->training.rows() - known_) / static_cast<double>(setup_->training.rows());
+    if (method() == "gappy_columns" && gaps > setup_->options.number("max_gaps") && !is_kept())
+      return fmt::format("too many gaps, which are {:.1f}% of it", 100 * gaps);
+    if (slot_->kind == Kind::other && drops("other")) return "not numbers, dates or text";
+    if (slot_->kind == Kind::identifier && drops("identifier")) return "an identifier";
+    if (slot_->kind == Kind::text && drops("text")) return "free text, which is set aside";
+    if (!is_feature() || is_kept()) return "";
+    if (known_ == 0 && drops("empty")) return "empty";
+    if (least_ == greatest_ && drops("constant")) return "constant";
+    if (original_ != nullptr && drops("duplicate")) return "a duplicate of " + in_quotes(original_->name);
+    return "";
+  }
+
+  const Setup* setup_;
+  const Slot* slot_;
+  const Slot* original_ = nullptr;
+  bool wants_rows_;
+  std::size_t known_ = 0;
+  // Of the cells' hashes.
+  std::uint64_t least_ = ~std::uint64_t{0};
+  std::uint64_t greatest_ = 0;
+  std::uint64_t fingerprint_ = 0;  // A sum, so that it does not depend on the batches.
+};
+
+std::unique_ptr<Learner> learn_drop(const Setup& setup) {
+  if (setup.options.text("method") == "gappy_rows") return learn_gappy_rows(setup);
+  if (setup.options.text("method") == "duplicate_rows") return learn_duplicate_rows(setup);
+  return RuleLearner<DropState>::make(setup);
+}
+
+void check_drop(const Options& options) {
+  if (options.text("method") == "named" && !names_columns(options))
+    fail("say what to drop: give columns, kinds or pattern, or another method");
+}
+
+}  // namespace
+
+StepType drop_step() {
+  const std::vector<std::string> sorts = {"empty", "constant", "duplicate", "identifier", "other", "text"};
+  const std::vector usual(sorts.begin(), sorts.end() - 1);
+  return {
+      .name = "drop",
+      .summary = "Drops columns or, while fitting, rows.",
+      .options =
+          {
+              {"method",
+               "named",
+               "What to drop. \"named\" is every column that the step is told to act on.",
+               {"named", "useless", "gappy_columns", "gappy_rows", "duplicate_rows"}},
+              {"sorts", usual, "The sorts of useless column.", sorts, {"useless"}},
+              {.name = "max_gaps",
+               .default_value = 0.0,
+               .help = "The greatest share of gaps that stays.",
+               .methods = {"gappy_columns", "gappy_rows"},
+               .min = 0,
+               .max = 1},
+          },
+      .learn = learn_drop,
+      .load = load_rules<load_removal>,
+      .check = check_drop,
+      .only_removes = true,
+  };
+}
+
+}  // namespace tamis

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "tamis/steps/core/step.h"
+
+namespace tamis {
+
+// Drops each training row with more than the share `max_gaps` of gaps in the chosen columns.
+std::unique_ptr<Learner> learn_gappy_rows(const Setup& setup);
+
+// Drops each training row that equals an earlier one, in the chosen columns and the target. Its state takes 16 bytes a
+// row, and none of it is saved.
+std::unique_ptr<Learner> learn_duplicate_rows(const Setup& setup);
+
+}  // namespace tamis

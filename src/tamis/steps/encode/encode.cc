@@ -1,0 +1,192 @@
+// Turns categories into numbers.
+#include <array>
+
+#include "tamis/base/error.h"
+#include "tamis/base/words.h"
+#include "tamis/steps/encode/one_hot.h"
+#include "tamis/steps/encode/ordinal.h"
+#include "tamis/steps/encode/target_means.h"
+#include "tamis/steps/types.h"
+#include "tamis/table/levels.h"
+
+namespace tamis {
+namespace {
+
+// The first pass counts the levels. Target means take a second.
+class EncodeState {
+ public:
+  static Suits suits(const Options& /*options*/, const Slot& slot) {
+    return slot.kind == Kind::number ? Suits::if_named : suits_if(slot.kind == Kind::category);
+  }
+
+  EncodeState(const Setup& setup, const Slot& /*slot*/) : setup_(&setup) {
+    if (method() == "target" && !setup.training.has_target) fail("target means need a target. Give --target");
+  }
+
+  bool wants_rows() const { return phase_ != Phase::done; }
+
+  void update(const Column& column, const Batch& batch) {
+    const Levels cells = to_levels(column);
+    if (phase_ == Phase::summing) {
+      CellCounter unseen;
+      sums_.update(index_->look_up(cells, unseen), batch);
+      return;
+    }
+    tally_.update(cells);
+    if (phase_ == Phase::counting) target_.update(batch.target);
+  }
+
+  void merge(const EncodeState& later) {
+    if (phase_ == Phase::summing) {
+      sums_.merge(later.sums_);
+      return;
+    }
+    tally_.merge(later.tally_);
+    if (phase_ == Phase::counting) target_.merge(later.target_);
+  }
+
+  void end_pass() {
+    if (phase_ == Phase::summing) sums_.settle();
+    phase_ = phase_ == Phase::summing ? Phase::done
+             : !tally_.end_pass()     ? Phase::recounting
+             : wants_means()          ? Phase::summing
+                                      : Phase::done;
+    if (phase_ != Phase::summing) return;
+    // A level with one row would put that row's target in the recipe, and tells a model nothing.
+    std::vector<std::string> levels;
+    for (const auto& [level, count] : counts()) {
+      if (count > 1) levels.push_back(level);
+    }
+    sort_levels(levels);
+    level_count_ = tally_.others() > 0 ? kMostTalliedLevels + 1 : counts().size();
+    tally_ = LevelTally();
+    sums_ = TargetSums(setup_->training, levels.size(), target_);
+    index_ = std::make_shared<LevelIndex>(std::move(levels), gap_words_of(setup_->options));
+  }
+
+  void serialise(Archive& archive) {
+    std::vector<std::string> levels = index_->levels();
+    archive(phase_, tally_, target_, level_count_, levels, sums_);
+    if (archive.is_reading()) index_ = std::make_shared<LevelIndex>(std::move(levels), gap_words_of(setup_->options));
+  }
+
+  std::unique_ptr<Rule> finish(FinishContext& context) const {
+    if (method() == "ordinal" && tally_.others() > 0)
+      fail("column {} has over {} levels, which is too many to number", in_quotes(context.slot().name),
+           grouped(kMostTalliedLevels));
+    if (method() == "ordinal") return make_ordinal(counts(), setup_->options, context);
+    if (level_count_ == 0) return make_one_hot(tally_, setup_->options, context);
+    context.note(Topic::encoded, setup_->training.rows(),
+                 count_of_levels(level_count_) + ", as cross-fitted means of the target");
+    if (index_->levels().empty())
+      context.note(
+          Topic::warning, 0,
+          "no level has two rows, so it is constant. To copy it, give " + flag_for("--pass", context.slot().source));
+    return sums_.finish(*index_, context, setup_->training, setup_->options);
+  }
+
+ private:
+  enum class Phase : std::uint8_t { counting, recounting, summing, done };
+
+  const std::string& method() const { return setup_->options.text("method"); }
+
+  const LevelCounts& counts() const { return tally_.counts(); }
+
+  // With many levels, one-hot still serves if the common ones cover nearly all the rows.
+  bool wants_means() const {
+    if (method() != "auto") return method() == "target";
+    if (!setup_->training.has_target ||
+        (tally_.others() == 0 && static_cast<double>(counts().size()) <= setup_->options.number("max_levels"))) {
+      return false;
+    }
+    std::size_t covered = 0;
+    for (const std::string& level : common_levels(counts(), setup_->options)) covered += counts().at(level);
+    return covered * 100 < setup_->training.rows() * 97;
+  }
+
+  const Setup* setup_;
+  Phase phase_ = Phase::counting;
+  LevelTally tally_;
+  Moments target_;
+  std::size_t level_count_ = 0;  // Set for target means alone.
+  std::shared_ptr<const LevelIndex> index_ = std::make_shared<LevelIndex>();
+  TargetSums sums_;
+};
+
+std::unique_ptr<Rule> load_encoding(const Options& options, JsonReader& entry) {
+  constexpr std::array<std::string_view, 3> kMethods = {"onehot", "ordinal", "target"};
+  return std::array{load_one_hot, load_ordinal, load_target_means}[entry.choice("method", kMethods)](options, entry);
+}
+
+}  // namespace
+
+StepType encode_step() {
+  const std::vector<std::string> one_hot = {"auto", "onehot"};
+  return {
+      .name = "encode",
+      .summary = "Turns categories into numbers.",
+      .options =
+          {
+              {"method",
+               "auto",
+               "\"auto\" is one-hot up to max_levels, and target means beyond.",
+               {"auto", "onehot", "ordinal", "target"}},
+              {.name = "max_levels",
+               .default_value = 100.0,
+               .help = "The most levels that get a column each.",
+               .methods = one_hot,
+               .min = 1,
+               .whole = true},
+              {.name = "min_count",
+               .default_value = 1.0,
+               .help = "Levels with fewer rows, and less than min_share of them, share a column.",
+               .methods = one_hot,
+               .min = 1,
+               .whole = true},
+              {.name = "min_share",
+               .default_value = 0.02,
+               .help = "See min_count.",
+               .methods = one_hot,
+               .min = 0,
+               .max = 1},
+              {"pool",
+               "several",
+               "Which rare levels share a column: several that are not in order, or any, as in scikit-learn.",
+               {"several", "any"},
+               {"onehot"}},
+              {.name = "pool_unseen",
+               .default_value = true,
+               .help = "An unseen level joins the rare ones, if there are any. Otherwise it gets zeros.",
+               .methods = one_hot},
+              {"drop",
+               "none",
+               "Give the first level no column: never, of two levels, or always.",
+               {"none", "binary", "first"},
+               one_hot},
+              {.name = "order",
+               .default_value = std::vector<std::string>(),
+               .help = "The levels, from the first. Without it, they are sorted.",
+               .methods = {"onehot", "ordinal"},
+               .number_or_text = true},
+              {.name = "unseen",
+               .default_value = -1.0,
+               .help = "The number for a level that training did not have.",
+               .methods = {"ordinal"}},
+              {"gap_words",
+               "all",
+               "The words that stand in for a blank cell: all that can spell a gap, or only NA and the like.",
+               {"all", "null"}},
+              {.name = "smoothing",
+               .default_value = "auto",
+               .help = "The weight, in rows, of the overall mean in each level's. It may also be a number.",
+               .choices = {"auto", "each"},
+               .methods = {"auto", "target"},
+               .min = 0,
+               .number_or_text = true},
+          },
+      .learn = RuleLearner<EncodeState>::make,
+      .load = load_rules<load_encoding>,
+  };
+}
+
+}  // namespace tamis

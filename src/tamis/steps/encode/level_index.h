@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tamis/base/json.h"
+#include "tamis/infer/convert.h"
+#include "tamis/infer/names.h"
+#include "tamis/steps/core/drift.h"
+#include "tamis/steps/core/options.h"
+#include "tamis/table/levels.h"
+
+namespace tamis {
+
+// The words that stand in for a blank cell and for each other: any that can spell a gap, NA and the like, or none.
+enum class GapWords : std::uint8_t { all, null, none };
+
+// From the options of the step "encode".
+GapWords gap_words_of(const Options& options);
+
+// The levels that a category had in training. The empty name is the level of blank cells.
+//
+// A new cell matches a level exactly, or else apart from case. A blank cell, NA and the like stand in for each other
+// where the training rows had only some of them.
+class LevelIndex {
+ public:
+  static constexpr std::int32_t kUnseen = -1;
+
+  LevelIndex() = default;
+  explicit LevelIndex(std::vector<std::string> levels, GapWords gap_words = GapWords::all);
+
+  const std::vector<std::string>& levels() const { return levels_; }
+
+  // The index of each cell's level. Cells without one are counted in `unseen`.
+  Buffer<std::int32_t> look_up(const Levels& cells, CellCounter& unseen) const;
+
+  std::int32_t find(std::string_view text) const;
+
+ private:
+  bool is_gap(std::string_view text) const;
+
+  std::vector<std::string> levels_;
+  NameIndex index_;
+  GapWords gap_words_ = GapWords::all;
+  std::int32_t gap_level_ = kUnseen;
+};
+
+// The share of new rows whose level training did not have is about that of the levels with one row (Good, 1953).
+DriftBaseline usual_unseen(const LevelCounts& counts);
+
+void describe_unseen(const CellCounter& unseen, std::size_t rows, DriftBaseline usual, Findings& findings);
+
+}  // namespace tamis

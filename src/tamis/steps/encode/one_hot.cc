@@ -1,0 +1,191 @@
+#include "tamis/steps/encode/one_hot.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "tamis/base/error.h"
+#include "tamis/base/words.h"
+#include "tamis/steps/encode/level_index.h"
+
+namespace tamis {
+namespace {
+
+class OneHot final : public Rule {
+ public:
+  struct Dummy {
+    std::string name;
+    std::vector<std::string> levels;
+    bool takes_unseen = false;
+  };
+
+  // The levels in `base` are known, and give 0 in every column.
+  OneHot(std::vector<Dummy> dummies, std::vector<std::string> base, DriftBaseline usual, GapWords gap_words)
+      : dummies_(std::move(dummies)), base_(std::move(base)), usual_(usual) {
+    std::map<std::string, std::size_t> places;
+    for (const std::string& level : base_) places[level] = dummies_.size();
+    dummy_of_ = {dummies_.size()};
+    for (std::size_t i = 0; i < dummies_.size(); ++i) {
+      if (dummies_[i].takes_unseen) dummy_of_[0] = i;
+      for (const std::string& level : dummies_[i].levels) {
+        if (!places.emplace(level, i).second) fail("the level {} is listed twice", in_quotes(level));
+      }
+    }
+    std::vector<std::string> levels;
+    for (const auto& [level, place] : places) {
+      levels.push_back(level);
+      dummy_of_.push_back(place);
+    }
+    index_ = LevelIndex(std::move(levels), gap_words);
+  }
+
+  void save(Json& entry) const override {
+    usual_.save(entry);
+    entry.update({{"method", "onehot"}, {"outputs", Json::array()}});
+    for (const Dummy& dummy : dummies_) {
+      Json& output = entry["outputs"].emplace_back(Json{{"name", dummy.name}, {"levels", dummy.levels}});
+      if (dummy.takes_unseen) output["unseen"] = true;
+    }
+    if (!base_.empty()) entry["base"] = base_;
+  }
+
+  bool takes(Kind kind) const override { return kind <= Kind::category; }
+
+  Layout outputs(const Slot& input) const override {
+    Layout layout;
+    for (const Dummy& dummy : dummies_) layout.push_back(input.made(dummy.name, Role::indicator));
+    return layout;
+  }
+
+  void apply(const Column& input, const Context& context, std::span<Column> outputs,
+             CellCounter& changes) const override {
+    const Batch& batch = *context.batch;
+    const Buffer<std::int32_t> levels = index_.look_up(to_levels(input), changes);
+    Reals block(batch.rows * dummies_.size());
+    std::fill_n(block.writable(), block.size(), 0);
+    for (std::size_t row = 0; row < batch.rows; ++row) {
+      const std::size_t dummy = dummy_of_[static_cast<std::size_t>(levels[row]) + 1];
+      if (dummy < dummies_.size()) block.writable()[dummy * batch.rows + row] = 1;
+    }
+    for (std::size_t i = 0; i < dummies_.size(); ++i) outputs[i] = block.slice(i * batch.rows, batch.rows);
+  }
+
+  void describe(const CellCounter& changes, std::size_t rows, Findings& findings) const override {
+    describe_unseen(changes, rows, usual_, findings);
+  }
+
+ private:
+  std::vector<Dummy> dummies_;
+  std::vector<std::string> base_;
+  LevelIndex index_;
+  DriftBaseline usual_;
+  std::vector<std::size_t> dummy_of_;  // For an unseen level, and then for each known one.
+};
+
+// The rows that a level needs for a column of its own. In a small table, few levels would have `min_count`.
+double enough_rows(const LevelCounts& counts, const Options& options) {
+  std::size_t rows = 0;
+  for (const auto& entry : counts) rows += entry.second;
+  return std::min(options.number("min_count"), options.number("min_share") * static_cast<double>(rows));
+}
+
+struct Pooling {
+  std::vector<std::string> common;  // In the order of their columns.
+  std::vector<std::string> rare;
+};
+
+Pooling pool_several(const LevelCounts& counts, const Options& options) {
+  if (std::vector<std::string> order = options.words("order"); !order.empty()) return {.common = std::move(order)};
+  Pooling pooling{.common = common_levels(counts, options)};
+  for (const auto& entry : counts) {
+    if (!std::ranges::binary_search(pooling.common, entry.first)) pooling.rare.push_back(entry.first);
+  }
+  sort_levels(pooling.common);
+  return pooling;
+}
+
+// As scikit-learn does: one rare level is pooled too, and of levels with equal counts the later stays.
+Pooling pool_any(const LevelCounts& counts, const Options& options) {
+  std::vector<std::string> levels = options.words("order");
+  if (levels.empty()) {
+    for (const auto& entry : counts) levels.push_back(entry.first);
+    sort_levels(levels);
+  }
+  std::vector<std::pair<std::size_t, std::size_t>> ranked;  // Each level's count and place.
+  for (const std::string& level : levels)
+    ranked.emplace_back(counts.contains(level) ? counts.at(level) : 0, ranked.size());
+  std::ranges::sort(ranked, std::greater());
+  const double enough = enough_rows(counts, options);
+  const double most = options.number("max_levels");
+  std::vector<bool> is_common(levels.size());
+  for (std::size_t i = 0; i < ranked.size() && static_cast<double>(i) < most; ++i)
+    is_common[ranked[i].second] = static_cast<double>(ranked[i].first) >= enough;
+  Pooling pooling;
+  for (std::size_t i = 0; i < levels.size(); ++i) (is_common[i] ? pooling.common : pooling.rare).push_back(levels[i]);
+  return pooling;
+}
+
+}  // namespace
+
+std::vector<std::string> common_levels(const LevelCounts& counts, const Options& options) {
+  std::vector<std::pair<std::string, std::size_t>> ranked(counts.begin(), counts.end());
+  std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.second; });
+  const double enough = enough_rows(counts, options);
+  std::vector<std::string> common;
+  for (const auto& [level, count] : ranked) {
+    const bool is_last_and_alone = common.size() + 1 == ranked.size();
+    const bool qualifies =
+        static_cast<double>(count) >= enough && static_cast<double>(common.size()) < options.number("max_levels");
+    if (qualifies || is_last_and_alone) common.push_back(level);
+  }
+  std::ranges::sort(common);
+  return common;
+}
+
+std::string count_of_levels(std::size_t count) {
+  return (count > kMostTalliedLevels ? "over " : "") + counted(std::min(count, kMostTalliedLevels), "level");
+}
+
+std::unique_ptr<Rule> make_one_hot(const LevelTally& tally, const Options& options, FinishContext& context) {
+  const LevelCounts& counts = tally.counts();
+  const bool has_more = tally.others() > 0;
+  const bool pools_any = options.text("pool") == "any";
+  auto [common, rare] = (pools_any ? pool_any : pool_several)(counts, options);
+  std::size_t rows = tally.others();
+  for (const auto& entry : counts) rows += entry.second;
+  // scikit-learn counts the pool as a level.
+  const bool has_pool = !rare.empty() || has_more;
+  const std::size_t levels = common.size() + (has_pool && pools_any ? 1 : 0);
+  std::vector<std::string> base;
+  if (options.text("drop") == "binary" ? levels == 2 && (pools_any || !has_pool)
+                                       : options.text("drop") == "first" && levels > 0) {
+    base = common.empty() ? std::exchange(rare, {}) : std::vector{common[0]};
+    if (!common.empty()) common.erase(common.begin());
+  }
+  std::vector<OneHot::Dummy> dummies;
+  dummies.reserve(common.size() + 1);
+  for (const std::string& level : common)
+    dummies.push_back({context.make_name(level.empty() ? "missing" : level), {level}});
+  std::string text = count_of_levels(has_more ? kMostTalliedLevels + 1 : counts.size()) + ", one-hot";
+  if (!rare.empty() || has_more) {
+    text += fmt::format(" with {} rare ones pooled", has_more ? "the" : grouped(rare.size()));
+    dummies.push_back({context.make_name("other"), std::move(rare), options.flag("pool_unseen")});
+  }
+  context.note(Topic::encoded, rows, std::move(text));
+  return std::make_unique<OneHot>(std::move(dummies), std::move(base),
+                                  has_more ? DriftBaseline(tally.others(), rows) : usual_unseen(counts),
+                                  gap_words_of(options));
+}
+
+std::unique_ptr<Rule> load_one_hot(const Options& options, JsonReader& entry) {
+  std::vector<OneHot::Dummy> dummies;
+  for (const Json& json : entry.list("outputs")) {
+    JsonReader output(json);
+    dummies.push_back({output.text("name"), output.texts("levels"), output.has("unseen") && output.flag("unseen")});
+    output.finish();
+  }
+  return std::make_unique<OneHot>(std::move(dummies),
+                                  entry.has("base") ? entry.texts("base") : std::vector<std::string>(),
+                                  DriftBaseline(entry), gap_words_of(options));
+}
+
+}  // namespace tamis

@@ -1,0 +1,235 @@
+// Turns free text into a column for each of some words and pairs of words.
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "tamis/base/error.h"
+#include "tamis/base/random.h"
+#include "tamis/base/words.h"
+#include "tamis/models/validation/sample.h"
+#include "tamis/select/rankings.h"
+#include "tamis/select/significant_terms.h"
+#include "tamis/steps/core/rules.h"
+#include "tamis/steps/core/sample_cost.h"
+#include "tamis/steps/types.h"
+
+namespace tamis {
+namespace {
+
+constexpr std::size_t kMostRows = 50'000;
+constexpr std::size_t kEnoughRows = 200;
+constexpr std::size_t kTermsShown = 20;
+constexpr std::size_t kBytesAtOnce = std::size_t{4} << 20U;  // Of text, whose terms take several times as much.
+
+TermRules rules_of(const Options& options) {
+  WordOptions words{options.flag("stem"), options.texts("protect"), options.texts("stop_words")};
+  for (const std::string& name : options.texts("stop_lists"))
+    std::ranges::move(stop_words_of(static_cast<Language>(choose("stop_lists", name, kLanguageNames))),
+                      std::back_inserter(words.stop_words));
+  return {WordRules(words), 1, options.flag("pairs") ? 2U : 1U};
+}
+
+class Terms final : public Rule {
+ public:
+  Terms(const Options& options, std::span<const std::string_view> terms, std::vector<std::string> names,
+        std::vector<double> idf)
+      : rules_(rules_of(options)), vocabulary_(terms), names_(std::move(names)) {
+    if (options.text("method") == "tfidf") weighting_ = {std::move(idf), Norm::l2};
+  }
+
+  static std::unique_ptr<Rule> load(const Options& options, JsonReader& entry) {
+    std::vector<std::string> terms;
+    std::vector<std::string> names;
+    std::vector<double> idf;
+    for (const Json& json : entry.list("outputs")) {
+      JsonReader output(json);
+      names.push_back(output.text("name"));
+      terms.push_back(output.text("term"));
+      if (options.text("method") == "tfidf") idf.push_back(output.number("idf"));
+      output.finish();
+    }
+    return std::make_unique<Terms>(options, std::vector<std::string_view>(terms.begin(), terms.end()), std::move(names),
+                                   std::move(idf));
+  }
+
+  void save(Json& entry) const override {
+    Json& outputs = entry["outputs"] = Json::array();
+    for (std::size_t j = 0; j < names_.size(); ++j) {
+      outputs.push_back({{"name", names_[j]}, {"term", vocabulary_.terms()[j]}});
+      if (!weighting_.idf.empty()) outputs.back()["idf"] = weighting_.idf[j];
+    }
+  }
+
+  bool takes(Kind kind) const override { return kind == Kind::text || kind == Kind::category; }
+
+  Layout outputs(const Slot& input) const override {
+    Layout layout;
+    for (const std::string& name : names_) layout.push_back(input.made(name, Role::term));
+    return layout;
+  }
+
+  void apply(const Column& input, const Context& /*context*/, std::span<Column> outputs,
+             CellCounter& /*changes*/) const override {
+    const Levels cells = to_levels(input);
+    const std::size_t rows = cells.codes.size();
+    const Job job(1);
+    Reals block(rows * names_.size());
+    std::fill_n(block.writable(), block.size(), 0);
+    std::vector<std::string_view> texts;
+    for (std::size_t first = 0; first < rows; first += texts.size()) {
+      texts.clear();
+      for (std::size_t bytes = 0; bytes < kBytesAtOnce && first + texts.size() < rows; bytes += texts.back().size())
+        texts.push_back(cells[first + texts.size()]);
+      Sparse counts = count_terms(texts, rules_, vocabulary_, job);
+      weigh(counts, weighting_, job);
+      for (std::size_t row = 0; row < texts.size(); ++row) {
+        for (std::size_t at = counts.start(row); at < counts.start(row + 1); ++at)
+          block.writable()[counts.column(at) * rows + first + row] = counts.values[at];
+      }
+    }
+    for (std::size_t j = 0; j < names_.size(); ++j) outputs[j] = block.slice(j * rows, rows);
+  }
+
+ private:
+  TermRules rules_;
+  Vocabulary vocabulary_;
+  std::vector<std::string> names_;
+  Weighting weighting_;
+};
+
+// One pass gathers a sample of the texts.
+class TextState {
+ public:
+  static Suits suits(const Options& /*options*/, const Slot& slot) {
+    return slot.kind == Kind::category ? Suits::if_named : suits_if(slot.kind == Kind::text);
+  }
+
+  TextState(const Setup& setup, const Slot& /*slot*/)
+      : setup_(&setup),
+        sampler_(setup.training.counts,
+                 terms_cost(setup.training.text_bytes).rows_within(setup.training.sample_memory, kMostRows),
+                 mix(setup.training.seed, kTermsShown)) {
+    if (setup.options.text("choose") == "target" && !setup.training.has_target)
+      fail("choosing by the target needs one. Give --target");
+  }
+
+  bool wants_rows() const { return wants_rows_; }
+  void end_pass() { wants_rows_ = false; }
+  void serialise(Archive& archive) { archive(wants_rows_, texts_, labels_, keys_); }
+
+  void update(const Column& column, const Batch& batch) {
+    const Levels cells = to_levels(column);
+    for (const std::uint32_t row : sampler_.choose(batch)) {
+      texts_.emplace_back(cells[row]);
+      keys_.push_back(batch.keys[row]);
+      if (setup_->training.has_target) labels_.push_back(batch.target[row]);
+    }
+  }
+
+  void merge(const TextState& later) {
+    texts_.insert(texts_.end(), later.texts_.begin(), later.texts_.end());
+    labels_.insert(labels_.end(), later.labels_.begin(), later.labels_.end());
+    keys_.insert(keys_.end(), later.keys_.begin(), later.keys_.end());
+  }
+
+  std::unique_ptr<Rule> finish(FinishContext& context) const {
+    const Options& options = setup_->options;
+    const Corpus corpus = learn_terms(std::vector<std::string_view>(texts_.begin(), texts_.end()), rules_of(options),
+                                      {.fewest_documents = options.number("min_count")}, setup_->job);
+    const Texts& all = corpus.vocabulary.terms();
+    if (all.empty()) {
+      context.note(Topic::useless, 0,
+                   fmt::format("free text with no word in {} rows or more", options.number("min_count")));
+      return make_removal();
+    }
+    const std::vector<double> documents = document_counts(corpus.counts, all.size());
+    const std::vector<SignificantTerm> significant =
+        labels_.empty() ? std::vector<SignificantTerm>()
+                        : significant_terms(corpus.counts, all.size(), {labels_, setup_->training.classes}, keys_);
+    if (significant.empty() && can_go(context.slot())) {
+      context.note(Topic::rejected, 0, "free text in which no term goes with the target",
+                   flag_for("--keep", context.slot().source));
+      return make_removal();
+    }
+    const bool by_target = options.text("choose") != "frequency" && !significant.empty();
+    std::vector<std::size_t> chosen = by_target ? std::vector<std::size_t>() : best_first(documents);
+    for (const SignificantTerm& each : std::span(significant).first(by_target ? significant.size() : 0))
+      chosen.push_back(each.term);
+    chosen.resize(std::min(chosen.size(), static_cast<std::size_t>(options.number("max_terms"))));
+    std::ranges::sort(chosen);
+
+    std::vector<std::string_view> terms;
+    std::vector<std::string> names;
+    std::vector<double> idf;
+    for (const std::size_t term : chosen) {
+      names.push_back(context.make_name(terms.emplace_back(all[term])));
+      idf.push_back(inverse_frequency(documents[term], texts_.size(), true));
+    }
+    context.note(Topic::encoded, setup_->training.rows(),
+                 fmt::format("{} of its {}", options.text("method") == "tfidf" ? "tf-idf" : "counts",
+                             counted(terms.size(), by_target ? "most significant term" : "commonest term")));
+    for (const SignificantTerm& each : std::span(significant).first(std::min(significant.size(), kTermsShown))) {
+      const std::vector<std::string>& classes = setup_->training.class_names;
+      context.note(Topic::term, static_cast<std::size_t>(documents[each.term]),
+                   std::string(all[each.term]) + (classes.size() > 2 ? " → " + classes[each.target] : ""), "", each.r);
+    }
+    return std::make_unique<Terms>(options, terms, std::move(names), std::move(idf));
+  }
+
+ private:
+  // A few rows prove nothing, and a model needs some column.
+  bool can_go(const Slot& slot) const {
+    const auto is_other_feature = [](const Slot& other) {
+      return other.kind != Kind::text && other.role != Role::passed;
+    };
+    return setup_->options.text("choose") != "frequency" && labels_.size() >= kEnoughRows &&
+           !setup_->training.keep.contains(slot.source) && std::ranges::any_of(setup_->input, is_other_feature);
+  }
+
+  const Setup* setup_;
+  Sampler sampler_;
+  bool wants_rows_ = true;
+  std::vector<std::string> texts_;
+  std::vector<double> labels_;
+  std::vector<std::uint64_t> keys_;
+};
+
+}  // namespace
+
+StepType text_step() {
+  const std::vector<std::string> none;
+  return {
+      .name = "text",
+      .summary = "Turns free text into a column for each of some words and pairs of words.",
+      .options =
+          {
+              {"method", "tfidf", "What a term's column holds.", {"tfidf", "counts"}},
+              {"choose",
+               "auto",
+               "Which terms get a column. \"auto\" is by the target if there is one.",
+               {"auto", "target", "frequency"}},
+              {.name = "max_terms",
+               .default_value = 300.0,
+               .help = "The most terms for each column of text.",
+               .min = 1,
+               .max = 100'000,
+               .whole = true},
+              {.name = "min_count",
+               .default_value = 5.0,
+               .help = "The fewest rows that a term must be in.",
+               .min = 1,
+               .whole = true},
+              {"pairs", true, "Also take pairs of neighbouring words."},
+              {"stem", true, "Count the forms of an English word as one."},
+              {"protect", none, "Terms that are never split or stemmed."},
+              {"stop_words", none, "Words to leave out."},
+              {"stop_lists",
+               none,
+               "Also leave out the commonest words of these languages.",
+               {kLanguageNames.begin(), kLanguageNames.end()}},
+          },
+      .learn = RuleLearner<TextState>::make,
+      .load = load_rules<Terms::load>,
+  };
+}
+
+}  // namespace tamis

@@ -1,0 +1,218 @@
+// Imputes gaps: with a value that it learns or is given, or from the neighbouring rows.
+#include <cmath>
+
+#include "tamis/base/error.h"
+#include "tamis/base/words.h"
+#include "tamis/steps/impute/centre.h"
+#include "tamis/steps/impute/imputers.h"
+#include "tamis/steps/types.h"
+
+namespace tamis {
+namespace {
+
+constexpr std::array<std::string_view, 3> kCentreNames = {"mean", "median", "mode"};
+
+std::size_t gaps_in(const Column& column) {
+  const auto* values = std::get_if<Reals>(&column);
+  return values != nullptr ? values->size() - extent_of(*values).count : count_gaps(column);
+}
+
+class ImputerState {
+ public:
+  static Suits suits(const Options& options, const Slot& slot) {
+    const std::string& method = options.text("method");
+    if (method == "constant" && !options.is_number("value")) return suits_if(slot.kind == Kind::category);
+    if (slot.kind == Kind::number) return Suits::yes;
+    if (method == "mean" || method == "median" || method == "linear") return Suits::no;
+    if (slot.kind == Kind::category) return method == "constant" ? Suits::if_named : Suits::yes;
+    return slot.kind == Kind::date && fills_from_neighbours(options) ? Suits::if_named : Suits::no;
+  }
+
+  ImputerState(const Setup& setup, const Slot& /*slot*/) : setup_(&setup) {
+    const auto* centre = std::ranges::find(kCentreNames, method());
+    learns_ = centre != kCentreNames.end();
+    if (learns_) blank_ = overall_ = Centre(static_cast<Centre::Method>(centre - kCentreNames.begin()));
+    overall_.expect(setup.training.rows(), setup.training.quantile_capacity);
+    const bool has_duration = std::isfinite(longest_gap(setup.options).seconds);
+    if (has_duration && (!setup.key_columns.time || setup.input[*setup.key_columns.time].kind != Kind::date))
+      fail("a duration in max_gap needs a column of dates as the time");
+  }
+
+  bool wants_rows() const { return !counted_ || (learns_ && (!overall_.is_known() || !open_.empty())); }
+
+  void update(const Column& column, const Batch& batch) {
+    if (!counted_) gaps_ += gaps_in(column);
+    if (learns_) overall_.update(column);
+    if (!setup_->key_columns.group || fills_from_neighbours(setup_->options)) return;
+    for (const auto& [group, rows] : rows_by_level(to_levels(batch.columns[*setup_->key_columns.group]))) {
+      if (!counted_ || open_.contains(group))
+        open_.try_emplace(group, blank_).first->second.update(learns_ ? take(column, rows) : Reals());
+    }
+  }
+
+  void merge(const ImputerState& later) {
+    if (!counted_) gaps_ += later.gaps_;
+    overall_.merge(later.overall_);
+    for (const auto& [group, centre] : later.open_) {
+      if (const auto [entry, fresh] = open_.try_emplace(group, centre); !fresh) entry->second.merge(centre);
+    }
+  }
+
+  void end_pass() {
+    counted_ = true;
+    overall_.end_pass();
+    Groups settled = *settled_;
+    for (auto& [group, centre] : std::exchange(open_, {})) {
+      centre.end_pass();
+      (centre.is_known() || !learns_ ? settled : open_).emplace(group, std::move(centre));
+    }
+    settled_ = std::make_shared<Groups>(std::move(settled));
+  }
+
+  void serialise(Archive& archive) {
+    Groups settled = *settled_;
+    archive(counted_, gaps_, overall_, open_, settled);
+    settled_ = std::make_shared<Groups>(std::move(settled));
+  }
+
+  std::unique_ptr<Rule> finish(FinishContext& context) const {
+    const Slot& slot = context.slot();
+    const bool is_reported = gaps_ > 0 && slot.role == Role::measure;
+    const bool is_marked = is_reported && setup_->options.flag("indicator") && !context.has_made("missing");
+    GapRecord record{is_marked ? context.make_name("missing") : "", DriftBaseline(gaps_, setup_->training.rows())};
+    if (fills_from_neighbours(setup_->options)) {
+      if (is_reported)
+        context.note(
+            Topic::neighbours, gaps_,
+            fmt::format("{} filled from neighbouring rows ({}), where there are any", counted(gaps_, "gap"), method()));
+      return make_neighbour_imputer(setup_->options, std::move(record));
+    }
+    if (!learns_) warn_of_unknown_groups(context);
+    FillValues values = learns_ ? learned(slot) : given(slot);
+    if (!values.levels.empty() && values.levels[0].empty()) return nullptr;
+    if (is_reported) {
+      const std::string value = values.levels.empty() ? rounded(values.numbers[0]) : in_quotes(values.levels[0]);
+      context.note(Topic::filled, gaps_,
+                   fmt::format("{} filled with the {}{}, {}", counted(gaps_, "gap"), method(),
+                               values.groups.empty() ? "" : " of their group or else of all rows", value));
+    }
+    return make_value_imputer(std::move(values), std::move(record));
+  }
+
+ private:
+  using Groups = std::map<std::string, Centre>;
+
+  const std::string& method() const { return setup_->options.text("method"); }
+
+  void warn_of_unknown_groups(FinishContext& context) const {
+    std::vector<std::string> known;
+    for (const auto& entry : *settled_) known.push_back(entry.first);
+    const NameIndex index(known);
+    for (const std::string& group : setup_->options.words("groups")) {
+      if (!index.find(group))
+        context.note(Topic::warning, 0,
+                     fmt::format("it has a value for the group {}, which no row is in.{}", in_quotes(group),
+                                 suggestion(group, known, "The groups are")));
+    }
+  }
+
+  FillValues learned(const Slot& slot) const {
+    FillValues values;
+    if (slot.kind == Kind::category) values.levels = {overall_.level()};
+    if (slot.kind == Kind::number) values.numbers = {overall_.number()};
+    if (slot.kind == Kind::number && std::isnan(values.numbers[0])) values.numbers[0] = 0;
+    for (const auto& [group, centre] : *settled_) {
+      if (slot.kind == Kind::category ? centre.level().empty() : std::isnan(centre.number())) continue;
+      values.groups.push_back(group);
+      slot.kind == Kind::category ? values.levels.push_back(centre.level()) : values.numbers.push_back(centre.number());
+    }
+    return values;
+  }
+
+  FillValues given(const Slot& slot) const {
+    const Options& options = setup_->options;
+    FillValues values{.groups = options.words("groups")};
+    if (slot.kind == Kind::category) {
+      values.levels = options.words("values");
+      values.levels.insert(values.levels.begin(), options.words("value")[0]);
+    } else {
+      if (!values.groups.empty()) values.numbers = options.numbers("values");
+      values.numbers.insert(values.numbers.begin(), options.number("value"));
+    }
+    return values;
+  }
+
+  const Setup* setup_;
+  bool learns_ = false;
+  bool counted_ = false;
+  std::size_t gaps_ = 0;
+  Centre blank_;
+  Centre overall_;
+  Groups open_;
+  std::shared_ptr<const Groups> settled_ = std::make_shared<Groups>();  // The copies for each batch share them.
+};
+
+void check_fill(const Options& options) {
+  longest_gap(options);
+  const std::size_t groups = options.words("groups").size();
+  if (groups != options.words("values").size()) fail("there must be one of values for each of groups");
+  if (groups > 0 && options.is_number("values") != options.is_number("value"))
+    fail("value and values must both be numbers, or both text");
+  if (options.text("method") == "constant" && (groups > 0) == options.text("group").empty())
+    fail("a constant for each group needs all of group, groups and values");
+}
+
+}  // namespace
+
+StepType fill_step() {
+  const std::vector<std::string> neighbours = {"previous", "next", "nearest", "linear"};
+  const std::vector<std::string> none;
+  return {
+      .name = "fill",
+      .summary = "Fills gaps.",
+      .options =
+          {
+              {"method",
+               "median",
+               "What to fill them with.",
+               {"mean", "median", "mode", "constant", "previous", "next", "nearest", "linear"}},
+              {"indicator", false, "Add a 0/1 column that marks the gaps, where the training rows have any."},
+              {"group", "", "A column whose groups are each filled from their own rows."},
+              {.name = "value",
+               .default_value = 0.0,
+               .help = "A number for numbers, or text for categories.",
+               .methods = {"constant"},
+               .number_or_text = true},
+              {.name = "groups",
+               .default_value = none,
+               .help = "Groups that have a value of their own.",
+               .methods = {"constant"},
+               .number_or_text = true},
+              {.name = "values",
+               .default_value = none,
+               .help = "Their values.",
+               .methods = {"constant"},
+               .number_or_text = true},
+              {.name = "time",
+               .default_value = "",
+               .help = "The column that orders the rows. Without it, they are one apart.",
+               .methods = neighbours},
+              {.name = "time_of_day",
+               .default_value = "",
+               .help = "A column of times of day, for a time that has only dates.",
+               .methods = neighbours},
+              {.name = "max_gap",
+               .default_value = "",
+               .help = "Leave longer runs of gaps: a number of rows, or a duration such as \"3h\".",
+               .methods = neighbours,
+               .min = 1,
+               .whole = true,
+               .number_or_text = true},
+          },
+      .learn = RuleLearner<ImputerState>::make,
+      .load = load_rules<load_imputer>,
+      .check = check_fill,
+  };
+}
+
+}  // namespace tamis

@@ -1,0 +1,237 @@
+// Cuts numbers into bins, numbered from 0. A value on an edge goes up.
+#include <cmath>
+#include <numeric>
+
+#include <fmt/ranges.h>
+
+#include <nlohmann/json.hpp>
+
+#include "tamis/base/error.h"
+#include "tamis/base/words.h"
+#include "tamis/models/tree/grow.h"
+#include "tamis/models/validation/sample.h"
+#include "tamis/stats/counts.h"
+#include "tamis/stats/moments.h"
+#include "tamis/stats/quantiles.h"
+#include "tamis/steps/core/rules.h"
+#include "tamis/steps/types.h"
+
+namespace tamis {
+namespace {
+
+constexpr std::size_t kTreeRows = 100'000;
+
+class Bins final : public Rule {
+ public:
+  // `edges` has the least value, the edges between bins, and the greatest value. `names` is empty or has one for each
+  // bin.
+  Bins(std::vector<double> edges, std::vector<std::string> names) : edges_(std::move(edges)), names_(std::move(names)) {
+    if (edges_.size() < 2 || !std::ranges::is_sorted(edges_)) fail("there must be two edges or more, in rising order");
+    if (!names_.empty() && names_.size() != edges_.size() - 1) fail("there must be an output for each bin");
+  }
+
+  static std::unique_ptr<Rule> load(const Options& /*options*/, JsonReader& entry) {
+    return std::make_unique<Bins>(entry.numbers("edges"),
+                                  entry.has("outputs") ? entry.texts("outputs") : std::vector<std::string>());
+  }
+
+  void save(Json& entry) const override {
+    entry["edges"] = edges_;
+    if (!names_.empty()) entry["outputs"] = names_;
+  }
+
+  Layout outputs(const Slot& input) const override {
+    Layout layout;
+    for (const std::string& name : names_) layout.push_back(input.made(name, Role::indicator));
+    return names_.empty() ? Layout{input} : layout;
+  }
+
+  void apply(const Column& input, const Context& /*context*/, std::span<Column> outputs,
+             CellCounter& /*changes*/) const override {
+    const auto& values = std::get<Reals>(input);
+    Reals bins(values.size());
+    count_edges(values, std::span(edges_).subspan(1, edges_.size() - 2), bins.writable());
+    for (std::size_t bin = 0; bin < names_.size(); ++bin)
+      outputs[bin] = Reals::generate(
+          bins.size(), [&](std::size_t row) { return bins[row] == static_cast<double>(bin) ? 1.0 : 0.0; });
+    if (names_.empty()) outputs[0] = std::move(bins);
+  }
+
+ private:
+  std::vector<double> edges_;
+  std::vector<std::string> names_;
+};
+
+// Each edge is the least double that ⌊k·(x − min)/(max − min)⌋ puts in its bin.
+std::vector<double> uniform_edges(Extent extent, std::size_t bins) {
+  const double scale = unit_scale(std::max(-extent.min, extent.max));
+  const double low = extent.min * scale;
+  const double width = extent.max * scale - low;
+  std::vector<double> edges;
+  for (std::size_t bin = 1; width > 0 && bin < bins; ++bin) {
+    double below = extent.min;
+    double edge = extent.max;
+    double middle = std::midpoint(below, edge);
+    while (middle > below && middle < edge) {
+      (static_cast<double>(bins) * (middle * scale - low) / width >= static_cast<double>(bin) ? edge : below) = middle;
+      middle = std::midpoint(below, edge);
+    }
+    edges.push_back(edge);
+  }
+  return edges;
+}
+
+std::vector<double> tree_edges(std::span<const double> values, const Labels& labels, std::size_t bins,
+                               double least_share, const Job& job) {
+  Random random(0);
+  const auto least = static_cast<std::size_t>(std::ceil(least_share * static_cast<double>(values.size())));
+  const Tree tree =
+      grow_tree(RankedTable(rank_columns(as_matrix(values), job), job), labels, std::vector(values.size(), 1.0),
+                {.criterion = Criterion::entropy,
+                 .max_depth = bins - 1,
+                 .min_samples_leaf = std::max<std::size_t>(1, least),
+                 .max_leaf_nodes = bins},
+                random, job);
+  std::vector<double> edges;
+  for (std::size_t node = 0; node < tree.nodes.size(); ++node) {
+    if (!tree.is_leaf(node))
+      edges.push_back(std::nextafter(tree.nodes[node].threshold, std::numeric_limits<double>::infinity()));
+  }
+  std::ranges::sort(edges);
+  return edges;
+}
+
+class BinState {
+ public:
+  static Suits suits(const Options& /*options*/, const Slot& slot) {
+    return slot.kind != Kind::number ? Suits::no : slot.role == Role::measure ? Suits::yes : Suits::if_named;
+  }
+
+  BinState(const Setup& setup, const Slot& /*slot*/) : setup_(&setup) {
+    if (method() == "tree" && !setup.training.has_target) fail("bins by a tree need a target. Give --target");
+    if (method() != "quantile") return;
+    std::vector<double> probabilities;
+    for (std::size_t bin = 1; bin < bins(); ++bin)
+      probabilities.push_back(static_cast<double>(bin) / static_cast<double>(bins()));
+    quantiles_ = Quantiles(std::move(probabilities));
+    quantiles_.expect(setup.training.rows(), setup.training.quantile_capacity);
+  }
+
+  bool wants_rows() const { return phase_ != Phase::done; }
+
+  void update(const Column& column, const Batch& batch) {
+    const auto& values = std::get<Reals>(column);
+    if (phase_ == Phase::extent) extent_.merge(extent_of(values));
+    quantiles_.update(values);
+    for (auto& entry : above_ties_) entry.second.update(values);
+    if (method() != "tree") return;
+    for (const std::uint32_t row : Sampler(setup_->training.counts, kTreeRows, setup_->training.seed).choose(batch)) {
+      if (std::isnan(values[row])) continue;
+      sample_.push_back(values[row]);
+      labels_.push_back(batch.target[row]);
+    }
+  }
+
+  void merge(const BinState& later) {
+    if (phase_ == Phase::extent) extent_.merge(later.extent_);
+    quantiles_.merge(later.quantiles_);
+    for (auto& [tie, values] : above_ties_) values.merge(later.above_ties_.at(tie));
+    sample_.insert(sample_.end(), later.sample_.begin(), later.sample_.end());
+    labels_.insert(labels_.end(), later.labels_.begin(), later.labels_.end());
+  }
+
+  void end_pass() {
+    const Phase ended = std::exchange(phase_, Phase::done);
+    if (extent_.count == 0) return;
+    if (method() == "uniform") edges_ = uniform_edges(extent_, bins());
+    if (!sample_.empty())
+      edges_ = tree_edges(sample_, {labels_, setup_->training.classes}, bins(), setup_->options.number("min_share"),
+                          setup_->job);
+    if (ended == Phase::ties) {
+      move_tied_edges();
+    } else if (method() == "quantile" && !quantiles_.end_pass()) {
+      phase_ = Phase::quantiles;
+    } else if (method() == "quantile") {
+      for (std::size_t i = 0; i + 1 < bins(); ++i) {
+        if (quantiles_[i] <= (i == 0 ? extent_.min : edges_.back()))
+          above_ties_[quantiles_[i]] = LeastValues(bins(), quantiles_[i]);
+        edges_.push_back(quantiles_[i]);
+      }
+      if (!above_ties_.empty()) phase_ = Phase::ties;
+    }
+  }
+
+  void serialise(Archive& archive) { archive(phase_, extent_, quantiles_, above_ties_, sample_, labels_, edges_); }
+
+  std::unique_ptr<Rule> finish(FinishContext& context) const {
+    std::vector<double> edges = {extent_.count > 0 ? extent_.min : 0};
+    edges.insert(edges.end(), edges_.begin(), edges_.end());
+    edges.push_back(extent_.count > 0 ? extent_.max : 0);
+    std::vector<std::string> names;
+    for (std::size_t bin = 0; setup_->options.flag("onehot") && bin <= edges_.size(); ++bin)
+      names.push_back(context.make_name(std::to_string(bin)));
+    std::vector<std::string> shown;
+    for (const double edge : edges_) shown.push_back(rounded(edge));
+    context.note(Topic::binned, extent_.count,
+                 shown.empty() ? "put in one bin"
+                               : fmt::format("cut into {} bins at {}", shown.size() + 1, fmt::join(shown, "; ")));
+    return std::make_unique<Bins>(std::move(edges), std::move(names));
+  }
+
+ private:
+  enum class Phase : std::uint8_t { extent, quantiles, ties, done };
+
+  const std::string& method() const { return setup_->options.text("method"); }
+  std::size_t bins() const { return static_cast<std::size_t>(setup_->options.number("bins")); }
+
+  // An edge that is not above the one before moves to the next distinct value, or goes if there is none.
+  void move_tied_edges() {
+    double last = extent_.min;
+    for (const double edge : std::exchange(edges_, {})) {
+      if (edge > last) {
+        edges_.push_back(last = edge);
+        continue;
+      }
+      const std::vector<ValueCount>& values = std::prev(above_ties_.upper_bound(last))->second.values();
+      const auto next = std::ranges::upper_bound(values, last, {}, &ValueCount::value);
+      if (next != values.end()) edges_.push_back(last = next->value);
+    }
+  }
+
+  const Setup* setup_;
+  Phase phase_ = Phase::extent;
+  Extent extent_;
+  Quantiles quantiles_;
+  std::map<double, LeastValues> above_ties_;
+  std::vector<double> sample_;
+  std::vector<double> labels_;
+  std::vector<double> edges_;
+};
+
+}  // namespace
+
+StepType bin_step() {
+  return {
+      .name = "bin",
+      .summary = "Cuts numbers into bins, numbered from 0.",
+      .options =
+          {
+              {"method",
+               "quantile",
+               "Equal widths, equal counts, or the cuts that tell most about the target.",
+               {"uniform", "quantile", "tree"}},
+              {.name = "bins", .default_value = 5.0, .help = "The most bins.", .min = 2, .max = 1000, .whole = true},
+              {"onehot", false, "Give each bin a 0/1 column."},
+              {.name = "min_share",
+               .default_value = 0.05,
+               .help = "The least share of the rows in a bin.",
+               .methods = {"tree"},
+               .min = 0,
+               .max = 0.5},
+          },
+      .learn = RuleLearner<BinState>::make,
+      .load = load_rules<Bins::load>,
+  };
+}
+
+}  // namespace tamis

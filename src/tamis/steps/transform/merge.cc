@@ -1,0 +1,237 @@
+// Merges correlated numbers: into principal components, or into the mean of each cluster.
+#include <cmath>
+#include <numeric>
+
+#include "tamis/base/error.h"
+#include "tamis/base/words.h"
+#include "tamis/linalg/products.h"
+#include "tamis/linalg/spectrum.h"
+#include "tamis/stats/moments.h"
+#include "tamis/steps/core/rules.h"
+#include "tamis/steps/transform/projection.h"
+#include "tamis/steps/types.h"
+
+namespace tamis {
+namespace {
+
+constexpr std::size_t kMostSide = 10'000;  // Of the matrix of products.
+
+// Complete linkage: the closest two clusters join while every pair of their columns has |r| of at least `threshold`.
+std::vector<std::vector<std::size_t>> clusters_of(const Dense& products, double threshold) {
+  const auto closeness = [&](std::size_t i, std::size_t j) {
+    return products(i, j) == 0 ? 0 : std::abs(products(i, j)) / std::sqrt(products(i, i)) / std::sqrt(products(j, j));
+  };
+  // Two clusters are as close as their furthest pair, so they join when the last of their pairs is met.
+  std::vector<std::tuple<double, std::size_t, std::size_t>> pairs;
+  std::vector<std::vector<std::size_t>> clusters(products.width());
+  std::vector<std::size_t> cluster_of(products.width());
+  for (std::size_t j = 0; j < products.width(); ++j) {
+    clusters[cluster_of[j] = j] = {j};
+    for (std::size_t i = 0; i < j; ++i) {
+      if (closeness(i, j) >= threshold - 1e-12) pairs.emplace_back(-closeness(i, j), i, j);
+    }
+  }
+  std::ranges::sort(pairs);
+  std::vector<std::map<std::size_t, std::size_t>> met(products.width());
+  for (const auto& [distance, i, j] : pairs) {
+    const std::size_t a = std::min(cluster_of[i], cluster_of[j]);
+    const std::size_t b = std::max(cluster_of[i], cluster_of[j]);
+    met[b][a] = ++met[a][b];
+    if (met[a][b] < clusters[a].size() * clusters[b].size()) continue;
+    for (const auto& [other, count] : std::exchange(met[b], {})) {
+      met[other].erase(b);
+      if (other != a) met[other][a] = met[a][other] += count;
+    }
+    for (const std::size_t column : std::exchange(clusters[b], {})) clusters[cluster_of[column] = a].push_back(column);
+    std::ranges::sort(clusters[a]);
+  }
+  std::erase_if(clusters, [](const auto& cluster) { return cluster.size() < 2; });
+  return clusters;
+}
+
+std::vector<std::size_t> columns_to_merge(const Setup& setup) {
+  std::vector<std::size_t> positions = chosen_columns(setup, [](const Options&, const Slot& slot) {
+    return slot.kind != Kind::number ? Suits::no : slot.is_sparse() ? Suits::if_named : Suits::yes;
+  });
+  std::erase_if(positions, [&](std::size_t j) { return setup.training.keep.contains(setup.input[j].source); });
+  return positions;
+}
+
+// The first pass finds each column's moments. The second sums the products of the columns or, if there are fewer rows
+// than columns, keeps the rows.
+class MergeLearner final : public Learner {
+ public:
+  explicit MergeLearner(const Setup& setup)
+      : setup_(&setup),
+        positions_(columns_to_merge(setup)),
+        keeps_rows_(is_pca() && setup.training.rows() < width()),
+        moments_(width()) {
+    const std::size_t side = keeps_rows_ ? setup.training.rows() : width();
+    if (side > kMostSide) fail("it takes at most {} columns, not {}", grouped(kMostSide), grouped(width()));
+    if (is_pca() && width() > 0 && setup.options.number("components") > static_cast<double>(side))
+      fail("components must be at most {}, the number of {}", side, keeps_rows_ ? "rows" : "columns");
+  }
+
+  std::unique_ptr<Learner> clone() const override { return std::make_unique<MergeLearner>(*this); }
+  bool wants_rows() const override { return width() > 0; }
+  void serialise(Archive& archive) override { archive(has_moments_, moments_, sums_); }
+
+  void update(const Batch& batch) override {
+    const auto column = [&](std::size_t i) -> const Reals& { return std::get<Reals>(batch.columns[positions_[i]]); };
+    for (std::size_t i = 0; !has_moments_ && i < width(); ++i) moments_[i].update(column(i));
+    if (!has_moments_) return;
+    const double unit = common_unit();
+    Dense standard(batch.rows, width());
+    for (std::size_t i = 0; i < width(); ++i) {
+      standardise(column(i), moments_[i].mean(), spread(i) * unit, standard.column(i).data());
+      fill_gaps(standard.column(i), 0, standard.column(i).data());
+    }
+    add((keeps_rows_ ? transposed(standard.view()) : gram(standard.view(), setup_->job)).values());
+  }
+
+  void merge(const Learner& later) override {
+    const auto& other = dynamic_cast<const MergeLearner&>(later);
+    for (std::size_t i = 0; !has_moments_ && i < width(); ++i) moments_[i].merge(other.moments_[i]);
+    add(other.sums_);
+  }
+
+  std::unique_ptr<Step> finish(Findings& findings) override {
+    if (width() == 0) return make_projection({}, {});
+    if (!std::exchange(has_moments_, true)) return nullptr;
+    Dense sums(width(), sums_.size() / width());
+    sums.values() = std::move(sums_);
+    FinishContext context(*setup_, findings);
+    std::vector<ProjectionOutput> outputs =
+        is_pca() ? components(std::move(sums), context) : cluster_means(sums, context);
+    // Only the columns that go into an output are replaced.
+    std::vector<ProjectionInput> inputs;
+    std::map<std::size_t, std::size_t> places;
+    for (ProjectionOutput& output : outputs) {
+      for (std::size_t& i : output.inputs) {
+        if (places.emplace(i, inputs.size()).second) {
+          inputs.push_back({slot(i).name, is_pca() || standardises() ? moments_[i].mean() : 0, spread(i)});
+          context.turn_to(slot(i));
+          context.note(Topic::merged, moments_[i].count(),
+                       "merged into " + (is_pca() ? counted(outputs.size(), "principal component") : output.name));
+        }
+        i = places[i];
+      }
+    }
+    return make_projection(std::move(inputs), std::move(outputs));
+  }
+
+ private:
+  bool is_pca() const { return setup_->options.text("method") == "pca"; }
+  bool standardises() const { return setup_->options.flag("standardise"); }
+  std::size_t width() const { return positions_.size(); }
+  const Slot& slot(std::size_t i) const { return setup_->input[positions_[i]]; }
+  double spread(std::size_t i) const {
+    return standardises() && moments_[i].deviation() > 0 ? moments_[i].deviation() : 1;
+  }
+
+  // A power of two that keeps the products of raw values from overflowing or vanishing.
+  double common_unit() const {
+    return standardises() ? 1 : 1 / unit_scale(std::ranges::max(moments_, {}, &Moments::deviation).deviation());
+  }
+
+  void add(const std::vector<double>& more) {
+    if (keeps_rows_ || sums_.empty()) {
+      sums_.insert(sums_.end(), more.begin(), more.end());
+    } else {
+      std::ranges::transform(sums_, more, sums_.begin(), std::plus());
+    }
+  }
+
+  std::vector<ProjectionOutput> components(Dense sums, FinishContext& context) const {
+    const Job& job = setup_->job;
+    const Dense rows = keeps_rows_ ? std::move(sums) : Dense();  // A column for each row.
+    Spectrum spectrum =
+        spectrum_of(keeps_rows_ ? gram(rows.view(), job) : std::move(sums));  // NOLINT(bugprone-use-after-move)
+    const double total = std::reduce(spectrum.values.begin(), spectrum.values.end());
+    const double wanted = setup_->options.number("components");
+    const double freedom = std::max(1.0, static_cast<double>(setup_->training.rows()) - 1);
+    std::vector<ProjectionOutput> outputs;
+    for (double explained = 0; outputs.size() < spectrum.values.size(); explained += outputs.back().share) {
+      const std::size_t k = outputs.size();
+      if (k > 0 && (wanted == std::floor(wanted) ? static_cast<double>(k) == wanted : explained > wanted || total == 0))
+        break;
+      const std::span<const double> vector = spectrum.vectors.column(k);
+      ProjectionOutput& output =
+          outputs.emplace_back(context.claim_name(fmt::format("pca{}", k)), std::vector<std::size_t>(width()));
+      std::iota(output.inputs.begin(), output.inputs.end(), 0);
+      output.weights = keeps_rows_ ? multiply(rows.view(), as_matrix(vector), job).values()
+                                   : std::vector(vector.begin(), vector.end());
+      output.deviation = std::sqrt(spectrum.values[k] / freedom) * common_unit();
+      output.share = total > 0 ? spectrum.values[k] / total : 0;
+      // A component without variance is rounding alone, and cannot be scaled up.
+      const bool whitens = setup_->options.flag("whiten");
+      const bool is_void = spectrum.values[k] <= 1e-14 * spectrum.values[0] && (whitens || keeps_rows_);
+      const double largest = std::ranges::max(output.weights, {}, [](double weight) { return std::abs(weight); });
+      const double divisor =
+          std::copysign(std::sqrt(dot(output.weights, output.weights)), largest) * (whitens ? output.deviation : 1);
+      for (double& weight : output.weights) weight = is_void ? 0 : weight / divisor;
+    }
+    return outputs;
+  }
+
+  std::vector<ProjectionOutput> cluster_means(const Dense& products, FinishContext& context) const {
+    std::vector<ProjectionOutput> outputs;
+    for (const std::vector<std::size_t>& cluster : clusters_of(products, setup_->options.number("threshold"))) {
+      context.turn_to(slot(cluster[0]));
+      ProjectionOutput& output = outputs.emplace_back(context.make_name("cluster"), cluster);
+      for (const std::size_t i : cluster)
+        output.weights.push_back(std::copysign(1 / static_cast<double>(cluster.size()), products(cluster[0], i)));
+    }
+    return outputs;
+  }
+
+  const Setup* setup_;
+  std::vector<std::size_t> positions_;
+  bool keeps_rows_;
+  bool has_moments_ = false;
+  std::vector<Moments> moments_;
+  std::vector<double> sums_;
+};
+
+void check_merge(const Options& options) {
+  const double wanted = options.number("components");
+  if (wanted > 1 && wanted != std::floor(wanted))
+    fail("components must be a whole number, or a share above 0 and below 1");
+}
+
+}  // namespace
+
+StepType merge_step() {
+  return {
+      .name = "merge",
+      .summary = "Merges correlated numbers.",
+      .options =
+          {
+              {"method",
+               "pca",
+               "Principal components, or the mean of each cluster of correlated columns.",
+               {"pca", "cluster"}},
+              {"standardise", true, "Take z-scores first, so that units do not matter."},
+              {.name = "components",
+               .default_value = 0.95,
+               .help = "How many to keep; below 1, the share of the variance to exceed; 0 for all.",
+               .methods = {"pca"},
+               .min = 0},
+              {.name = "whiten",
+               .default_value = false,
+               .help = "Give each component a variance of 1.",
+               .methods = {"pca"}},
+              {.name = "threshold",
+               .default_value = 0.9,
+               .help = "The least |r| between any two columns of a cluster.",
+               .methods = {"cluster"},
+               .min = 0.01,
+               .max = 1},
+          },
+      .learn = [](const Setup& setup) -> std::unique_ptr<Learner> { return std::make_unique<MergeLearner>(setup); },
+      .load = load_projection,
+      .check = check_merge,
+  };
+}
+
+}  // namespace tamis

@@ -1,0 +1,172 @@
+#include "tamis/steps/transform/projection.h"
+
+#include <algorithm>
+#include <set>
+
+#include <nlohmann/json.hpp>
+
+#include "tamis/base/error.h"
+#include "tamis/base/words.h"
+#include "tamis/linalg/products.h"
+#include "tamis/stats/kernels.h"
+
+namespace tamis {
+namespace {
+
+class LinearProjection final : public Step {
+ public:
+  LinearProjection(std::vector<ProjectionInput> inputs, std::vector<ProjectionOutput> outputs)
+      : inputs_(std::move(inputs)), outputs_(std::move(outputs)) {}
+
+  Layout bind(const Layout& input) override {
+    const NameIndex index(names_of(input));
+    positions_.clear();
+    is_taken_.assign(input.size(), false);
+    for (const ProjectionInput& taken : inputs_) {
+      const auto found = index.find_exactly(taken.name);
+      if (!found) fail("no column {} reaches it", in_quotes(taken.name));
+      if (input[*found].kind != Kind::number || input[*found].role == Role::passed)
+        fail("it cannot take {}", in_quotes(taken.name));
+      positions_.push_back(*found);
+      is_taken_[*found] = true;
+    }
+    Layout layout;
+    for (std::size_t j = 0; j < input.size(); ++j) {
+      if (!is_taken_[j]) layout.push_back(input[j]);
+    }
+    for (std::size_t k = 0; k < outputs_.size(); ++k) {
+      Slot slot{.name = outputs_[k].name, .source = outputs_[k].name};
+      if (k > 0 && outputs_[k].inputs == outputs_[k - 1].inputs) {
+        slot.others = layout.back().others;
+      } else {
+        std::set<std::string> others;
+        for (const std::size_t i : outputs_[k].inputs) input[positions_[i]].add_sources(others);
+        slot.others = std::make_shared<std::set<std::string>>(std::move(others));
+      }
+      layout.push_back(std::move(slot));
+    }
+    return layout;
+  }
+
+  bool restrict_to(const Layout& input) override {
+    const NameIndex index(names_of(input));
+    const auto is_absent = [&](const ProjectionInput& taken) { return !index.find_exactly(taken.name); };
+    std::erase_if(outputs_, [&](const ProjectionOutput& output) {
+      return std::ranges::any_of(output.inputs, [&](std::size_t i) { return is_absent(inputs_[i]); });
+    });
+    std::vector<std::size_t> renumbered;
+    for (std::size_t kept = 0; const ProjectionInput& taken : inputs_)
+      renumbered.push_back(is_absent(taken) ? kept : kept++);
+    for (ProjectionOutput& output : outputs_) {
+      for (std::size_t& i : output.inputs) i = renumbered[i];
+    }
+    std::erase_if(inputs_, is_absent);
+    return !inputs_.empty();
+  }
+
+  void apply(Batch& batch, std::span<CellCounter> /*changes*/) const override {
+    constexpr std::size_t kBlock = 256;
+    Reals sums(batch.rows * outputs_.size());
+    Dense standard(std::min(kBlock, batch.rows), inputs_.size());
+    std::vector<const double*> terms;
+    for (std::size_t first = 0; first < batch.rows; first += kBlock) {
+      const std::size_t count = std::min(kBlock, batch.rows - first);
+      for (std::size_t i = 0; i < inputs_.size(); ++i) {
+        const std::span<double> out = standard.column(i).first(count);
+        standardise(std::span(std::get<Reals>(batch.columns[positions_[i]])).subspan(first, count), inputs_[i].centre,
+                    inputs_[i].spread, out.data());
+        fill_gaps(out, 0, out.data());
+      }
+      for (std::size_t k = 0; k < outputs_.size(); ++k) {
+        terms.clear();
+        for (const std::size_t i : outputs_[k].inputs) terms.push_back(standard.column(i).data());
+        combine(terms, outputs_[k].weights, {sums.writable() + k * batch.rows + first, count});
+      }
+    }
+    std::vector<Column> columns;
+    for (std::size_t j = 0; j < is_taken_.size(); ++j) {
+      if (!is_taken_[j]) columns.push_back(std::move(batch.columns[j]));
+    }
+    for (std::size_t k = 0; k < outputs_.size(); ++k) columns.emplace_back(sums.slice(k * batch.rows, batch.rows));
+    batch.columns = std::move(columns);
+  }
+
+  void invert(Batch& batch) const override {
+    std::vector<std::vector<const double*>> terms(inputs_.size());
+    std::vector<std::vector<double>> weights(inputs_.size());
+    for (std::size_t k = 0; k < outputs_.size(); ++k) {
+      const ProjectionOutput& output = outputs_[k];
+      const double length = dot(output.weights, output.weights);
+      for (std::size_t i = 0; length > 0 && i < output.inputs.size(); ++i) {
+        terms[output.inputs[i]].push_back(
+            std::get<Reals>(batch.columns[batch.columns.size() - outputs_.size() + k]).data());
+        weights[output.inputs[i]].push_back(output.weights[i] / length);
+      }
+    }
+    std::vector<Column> columns(is_taken_.size());
+    for (std::size_t j = 0, left = 0; j < columns.size(); ++j) {
+      if (!is_taken_[j]) columns[j] = batch.columns[left++];
+    }
+    for (std::size_t i = 0; i < inputs_.size(); ++i) {
+      Reals values(batch.rows);
+      combine(terms[i], weights[i], {values.writable(), batch.rows});
+      stretch(values, inputs_[i].spread, inputs_[i].centre, values.writable());
+      columns[positions_[i]] = std::move(values);
+    }
+    batch.columns = std::move(columns);
+  }
+
+  void save(Json& entry) const override {
+    Json columns = Json::array();
+    Json outputs = Json::array();
+    for (const ProjectionInput& input : inputs_)
+      columns.push_back({{"name", input.name}, {"centre", input.centre}, {"spread", input.spread}});
+    for (const ProjectionOutput& output : outputs_) {
+      outputs.push_back({{"name", output.name},
+                         {"deviation", output.deviation},
+                         {"share", output.share},
+                         {"inputs", output.inputs},
+                         {"weights", output.weights}});
+    }
+    entry["columns"] = std::move(columns);
+    entry["outputs"] = std::move(outputs);
+  }
+
+ private:
+  std::vector<ProjectionInput> inputs_;
+  std::vector<ProjectionOutput> outputs_;
+  std::vector<std::size_t> positions_;
+  std::vector<bool> is_taken_;
+};
+
+}  // namespace
+
+std::unique_ptr<Step> make_projection(std::vector<ProjectionInput> inputs, std::vector<ProjectionOutput> outputs) {
+  return std::make_unique<LinearProjection>(std::move(inputs), std::move(outputs));
+}
+
+std::unique_ptr<Step> load_projection(const Options& /*options*/, JsonReader& entry) {
+  std::vector<ProjectionInput> inputs;
+  for (const Json& json : entry.list("columns")) {
+    JsonReader input(json);
+    inputs.push_back({input.text("name"), input.number("centre"), input.number("spread")});
+    if (inputs.back().spread <= 0) fail("\"spread\" must be above zero");
+    input.finish();
+  }
+  std::vector<ProjectionOutput> outputs;
+  for (const Json& json : entry.list("outputs")) {
+    JsonReader reader(json);
+    ProjectionOutput& output =
+        outputs.emplace_back(reader.text("name"), std::vector<std::size_t>(), reader.numbers("weights"),
+                             reader.number("deviation"), reader.number("share"));
+    for (const double i : reader.numbers("inputs")) {
+      if (i < 0 || i >= static_cast<double>(inputs.size())) fail("\"inputs\" must be positions in \"columns\"");
+      output.inputs.push_back(static_cast<std::size_t>(i));
+    }
+    if (output.inputs.size() != output.weights.size()) fail("there must be a weight for each input");
+    reader.finish();
+  }
+  return make_projection(std::move(inputs), std::move(outputs));
+}
+
+}  // namespace tamis

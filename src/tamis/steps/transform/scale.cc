@@ -1,0 +1,238 @@
+// Brings numbers to a common scale.
+#include <charconv>
+#include <cmath>
+
+#include <nlohmann/json.hpp>
+
+#include "tamis/base/error.h"
+#include "tamis/base/words.h"
+#include "tamis/stats/moments.h"
+#include "tamis/stats/quantiles.h"
+#include "tamis/steps/core/rules.h"
+#include "tamis/steps/types.h"
+
+namespace tamis {
+namespace {
+
+// (value − centre) / spread · factor + shift.
+struct Line {
+  double centre = 0;
+  double spread = 1;
+  double factor = 1;
+  double shift = 0;
+  bool constant = false;  // The training values had no spread, so 1 stands for it.
+};
+
+class Scaling final : public Rule {
+ public:
+  explicit Scaling(Line line) : line_(line) {}
+
+  static std::unique_ptr<Rule> load(JsonReader& entry) {
+    Line line{entry.number("centre"), entry.number("spread")};
+    if (entry.has("factor")) line = {line.centre, line.spread, entry.number("factor"), entry.number("shift")};
+    line.constant = entry.has("constant") && entry.flag("constant");
+    if (line.spread <= 0 || line.factor <= 0) fail("\"spread\" and \"factor\" must be above zero");
+    return std::make_unique<Scaling>(line);
+  }
+
+  void save(Json& entry) const override {
+    entry.update({{"centre", line_.centre}, {"spread", line_.spread}});
+    if (has_range()) entry.update({{"factor", line_.factor}, {"shift", line_.shift}});
+    if (line_.constant) entry["constant"] = true;
+  }
+
+  void apply(const Column& input, const Context& /*context*/, std::span<Column> outputs,
+             CellCounter& /*changes*/) const override {
+    const auto& values = std::get<Reals>(input);
+    Reals scaled(values.size());
+    standardise(values, line_.centre, line_.spread, scaled.writable());
+    if (has_range()) stretch(scaled, line_.factor, line_.shift, scaled.writable());
+    outputs[0] = std::move(scaled);
+  }
+
+  Column invert(const Column& output) const override {
+    Reals values = Reals::copy_of(std::get<Reals>(output));
+    if (has_range()) standardise(values, line_.shift, line_.factor, values.writable());
+    stretch(values, line_.spread, line_.centre, values.writable());
+    return values;
+  }
+
+ private:
+  bool has_range() const { return line_.factor != 1 || line_.shift != 0; }
+
+  Line line_;
+};
+
+class Logarithm final : public Rule {
+ public:
+  Logarithm(std::string column, double offset) : column_(std::move(column)), offset_(offset) {}
+
+  void save(Json& entry) const override { entry["offset"] = offset_; }
+
+  void apply(const Column& input, const Context& context, std::span<Column> outputs,
+             CellCounter& /*changes*/) const override {
+    const auto& values = std::get<Reals>(input);
+    check(values, *context.batch);
+    outputs[0] = Reals::generate(values.size(), [&](std::size_t row) {
+      return offset_ == 1 ? std::log1p(values[row]) : std::log(values[row] + offset_);
+    });
+  }
+
+  Column invert(const Column& output) const override {
+    const auto& values = std::get<Reals>(output);
+    return Reals::generate(values.size(), [&](std::size_t row) {
+      return offset_ == 1 ? std::expm1(values[row]) : std::exp(values[row]) - offset_;
+    });
+  }
+
+  void check(const Reals& values, const Batch& batch) const {
+    if (extent_of(values).min + offset_ > 0) return;
+    const auto* first = std::ranges::find_if(values, [&](double value) { return value + offset_ <= 0; });
+    fail(
+        "column {} has {} on {}, and log scaling needs values above {}. Use another method, or write a plan that gives "
+        "the step an offset or names its columns",
+        in_quotes(column_), *first, batch.place(static_cast<std::size_t>(first - values.begin())), 0.0 - offset_);
+  }
+
+ private:
+  std::string column_;
+  double offset_;
+};
+
+// 10^j, for the least j that brings `largest` below 1.
+Line decimal_line(double largest) {
+  if (largest == 0) return {};
+  for (int j = std::max(-323, static_cast<int>(std::log10(largest)) - 2); j <= 308; ++j) {
+    const std::string digits = fmt::format("1e{}", j);
+    double power = 0;
+    std::from_chars(digits.data(), digits.data() + digits.size(), power);
+    if (largest < power) return {.spread = power};
+  }
+  return {.spread = 1e308, .factor = 0.1};
+}
+
+// Takes `low` to 0 and `high` to 1, though their difference may be too large for a double.
+Line unit_line(double low, double high) {
+  if (low == high) return {.centre = low, .constant = true};
+  return std::isfinite(high - low) ? Line{low, high - low} : Line{low, high / 2 - low / 2, 0.5};
+}
+
+class ScaleState {
+ public:
+  static Suits suits(const Options& /*options*/, const Slot& slot) {
+    return slot.kind != Kind::number ? Suits::no : slot.is_sparse() ? Suits::if_named : Suits::yes;
+  }
+
+  ScaleState(const Setup& setup, const Slot& slot) : options_(&setup.options), slot_(&slot) {
+    const std::vector<double>& ends = options_->numbers("quantiles");
+    if (method() == "robust") quantiles_ = Quantiles({ends[0], 0.5, ends[1]});
+    quantiles_.expect(setup.training.rows(), setup.training.quantile_capacity);
+  }
+
+  bool wants_rows() const { return !known_; }
+
+  void update(const Column& column, const Batch& batch) {
+    const auto& values = std::get<Reals>(column);
+    if (method() == "log") Logarithm(slot_->name, options_->number("offset")).check(values, batch);
+    method() == "robust" ? quantiles_.update(values) : moments_.update(values);
+  }
+
+  void merge(const ScaleState& later) {
+    moments_.merge(later.moments_);
+    quantiles_.merge(later.quantiles_);
+  }
+
+  void end_pass() { known_ = method() != "robust" || quantiles_.end_pass(); }
+  void serialise(Archive& archive) { archive(known_, moments_, quantiles_); }
+
+  std::unique_ptr<Rule> finish(FinishContext& context) const {
+    const std::size_t count = std::max(moments_.count(), quantiles_.count());
+    if (method() == "log") {
+      context.note(Topic::scaled, count, fmt::format("scaled as ln(x + {})", options_->number("offset")));
+      return std::make_unique<Logarithm>(slot_->name, options_->number("offset"));
+    }
+    Line line = count == 0 ? Line{} : learned();
+    if (!options_->flag("centre")) line.centre = 0;
+    if (!options_->flag("spread")) line = {line.centre};
+    if (slot_->role == Role::measure) {
+      context.note(Topic::scaled, count,
+                   fmt::format("scaled ({}) about {}, by {}", method(), rounded(line.centre),
+                               rounded(line.spread / line.factor)));
+    }
+    return std::make_unique<Scaling>(line);
+  }
+
+ private:
+  const std::string& method() const { return options_->text("method"); }
+
+  Line learned() const {
+    if (method() == "zscore")
+      return moments_.deviation() > 0 ? Line{moments_.mean(), moments_.deviation()}
+                                      : unit_line(moments_.min(), moments_.min());
+    if (method() == "decimal") return decimal_line(std::max(-moments_.min(), moments_.max()));
+    if (method() == "robust") {
+      const Line line = unit_line(quantiles_[0], quantiles_[2]);
+      return {quantiles_[1], line.spread, line.factor};
+    }
+    const Line line = unit_line(moments_.min(), moments_.max());
+    const std::vector<double>& range = options_->numbers("range");
+    return {line.centre, line.spread, line.factor * (range[1] - range[0]), range[0], line.constant};
+  }
+
+  const Options* options_;
+  const Slot* slot_;
+  bool known_ = false;
+  Moments moments_;
+  Quantiles quantiles_;
+};
+
+void check_scale(const Options& options) {
+  for (const std::string_view name : {"range", "quantiles"}) {
+    const std::vector<double>& ends = options.numbers(name);
+    if (ends.size() != 2 || ends[0] >= ends[1]) fail("{} must be two numbers, the lower first", name);
+  }
+}
+
+std::unique_ptr<Rule> load_scaling(const Options& options, JsonReader& entry) {
+  if (options.text("method") != "log") return Scaling::load(entry);
+  return std::make_unique<Logarithm>(entry.text("name"), entry.number("offset"));
+}
+
+}  // namespace
+
+StepType scale_step() {
+  return {
+      .name = "scale",
+      .summary = "Brings numbers to a common scale.",
+      .options =
+          {
+              {"method", "zscore", "The formula.", {"zscore", "minmax", "decimal", "log", "robust"}},
+              {.name = "range",
+               .default_value = std::vector{0.0, 1.0},
+               .help = "Where the least and the greatest value go.",
+               .methods = {"minmax"},
+               .min = -1e300,
+               .max = 1e300},
+              {.name = "offset", .default_value = 0.0, .help = "Added before the logarithm.", .methods = {"log"}},
+              {.name = "quantiles",
+               .default_value = std::vector{0.25, 0.75},
+               .help = "The quantiles whose distance is the spread.",
+               .methods = {"robust"},
+               .min = 0,
+               .max = 1},
+              {.name = "centre",
+               .default_value = true,
+               .help = "Subtract the mean or the median.",
+               .methods = {"zscore", "robust"}},
+              {.name = "spread",
+               .default_value = true,
+               .help = "Divide by the spread.",
+               .methods = {"zscore", "robust"}},
+          },
+      .learn = RuleLearner<ScaleState>::make,
+      .load = load_rules<load_scaling>,
+      .check = check_scale,
+  };
+}
+
+}  // namespace tamis
