@@ -11,7 +11,7 @@ void run(const std::optional<std::string>& name, Session& session) {
   try {
     if (name) types = {&step_type(*name), 1};
   } catch (const Error& error) {
-    misuse("{}", error.what());
+    misuse("{}", error.message());
   }
   session.print(session.wants_json() ? steps_json(types) : steps_summary(types, Session::width()));
 }

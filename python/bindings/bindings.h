@@ -81,6 +81,9 @@ void bind_remote(nb::module_& module);
 void bind_text(nb::module_& module);
 void bind_recipe(nb::module_& module);
 
+// keep="rooms" for --keep rooms.
+std::string as_keyword(const Hint& hint);
+
 // A JSON list, as report.json has them.
 std::string findings_json(const Findings& findings);
 

@@ -30,10 +30,23 @@ void run(int threads, std::size_t cells, const std::function<void(const Job&)>& 
   done.get();
 }
 
+namespace {
+
+void translate(const std::exception_ptr& thrown, void* type) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    PyErr_SetString(static_cast<PyObject*>(type), error.message().worded(as_keyword).c_str());
+  }
+}
+
+}  // namespace
 }  // namespace tamis::python
 
 NB_MODULE(_core, module) {  // NOLINT
-  const nanobind::exception<tamis::Error> error(module, "Error", PyExc_ValueError);
+  const nanobind::object error = nanobind::steal(PyErr_NewException("tamis._core.Error", PyExc_ValueError, nullptr));
+  module.attr("Error") = error;
+  nanobind::register_exception_translator(tamis::python::translate, error.ptr());
   module.attr("version") = TAMIS_VERSION;
   tamis::python::bind_forest(module);
   tamis::python::bind_explain(module);

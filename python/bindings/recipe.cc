@@ -47,9 +47,9 @@ nb::tuple transform(const Transformer& transformer, nb::handle columns, std::siz
   Names unseen;
   Names warnings;
   for (const Finding& finding : findings) {
-    if (finding.topic == Topic::unseen) unseen.push_back(describe_finding(finding));
+    if (finding.topic == Topic::unseen) unseen.push_back(describe_finding(finding, as_keyword));
     if (finding.topic == Topic::strays || finding.topic == Topic::warning)
-      warnings.push_back(describe_finding(finding));
+      warnings.push_back(describe_finding(finding, as_keyword));
   }
   return nb::make_tuple(to_python(collected), unseen, warnings);
 }
@@ -105,7 +105,7 @@ nb::tuple prepared_table(const Prepared& prepared, bool with_target, int threads
 
 std::string findings_json(const Findings& findings) {
   Json list = Json::array();
-  for (const Finding& finding : findings) list.push_back(finding_json(finding));
+  for (const Finding& finding : findings) list.push_back(finding_json(finding, as_keyword));
   return list.dump();
 }
 
@@ -189,9 +189,10 @@ void bind_recipe(nb::module_& module) {
       .def_prop_ro("findings", [](const Prepared& self) { return findings_json(self.findings); })
       .def("table", prepared_table)
       .def("report", [](const Prepared& self, std::string input, int threads) {
-        const Report report = make_report(self, std::move(input));
+        Report report = make_report(self, std::move(input));
         std::string json;
         run(threads, kMuchWork, [&](const Job& job) { json = report_json(report, report_charts(self, report, job)); });
+        report.wording = as_keyword;
         return nb::make_tuple(json, report_summary(report, 110));
       });
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import uuid
 from numbers import Integral
 from pathlib import Path
@@ -16,11 +15,6 @@ from tamis import _core
 
 RandomState: TypeAlias = int | np.random.RandomState | np.random.Generator | None
 FilePath: TypeAlias = str | os.PathLike[str]
-
-_FLAG = re.compile(
-    r"--(task|target|keep-codes|keep|drop|type|missing|decimal|date-order|date-format|first-year|outliers|fence|scale|select|time-zone|time|group|pass|fill)\b"
-    r"(?:[ =](?!(?:if|or|for|and|needs|must|cannot|takes)\b)(\"[^\"]*\"|'[^']*'|[.,]|[^\s)]*[^\s).,]))?"
-)
 
 
 def seed_of(random_state: RandomState) -> int:
@@ -47,26 +41,8 @@ def threads_of(n_jobs: int | None) -> int:
     return min(int(n_jobs), 4096) if n_jobs > 0 else max(1, (os.cpu_count() or 1) + 1 + int(n_jobs))
 
 
-def _as_argument(flag: re.Match[str]) -> str:
-    name = {"type": "types", "pass": "passthrough"}.get(flag[1], flag[1].replace("-", "_"))
-    if name == "keep_codes":
-        return "keep_codes=True"
-    if flag[2] is None:
-        return f"{name}="
-    value = flag[2].strip("\"'")
-    if name in ("types", "date_format"):
-        column, _, kind = value.rpartition("=")
-        return f'{name}={{"{column}": "{kind}"}}'
-    return f'{name}="{value}"'
-
-
-def in_python_terms(message: str) -> str:
-    """Rewrites the command line's flags in a message as keyword arguments."""
-    return _FLAG.sub(_as_argument, message)
-
-
 class CoreErrors:
-    """A context in which the core's errors become plain ValueErrors that speak of arguments."""
+    """A context in which the core's errors become plain ValueErrors."""
 
     def __init__(self, place: str = "") -> None:
         self._prefix = f"{place}: " if place else ""
@@ -76,7 +52,7 @@ class CoreErrors:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
         if isinstance(error, _core.Error):
-            raise ValueError(self._prefix + in_python_terms(str(error))) from None
+            raise ValueError(self._prefix + str(error)) from None
 
 
 def write_whole(path: FilePath, text: str) -> None:

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import sys
 import warnings
 from collections.abc import Sequence
 from types import FrameType
 from typing import Any
-
-from tamis._conventions import in_python_terms
 
 Finding = dict[str, Any]
 
@@ -22,14 +19,6 @@ class DataWarning(UserWarning):
 
     def __init__(self, message: str) -> None:
         super().__init__(message)
-
-
-def read_findings(text: str) -> list[Finding]:
-    """Takes the core's JSON, and words its flags as arguments."""
-    findings: list[Finding] = json.loads(text)
-    for finding in findings:
-        finding.update({key: in_python_terms(finding[key]) for key in ("text", "flag") if "--" in finding.get(key, "")})
-    return findings
 
 
 def _describe(finding: Finding) -> str:
@@ -56,4 +45,4 @@ def warn_of_data(lines: Sequence[str]) -> None:
     while frame and frame.f_globals.get("__name__", "").partition(".")[0] in ("tamis", "sklearn", "joblib"):
         frame, level = frame.f_back, level + 1
     rest = [f"and {len(lines) - _MOST_LINES} more"] if len(lines) > _MOST_LINES else []
-    warnings.warn(in_python_terms("\n".join([*lines[:_MOST_LINES], *rest])), DataWarning, stacklevel=level)
+    warnings.warn("\n".join([*lines[:_MOST_LINES], *rest]), DataWarning, stacklevel=level)

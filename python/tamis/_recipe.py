@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -14,7 +15,7 @@ from sklearn.utils import Tags
 from tamis import _core
 from tamis._conventions import CoreErrors, FilePath, RandomState, seed_of, threads_of, write_whole
 from tamis._estimator import Estimator, number
-from tamis._findings import read_findings, warn_of_data, warn_of_findings
+from tamis._findings import warn_of_data, warn_of_findings
 from tamis._fitting import PlanStep, Spelling, fit_plan, match, name_for_target, steps_json, training_table
 from tamis._pandas_gaps import describe_lost_levels
 from tamis._step import Step
@@ -222,7 +223,7 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
         return prepared
 
     def _note(self, findings: str) -> None:
-        self.findings_ = read_findings(findings)
+        self.findings_ = json.loads(findings)
         warn_of_findings(self.findings_)
 
     def _make_plan(self, target: str | None) -> _core.Plan:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tamis import _core
-from tamis._conventions import FilePath, in_python_terms, write_whole
+from tamis._conventions import FilePath, write_whole
 
 
 class Report:
@@ -39,7 +39,7 @@ class Report:
         write_whole(path, self._json if Path(path).suffix.lower() == ".json" else _core.page_html(self._json))
 
     def __repr__(self) -> str:
-        return in_python_terms(self._summary).rstrip()
+        return self._summary.rstrip()
 
     def _repr_html_(self) -> str:
         page = _core.page_html(self._json).replace("&", "&amp;").replace("'", "&#39;")

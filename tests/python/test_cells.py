@@ -107,7 +107,7 @@ def test_asking_for_numbers_takes_ranges_and_times(shell, cells, values):
 
 
 def test_the_parts_of_a_short_duration_are_asked_for(shell):
-    assert '"v=%M:%S"' in refusal(shell, ["3:45", "61:10"], "--type", "v=number")
+    assert "v=%M:%S" in refusal(shell, ["3:45", "61:10"], "--type", "v=number")
     assert read(shell, ["3:45", "61:10"], "--date-format", "v=%M:%S").tolist() == [225, 3670]
     assert read(shell, ["3:45", "61:10"], "--date-format", "v=%H:%M", "--type", "v=number").tolist() == [
         13_500,
@@ -116,7 +116,7 @@ def test_the_parts_of_a_short_duration_are_asked_for(shell):
 
 
 def test_a_short_duration_is_asked_about_beside_long_ones_and_in_new_rows(shell):
-    assert '"v=%H:%M"' in refusal(shell, ["26:40:00", "1:02:03", "8:30"])
+    assert "v=%H:%M" in refusal(shell, ["26:40:00", "1:02:03", "8:30"])
     recipe = unscaled(pd.DataFrame({"v": [f"{20 + n}:10:00" for n in range(30)]})).recipe
     new = pd.DataFrame({"v": ["28:30"]})
     with pytest.raises(ValueError, match="minutes and seconds"):

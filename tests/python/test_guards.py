@@ -39,7 +39,8 @@ def test_a_code_is_a_gap_if_it_is_usual_or_shared(frame, code, columns, expected
     frame.loc[:4, list(columns)] = code
     result = tamis.prepare(frame, "y")
     assert gaps(result) == expected
-    assert (f"--missing={code}" in said(result, "warning").get("a", "")) == (code != 0 and expected[0] == 0)
+    advice = f"--missing={code}" if code < 0 else f"--missing {code}"
+    assert (advice in said(result, "warning").get("a", "")) == (code != 0 and expected[0] == 0)
     assert gaps(tamis.prepare(frame, "y", keep_codes=True)) == [0] * 4
 
 

@@ -1,11 +1,12 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <cstdint>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <utility>
+
+#include "tamis/base/message.h"
 
 namespace tamis {
 
@@ -15,24 +16,30 @@ enum class Fault : std::uint8_t {
   cancelled,  // The caller asked to stop.
 };
 
-// The one exception that Tamis throws. Its message names the cause and, where there is one, the flag that mends it.
+// The one exception that Tamis throws. Its message names the cause and, where there is one, the option that mends it.
+// `what` words that as a flag.
 class Error : public std::runtime_error {
  public:
-  Error(Fault fault, const std::string& message) : std::runtime_error(message), fault_(fault) {}
+  Error(Fault fault, Message message)
+      : std::runtime_error(message.worded()), fault_(fault), message_(std::make_shared<Message>(std::move(message))) {}
   Fault fault() const { return fault_; }
+  const Message& message() const { return *message_; }
 
  private:
   Fault fault_;
+  std::shared_ptr<const Message> message_;  // Copying an exception must not throw.
 };
 
+[[noreturn]] void throw_error(Fault fault, Message message);
+
 template <class... Args>
-[[noreturn]] void fail(fmt::format_string<Args...> message, Args&&... args) {
-  throw Error(Fault::data, fmt::format(message, std::forward<Args>(args)...));
+[[noreturn]] void fail(MessagePattern<Args...> pattern, const Args&... args) {
+  throw_error(Fault::data, compose<Args...>(pattern, args...));
 }
 
 template <class... Args>
-[[noreturn]] void misuse(fmt::format_string<Args...> message, Args&&... args) {
-  throw Error(Fault::usage, fmt::format(message, std::forward<Args>(args)...));
+[[noreturn]] void misuse(MessagePattern<Args...> pattern, const Args&... args) {
+  throw_error(Fault::usage, compose<Args...>(pattern, args...));
 }
 
 // Runs `work`, and puts `place` (a file, a step) before the message of any problem with the data.
@@ -42,7 +49,7 @@ decltype(auto) within(std::string_view place, const Work& work) {
     return work();
   } catch (const Error& error) {
     if (error.fault() != Fault::data) throw;
-    fail("{}: {}", place, error.what());
+    fail("{}: {}", place, error.message());
   }
 }
 

@@ -3,9 +3,12 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "tamis/base/message.h"
 
 namespace tamis {
 
@@ -44,14 +47,21 @@ inline constexpr auto kTopicNames = std::to_array<std::string_view>(
 // One fact about the table or the fit. The terminal, report.json and report.html draw these.
 struct Finding {
   Topic topic = Topic::warning;
-  std::string column;     // The source column; empty for the whole table.
-  std::size_t count = 0;  // Cells or rows, as the topic has it.
-  std::string text;       // A phrase without a full stop.
-  std::string flag;       // The flag that undoes the decision, if there is one.
-  double value = 0;       // For selection, the column's share of the importance. For a code, itself.
-  std::size_t step = 0;   // The number, from 1, of the plan's step that found it.
+  std::string column;        // The source column; empty for the whole table.
+  std::size_t count = 0;     // Cells or rows, as the topic has it.
+  Message text;              // A phrase without a full stop.
+  std::optional<Hint> undo;  // The option that undoes the decision.
+  double value = 0;          // For selection, the column's share of the importance. For a code, itself.
+  std::size_t step = 0;      // The number, from 1, of the plan's step that found it.
+  std::string cause;  // Why a column went, without the particulars, if `text` has any. Summaries group columns by it.
 };
 
 using Findings = std::vector<Finding>;
+
+// A finding with its column, and the option that undoes it.
+std::string describe_finding(const Finding& finding, Wording wording = as_flag);
+
+// " (undo: --scale none)", or nothing.
+Message undo_note(const std::optional<Hint>& undo);
 
 }  // namespace tamis

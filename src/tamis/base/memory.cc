@@ -32,12 +32,12 @@ std::size_t usual_memory() {
   return std::max(kLeastMemory, least / 2);
 }
 
-void check_fits(double bytes, std::size_t memory, std::string_view what, std::string_view remedy) {
+void check_fits(double bytes, std::size_t memory, std::string_view what, const Message& remedy) {
   if (bytes <= static_cast<double>(usable(memory))) return;
   std::size_t enough = memory;
   while (static_cast<double>(usable(enough)) < bytes) enough += enough / 16;
-  fail("{} would not fit in {} MB. Give --memory {}MB or more{}{}", what, grouped(memory >> 20U),
-       ((enough >> 26U) + 1) << 6U, remedy.empty() ? "" : ", or ", remedy);
+  fail("{} would not fit in {} MB. Give {} or more{}{}", what, grouped(memory >> 20U),
+       hint("memory", fmt::format("{}MB", ((enough >> 26U) + 1) << 6U)), remedy.empty() ? "" : ", or ", remedy);
 }
 
 void release_memory() {

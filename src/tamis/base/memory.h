@@ -5,6 +5,8 @@
 #include <limits>
 #include <string_view>
 
+#include "tamis/base/message.h"
+
 namespace tamis {
 
 inline constexpr std::size_t kAnyMemory = std::numeric_limits<std::size_t>::max();
@@ -32,7 +34,7 @@ constexpr std::size_t rows_within(std::size_t bytes, double row_bytes, std::size
 
 // Fails unless `bytes` are usable within `memory`. The error says `what` needs them, how much memory would do, and any
 // other `remedy`.
-void check_fits(double bytes, std::size_t memory, std::string_view what, std::string_view remedy = {});
+void check_fits(double bytes, std::size_t memory, std::string_view what, const Message& remedy = {});
 
 // Returns freed memory to the system, which the allocator would otherwise keep.
 void release_memory();

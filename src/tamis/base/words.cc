@@ -126,7 +126,7 @@ std::string suggestion(std::string_view word, std::span<const std::string> known
   return names.empty() ? "" : fmt::format(" {} {}.", lead, listed(names, 14));
 }
 
-std::size_t choose(std::string_view what, std::string_view word, std::span<const std::string_view> choices) {
+std::size_t choose(const Message& what, std::string_view word, std::span<const std::string_view> choices) {
   const auto found = std::ranges::find(choices, word);
   if (found == choices.end()) misuse("{} must be one of {}, not {}", what, fmt::join(choices, ", "), in_quotes(word));
   return static_cast<std::size_t>(found - choices.begin());

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "tamis/base/message.h"
+
 namespace tamis {
 
 // 1234567 as "1,234,567".
@@ -33,6 +35,6 @@ std::string listed(std::span<const std::string> items, std::size_t most);
 std::string suggestion(std::string_view word, std::span<const std::string> known, std::string_view lead);
 
 // The position of `word` among `choices`. Anything else is a wrong call, which is blamed on `what`.
-std::size_t choose(std::string_view what, std::string_view word, std::span<const std::string_view> choices);
+std::size_t choose(const Message& what, std::string_view word, std::span<const std::string_view> choices);
 
 }  // namespace tamis

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "tamis/base/finding_json.h"
 #include "tamis/evaluate/distribution.h"
 #include "tamis/fit/footprint.h"
 #include "tamis/infer/sentinels.h"
@@ -165,7 +166,8 @@ Profile make_profile(Source& source, const TypingOptions& options, bool keep_cod
   refine_kinds(table, {}, job);
   blank_sentinels(table, job);
   const std::size_t rows = table.rows.rows;
-  check_fits(tally_bytes(table), memory, "the levels of its categories", "--drop those with the most");
+  check_fits(tally_bytes(table), memory, "the levels of its categories",
+             compose("{} those with the most", hint("drop")));
   const std::unique_ptr<Source> batches =
       batches_of(table, rows_within(kBatchBytes, table.row_bytes(),
                                     std::max<std::size_t>(1024, batch_rows_for(table.statistics.size() / 4))));

@@ -176,7 +176,7 @@ std::optional<Score> score_plan(std::span<const PlanStep> plan, const Layout& la
     if (error.fault() != Fault::data) throw;
     findings.push_back(
         {.topic = Topic::warning,
-         .text = fmt::format("there is no score, since the plan fails on a part of the rows: {}", error.what())});
+         .text = compose("there is no score, since the plan fails on a part of the rows: {}", error.message())});
     return std::nullopt;
   }
   const auto has_scores = [](const ModelScores& model) {

@@ -60,7 +60,7 @@ Study study_of(const Layout& layout, Batch rows, const Target& target, const Job
 }  // namespace
 
 Study study_table(Source& source, const Settings& settings, const Job& job) {
-  if (!settings.target) misuse("--target is needed");
+  if (!settings.target) misuse("{} is needed", hint("target"));
   const Plan plan{
       settings,
       {{"drop", {{"method", "useless"}, {"sorts", std::vector<std::string>{"empty", "identifier", "text", "other"}}}},

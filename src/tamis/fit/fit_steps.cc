@@ -28,8 +28,8 @@ void run_pass_over(Source& source, FitPass& lesson, const Apply& apply, std::siz
     if (memory == kAnyMemory || ++batches < next_check) return;
     next_check += next_check / 4;
     if (Archive::size_of(lesson) > memory / 4)
-      fail("what it must remember of the rows does not fit in {} MB. Give more --memory, or another method",
-           grouped(memory >> 20U));
+      fail("what it must remember of the rows does not fit in {} MB. Give more {}, or another method",
+           grouped(memory >> 20U), hint("memory"));
   });
 }
 

@@ -106,20 +106,21 @@ Footprint estimate_footprint(const Table& table, const Admission& admission, con
   const auto offer = [&](Footprint::Need need) {
     if (need.bytes >= footprint.greatest.bytes) footprint.greatest = std::move(need);
   };
-  offer({0, fmt::format("preparing {}", counted(width, "column")), "--drop some"});
+  offer({0, fmt::format("preparing {}", counted(width, "column")), compose("{} some", hint("drop"))});
   if (encodings.most_levels > 0)
     offer({encodings.learning, fmt::format("the levels of its categories{}", classes),
-           fmt::format("--drop those with the most, such as {}", in_quotes(encodings.largest))});
+           compose("{} those with the most, such as {}", hint("drop"), in_quotes(encodings.largest))});
   if (training.has_target && options_of(plan, "leaks"))
     offer({leak_search,
            fmt::format("searching {} for leaks{}", counted(admission.builder.features.size(), "column"), classes),
-           "--drop some columns"});
+           compose("{} some columns", hint("drop"))});
   if (footprint.text_bytes > 0)
-    offer({terms_cost(footprint.text_bytes).bytes(rows / 2), "the terms of its texts", "--drop them"});
+    offer(
+        {terms_cost(footprint.text_bytes).bytes(rows / 2), "the terms of its texts", compose("{} them", hint("drop"))});
   if (select)
     offer({selection_cost(width, training.classes, select->text("method")).bytes(rows),
            fmt::format("selecting among about {}{}", counted(width, "prepared column"), classes),
-           "--drop some columns"});
+           compose("{} some columns", hint("drop"))});
   return footprint;
 }
 

@@ -13,7 +13,7 @@ struct Footprint {
   struct Need {
     double bytes = 0;
     std::string what;
-    std::string remedy;
+    Message remedy;
   };
 
   double prepared_columns = 0;

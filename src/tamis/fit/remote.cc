@@ -176,8 +176,8 @@ void check_needs_no_order(std::span<const PlanStep> steps) {
         group.value_or(options.text("group")) != options.text("group"))
       fail(
           "the step \"fill\" by {} needs an order of the rows, which a spread table lacks. It runs only with a time, "
-          "and within one group for all such steps. Give --group, or --fill median",
-          options.text("method"));
+          "and within one group for all such steps. Give {}, or {}",
+          options.text("method"), hint("group"), hint("fill", "median"));
     group = options.text("group");
   }
 }

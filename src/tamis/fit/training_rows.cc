@@ -26,19 +26,21 @@ Named find_named(const std::vector<std::string>& names, const Plan& plan) {
   Named named{.dropped = std::vector<bool>(names.size())};
   for (const std::string& name : settings.typing.drop) named.dropped[find_column(name, names)] = true;
   if (settings.target) named.target = find_column(*settings.target, names);
-  if (!settings.target && settings.task.value_or("auto") != "auto") misuse("--task needs --target");
-  const auto find = [&](std::string_view flag, const std::string& name) {
+  if (!settings.target && settings.task.value_or("auto") != "auto") misuse("{} needs {}", hint("task"), hint("target"));
+  const auto find = [&](std::string_view option, const std::string& name) {
     const std::size_t position = find_column(name, names);
-    if (named.dropped[position]) misuse("--drop cannot take {}, which {} needs", in_quotes(names[position]), flag);
-    if (position == named.target && flag != "--target" && flag != "--keep") misuse("{} cannot take the target", flag);
+    if (named.dropped[position])
+      misuse("{} cannot take {}, which {} needs", hint("drop"), in_quotes(names[position]), hint(option));
+    if (position == named.target && option != "target" && option != "keep")
+      misuse("{} cannot take the target", hint(option));
     return position;
   };
-  if (settings.target) named.keep.push_back(find("--target", *settings.target));
-  for (const std::string& name : settings.keep) named.keep.push_back(find("--keep", name));
+  if (settings.target) named.keep.push_back(find("target", *settings.target));
+  for (const std::string& name : settings.keep) named.keep.push_back(find("keep", name));
   named.features = named.keep;
-  for (const std::string& name : settings.typing.pass) named.features.push_back(find("--pass", name));
-  if (settings.time) named.features.push_back(find("--time", *settings.time));
-  if (settings.group) find("--group", *settings.group);
+  for (const std::string& name : settings.typing.pass) named.features.push_back(find("pass", name));
+  if (settings.time) named.features.push_back(find("time", *settings.time));
+  if (settings.group) find("group", *settings.group);
   for (const PlanStep& step : plan.steps) {
     const Options options = step_type(step.name).checked(step.options);
     if (!options.has("time")) continue;
@@ -151,7 +153,7 @@ void complete_time(Table& table, const TrainingRowBuilder& builder, Plan& plan) 
   const std::string& half = table.schema.fields[halves[0]].name;
   if (wanted == Clock::date)
     fail("{} holds only times of day, and the dates are in {}. Give {}, which then reads both", in_quotes(field.name),
-         in_quotes(half), flag_for("--time", half));
+         in_quotes(half), hint("time", half));
   add_time_of_day(plan, half);
   table.findings.push_back({.topic = halves.size() == 1 ? Topic::note : Topic::warning,
                             .text = fmt::format("rows are in the order of {} and then {}", field.name, half)});
@@ -208,7 +210,7 @@ TypingOptions typing_for(const Plan& plan) {
 }
 
 StatisticsRequest statistics_for(const Plan& plan, const std::vector<std::string>& names) {
-  choose("--task", plan.settings.task.value_or("auto"), kTaskNames);
+  choose(hint("task"), plan.settings.task.value_or("auto"), kTaskNames);
   const Named named = find_named(names, plan);
   return {needs_keys(plan) || std::ranges::any_of(plan.steps, tells_identifiers_apart), !plan.settings.keep_codes,
           named.target ? names[*named.target] : ""};
@@ -235,7 +237,7 @@ Admission admit_table(Table& table, Plan& plan, const Job& job) {
     const Field& field = table.schema.fields[j];
     if (!field.order.empty()) training.orders[field.name] = field.order;
     if (j == named.target) {
-      const auto task = static_cast<Task>(choose("--task", settings.task.value_or("auto"), kTaskNames));
+      const auto task = static_cast<Task>(choose(hint("task"), settings.task.value_or("auto"), kTaskNames));
       recipe.target = builder.target = describe_target(field, table.statistics[j], rows, task, table.kind_given[j]);
       std::ranges::move(describe_respelt_classes(*recipe.target, table.statistics[j]),
                         std::back_inserter(table.findings));
@@ -276,9 +278,10 @@ void check_something_is_left(const Chain& chain, const Findings& findings) {
   std::vector<std::string> reasons;
   for (const Finding& finding : findings) {
     if (finding.topic == Topic::useless || finding.topic == Topic::leak)
-      reasons.push_back(fmt::format("{} is {}", in_quotes(finding.column), finding.text));
+      reasons.push_back(fmt::format("{} is {}", in_quotes(finding.column), finding.text.worded()));
   }
-  fail("no column is left to learn from: {}. Give --keep or --type for one that should stay", listed(reasons, 5));
+  fail("no column is left to learn from: {}. Give {} or {} for one that should stay", listed(reasons, 5), hint("keep"),
+       hint("type"));
 }
 
 }  // namespace tamis

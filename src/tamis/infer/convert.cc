@@ -87,8 +87,8 @@ Finding stray_finding(const Field& field, const CellCounter& strays) {
 }
 
 void fail_for_infinity(const Field& field, std::string_view place, double value) {
-  fail("column {} is infinite on {}. To take such cells for gaps, give --missing={}", in_quotes(field.name), place,
-       value);
+  fail("column {} is infinite on {}. To take such cells for gaps, give {}", in_quotes(field.name), place,
+       hint("missing", value));
 }
 
 void CompactDates::add(std::string_view digits, std::size_t count) {

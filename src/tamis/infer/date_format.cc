@@ -39,9 +39,10 @@ const char* parse(const char* text, std::string_view format, std::tm& parts) {
 void check_date_format(std::string_view format) {
   const std::string letters = directives_of(format);
   if (const std::size_t odd = letters.find_first_not_of("YyFDcmbBhdejaAHIMSTRrpfklz%"); odd != std::string::npos)
-    misuse("--date-format does not know %{} in {}", printable(letters.substr(odd, 1)), in_quotes(format));
+    misuse("{} does not know %{} in {}", hint("date_format"), printable(letters.substr(odd, 1)), in_quotes(format));
   if (!has_any(letters, kYears) && (has_any(letters, kDays) || !has_any(letters, kTimes)))
-    misuse("--date-format needs a year, or else only a time, as %y%m%d and %H%M have. {} has not", in_quotes(format));
+    misuse("{} needs a year, or else only a time, as %y%m%d and %H%M have. {} has not", hint("date_format"),
+           in_quotes(format));
 }
 
 std::optional<DateText> scan_by_format(std::string_view text, const DateRules& rules) {

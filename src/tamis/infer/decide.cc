@@ -71,21 +71,22 @@ char choose_decimal(const Field& field, const TypeCounts& type_counts, const Tab
   if (own == ',' && context.stores_numbers && type_counts.doubtful_point) {
     fail(
         "in column {}, {} has a decimal point or a thousands separator, and {} has a decimal comma. Mend the cells, or "
-        "give --decimal , if all are text",
-        in_quotes(field.name), type_counts.doubtful_point.example, type_counts.sure_comma.example);
+        "give {} if all are text",
+        in_quotes(field.name), type_counts.doubtful_point.example, type_counts.sure_comma.example,
+        hint("decimal", ","));
   }
   if (own) return *own;
   if (type_counts.sure_point) {
-    fail("column {} mixes decimal points ({}) and decimal commas ({}). Mend the cells, or give --type {}",
+    fail("column {} mixes decimal points ({}) and decimal commas ({}). Mend the cells, or give {}",
          in_quotes(field.name), type_counts.sure_point.example, type_counts.sure_comma.example,
-         in_quotes(field.name + "=category"));
+         hint("type", "category", field.name));
   }
   if (implies_decimal_point(field.unit)) return '.';
   if (context.decimal) return *context.decimal;
   if (type_counts.doubtful_comma || (type_counts.doubtful_point && (context.semicolons || type_counts.has_hundreds))) {
-    fail("in column {}, {} could have a decimal mark or a thousands separator. Give --decimal . or --decimal ,",
-         in_quotes(field.name),
-         (type_counts.doubtful_comma ? type_counts.doubtful_comma : type_counts.doubtful_point).example);
+    fail("in column {}, {} could have a decimal mark or a thousands separator. Give {} or {}", in_quotes(field.name),
+         (type_counts.doubtful_comma ? type_counts.doubtful_comma : type_counts.doubtful_point).example,
+         hint("decimal", "."), hint("decimal", ","));
   }
   return '.';
 }
@@ -127,11 +128,9 @@ void decide_duration(Field& field, const TypeCounts& type_counts, const TableCon
   field.date_format = context.date_format;
   field.duration = duration_form(context.date_format);
   if (type_counts.short_duration && context.date_format.empty()) {
-    fail(
-        "in column {}, {} could be minutes and seconds, or hours and minutes. Give --date-format {} or --date-format "
-        "{}",
-        in_quotes(field.name), type_counts.short_duration.example, in_quotes(field.name + "=%M:%S"),
-        in_quotes(field.name + "=%H:%M"));
+    fail("in column {}, {} could be minutes and seconds, or hours and minutes. Give {} or {}", in_quotes(field.name),
+         type_counts.short_duration.example, hint("date_format", "%M:%S", field.name),
+         hint("date_format", "%H:%M", field.name));
   }
   if (count_durations(type_counts) + type_counts.numbers < type_counts.cells) field.stray_forms.emplace_back("word");
   for (const auto& entry : type_counts.units) {
@@ -146,8 +145,8 @@ int choose_first_year(const Field& field, const TypeCounts& type_counts, const T
   if (!year) {
     fail(
         "in column {}, years such as that of {} do not show their century. Give the earliest that it can have, as in "
-        "--first-year 1920",
-        in_quotes(field.name), type_counts.short_year.example);
+        "{}",
+        in_quotes(field.name), type_counts.short_year.example, hint("first_year", "1920"));
   }
   return *year;
 }
@@ -165,13 +164,13 @@ DateOrder choose_order(const Field& field, const TypeCounts& type_counts, const 
   if (orders[0] == options.date_order && first.count <= stray_allowance(type_counts.cells)) return orders[0];
   // One slip among many is a stray. Any more, and the dates that fit both orders cannot be trusted.
   if (first.count * 50 > second.count) {
-    fail("column {} has dates in more than one order: {} and {}. Mend the cells, or give --type {}",
-         in_quotes(field.name), first.example, second.example, in_quotes(field.name + "=category"));
+    fail("column {} has dates in more than one order: {} and {}. Mend the cells, or give {}", in_quotes(field.name),
+         first.example, second.example, hint("type", "category", field.name));
   }
   if (!second) {
-    fail("in column {}, no date shows the order of day and month in {}. Give --date-order {} or --date-order {}",
-         in_quotes(field.name), type_counts.unordered.example, kDateOrderNames[static_cast<std::size_t>(orders[0])],
-         kDateOrderNames[static_cast<std::size_t>(orders[1])]);
+    fail("in column {}, no date shows the order of day and month in {}. Give {} or {}", in_quotes(field.name),
+         type_counts.unordered.example, hint("date_order", kDateOrderNames[static_cast<std::size_t>(orders[0])]),
+         hint("date_order", kDateOrderNames[static_cast<std::size_t>(orders[1])]));
   }
   return orders[0];
 }
@@ -186,9 +185,8 @@ void decide_date(Field& field, const TypeCounts& type_counts, const TypingOption
   field.first_year = choose_first_year(field, type_counts, options);
   if (type_counts.against[static_cast<std::size_t>(field.date_order)]) field.stray_forms.emplace_back("order");
   if (seen(Clock::utc) && seen(Clock::local)) {
-    fail("column {} has times with a zone ({}) and without ({}). Mend the cells, or give --type {}",
-         in_quotes(field.name), seen(Clock::utc).example, seen(Clock::local).example,
-         in_quotes(field.name + "=category"));
+    fail("column {} has times with a zone ({}) and without ({}). Mend the cells, or give {}", in_quotes(field.name),
+         seen(Clock::utc).example, seen(Clock::local).example, hint("type", "category", field.name));
   }
   if (seen(Clock::local)) field.clock = Clock::local;
   if (seen(Clock::utc)) field.clock = Clock::utc;

@@ -42,7 +42,7 @@ std::vector<std::size_t> columns_except(std::span<const std::string> unwanted, s
   for (std::size_t j = 0; j < names.size(); ++j) {
     if (!dropped[j]) kept.push_back(j);
   }
-  if (kept.empty()) fail("--drop leaves no column");
+  if (kept.empty()) fail("{} leaves no column", hint("drop"));
   return kept;
 }
 

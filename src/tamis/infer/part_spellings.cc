@@ -25,14 +25,14 @@ void PartSpellings::check(const Field& field, const TypingOptions& options) cons
   if (field.kind == Kind::number && !options.decimal && points_ && commas_) {
     fail(
         "column {} has decimal points in one part ({}) and decimal commas in another ({}). Convert each part by "
-        "itself, or give --decimal if they are alike",
-        in_quotes(field.name), points_.example, commas_.example);
+        "itself, or give {} if they are alike",
+        in_quotes(field.name), points_.example, commas_.example, hint("decimal"));
   }
   if (field.kind == Kind::date && options.date_order == DateOrder::unknown && day_first_ && month_first_) {
     fail(
         "column {} has the day first in one part ({}) and the month first in another ({}). Convert each part by "
-        "itself, or give --date-order if they are alike",
-        in_quotes(field.name), day_first_.example, month_first_.example);
+        "itself, or give {} if they are alike",
+        in_quotes(field.name), day_first_.example, month_first_.example, hint("date_order"));
   }
 }
 

@@ -52,7 +52,7 @@ void find_placeholders(Field& field, ColumnStatistics& statistics, Findings& fin
       std::string text;
       append_cell(Times{Integers({&seconds, 1}, nullptr), 1, Clock::date}, 0, text);
       findings.push_back({Topic::codes, field.name, count,
-                          fmt::format("{} stands for a gap in {}", text, counted(count, "cell")), "--keep-codes",
+                          fmt::format("{} stands for a gap in {}", text, counted(count, "cell")), hint("keep_codes"),
                           kGap});
     }
   }

@@ -93,14 +93,13 @@ void blank_sentinels(Table& table, const Job& job) {
           if (statistics.levels) statistics.levels->erase(std::string(to_levels(Reals({&value, 1}, nullptr))[0]));
           table.findings.push_back({Topic::codes, field.name, count,
                                     fmt::format("{} stands for a gap in {}", value, counted(count, "cell")),
-                                    "--keep-codes", value});
+                                    hint("keep_codes"), value});
           continue;
         }
         if (count >= std::max<std::size_t>(3, table.rows.rows / 1000)) {
-          table.findings.push_back(
-              {Topic::warning, field.name, count,
-               fmt::format("{} lies far from the other values, in {}. If it stands for a gap, give --missing={}", value,
-                           counted(count, "cell"), value)});
+          table.findings.push_back({Topic::warning, field.name, count,
+                                    compose("{} lies far from the other values, in {}. If it stands for a gap, give {}",
+                                            value, counted(count, "cell"), hint("missing", value))});
         }
         break;
       }

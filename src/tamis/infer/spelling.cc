@@ -43,30 +43,33 @@ void FormCounts::merge(const FormCounts& later) {
   }
 }
 
-std::string expected_form(const Field& field, std::string_view form) {
+Message expected_form(const Field& field, std::string_view form) {
   if (form == "decimal") {
-    return fmt::format("the column's decimal mark is \"{}\". Give --decimal if this file's is not", field.decimal);
+    return compose("the column's decimal mark is \"{}\". Give {} if this file's is not", field.decimal,
+                   hint("decimal"));
   }
-  if (form == "order" && field.date_order == DateOrder::unknown) return "its order is not known. Give --date-order";
+  if (form == "order" && field.date_order == DateOrder::unknown)
+    return compose("its order is not known. Give {}", hint("date_order"));
   if (form == "order") {
-    return fmt::format("the column's order is {}. Give --date-order if this file's is not",
-                       kDateOrderNames[static_cast<std::size_t>(field.date_order)]);
+    return compose("the column's order is {}. Give {} if this file's is not",
+                   kDateOrderNames[static_cast<std::size_t>(field.date_order)], hint("date_order"));
   }
   if (form == "word") {
     return field.kind == Kind::date
-               ? "the column holds dates, and hardly a cell is one. Give --date-format, or mend the cells"
+               ? compose("the column holds dates, and hardly a cell is one. Give {}, or mend the cells",
+                         hint("date_format"))
                : "the column holds numbers, and hardly a cell is one";
   }
   if (form == "duration") {
-    return fmt::format(
-        "that could be minutes and seconds, or hours and minutes. Give --date-format {} or --date-format {}",
-        in_quotes(field.name + "=%M:%S"), in_quotes(field.name + "=%H:%M"));
+    return compose("that could be minutes and seconds, or hours and minutes. Give {} or {}",
+                   hint("date_format", "%M:%S", field.name), hint("date_format", "%H:%M", field.name));
   }
   if (form == "clock") {
     if (field.clock == Clock::time_of_day) return "the column holds times of day";
-    return field.clock == Clock::utc
-               ? "the column holds times with a zone. To say where these lie, give --time-zone"
-               : "the column holds dates without a zone. To say where those lie, give --time-zone";
+    return compose("the column holds {} lie, give {}",
+                   field.clock == Clock::utc ? "times with a zone. To say where these"
+                                             : "dates without a zone. To say where those",
+                   hint("time_zone"));
   }
   if (field.unit.empty()) return "the column's numbers have no unit";
   return fmt::format(
@@ -121,15 +124,14 @@ void SpellingCheck::check_decimal(const FormCounts& forms, const Field& field, s
   if (field.decimal == '.' && implies_decimal_point(field.unit)) return;
   const char other = field.decimal == '.' ? ',' : '.';
   if (const CellsSeen& contrary = new_decimals_[index_of(other)]) {
-    fail(
-        "column {} has {}, and its decimal mark is \"{}\", but {} shows that this file's may be \"{}\". Give "
-        "--decimal . or --decimal ,",
-        in_quotes(field.name), forms.doubtful.example, field.decimal, contrary.example, other);
+    fail("column {} has {}, and its decimal mark is \"{}\", but {} shows that this file's may be \"{}\". Give {} or {}",
+         in_quotes(field.name), forms.doubtful.example, field.decimal, contrary.example, other, hint("decimal", "."),
+         hint("decimal", ","));
   }
   const bool is_expected = field.thousands && (!has_semicolons_ || field.decimal != '.');
   if (forms.thousands && !is_expected && !confirms_decimal(field.decimal, fields)) {
-    fail("in column {}, {} could have a decimal mark or a thousands separator. Give --decimal . or --decimal ,",
-         in_quotes(field.name), forms.thousands.example);
+    fail("in column {}, {} could have a decimal mark or a thousands separator. Give {} or {}", in_quotes(field.name),
+         forms.thousands.example, hint("decimal", "."), hint("decimal", ","));
   }
 }
 
@@ -137,11 +139,9 @@ void SpellingCheck::check_order(const FormCounts& forms, const Field& field) con
   const auto own = static_cast<std::size_t>(field.date_order);
   for (std::size_t order = 0; order < new_orders_.size(); ++order) {
     if (order == own || !new_orders_[order]) continue;
-    fail(
-        "column {0} has {1}, and its order is {2}, but {3} shows that this file's may be {4}. Give --date-order {2} or "
-        "--date-order {4}",
-        in_quotes(field.name), forms.doubtful.example, kDateOrderNames[own], new_orders_[order].example,
-        kDateOrderNames[order]);
+    fail("column {} has {}, and its order is {}, but {} shows that this file's may be {}. Give {} or {}",
+         in_quotes(field.name), forms.doubtful.example, kDateOrderNames[own], new_orders_[order].example,
+         kDateOrderNames[order], hint("date_order", kDateOrderNames[own]), hint("date_order", kDateOrderNames[order]));
   }
 }
 

@@ -28,7 +28,7 @@ struct FormCounts {
 };
 
 // Completes "column x has 5 g on line 2, but…". A form is one of those in `Field::stray_forms`.
-std::string expected_form(const Field& field, std::string_view form);
+Message expected_form(const Field& field, std::string_view form);
 [[noreturn]] void fail_for_form(const Field& field, std::string_view form, const CellsSeen& cells);
 
 // What the rows of one file show. It is a mergeable state.

@@ -150,8 +150,9 @@ void finish_table(Table& table, TableStatistics statistics, std::span<const std:
       fail("column {} holds no {}{}: it has {}{}", in_quotes(field.name), name_of(field.kind),
            field.date_format.empty() ? "" : " in the format " + in_quotes(field.date_format),
            listed(strays.examples, CellCounter::kExamples),
-           field.kind == Kind::date && field.date_format.empty() ? ". If these are dates, give --date-format COL=FORMAT"
-                                                                 : "");
+           field.kind == Kind::date && field.date_format.empty()
+               ? compose(". If these are dates, give {}", hint("date_format", "FORMAT", field.name))
+               : "");
     }
     table.findings.push_back(stray_finding(field, strays));
   }
@@ -202,7 +203,7 @@ Table read_table(Source& source, const TypingOptions& options, const Job& job, c
 
 void remove_unread(Table& table) {
   keep_columns(table, [&](std::size_t j) { return !table.is_unread(j); });
-  if (table.schema.fields.empty()) fail("--drop leaves no column");
+  if (table.schema.fields.empty()) fail("{} leaves no column", hint("drop"));
 }
 
 }  // namespace tamis

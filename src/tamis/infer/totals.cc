@@ -28,8 +28,8 @@ void refuse_subtotals(const Levels& levels, const Field& field, const Batch& row
     if (!may_be || !is_one_of(name, std::to_array<std::string_view>({"subtotal", "subtotals", "小计"}))) continue;
     const auto* first = std::ranges::find(levels.codes, static_cast<std::int32_t>(code));
     if (first == levels.codes.end()) continue;
-    fail("{} is a row of subtotals. Remove such rows or, if they are data, give --type {}",
-         rows.place(static_cast<std::size_t>(first - levels.codes.begin())), in_quotes(field.name + "=category"));
+    fail("{} is a row of subtotals. Remove such rows or, if they are data, give {}",
+         rows.place(static_cast<std::size_t>(first - levels.codes.begin())), hint("type", "category", field.name));
   }
 }
 
@@ -83,10 +83,8 @@ void Totals::check_last_row(std::span<const std::size_t> unnamed) const {
   }
   // One match in a full row can be chance.
   if (sums > others && (sums >= 2 || blanks > 0)) {
-    fail(
-        "{0} holds the totals of the rows above it. Give --last-row {1} to stop before it, or --last-row {2} if it is "
-        "data",
-        last_.place(0), last_.position(0) % kLinesInPart - 1, last_.position(0) % kLinesInPart);
+    fail("{} holds the totals of the rows above it. Give {} to stop before it, or {} if it is data", last_.place(0),
+         hint("last_row", last_.position(0) % kLinesInPart - 1), hint("last_row", last_.position(0) % kLinesInPart));
   }
 }
 

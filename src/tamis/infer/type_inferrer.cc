@@ -87,8 +87,8 @@ void TypeInferrer::Storage::merge(const Storage& later, const std::string& name)
   if (!has_values && later.has_values) *this = later;
   if (later.has_values && std::tie(is_text, kind, clock, ticks_per_second) !=
                               std::tie(later.is_text, later.kind, later.clock, later.ticks_per_second))
-    fail("column {} is not of the same type in every part. Give --drop for it, or save the parts alike",
-         in_quotes(name));
+    fail("column {} is not of the same type in every part. Give {} for it, or save the parts alike", in_quotes(name),
+         hint("drop"));
 }
 
 void TypeInferrer::update(Batch& batch) {

@@ -141,7 +141,7 @@ void check_utf8(std::string_view text, std::size_t first_line) {
   // UTF-16 without a byte order mark can be valid UTF-8, apart from its zeros.
   const std::size_t bad = std::min(find_invalid_utf8(text), text.find('\0'));
   if (bad == std::string_view::npos) return;
-  fail("line {} is not UTF-8 text. {}", first_line + count_line_ends(text.substr(0, bad)), kEncodingAdvice);
+  fail("line {} is not UTF-8 text. {}", first_line + count_line_ends(text.substr(0, bad)), encoding_advice());
 }
 
 }  // namespace tamis

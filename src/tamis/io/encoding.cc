@@ -21,7 +21,7 @@ std::shared_ptr<UConverter> open_converter(const std::string& encoding) {
   UErrorCode status = U_ZERO_ERROR;
   std::shared_ptr<UConverter> converter(ucnv_open(icu_name(encoding).c_str(), &status), ucnv_close);
   ucnv_setToUCallBack(converter.get(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
-  if (U_FAILURE(status) != 0) misuse("--encoding does not know {}", in_quotes(encoding));
+  if (U_FAILURE(status) != 0) misuse("{} does not know {}", hint("encoding"), in_quotes(encoding));
   return converter;
 }
 
@@ -43,7 +43,7 @@ std::string Transcoder::convert(std::string_view chunk) {
                  &pivot_target_, pivot_.data() + pivot_.size(), 0, static_cast<UBool>(chunk.empty()), &status);
   text.resize(static_cast<std::size_t>(out - text.data()));
   line_ += static_cast<std::size_t>(std::ranges::count(text, '\n'));
-  if (U_FAILURE(status) != 0) fail("line {} is not valid {}. {}", line_, encoding_, kEncodingAdvice);
+  if (U_FAILURE(status) != 0) fail("line {} is not valid {}. {}", line_, encoding_, encoding_advice());
   return text;
 }
 

@@ -9,10 +9,13 @@
 #include <string>
 #include <string_view>
 
+#include "tamis/base/message.h"
+
 namespace tamis {
 
-inline constexpr std::string_view kEncodingAdvice =
-    "Name its encoding with --encoding, such as gbk, gb18030, utf-16 or windows-1252";
+inline Message encoding_advice() {
+  return compose("Name its encoding with {}, such as gbk, gb18030, utf-16 or windows-1252", hint("encoding"));
+}
 
 // Whether it is a name for UTF-8, with a byte order mark or without.
 bool names_utf8(const std::string& encoding);

@@ -220,7 +220,7 @@ class PartsSource final : public Source {
 
   void note(const Part& part, Findings& findings) const {
     for (Finding finding : part.source->findings()) {
-      finding.text = fmt::format("{}: {}", (*labels_)[part.number], finding.text);
+      finding.text = compose("{}: {}", (*labels_)[part.number], finding.text);
       if (findings.size() < kMostFindings) findings.push_back(std::move(finding));
     }
   }

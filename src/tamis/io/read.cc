@@ -18,12 +18,13 @@ namespace {
 namespace fs = std::filesystem;
 
 void check_options(const ReadOptions& options, Format format) {
-  if (!options.sheet.empty() && format != Format::workbook) misuse("--sheet is for workbooks");
-  if (options.no_header && options.header_row) misuse("--no-header and --header-row contradict each other");
+  if (!options.sheet.empty() && format != Format::workbook) misuse("{} is for workbooks", hint("sheet"));
+  if (options.no_header && options.header_row)
+    misuse("{} and {} contradict each other", hint("no_header"), hint("header_row"));
   const bool has_lines = format == Format::csv || format == Format::tsv || format == Format::workbook;
   if (!has_lines && (options.separator || options.no_header || options.header_row || options.first_row ||
                      options.last_row || !options.names.empty() || options.skips_bad_rows))
-    misuse("--separator, --names and the flags for rows are for CSV files and sheets");
+    misuse("{}, {} and the options for rows are for CSV files and sheets", hint("separator"), hint("names"));
 }
 
 // The file at `path` is called `name`, and may be gone once this returns.

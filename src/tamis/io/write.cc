@@ -115,8 +115,8 @@ class Sink {
     if (column->type()->Equals(field.type())) return column;
     if (arrow::is_numeric(field.type()->id()) && !arrow::is_numeric(column->type_id()) &&
         column->null_count() < column->length())
-      fail("column {} starts with numbers and goes on with text. Write CSV, or fit with --type for it as text",
-           in_quotes(field.name()));
+      fail("column {} starts with numbers and goes on with text. Write CSV, or fit with {} for it as text",
+           in_quotes(field.name()), hint("type"));
     return checked(arrow::compute::Cast(*column, field.type()));
   }
 
@@ -142,8 +142,8 @@ class Sink {
 void refuse_opaque(const Batch& batch, std::span<const std::string> names) {
   for (std::size_t j = 0; j < names.size(); ++j) {
     if (const auto* opaque = std::get_if<Opaque>(&batch.columns[j])) {
-      fail("column {} is of type {}, which can only be copied as it is to Parquet or Arrow. Give --drop for it",
-           in_quotes(names[j]), opaque->type);
+      fail("column {} is of type {}, which can only be copied as it is to Parquet or Arrow. Give {} for it",
+           in_quotes(names[j]), opaque->type, hint("drop"));
     }
   }
 }

@@ -100,8 +100,8 @@ bool Chain::stitch(std::size_t step, Source& source, Rows rows, WindowCarries& c
       if (bytes > memory / 3)
         fail(
             "there are too many groups with gaps to follow within {} MB. Sort the rows by group and then by time, or "
-            "give more --memory",
-            grouped(memory >> 20U));
+            "give more {}",
+            grouped(memory >> 20U), hint("memory"));
     });
   } catch (const Unsorted&) {
     return false;
@@ -159,8 +159,8 @@ void keep_columns(Batch& rows, const Layout& layout, const Layout& needed) {
 void fail_for_order(std::size_t memory) {
   fail(
       "the rows are not sorted by time, and do not fit in {} MB. To fill gaps from neighbours, sort them or give more "
-      "--memory",
-      grouped(memory >> 20U));
+      "{}",
+      grouped(memory >> 20U), hint("memory"));
 }
 
 }  // namespace tamis

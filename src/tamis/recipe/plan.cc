@@ -15,7 +15,7 @@ using Names = std::vector<std::string>;
 void add_imputation(Plan& plan, const std::string& method) {
   constexpr auto kMethods = std::to_array<std::string_view>(
       {"mean", "median", "mode", "constant", "previous", "next", "nearest", "linear", "drop", "none"});
-  const bool is_value = choose("--fill", method, kMethods) < 4;
+  const bool is_value = choose(hint("fill"), method, kMethods) < 4;
   const auto filling = [](const std::string& how) {
     return PlanStep{"fill", {{"method", how}, {"indicator", true}, {"kinds", Names{"number"}}}};
   };
@@ -69,7 +69,7 @@ Plan automatic_plan(Settings settings, const PlanChoices& choices) {
     try {
       step_type(step.name).checked(step.options);
     } catch (const Error& error) {
-      misuse("{}: {}", step.name, error.what());
+      misuse("{}: {}", step.name, error.message());
     }
   }
   if (!has_target && choices.select.value_or("auto") == "auto")
@@ -87,9 +87,8 @@ void add_time_of_day(Plan& plan, const std::string& column) {
 Plan amended(Plan plan, const Settings& settings, const PlanChoices& choices) {
   if (choices.outliers || choices.fence || choices.fill || choices.scale || choices.select || choices.count ||
       !choices.words.empty())
-    misuse(
-        "a plan has its own steps. Edit them, and leave out --outliers, --fence, --fill, --scale, --select, "
-        "--count and --words");
+    misuse("a plan has its own steps. Edit them, and leave out {}, {}, {}, {}, {}, {} and {}", hint("outliers"),
+           hint("fence"), hint("fill"), hint("scale"), hint("select"), hint("count"), hint("words"));
   const auto replace = [](auto& own, const auto& given) { own = given ? given : own; };
   const auto extend = [](Names& own, const Names& given) {
     for (const std::string& name : given) {

@@ -138,7 +138,7 @@ void read_entry(const std::string& key, const toml::node& node, Settings& settin
   try {
     parse_typing(settings.typing);
   } catch (const Error& error) {
-    fail("{}", error.what());
+    fail("{}", error.message());
   }
 }
 

@@ -31,8 +31,8 @@ std::vector<std::string> classes_of(const Field& field, const ColumnStatistics& 
   if (count > kMostClasses || (count > 10 && count * 2 > rows)) {
     fail("the target {} has {} classes in {}, which is too many to learn. {}", in_quotes(field.name),
          (statistics.sketch.is_exact() ? "" : "about ") + grouped(count), counted(rows, "row"),
-         field.kind == Kind::number ? "Give --task regression"
-                                    : "If it holds numbers, give --type " + in_quotes(field.name + "=number"));
+         field.kind == Kind::number ? compose("Give {}", hint("task", "regression"))
+                                    : compose("If it holds numbers, give {}", hint("type", "number", field.name)));
   }
   sort_levels(classes);
   return classes;
@@ -51,7 +51,7 @@ Target describe_target(const Field& field, const ColumnStatistics& statistics, s
            statistics.levels->begin()->first);
     if (task == Task::regression || !statistics.levels || statistics.levels->size() > 2) return {field, {}};
   } else if (task == Task::regression) {
-    fail("the target {} does not hold numbers, which --task regression needs", name);
+    fail("the target {} does not hold numbers, which {} needs", name, hint("task", "regression"));
   }
   Target target{field, classes_of(field, statistics, rows - statistics.gaps, literal)};
   if (target.classes.empty()) fail("the target {} is empty", name);
@@ -72,7 +72,7 @@ Findings describe_respelt_classes(const Target& target, const ColumnStatistics& 
   if (changes.empty()) return {};
   return {{Topic::warning, target.field.name, cells,
            fmt::format("classes that differ only in case are one, which reads {}", listed(changes, 4)),
-           flag_for("--type", target.field.name + "=category")}};
+           hint("type", "category", target.field.name)}};
 }
 
 Column spell_classes(const Target& target, Column cells) {

@@ -20,8 +20,9 @@ void add_finding(ColumnReport& column, const Finding& finding) {
     column.findings.push_back(finding);
   } else if (column.kept == (finding.topic == Topic::selected)) {
     // A step can drop one of the columns made from a source that stays.
-    column.reason = finding.text;
-    column.flag = finding.flag;
+    column.reason = finding.text.worded();
+    column.cause = finding.cause;
+    column.undo = finding.undo;
     column.importance = finding.value;
     column.place = finding.topic == Topic::selected ? finding.count : 0;
     column.findings.push_back(finding);
@@ -88,7 +89,7 @@ Report make_report(const Prepared& prepared, std::string input) {
   }
   for (Finding finding : prepared.findings) {
     // A written plan is undone by editing it.
-    if (!report.is_automatic && finding.flag == "--outliers keep") finding.flag.clear();
+    if (!report.is_automatic && finding.undo && finding.undo->option == "outliers") finding.undo.reset();
     // A merged column's importance is shared among its sources.
     if (finding.topic == Topic::selected && !index.contains(finding.column)) {
       const auto made = makers.find(finding.column);
@@ -101,19 +102,10 @@ Report make_report(const Prepared& prepared, std::string input) {
   return report;
 }
 
-Json finding_json(const Finding& finding) {
-  Json json{{"topic", kTopicNames[static_cast<std::size_t>(finding.topic)]}};
-  if (!finding.column.empty()) json["column"] = finding.column;
-  json.update({{"count", finding.count}, {"text", finding.text}});
-  if (finding.step > 0) json["step"] = finding.step;
-  if (!finding.flag.empty()) json["flag"] = finding.flag;
-  return json;
-}
-
 std::string report_json(const Report& report, Json charts) {
   Json columns = Json::array();
   Json findings = Json::array();
-  for (const Finding& finding : report.findings) findings.push_back(finding_json(finding));
+  for (const Finding& finding : report.findings) findings.push_back(finding_json(finding, report.wording));
   for (const ColumnReport& column : report.columns) {
     columns.push_back({{"name", column.name},
                        {"kind", name_of(column.kind)},
@@ -124,8 +116,8 @@ std::string report_json(const Report& report, Json charts) {
                        {"importance", column.importance},
                        {"outputs", column.outputs}});
     for (const Finding& term : column.terms)
-      columns.back()["terms"].push_back({{"term", term.text}, {"rows", term.count}, {"r", term.value}});
-    for (const Finding& finding : column.findings) findings.push_back(finding_json(finding));
+      columns.back()["terms"].push_back({{"term", term.text.worded()}, {"rows", term.count}, {"r", term.value}});
+    for (const Finding& finding : column.findings) findings.push_back(finding_json(finding, report.wording));
   }
   Json target;
   if (report.target) {
@@ -161,14 +153,14 @@ std::string selection_json(const Report& report) {
   Json steps = Json::array();
   Json findings = Json::array();
   for (const ColumnReport* column : kept_columns(report)) selected.push_back(column->name);
-  for (const Finding& finding : report.findings) findings.push_back(finding_json(finding));
+  for (const Finding& finding : report.findings) findings.push_back(finding_json(finding, report.wording));
   for (const ColumnReport& column : report.columns) {
     columns.push_back(
         {{"name", column.name}, {"kept", column.kept}, {"reason", column.reason}, {"importance", column.importance}});
     for (const Finding& finding : column.findings) {
       if (finding.topic == Topic::searched)
         steps[finding.count - 1] = {{"column", column.name}, {"search_score", finding.value}};
-      if (finding.topic == Topic::warning) findings.push_back(finding_json(finding));
+      if (finding.topic == Topic::warning) findings.push_back(finding_json(finding, report.wording));
     }
   }
   return pretty_json({{"selected", std::move(selected)},
@@ -210,17 +202,12 @@ std::string describe_verdict(const Report& report, const Score& score) {
   if (score.verdict() == Verdict::selection_gains) return fmt::format("Selection gains {:.3f}.", selected - all);
   if (score.verdict() == Verdict::selection_loses)
     return fmt::format("Selection loses {:.3f}{}.", all - selected,
-                       report.is_automatic ? " (undo: --select none)" : "");
+                       report.is_automatic ? undo_note(hint("select", "none")).worded(report.wording) : "");
   return std::ranges::any_of(report.columns, selects) ? "Selection makes no measurable difference to the score." : "";
 }
 
 std::string describe_scores(const Scores& scores) {
   return fmt::format("{:.3f} ± {:.3f}", scores.mean(), scores.spread());
-}
-
-std::string describe_finding(const Finding& finding) {
-  return (finding.column.empty() ? "" : finding.column + ": ") + finding.text +
-         (finding.flag.empty() ? "" : " (undo: " + finding.flag + ")");
 }
 
 }  // namespace tamis

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "tamis/base/finding_json.h"
 #include "tamis/recipe/prepare.h"
 
 namespace tamis {
@@ -16,7 +17,8 @@ struct ColumnReport {
   bool kept = false;
   bool passed = false;
   std::string reason;
-  std::string flag;  // The flag that keeps a dropped column.
+  std::string cause;         // Of dropping it, without the particulars.
+  std::optional<Hint> undo;  // The option that keeps a dropped column.
   std::size_t gaps = 0;
   std::size_t outliers = 0;
   double importance = 0;
@@ -38,6 +40,7 @@ struct Report {
   bool is_automatic = true;
   std::vector<std::string> steps;  // The plan's.
   std::vector<Field> fields;       // The target's too.
+  Wording wording = as_flag;
 };
 
 Report make_report(const Prepared& prepared, std::string input);
@@ -59,9 +62,4 @@ std::string describe_target(const Target& target);
 std::string describe_method(const Score& score);
 std::string describe_verdict(const Report& report, const Score& score);
 std::string describe_scores(const Scores& scores);
-// A finding with its column, and the flag that undoes it.
-std::string describe_finding(const Finding& finding);
-
-Json finding_json(const Finding& finding);
-
 }  // namespace tamis

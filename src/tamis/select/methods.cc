@@ -15,8 +15,12 @@ namespace {
 
 constexpr std::size_t kFewestRows = 50;  // With fewer, even a strong effect often fails the test against shadows.
 
+constexpr std::string_view kNoBetter = "no better than shuffled columns";
+
 Selection empty_selection(std::size_t groups, const std::string& reason) {
-  return {.scores = std::vector<double>(groups), .reasons = std::vector(groups, reason)};
+  return {.scores = std::vector<double>(groups),
+          .reasons = std::vector(groups, reason),
+          .causes = std::vector(groups, reason)};
 }
 
 std::size_t count_or_half(const RankingProblem& problem, const SelectOptions& options) {
@@ -27,10 +31,10 @@ std::string reason_for(const ShadowVerdict& verdict) {
   const ForestTrial& forest = verdict.forest;
   const std::string wins = fmt::format("{} of {} forests and {} of {} Lasso draws", forest.hits, forest.rounds,
                                        verdict.lasso_wins, kLassoDraws);
-  if (!verdict.passes()) return "no better than shuffled columns, which it beat in " + wins;
-  return (verdict.wins_lasso() || forest.confirmed() ? "beat shuffled columns in "
-                                                     : "undecided, so kept: it beat shuffled columns in ") +
-         wins;
+  if (!verdict.passes()) return fmt::format("{}, which it beat in {}", kNoBetter, wins);
+  if (forest.confirmed()) return "it matters clearly more than shuffled columns";
+  return verdict.wins_lasso() ? "it has a small, steady linear effect"
+                              : "it may matter: it beat shuffled columns in " + wins;
 }
 
 Selection by_shadows(const RankingProblem& problem, const SelectOptions& options) {
@@ -53,6 +57,7 @@ Selection by_shadows(const RankingProblem& problem, const SelectOptions& options
   for (const ShadowVerdict& verdict : verdicts) {
     selection.scores.push_back(verdict.forest.importance);
     selection.reasons.push_back(reason_for(verdict));
+    selection.causes.emplace_back(verdict.passes() ? "beyond the count" : kNoBetter);
   }
   selection.selected = best_first(selection.scores);
   const auto failed =
@@ -61,7 +66,7 @@ Selection by_shadows(const RankingProblem& problem, const SelectOptions& options
   for (std::size_t place = std::min(count, x.groups - failed.size()); place < std::max(count, x.groups - failed.size());
        ++place)
     selection.reasons[selection.selected[place]].insert(
-        0, place < count ? "kept to make up the count, though " : "beyond the count, which it missed though it ");
+        0, place < count ? "kept to make up the count, though " : "beyond the count, though ");
   selection.selected.resize(count);
   return selection;
 }
@@ -69,6 +74,7 @@ Selection by_shadows(const RankingProblem& problem, const SelectOptions& options
 Selection by_scores(std::vector<double> scores, std::string_view name, std::size_t count, std::optional<double> least) {
   Selection selection{best_first(scores), std::move(scores)};
   selection.reasons.resize(selection.scores.size());
+  selection.causes.assign(selection.scores.size(), fmt::format("ranked too low by {}", name));
   std::size_t kept = 0;
   for (std::size_t place = 0; const std::size_t group : selection.selected) {
     const bool stays = ++place <= count && selection.scores[group] >= least.value_or(selection.scores[group]);
@@ -123,6 +129,7 @@ Selection by_correlation(const RankingProblem& problem, std::span<const std::str
                          const SelectOptions& options) {
   const auto rivals = find_redundant(problem, names, options.threshold.value_or(0.9));
   Selection selection = empty_selection(rivals.size(), "no better column repeats it");
+  selection.causes.assign(rivals.size(), "a near copy");
   for (std::size_t group = 0; group < rivals.size(); ++group) {
     if (rivals[group]) selection.reasons[group] = "a near copy of " + in_quotes(names[*rivals[group]]);
     if (!rivals[group]) selection.selected.push_back(group);
@@ -142,7 +149,7 @@ Selection by_search(const RankingProblem& problem, const SelectOptions& options)
   const Design design(form.x.matrix, targets.view(), true, problem.job);
   const bool has_classes = problem.labels.classes > 0;
   if (options.model == "logistic" && !has_classes)
-    fail("the model logistic needs a target of classes. Give --task classification if it is one");
+    fail("the model logistic needs a target of classes. Give {} if it is one", hint("task", "classification"));
   const Learn learn_forest = [&](const GroupedMatrix& training, const Labels& labels, const Matrix& held_out,
                                  const Job& job) {
     const ForestOptions forest{.tree = {.min_samples_leaf = 5, .max_features = (training.matrix.width() + 1) / 2},
@@ -177,6 +184,7 @@ Selection by_search(const RankingProblem& problem, const SelectOptions& options)
                                                      : "removed by the backward search, which took it at step {}"),
         i + 1);
   }
+  if (direction == Direction::backward) selection.causes.assign(x.groups, "removed by the backward search");
   selection.selected = search.selected;
   // A column's score is what it added, or what removing it would now cost.
   if (direction == Direction::forward) {
@@ -205,7 +213,7 @@ Selection select_groups(const RankingProblem& problem, std::span<const std::stri
                         const SelectOptions& options) {
   const std::string& method = options.method;
   if (method == "correlation") return by_correlation(problem, names, options);
-  if (problem.labels.values.empty()) fail("selection needs a target. Give --target");
+  if (problem.labels.values.empty()) fail("selection needs a target. Give {}", hint("target"));
   if (method == "auto") return by_shadows(problem, options);
   if (method == "forward" || method == "backward") return by_search(problem, options);
   if (method == "stability") return by_stability(problem, options);

@@ -170,7 +170,7 @@ const RankingMethod& ranking_method(std::string_view name) {
 
 Ranking rank_groups(const RankingMethod& method, const RankingProblem& problem) {
   if (method.needs_classes && problem.labels.classes == 0)
-    fail("{} needs a target of classes. Use mi for numbers, or give --task classification", method.name);
+    fail("{} needs a target of classes. Use mi for numbers, or give {}", method.name, hint("task", "classification"));
   problem.job.begin(fmt::format("Ranking by {}", method.name));
   return method.rank(problem);
 }

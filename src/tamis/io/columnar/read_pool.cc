@@ -29,7 +29,8 @@ void limit_read_pool(std::size_t memory) {
 
 void check_read_pool(const arrow::Status& status) {
   if (status.IsOutOfMemory())
-    fail("its pages or batches are too large to read within --memory. Give more, or save it in smaller groups of rows");
+    fail("its pages or batches are too large to read within {}. Give more, or save it in smaller groups of rows",
+         hint("memory"));
 }
 
 }  // namespace tamis

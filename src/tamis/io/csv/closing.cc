@@ -143,9 +143,9 @@ std::size_t count_closing_totals(std::span<const Record> records, const TextLayo
     // Average is a common grade, and Total Recall a film.
     if (!is_sum && (!is_mean_label(label) || (is_whole && i == rows))) return records.size() - i - 1;
     fail(
-        "line {0} is labelled as a row of totals, which its numbers do not bear out. Give --last-row {1} to stop "
-        "before it, or --last-row {0} if it is data",
-        records[i].line, records[rows - 1].line);
+        "line {} is labelled as a row of totals, which its numbers do not bear out. Give {} to stop before it, or {} "
+        "if it is data",
+        records[i].line, hint("last_row", records[rows - 1].line), hint("last_row", records[i].line));
   }
   return records.size() - rows;
 }

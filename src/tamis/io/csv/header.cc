@@ -204,15 +204,14 @@ TableTop find_top(std::span<const Record> rows, const ReadOptions& options, cons
   }
   if (may_be_one_column(rows, header, shapes)) {
     fail(
-        "line {} could be a title, or the name of one column whose cells hold the separator. "
-        "Give --header-row {} for a title, or --separator {} for one column",
-        rows[0].line, row.line, row.text.find('\t') == std::string_view::npos ? "tab" : "bar");
+        "line {} could be a title, or the name of one column whose cells hold the separator. Give {} for a title, or "
+        "{} for one column",
+        rows[0].line, hint("header_row", row.line),
+        hint("separator", row.text.find('\t') == std::string_view::npos ? "tab" : "bar"));
   }
   if (header + 1 < rows.size() && looks_like_data(row, rows.subspan(header + 1), shapes)) {
-    fail(
-        "line {} looks like data, not like names of columns. Give --no-header or --names, or --header-row N if line N "
-        "has the names",
-        row.line);
+    fail("line {} looks like data, not like names of columns. Give {} or {}, or {} if line N has the names", row.line,
+         hint("no_header"), hint("names"), hint("header_row", "N"));
   }
   return {header, true};
 }
@@ -236,10 +235,11 @@ void check_single_header(const Record& header, std::span<const Record> data, con
   while (more + 1 < data.size() && data[more].cells != header.cells && is_more(data[more])) ++more;
   if (more == 0) return;
   fail(
-      "line {0} looks like units or a second row of names{1}. Give --first-row {2} to keep the names on line {3}, "
-      "--header-row {0} to take them from line {0}, or --first-row {0} if it is data",
-      data[0].line, more > 1 ? fmt::format(", as do those to line {}", data[more - 1].line) : "", data[more].line,
-      header.line);
+      "line {} looks like units or a second row of names{}. Give {} to keep the names on line {}, {} to take them from "
+      "line {}, or {} if it is data",
+      data[0].line, more > 1 ? fmt::format(", as do those to line {}", data[more - 1].line) : "",
+      hint("first_row", data[more].line), header.line, hint("header_row", data[0].line), data[0].line,
+      hint("first_row", data[0].line));
 }
 
 }  // namespace tamis

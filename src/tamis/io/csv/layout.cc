@@ -40,7 +40,8 @@ Head read_head(RecordReader& reader, std::size_t start, bool is_whole, const Rea
     const bool is_skipped = !row.fault.empty() && (is_comment || row.line < start || options.skips_bad_rows);
     if (is_skipped) reader.resume_below(row);
     if (!is_skipped && row.fault.ends_with("never closed") && (is_whole || head.rows.empty()))
-      fail("{}. Give --quotes none if quotes are ordinary characters here, or --bad-rows skip", row.fault);
+      fail("{}. Give {} if quotes are ordinary characters here, or {}", row.fault, hint("quotes", "none"),
+           hint("bad_rows", "skip"));
     if (row.line < start) continue;
     if (is_comment && head.rows.empty()) {
       if (row.text.find_first_not_of("# ") != std::string_view::npos) head.last_comment = row;
@@ -115,7 +116,7 @@ void name_columns(std::span<const Record> groups, const Record* header, std::spa
   if (!options.names.empty()) {
     const auto is_wider = [&](const Record& row) { return row.used() > options.names.size(); };
     if (options.names.size() > names.size() || 2 * std::ranges::count_if(data, is_wider) > std::ssize(data))
-      fail("--names gives {}, but the table has {}", counted(options.names.size(), "name"),
+      fail("{} gives {}, but the table has {}", hint("names"), counted(options.names.size(), "name"),
            counted(names.size(), "column"));
     names = options.names;
     layout.fewest_cells = names.size();
@@ -164,19 +165,19 @@ TextLayout find_layout(std::string_view text, bool is_whole, const ReadOptions& 
   const std::size_t start = top - (has_header && !options.header_row ? count_group_rows(rows, top) : 0);
   if (const std::size_t above = rows[start].line - 1; start > 0 || (above > 0 && given == 0 && text.starts_with('#'))) {
     layout.findings.push_back(
-        {Topic::layout, "", above, counted(above, "line") + " above the table skipped", "--header-row N"});
+        {Topic::layout, "", above, counted(above, "line") + " above the table skipped", hint("header_row", "N")});
   }
   if (start < top) {
     layout.findings.push_back({Topic::layout, "", top - start + 1,
                                fmt::format("the names on lines {} {} {} were joined", rows[start].line,
                                            start + 1 == top ? "and" : "to", rows[top].line),
-                               "--header-row N"});
+                               hint("header_row", "N")});
   }
   const Record* header = has_header ? &rows[top] : nullptr;
   if (has_header && !header->fault.empty()) fail("{}", header->fault);
   if (has_header && !options.names.empty() && !options.header_row) {
     layout.findings.push_back(
-        {Topic::layout, "", 1, fmt::format("the names on line {} were replaced", header->line), "--no-header"});
+        {Topic::layout, "", 1, fmt::format("the names on line {} were replaced", header->line), hint("no_header")});
   }
   std::span<const Record> data = std::span(rows).subspan(top + (has_header ? 1 : 0));
   while (!data.empty() && data[0].line < options.first_row.value_or(0)) data = data.subspan(1);

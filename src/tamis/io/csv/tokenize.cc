@@ -45,20 +45,20 @@ bool is_bad(const Record& record, const TextLayout& layout) {
 }
 
 [[noreturn]] void fail_for_row(const Record& record, const TextLayout& layout, bool is_last) {
-  constexpr std::string_view kSkipping = "To leave such rows out, give --bad-rows skip";
-  if (!record.fault.empty()) fail("{}. If quotes are ordinary characters here, give --quotes none", record.fault);
+  if (!record.fault.empty())
+    fail("{}. If quotes are ordinary characters here, give {}", record.fault, hint("quotes", "none"));
   if (may_swallow_rows(record, layout)) {
     fail(
-        "a quote on line {} may be a stray one, since the lines that it encloses look like rows. Give --quotes none if "
-        "they are, or --quotes doubled if they are one cell",
-        record.line);
+        "a quote on line {} may be a stray one, since the lines that it encloses look like rows. Give {} if they are, "
+        "or {} if they are one cell",
+        record.line, hint("quotes", "none"), hint("quotes", "doubled"));
   }
-  std::string advice = fmt::format(
-      "{}. {}",
+  Message advice = compose(
+      "{}. To leave such rows out, give {}",
       overflows(record, layout) ? "A cell that holds the separator needs quotes" : "Add the separators that it lacks",
-      kSkipping);
+      hint("bad_rows", "skip"));
   if (is_last && !overflows(record, layout))
-    advice = fmt::format("The file may have been cut off. To stop before it, give --last-row {}", record.line - 1);
+    advice = compose("The file may have been cut off. To stop before it, give {}", hint("last_row", record.line - 1));
   fail("line {} has {}, but the table has {}. {}", record.line, counted(record.cells.size(), "field"),
        counted(layout.fewest_cells, "column"), advice);
 }
@@ -107,9 +107,9 @@ void restore_gap_rows(std::vector<std::size_t> lines, std::vector<Record>& recor
 Batch tokenize_irregular(const Block& block, const TextRules& rules, bool holds_end, LineNotes& notes) {
   const TextLayout& layout = rules.layout;
   const auto reader = std::make_shared<RecordReader>(block.text(), layout.syntax, block.first_line, rules.is_sheet);
-  const auto note = [&](const Record& record, std::string_view what, std::string flag) {
+  const auto note = [&](const Record& record, std::string_view what, std::optional<Hint> undo) {
     notes.skipped.push_back(
-        {Topic::layout, "", 1, fmt::format("line {} was skipped as {}", record.line, what), std::move(flag)});
+        {Topic::layout, "", 1, fmt::format("line {} was skipped as {}", record.line, what), std::move(undo)});
   };
   std::vector<Record> records;
   std::vector<std::size_t> gap_lines;
@@ -125,13 +125,13 @@ Batch tokenize_irregular(const Block& block, const TextRules& rules, bool holds_
     } else if (record.used() == 0 && record.fault.empty()) {
       gap_lines.push_back(record.line);
     } else if (repeats_header(record, layout)) {
-      note(record, "a repeat of the header", "");
+      note(record, "a repeat of the header", {});
     } else {
       records.push_back(record);
     }
   }
   if (block.is_last && !rules.last_line && !records.empty()) {
-    const std::string undo = fmt::format("--last-row {}", records.back().line);
+    const Hint undo = hint("last_row", records.back().line);
     for (std::size_t lines = count_closing_notes(records, layout); lines > 0; --lines, records.pop_back()) {
       note(records.back(), "a note below the table", undo);
     }

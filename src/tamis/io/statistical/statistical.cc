@@ -45,7 +45,7 @@ double number_of(const readstat_value_t& value) {
 
 std::string_view text_of(const char* text) {
   const std::string_view view = text == nullptr ? "" : text;
-  if (find_invalid_utf8(view) != std::string_view::npos) fail("its text is not UTF-8. {}", kEncodingAdvice);
+  if (find_invalid_utf8(view) != std::string_view::npos) fail("its text is not UTF-8. {}", encoding_advice());
   return view;
 }
 
@@ -79,7 +79,8 @@ struct Contents {
 
   void check_fits(double size) const {
     if (size > static_cast<double>(holdable(memory)))
-      fail("such a file is read whole, and this one does not fit in {} MB. Give more --memory", grouped(memory >> 20U));
+      fail("such a file is read whole, and this one does not fit in {} MB. Give more {}", grouped(memory >> 20U),
+           hint("memory"));
   }
 
   void add(Variable& variable, const readstat_value_t& value, bool is_missing) {
@@ -179,7 +180,7 @@ void parse(Parse format, const fs::path& path, const std::string& encoding, Cont
   const bool is_encoding = error == READSTAT_ERROR_CONVERT_BAD_STRING || error == READSTAT_ERROR_UNSUPPORTED_CHARSET;
   if (error != READSTAT_OK)
     fail("it cannot be read: {}. {}", readstat_error_message(error),
-         is_encoding ? kEncodingAdvice : "It may be damaged");
+         is_encoding ? encoding_advice() : "It may be damaged");
 }
 
 Contents parse_table(Parse format, const fs::path& path, const ReadOptions& options) {

@@ -118,7 +118,7 @@ void Sheet::join_header(Findings& findings) {
   for (std::size_t column = 0; column < names.size(); ++column) add(bottom, column, names[column]);
   findings.push_back({Topic::layout, "", bottom - top + 1,
                       fmt::format("the merged names in rows {} to {} were joined", top + 1, bottom + 1),
-                      "--header-row N"});
+                      hint("header_row", "N")});
 }
 
 std::string Sheet::to_csv() const {

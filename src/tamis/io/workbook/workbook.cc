@@ -46,7 +46,7 @@ std::unique_ptr<Source> open_sheet(const std::filesystem::path& path, ReadOption
     origin.findings.push_back(
         {Topic::layout, "", 1,
          fmt::format("the sheet {} was read, of {}", in_quotes(names[i]), printable(listed(names, 6))),
-         "--sheet NAME"});
+         hint("sheet", "NAME")});
   }
   if (!options.header_row && !options.no_header && !options.first_row) sheet.join_header(origin.findings);
   options.separator = ',';

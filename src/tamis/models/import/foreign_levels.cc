@@ -166,8 +166,8 @@ class ListPlacement {
       if (ties(before_(j, k) + passing(j, k), finders_.size()) || ties(before_(j, k) + taking(j, k), k))
         fail(
             "LightGBM does not save which columns were categorical in pandas, and the cells of {} fit more than one "
-            "reading. Give --type COLUMN=category for each column that was",
-            in_quotes(columns_[j].name));
+            "reading. Give {} for each column that was",
+            in_quotes(columns_[j].name), hint("type", "category", "COLUMN"));
     }
   }
 

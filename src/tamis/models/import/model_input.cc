@@ -26,8 +26,8 @@ std::vector<std::string> match_columns(const ForeignModel& model, Source& source
       names = table.schema.names();
     }
     if (names.size() != model.forest.features)
-      fail("the model has {} without names, and the table has {}. Give --drop for the others, such as the target",
-           counted(model.forest.features, "feature"), counted(names.size(), "column"));
+      fail("the model has {} without names, and the table has {}. Give {} for the others, such as the target",
+           counted(model.forest.features, "feature"), counted(names.size(), "column"), hint("drop"));
     return names;
   }
   // LightGBM writes a space as an underscore.
@@ -62,8 +62,8 @@ void refuse_unnamed_levels(const ForeignModel& model, std::span<const std::strin
         given_kind(names[j], source, typing) != Kind::number)
       fail(
           "this model of XGBoost {} has no names for the levels of {}. Train it on a frame with XGBoost 3.4 or later, "
-          "or explain it in Python. If the column holds the codes themselves, give --type COLUMN=number",
-          model.xgboost_version, in_quotes(names[j]));
+          "or explain it in Python. If the column holds the codes themselves, give {}",
+          model.xgboost_version, in_quotes(names[j]), hint("type", "number", "COLUMN"));
   }
 }
 
@@ -114,8 +114,8 @@ Finding report_unseen(const ForeignModel& model, const CodedFeature& coded, cons
   if (!model.xgboost_version.empty())
     fail(
         "in column {}, {} a level that the model does not know ({}), which XGBoost refuses. To take one for a gap, "
-        "give --missing VALUE",
-        in_quotes(name), cells, examples);
+        "give {}",
+        in_quotes(name), cells, examples, hint("missing", "VALUE"));
   return {Topic::unseen, name, coded.unseen.count,
           fmt::format("{} a level that the model does not know, and takes for a gap ({})", cells, examples)};
 }

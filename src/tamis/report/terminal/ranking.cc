@@ -64,9 +64,10 @@ void add_study(Page& page, const std::string& input, const Study& study) {
   add_findings(page, study.findings);
   std::vector<std::string> unused;
   for (const Finding& finding : study.findings) {
-    if (finding.topic == Topic::useless && !finding.flag.empty()) unused.push_back(finding.column);
+    if (finding.topic == Topic::useless && finding.undo) unused.push_back(finding.column);
   }
-  if (!unused.empty()) page.names("set aside as identifiers or free text: ", unused, " (undo: --type COLUMN=KIND)");
+  if (!unused.empty())
+    page.names("set aside as identifiers or free text: ", unused, undo_note(hint("type", "KIND", "COLUMN")));
   page.section("Target");
   page.paragraph(describe_target(study.target));
 }

@@ -46,8 +46,8 @@ void Page::lines(std::span<const std::string> lines) {
   for (const std::string& text : lines) line("  " + text);
 }
 
-void Page::paragraph(std::string_view text, std::size_t indent) {
-  const std::string safe = printable(text);
+void Page::paragraph(const Message& text, std::size_t indent) {
+  const std::string safe = printable(text.worded(wording_));
   std::string current(indent, ' ');
   for (std::size_t start = 0; start < safe.size();) {
     // A flag stays on one line with the words before and after it.
@@ -62,10 +62,12 @@ void Page::paragraph(std::string_view text, std::size_t indent) {
   if (!current.empty()) line(current);
 }
 
-void Page::names(std::string_view lead, std::span<const std::string> names, std::string_view tail) {
+void Page::names(std::string_view lead, std::span<const std::string> names, const Message& tail) {
   std::vector<std::string> shown;
   for (const std::string& name : names) shown.push_back(fitted(name, 30));
-  const auto sentence = [&](std::size_t count) { return fmt::format("{}{}{}", lead, listed(shown, count), tail); };
+  const auto sentence = [&](std::size_t count) {
+    return fmt::format("{}{}{}", lead, listed(shown, count), tail.worded(wording_));
+  };
   std::size_t count = 1;
   while (count < shown.size() && display_width(sentence(count + 1)) <= room()) ++count;
   paragraph(sentence(count));

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "tamis/base/message.h"
+
 namespace tamis {
 
 using TextRows = std::vector<std::vector<std::string>>;
@@ -23,7 +25,9 @@ std::string bar(double share, std::size_t width);
 // Sections, each with a label in the margin.
 class Page {
  public:
-  explicit Page(std::size_t width) : width_(width) {}
+  explicit Page(std::size_t width, Wording hints = as_flag) : width_(width), wording_(hints) {}
+
+  Wording wording() const { return wording_; }
 
   // The width beside the margin.
   std::size_t room() const { return width_ - kMargin; }
@@ -31,11 +35,11 @@ class Page {
   // The next line gets this label.
   void section(std::string_view label) { label_ = label; }
   // Wraps at spaces.
-  void paragraph(std::string_view text, std::size_t indent = 0);
+  void paragraph(const Message& text, std::size_t indent = 0);
   void blank_line() { text_ += '\n'; }
   void lines(std::span<const std::string> lines);
   // `lead`, as many of the names as fit on the line, and `tail`.
-  void names(std::string_view lead, std::span<const std::string> names, std::string_view tail = {});
+  void names(std::string_view lead, std::span<const std::string> names, const Message& tail = {});
 
   const std::string& text() const { return text_; }
 
@@ -45,6 +49,7 @@ class Page {
   void line(std::string_view text);
 
   std::size_t width_;
+  Wording wording_;
   std::string label_;
   std::string text_;
 };

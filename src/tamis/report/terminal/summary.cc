@@ -29,8 +29,7 @@ void add_total(Page& page, const Findings& findings, Topic topic, std::string_vi
     total += finding.count;
     if (columns.empty() || columns.back() != finding.column) columns.push_back(finding.column);
   }
-  page.names(fmt::format("{} {} in ", counted(total, noun), verb), columns,
-             chosen[0].flag.empty() ? "" : " (undo: " + chosen[0].flag + ")");
+  page.names(fmt::format("{} {} in ", counted(total, noun), verb), columns, undo_note(chosen[0].undo));
 }
 
 void add_codes(Page& page, const Findings& findings) {
@@ -38,7 +37,8 @@ void add_codes(Page& page, const Findings& findings) {
   for (const Finding& finding : findings) {
     if (finding.topic != Topic::codes) continue;
     // A date has no value to be grouped by.
-    std::isnan(finding.value) ? page.paragraph(describe_finding(finding)) : by_code[finding.value].push_back(finding);
+    std::isnan(finding.value) ? page.paragraph(describe_finding(finding, page.wording()))
+                              : by_code[finding.value].push_back(finding);
   }
   for (const auto& [code, own] : by_code)
     add_total(page, own, Topic::codes, "cell", fmt::format("of {} taken for gaps", code));
@@ -49,7 +49,7 @@ void add_each(Page& page, const Findings& findings, Topic topic) {
   std::size_t shown = 0;
   for (const Finding& finding : findings) {
     if (finding.topic != topic) continue;
-    shown++ < kMostLines || finding.column.empty() ? page.paragraph(describe_finding(finding))
+    shown++ < kMostLines || finding.column.empty() ? page.paragraph(describe_finding(finding, page.wording()))
                                                    : rest.push_back(finding.column);
   }
   if (!rest.empty()) page.names("and likewise in ", rest);
@@ -104,7 +104,8 @@ void add_changes(Page& page, const Report& report) {
     rest.push_back(counted(columns_with(Topic::binned), "column") + " cut into bins");
   if (columns_with(Topic::merged) > 0) rest.push_back(counted(columns_with(Topic::merged), "column") + " merged");
   if (columns_with(Topic::scaled) > 0)
-    rest.emplace_back(report.is_automatic ? "numbers scaled (undo: --scale none)" : "numbers scaled");
+    rest.push_back("numbers scaled" +
+                   (report.is_automatic ? undo_note(hint("scale", "none")).worded(page.wording()) : ""));
   page.paragraph(fmt::format("{}", fmt::join(rest, "; ")));
 }
 
@@ -131,7 +132,7 @@ void add_kept(Page& page, const Report& report) {
   if (!passed.empty()) page.names("passed through: ", passed);
   for (const ColumnReport* column : kept) {
     std::vector<std::string> terms;
-    for (const Finding& term : column->terms) terms.push_back(term.text);
+    for (const Finding& term : column->terms) terms.push_back(term.text.worded());
     if (!terms.empty()) page.names(fmt::format("significant terms in {}: ", fitted(column->name, 30)), terms);
   }
 }
@@ -141,17 +142,15 @@ void add_dropped(Page& page, const Report& report) {
   bool can_keep = false;
   for (const ColumnReport& column : report.columns) {
     if (column.kept) continue;
-    // Reasons are grouped by what they say before their particulars.
-    const std::string why =
-        column.reason.substr(0, std::min(column.reason.find(", which"), column.reason.find(" of \"")));
+    const std::string& why = column.cause.empty() ? column.reason : column.cause;
     auto group = std::ranges::find(groups, why, [](const auto& entry) { return entry.first; });
     if (group == groups.end()) group = groups.insert(group, {why, {}});
     group->second.push_back(column.name);
-    can_keep |= !column.flag.empty();
+    can_keep |= column.undo.has_value();
   }
   page.section("Dropped");
   for (const auto& [why, names] : groups) page.names(why + ": ", names);
-  if (can_keep) page.paragraph("(undo: --keep COLUMN)");
+  if (can_keep) page.paragraph(compose("(undo: {})", hint("keep", "COLUMN")));
 }
 
 void add_score(Page& page, const Report& report) {
@@ -205,7 +204,7 @@ void add_findings(Page& page, const Findings& findings) {
 }
 
 std::string report_summary(const Report& report, std::size_t width) {
-  Page page(width);
+  Page page(width, report.wording);
   add_read(page, report);
   add_changes(page, report);
   add_kept(page, report);
@@ -215,7 +214,7 @@ std::string report_summary(const Report& report, std::size_t width) {
 
 std::string selection_summary(const Report& report, std::size_t width) {
   constexpr std::size_t kMostShown = 100;
-  Page page(width);
+  Page page(width, report.wording);
   add_read(page, report);
   const std::vector<const ColumnReport*> kept = kept_columns(report);
   page.section("Selected");

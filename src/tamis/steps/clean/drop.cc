@@ -12,6 +12,11 @@
 namespace tamis {
 namespace {
 
+struct Reason {
+  std::string cause;
+  std::string particulars;
+};
+
 class DropState {
  public:
   static Suits suits(const Options& /*options*/, const Slot& /*slot*/) { return Suits::yes; }
@@ -60,10 +65,13 @@ class DropState {
   }
 
   std::unique_ptr<Rule> finish(FinishContext& context) const {
-    const std::string why = reason();
-    if (why.empty()) return nullptr;
+    const auto [cause, particulars] = reason();
+    if (cause.empty()) return nullptr;
     const bool can_keep = method() == "useless" && slot_->kind != Kind::other && known_ + (is_feature() ? 0 : 1) > 0;
-    context.note(Topic::useless, 0, why, can_keep ? flag_for("--keep", slot_->source) : "");
+    context.note({.topic = Topic::useless,
+                  .text = cause + particulars,
+                  .undo = can_keep ? std::optional(hint("keep", slot_->source)) : std::nullopt,
+                  .cause = cause});
     return make_removal();
   }
 
@@ -75,20 +83,21 @@ class DropState {
     return method() == "useless" && std::ranges::count(setup_->options.texts("sorts"), what) > 0;
   }
 
-  std::string reason() const {
-    if (method() == "named") return is_kept() ? "" : "dropped by the plan";
+  // Its cause is empty if the column stays.
+  Reason reason() const {
+    if (method() == "named") return {is_kept() ? "" : "dropped by the plan"};
     const double gaps =
         static_cast<double>(setup_->training.rows() - known_) / static_cast<double>(setup_->training.rows());
     if (method() == "gappy_columns" && gaps > setup_->options.number("max_gaps") && !is_kept())
-      return fmt::format("too many gaps, which are {:.1f}% of it", 100 * gaps);
-    if (slot_->kind == Kind::other && drops("other")) return "not numbers, dates or text";
-    if (slot_->kind == Kind::identifier && drops("identifier")) return "an identifier";
-    if (slot_->kind == Kind::text && drops("text")) return "free text, which is set aside";
-    if (!is_feature() || is_kept()) return "";
-    if (known_ == 0 && drops("empty")) return "empty";
-    if (least_ == greatest_ && drops("constant")) return "constant";
-    if (original_ != nullptr && drops("duplicate")) return "a duplicate of " + in_quotes(original_->name);
-    return "";
+      return {"too many gaps", fmt::format(", which are {:.1f}% of it", 100 * gaps)};
+    if (slot_->kind == Kind::other && drops("other")) return {"not numbers, dates or text"};
+    if (slot_->kind == Kind::identifier && drops("identifier")) return {"an identifier"};
+    if (slot_->kind == Kind::text && drops("text")) return {"free text", ", which is set aside"};
+    if (!is_feature() || is_kept()) return {};
+    if (known_ == 0 && drops("empty")) return {"empty"};
+    if (least_ == greatest_ && drops("constant")) return {"constant"};
+    if (original_ != nullptr && drops("duplicate")) return {"a duplicate", " of " + in_quotes(original_->name)};
+    return {};
   }
 
   const Setup* setup_;

@@ -138,7 +138,7 @@ class LeakState {
       // The column itself stays if only its marks leak.
       context.note(marked_ != nullptr ? Topic::warning : Topic::leak, 0,
                    (marked_ != nullptr ? in_quotes(slot_->name) + " was dropped as a leak: " : "a leak: ") + why,
-                   flag_for("--keep", slot_->source));
+                   hint("keep", slot_->source));
       return make_removal();
     }
     if (const double strongest = std::max(association(), level_association);
@@ -147,9 +147,8 @@ class LeakState {
     if (why.empty() && partner_ != nullptr)
       why = fmt::format("its product with {} gives the target", in_quotes(partner_->name));
     if (!why.empty())
-      context.note(
-          Topic::warning, 0,
-          fmt::format("{}. If it is not known before the target is, give {}", why, flag_for("--drop", slot_->source)));
+      context.note(Topic::warning, 0,
+                   compose("{}. If it is not known before the target is, give {}", why, hint("drop", slot_->source)));
     return nullptr;
   }
 

@@ -178,7 +178,8 @@ class OutlierState {
                                         treatment == Treatment::flag ? context.make_name("outlier") : "",
                                         DriftBaseline(count, setup_->training.rows()));
     if (const Finding change = rule->change(count); count > 0 && treatment != Treatment::drop)
-      context.note(change.topic, count, change.text, is_careful() ? "--outliers keep" : "");
+      context.note(change.topic, count, change.text,
+                   is_careful() ? std::optional(hint("outliers", "keep")) : std::nullopt);
     return rule;
   }
 

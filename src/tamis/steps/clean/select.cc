@@ -86,10 +86,10 @@ class SelectLearner final : public Learner {
   std::unique_ptr<Step> finish(Findings& findings) override {
     sort_rows();
     if (affordable_rows(*setup_, positions_.size()) < usual_rows(setup_->training, positions_.size()))
-      findings.push_back({.topic = Topic::note,
-                          .text = fmt::format("selection saw only {}, to stay within --memory. With more, it would "
-                                              "find fainter effects",
-                                              counted(keys_.size(), "row"))});
+      findings.push_back(
+          {.topic = Topic::note,
+           .text = compose("selection saw only {}, to stay within {}. With more, it would find fainter effects",
+                           counted(keys_.size(), "row"), hint("memory"))});
     GroupedMatrix x{.matrix = {.rows = keys_.size()}};
     std::vector<std::string> sources;
     std::unordered_map<std::string, std::size_t> group_of;
@@ -154,8 +154,12 @@ class SelectLearner final : public Learner {
     if (!selection.note.empty())
       findings.push_back({.topic = options.method == "auto" ? Topic::warning : Topic::note, .text = selection.note});
     for (std::size_t i = 0; i < selection.steps.size(); ++i)
-      findings.push_back({Topic::searched, sources[selection.steps[i].group], i + 1,
-                          selection.reasons[selection.steps[i].group], "", selection.steps[i].score});
+      findings.push_back({Topic::searched,
+                          sources[selection.steps[i].group],
+                          i + 1,
+                          selection.reasons[selection.steps[i].group],
+                          {},
+                          selection.steps[i].score});
     std::vector<std::size_t> places(x.groups);
     std::size_t count = 0;
     for (const std::size_t group : selection.selected) places[group] = ++count;
@@ -172,8 +176,9 @@ class SelectLearner final : public Learner {
                           !is_spared                   ? selection.reasons[group]
                           : selection.selected.empty() ? "kept, since no column passed"
                                                        : "kept by request",
-                          kept[group] ? "" : flag_for("--keep", sources[group]),
+                          kept[group] ? std::nullopt : std::optional(hint("keep", sources[group])),
                           total > 0 ? std::max(0.0, selection.scores[group]) / total : 0});
+      if (!kept[group]) findings.back().cause = selection.causes[group];
     }
     if (selection.selected.empty())
       findings.push_back({.topic = Topic::warning, .text = "no column passed, so selection kept every column"});

@@ -185,17 +185,13 @@ std::string FinishContext::make_name(std::string_view suffix) {
   return names_.claim(name);
 }
 
-void FinishContext::note(Topic topic, std::size_t count, std::string text, std::string flag, double value) {
-  findings_->push_back({topic, slot_->source, count, std::move(text), std::move(flag), value});
+void FinishContext::note(Topic topic, std::size_t count, Message text, std::optional<Hint> undo, double value) {
+  note({topic, "", count, std::move(text), std::move(undo), value});
 }
 
-std::string flag_for(std::string_view flag, std::string_view column) {
-  if (!column.empty() && column.find_first_of(" \t\n\r'\"\\$`!#&*()[]{}<>|;?~") == std::string_view::npos) {
-    return fmt::format("{} {}", flag, column);
-  }
-  std::string quoted;
-  for (const char c : column) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return fmt::format("{} '{}'", flag, quoted);
+void FinishContext::note(Finding finding) {
+  finding.column = slot_->source;
+  findings_->push_back(std::move(finding));
 }
 
 }  // namespace tamis

@@ -116,7 +116,9 @@ class FinishContext {
   bool has_made(std::string_view suffix) const {
     return indicators_.contains(fmt::format("{}_{}", slot_->name, suffix));
   }
-  void note(Topic topic, std::size_t count, std::string text, std::string flag = {}, double value = 0);
+  void note(Topic topic, std::size_t count, Message text, std::optional<Hint> undo = {}, double value = 0);
+  // The step fills in its column.
+  void note(Finding finding);
 
  private:
   const Training* training_;
@@ -217,8 +219,5 @@ struct Stateless {
   static void end_pass() {}
   static void serialise(Archive& /*archive*/) {}
 };
-
-// A flag that names a column, quoted for a shell if it must be.
-std::string flag_for(std::string_view flag, std::string_view column);
 
 }  // namespace tamis

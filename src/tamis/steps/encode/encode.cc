@@ -20,7 +20,7 @@ class EncodeState {
   }
 
   EncodeState(const Setup& setup, const Slot& /*slot*/) : setup_(&setup) {
-    if (method() == "target" && !setup.training.has_target) fail("target means need a target. Give --target");
+    if (method() == "target" && !setup.training.has_target) fail("target means need a target. Give {}", hint("target"));
   }
 
   bool wants_rows() const { return phase_ != Phase::done; }
@@ -79,9 +79,9 @@ class EncodeState {
     context.note(Topic::encoded, setup_->training.rows(),
                  count_of_levels(level_count_) + ", as cross-fitted means of the target");
     if (index_->levels().empty())
-      context.note(
-          Topic::warning, 0,
-          "no level has two rows, so it is constant. To copy it, give " + flag_for("--pass", context.slot().source));
+      context.note(Topic::warning, 0,
+                   compose("no level has two rows, so it is constant. To copy it, give {}",
+                           hint("pass", context.slot().source)));
     return sums_.finish(*index_, context, setup_->training, setup_->options);
   }
 

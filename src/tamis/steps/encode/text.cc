@@ -109,7 +109,7 @@ class TextState {
                  terms_cost(setup.training.text_bytes).rows_within(setup.training.sample_memory, kMostRows),
                  mix(setup.training.seed, kTermsShown)) {
     if (setup.options.text("choose") == "target" && !setup.training.has_target)
-      fail("choosing by the target needs one. Give --target");
+      fail("choosing by the target needs one. Give {}", hint("target"));
   }
 
   bool wants_rows() const { return wants_rows_; }
@@ -147,7 +147,7 @@ class TextState {
                         : significant_terms(corpus.counts, all.size(), {labels_, setup_->training.classes}, keys_);
     if (significant.empty() && can_go(context.slot())) {
       context.note(Topic::rejected, 0, "free text in which no term goes with the target",
-                   flag_for("--keep", context.slot().source));
+                   hint("keep", context.slot().source));
       return make_removal();
     }
     const bool by_target = options.text("choose") != "frequency" && !significant.empty();
@@ -170,7 +170,7 @@ class TextState {
     for (const SignificantTerm& each : std::span(significant).first(std::min(significant.size(), kTermsShown))) {
       const std::vector<std::string>& classes = setup_->training.class_names;
       context.note(Topic::term, static_cast<std::size_t>(documents[each.term]),
-                   std::string(all[each.term]) + (classes.size() > 2 ? " → " + classes[each.target] : ""), "", each.r);
+                   std::string(all[each.term]) + (classes.size() > 2 ? " → " + classes[each.target] : ""), {}, each.r);
     }
     return std::make_unique<Terms>(options, terms, std::move(names), std::move(idf));
   }

@@ -108,7 +108,7 @@ class BinState {
   }
 
   BinState(const Setup& setup, const Slot& /*slot*/) : setup_(&setup) {
-    if (method() == "tree" && !setup.training.has_target) fail("bins by a tree need a target. Give --target");
+    if (method() == "tree" && !setup.training.has_target) fail("bins by a tree need a target. Give {}", hint("target"));
     if (method() != "quantile") return;
     std::vector<double> probabilities;
     for (std::size_t bin = 1; bin < bins(); ++bin)
