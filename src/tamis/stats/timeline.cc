@@ -86,6 +86,7 @@ Anchor Timeline::anchor_at(const Column& column, std::size_t place) const {
   std::visit(Overload{[&](const Reals& reals) { anchor.bits = std::bit_cast<std::int64_t>(reals[row]); },
                       [&](const Integers& integers) { anchor.bits = integers[row]; },
                       [&](const Times& times) { anchor.bits = times.ticks[row]; }, [](const Opaque&) {},
+                      [&](const SparseReals& sparse) { anchor.bits = std::bit_cast<std::int64_t>(sparse[row]); },
                       [&](const auto& texts) { anchor.level = texts[row]; }},
              column);
   return anchor;

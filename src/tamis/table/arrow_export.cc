@@ -74,6 +74,10 @@ void export_column(const Column& column, ArrowSchema& schema, ArrowArray& array)
                         out->format = "g";
                         out->set(1, reals);
                       },
+                      [&](const SparseReals&) {
+                        out->format = "g";
+                        out->set(1, to_reals(column));
+                      },
                       [&](const Integers& integers) {
                         out->format = "l";
                         out->set(1, integers);

@@ -76,6 +76,16 @@ Levels join_levels(std::span<const Column> parts) {
           std::holds_alternative<Levels>(parts[0]) && std::get<Levels>(parts[0]).boolean};
 }
 
+SparseReals slice_sparse(const SparseReals& sparse, std::size_t first, std::size_t count) {
+  const auto entries_before = [&](std::size_t row) {
+    return static_cast<std::size_t>(std::ranges::lower_bound(sparse.rows, row) - sparse.rows.begin());
+  };
+  const std::size_t start = entries_before(first);
+  const Reals values = sparse.values.slice(start, entries_before(first + count) - start);
+  const auto row_at = [&](std::size_t i) { return static_cast<std::uint32_t>(sparse.rows[start + i] - first); };
+  return {count, Buffer<std::uint32_t>::generate(values.size(), row_at), values};
+}
+
 void append_time(const Times& times, std::int64_t ticks, std::string& out) {
   const std::int64_t per_day = times.ticks_per_second * 86'400;
   const std::int64_t day = ticks / per_day - (ticks % per_day < 0 ? 1 : 0);
@@ -113,20 +123,28 @@ std::uint64_t hash_of(std::int64_t value) {
 
 }  // namespace
 
+double SparseReals::operator[](std::size_t row) const {
+  const std::uint32_t* found = std::ranges::lower_bound(rows, row);
+  return found != rows.end() && *found == row ? values[static_cast<std::size_t>(found - rows.begin())] : 0;
+}
+
 std::size_t size(const Column& column) {
   return std::visit(
-      Overload{[](const Opaque& opaque) { return opaque.size; }, [](const auto& typed) { return cells(typed).size(); }},
+      Overload{[](const Opaque& opaque) { return opaque.size; }, [](const SparseReals& sparse) { return sparse.size; },
+               [](const auto& typed) { return cells(typed).size(); }},
       column);
 }
 
 bool is_gap(const Column& column, std::size_t row) {
   return std::visit(
-      Overload{[](const Opaque&) { return false; }, [&](const auto& typed) { return lacks(cells(typed)[row]); }},
+      Overload{[](const Opaque&) { return false; }, [&](const SparseReals& sparse) { return lacks(sparse[row]); },
+               [&](const auto& typed) { return lacks(cells(typed)[row]); }},
       column);
 }
 
 std::size_t count_gaps(const Column& column) {
   return std::visit(Overload{[](const Opaque&) { return std::size_t{0}; },
+                             [](const SparseReals& sparse) { return count_gaps(sparse.values); },
                              [](const auto& typed) {
                                std::size_t gaps = 0;
                                for (const auto& value : cells(typed)) gaps += lacks(value) ? 1 : 0;
@@ -137,6 +155,7 @@ std::size_t count_gaps(const Column& column) {
 
 Column slice(const Column& column, std::size_t first, std::size_t count) {
   return std::visit(Overload{[&](const Opaque& opaque) -> Column { return Opaque{count, opaque.type}; },
+                             [&](const SparseReals& sparse) -> Column { return slice_sparse(sparse, first, count); },
                              [&](const auto& typed) { return with_cells(typed, cells(typed).slice(first, count)); }},
                     column);
 }
@@ -146,6 +165,7 @@ Column take(const Column& column, std::span<const std::uint32_t> rows) {
     return Buffer<T>::generate(rows.size(), [&](std::size_t i) { return from[rows[i]]; });
   };
   return std::visit(Overload{[&](const Opaque& opaque) -> Column { return Opaque{rows.size(), opaque.type}; },
+                             [&](const SparseReals&) -> Column { return gather(to_reals(column)); },
                              [&](const Texts& texts) -> Column { return gather(texts).holding(texts.owner()); },
                              [&](const auto& typed) { return with_cells(typed, gather(cells(typed))); }},
                     column);
@@ -188,11 +208,31 @@ Column concatenate(std::span<const Column> parts) {
 
 Reals to_reals(const Column& numbers) {
   if (const auto* reals = std::get_if<Reals>(&numbers)) return *reals;
+  if (std::holds_alternative<SparseReals>(numbers)) {
+    Column dense = numbers;
+    densify({&dense, 1});
+    return std::get<Reals>(dense);
+  }
   if (!std::holds_alternative<Integers>(numbers)) fail("a column that must hold plain numbers has other cells");
   const auto& integers = std::get<Integers>(numbers);
   return Reals::generate(integers.size(), [&](std::size_t row) {
     return integers[row] == kIntegerGap ? kGap : static_cast<double>(integers[row]);
   });
+}
+
+void densify(std::span<Column> columns) {
+  std::size_t cells = 0;
+  for (const Column& column : columns) {
+    if (const auto* sparse = std::get_if<SparseReals>(&column)) cells += sparse->size;
+  }
+  Reals block = cells > 0 ? Reals::generate(cells, [](std::size_t) { return 0.0; }) : Reals();
+  for (std::size_t first = 0; Column& column : columns) {
+    const auto* sparse = std::get_if<SparseReals>(&column);
+    if (sparse == nullptr) continue;
+    sparse->scatter(block.writable() + first);
+    column = block.slice(first, sparse->size);
+    first += size(column);
+  }
 }
 
 Texts own_texts(std::span<const std::string_view> texts) {
@@ -212,6 +252,7 @@ Texts own_texts(std::span<const std::string_view> texts) {
 void append_cell(const Column& column, std::size_t row, std::string& out) {
   if (is_gap(column, row)) return;
   std::visit(Overload{[&](const Reals& reals) { append_number(reals[row], out); },
+                      [&](const SparseReals& sparse) { append_number(sparse[row], out); },
                       [&](const Integers& integers) { append_number(integers[row], out); },
                       [&](const Times& times) { append_time(times, times.ticks[row], out); },
                       [&](const Opaque& opaque) { fail("cells of type {} have no form as text", opaque.type); },
@@ -232,7 +273,7 @@ void hash_cells(const Column& column, std::span<std::uint64_t> hashes) {
                           return lacks(ticks) ? 1 : static_cast<std::uint64_t>(ticks) * scale;
                         });
                       },
-                      [](const Opaque&) {},
+                      [](const Opaque&) {}, [&](const SparseReals&) { hash_cells(to_reals(column), hashes); },
                       [&](const auto& texts) { fold([&](std::size_t row) { return hash_text(texts[row]); }); }},
              column);
 }

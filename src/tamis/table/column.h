@@ -61,7 +61,20 @@ struct Opaque {
   std::string type;
 };
 
-using Column = std::variant<Reals, Integers, Texts, Levels, Times, Opaque>;
+// Reals that are mostly 0, such as the weights of a word. Steps may make them. Sources never give them.
+struct SparseReals {
+  std::size_t size = 0;
+  Buffer<std::uint32_t> rows;  // Rising.
+  Reals values;                // One for each of `rows`. Every other cell is 0.
+
+  double operator[](std::size_t row) const;
+  // Writes the listed cells over zeros.
+  void scatter(double* zeros) const {
+    for (std::size_t i = 0; i < rows.size(); ++i) zeros[rows[i]] = values[i];
+  }
+};
+
+using Column = std::variant<Reals, Integers, Texts, Levels, Times, Opaque, SparseReals>;
 
 // Joins lambdas into a visitor of columns.
 template <class... Cases>
@@ -74,14 +87,18 @@ bool is_gap(const Column& column, std::size_t row);
 std::size_t count_gaps(const Column& column);
 
 Column slice(const Column& column, std::size_t first, std::size_t count);
+// Of a sparse column, the result is dense.
 Column take(const Column& column, std::span<const std::uint32_t> rows);
 
 // The parts end to end. They have one type, except that integers join reals as reals, dates join local times, and
 // anything joins levels as levels.
 Column concatenate(std::span<const Column> parts);
 
-// Integers as the nearest reals; reals as they are.
+// Integers as the nearest reals; sparse reals with their zeros; reals as they are.
 Reals to_reals(const Column& numbers);
+
+// Writes out the zeros of any sparse columns, which all have the same size.
+void densify(std::span<Column> columns);
 
 // Texts that own a copy of their bytes.
 Texts own_texts(std::span<const std::string_view> texts);
