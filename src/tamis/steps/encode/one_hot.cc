@@ -5,7 +5,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
-#include "tamis/steps/encode/level_index.h"
+#include "tamis/steps/encode/unseen_levels.h"
 
 namespace tamis {
 namespace {

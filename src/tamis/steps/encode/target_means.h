@@ -8,7 +8,7 @@
 
 #include "tamis/stats/moments.h"
 #include "tamis/steps/core/rules.h"
-#include "tamis/steps/encode/level_index.h"
+#include "tamis/steps/encode/unseen_levels.h"
 
 namespace tamis {
 

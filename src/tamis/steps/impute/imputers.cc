@@ -6,8 +6,8 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/infer/level_index.h"
 #include "tamis/stats/kernels.h"
-#include "tamis/steps/encode/level_index.h"
 #include "tamis/table/levels.h"
 #include "tamis/text/unicode.h"
 

@@ -5,20 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "tamis/base/json.h"
 #include "tamis/infer/convert.h"
 #include "tamis/infer/names.h"
-#include "tamis/steps/core/drift.h"
-#include "tamis/steps/core/options.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {
 
 // The words that stand in for a blank cell and for each other: any that can spell a gap, NA and the like, or none.
 enum class GapWords : std::uint8_t { all, null, none };
-
-// From the options of the step "encode".
-GapWords gap_words_of(const Options& options);
 
 // The levels that a category had in training. The empty name is the level of blank cells.
 //
@@ -46,10 +40,5 @@ class LevelIndex {
   GapWords gap_words_ = GapWords::all;
   std::int32_t gap_level_ = kUnseen;
 };
-
-// The share of new rows whose level training did not have is about that of the levels with one row (Good, 1953).
-DriftBaseline usual_unseen(const LevelCounts& counts);
-
-void describe_unseen(const CellCounter& unseen, std::size_t rows, DriftBaseline usual, Findings& findings);
 
 }  // namespace tamis

@@ -1,15 +1,10 @@
-#include "tamis/steps/encode/level_index.h"
+#include "tamis/infer/level_index.h"
 
 #include <algorithm>
 
-#include "tamis/base/error.h"
-#include "tamis/base/words.h"
+#include "tamis/infer/gaps.h"
 
 namespace tamis {
-
-GapWords gap_words_of(const Options& options) {
-  return options.text("gap_words") == "null" ? GapWords::null : GapWords::all;
-}
 
 LevelIndex::LevelIndex(std::vector<std::string> levels, GapWords gap_words)
     : levels_(std::move(levels)), index_(levels_), gap_words_(gap_words) {
@@ -45,24 +40,6 @@ Buffer<std::int32_t> LevelIndex::look_up(const Levels& cells, CellCounter& unsee
     unseen.count += level == kUnseen ? 1 : 0;
     return level;
   });
-}
-
-DriftBaseline usual_unseen(const LevelCounts& counts) {
-  std::size_t rows = 0;
-  std::size_t alone = 0;
-  for (const auto& [level, count] : counts) {
-    rows += count;
-    alone += count == 1 ? 1 : 0;
-  }
-  return {alone, rows};
-}
-
-void describe_unseen(const CellCounter& unseen, std::size_t rows, DriftBaseline usual, Findings& findings) {
-  const std::string examples = listed(unseen.examples, CellCounter::kExamples);
-  usual.describe({Topic::unseen, "", unseen.count,
-                  fmt::format("{} a level that the recipe does not know ({})",
-                              counted(unseen.count, "cell has", "cells have"), examples)},
-                 rows, "have an unseen level", findings);
 }
 
 }  // namespace tamis

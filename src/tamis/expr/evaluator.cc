@@ -1,0 +1,160 @@
+#include "tamis/expr/evaluator.h"
+
+#include <cmath>
+#include <map>
+#include <unordered_map>
+
+#include "tamis/expr/kernels.h"
+#include "tamis/infer/level_index.h"
+#include "tamis/stats/kernels.h"
+#include "tamis/text/term_columns.h"
+
+namespace tamis {
+namespace {
+
+constexpr std::size_t kBlockRows = 2048;
+
+// A text is split once for all its terms.
+using TermWeights = std::map<std::pair<const TermColumns*, const ExprNode*>, std::vector<SparseReals>>;
+
+Column repeat(const Column& cell, std::size_t rows) {
+  const auto* level = std::get_if<Levels>(&cell);
+  if (level != nullptr)
+    return Levels{Buffer<std::int32_t>::generate(rows, [&](std::size_t) { return level->codes[0]; }), level->names};
+  return Reals::generate(rows, [value = std::get<Reals>(cell)[0]](std::size_t) { return value; });
+}
+
+Reals fold_numbers(Op op, std::span<const Column> operands, std::size_t rows) {
+  Reals result(rows);
+  for (std::size_t i = 1; i < operands.size(); ++i)
+    apply_binary(op, i == 1 ? to_reals(operands[0]) : result, to_reals(operands[i]).data(), result.writable());
+  return result;
+}
+
+Reals logarithms(const Reals& values) {
+  return Reals::generate(values.size(), [&](std::size_t row) {
+    return values[row] > 0 && std::isfinite(values[row]) ? std::log(values[row]) : kGap;
+  });
+}
+
+Reals gap_marks(const Column& cells, std::size_t rows) {
+  const auto* values = std::get_if<Reals>(&cells);
+  if (values == nullptr) return Reals::generate(rows, [&](std::size_t row) { return is_gap(cells, row) ? 1.0 : 0.0; });
+  Reals marks(rows);
+  mark_gaps(*values, marks.writable());
+  return marks;
+}
+
+// The operands are each case's condition and value, and then the value for all other rows.
+Reals choose_numbers(std::span<const Column> operands) {
+  Reals chosen = Reals::copy_of(to_reals(operands.back()));
+  for (std::size_t i = operands.size() - 1; i > 0; i -= 2)
+    replace_where(to_reals(operands[i - 2]), to_reals(operands[i - 1]).data(), chosen.writable());
+  return chosen;
+}
+
+// The texts are put end to end, and their positions are chosen as numbers are.
+Column choose_texts(std::vector<Column> operands, std::size_t rows) {
+  std::vector<Column> texts;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (i % 2 == 0 && i + 1 < operands.size()) continue;
+    const Reals positions =
+        Reals::generate(rows, [&](std::size_t row) { return static_cast<double>(texts.size() * rows + row); });
+    texts.emplace_back(to_levels(std::exchange(operands[i], positions)));
+  }
+  const Reals chosen = choose_numbers(operands);
+  return take(concatenate(texts), std::vector<std::uint32_t>(chosen.begin(), chosen.end()));
+}
+
+Column look_up(const ExprNode::Lookup& table, const Column& cells) {
+  CellCounter unseen;
+  const Buffer<std::int32_t> levels = table.index->look_up(to_levels(cells), unseen);
+  return take(table.values, Buffer<std::uint32_t>::generate(levels.size(), [&](std::size_t row) {
+                return static_cast<std::uint32_t>(levels[row] + 1);
+              }));
+}
+
+SparseReals term_weight(const ExprNode& node, const Column& cells, TermWeights& known) {
+  const auto& [terms, position] = std::get<ExprNode::Term>(node.detail);
+  const auto [entry, is_new] = known.try_emplace({terms.get(), node.operands[0].get()});
+  if (is_new) entry->second = terms->of(to_levels(cells));
+  return entry->second[position];
+}
+
+Column evaluate(const ExprNode& node, const std::vector<Column>& operands, std::size_t rows, TermWeights& terms) {
+  const bool is_text = node.type == ExprType::text;
+  switch (node.op) {
+    case Op::constant:
+      return repeat(std::get<Column>(node.detail), rows);
+    case Op::ln:
+      return logarithms(to_reals(operands[0]));
+    case Op::is_gap:
+      return gap_marks(operands[0], rows);
+    case Op::choice:
+      return is_text ? choose_texts(operands, rows) : choose_numbers(operands);
+    case Op::coalesce:
+      return is_text ? choose_texts({gap_marks(operands[0], rows), operands[1], operands[0]}, rows)
+                     : fold_numbers(node.op, operands, rows);
+    case Op::lookup:
+      return look_up(std::get<ExprNode::Lookup>(node.detail), operands[0]);
+    case Op::date_part:
+      return date_part(std::get<Times>(operands[0]), std::get<DatePart>(node.detail));
+    case Op::term_weight:
+      return term_weight(node, operands[0], terms);
+    default:
+      return fold_numbers(node.op, operands, rows);
+  }
+}
+
+}  // namespace
+
+Evaluator::Evaluator(std::span<const Expr> expressions) {
+  std::unordered_map<const ExprNode*, std::size_t> places;
+  // It recurses no deeper than expr::kDeepest.
+  const auto add = [&](const auto& self, const Expr& node) -> std::size_t {
+    if (const auto known = places.find(node.get()); known != places.end()) return known->second;
+    Instruction instruction{node};
+    for (const Expr& operand : node->operands) instruction.operands.push_back(self(self, operand));
+    for (const std::size_t operand : instruction.operands) program_[operand].last_use = program_.size();
+    program_.push_back(std::move(instruction));
+    return places[node.get()] = program_.size() - 1;
+  };
+  for (const Expr& expression : expressions) results_.push_back(add(add, expression));
+  for (const std::size_t result : results_) program_[result].last_use = program_.size();
+}
+
+std::vector<Column> Evaluator::operator()(std::span<const Column> columns, std::size_t rows) const {
+  if (rows <= kBlockRows) return run_block(columns, 0, rows);
+  std::vector<std::vector<Column>> parts(results_.size());
+  for (std::size_t first = 0; first < rows; first += kBlockRows) {
+    for (std::size_t i = 0; Column& part : run_block(columns, first, std::min(kBlockRows, rows - first)))
+      parts[i++].push_back(std::move(part));
+  }
+  std::vector<Column> results;
+  results.reserve(parts.size());
+  for (std::vector<Column>& own : parts) results.push_back(concatenate(std::exchange(own, {})));
+  return results;
+}
+
+std::vector<Column> Evaluator::run_block(std::span<const Column> columns, std::size_t first, std::size_t rows) const {
+  std::vector<Column> values(program_.size());
+  std::vector<Column> operands;
+  TermWeights terms;
+  for (std::size_t i = 0; i < program_.size(); ++i) {
+    const ExprNode& node = *program_[i].node;
+    operands.clear();
+    for (const std::size_t operand : program_[i].operands) operands.push_back(values[operand]);
+    values[i] = node.op == Op::column ? slice(columns[std::get<std::size_t>(node.detail)], first, rows)
+                                      : evaluate(node, operands, rows, terms);
+    for (const std::size_t operand : program_[i].operands) {
+      if (program_[operand].last_use == i) values[operand] = Reals();
+    }
+  }
+  std::vector<Column> results;
+  results.reserve(results_.size());
+  for (const std::size_t result : results_) results.push_back(values[result]);
+  densify(results);
+  return results;
+}
+
+}  // namespace tamis

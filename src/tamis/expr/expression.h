@@ -1,0 +1,110 @@
+// A typed formula that gives a value for each row. It has SQL's meaning, with a gap for NULL: an operation on a gap
+// gives a gap unless it says otherwise, and so does arithmetic without a finite result.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "tamis/table/calendar.h"
+#include "tamis/table/schema.h"
+
+namespace tamis {
+
+class LevelIndex;
+struct TermColumns;
+
+enum class ExprType : std::uint8_t { number, truth, text, time, other };
+
+ExprType expr_type_of(Kind kind);
+Kind kind_of(ExprType type);
+
+enum class Op : std::uint8_t {
+  column,
+  constant,
+  add,
+  subtract,
+  multiply,
+  divide,
+  ln,
+  less,
+  equal,
+  either,
+  is_gap,
+  choice,
+  coalesce,
+  lookup,
+  date_part,
+  term_weight,
+};
+
+struct ExprNode;
+
+// It never changes. Copies share their nodes, and a node that is used several times is evaluated once.
+using Expr = std::shared_ptr<const ExprNode>;
+
+struct ExprNode {
+  struct Lookup {
+    std::shared_ptr<const LevelIndex> index;
+    Column values;
+  };
+
+  struct Term {
+    std::shared_ptr<const TermColumns> terms;
+    std::size_t position = 0;
+  };
+
+  Op op = Op::column;
+  ExprType type = ExprType::number;
+  std::vector<Expr> operands;
+  // A column's position, a constant's one cell, or what the operation needs besides its operands.
+  std::variant<std::monostate, std::size_t, Column, Lookup, DatePart, Term> detail;
+  std::size_t depth = 1;
+};
+
+// Each of these fails for an operand of the wrong type, or if the result would be nested more than kDeepest levels
+// deep.
+namespace expr {
+
+inline constexpr std::size_t kDeepest = 500;
+
+// The column at that position in a batch.
+Expr column(std::size_t position, ExprType type);
+// kGap gives a gap.
+Expr number(double value);
+Expr text(std::string_view value);
+
+// From left to right.
+Expr sum(std::vector<Expr> terms);
+Expr subtract(Expr a, Expr b);
+Expr multiply(Expr a, Expr b);
+Expr divide(Expr a, Expr b);
+Expr ln(Expr x);
+
+// Of numbers.
+Expr less(Expr a, Expr b);
+Expr equal(Expr a, Expr b);
+// SQL's OR: true if either is, even beside a gap.
+Expr either(Expr a, Expr b);
+Expr is_gap(Expr x);
+
+// SQL's CASE: the value of the first pair whose condition is true. The values are all numbers, or all text.
+Expr choice(std::span<const std::pair<Expr, Expr>> cases, Expr otherwise);
+// 1 where the condition is true, and 0 where it is false or a gap.
+Expr indicator(Expr condition);
+// The first that is not a gap.
+Expr coalesce(Expr a, Expr b);
+
+// The value for each cell's level, which is matched as the index does it. `values` holds reals or texts: one for a cell
+// without a level, and then one for each level.
+Expr lookup(Expr cells, std::shared_ptr<const LevelIndex> index, Column values);
+Expr date_part(Expr time, DatePart part);
+// A gap gives 0.
+Expr term_weight(Expr cells, std::shared_ptr<const TermColumns> terms, std::size_t position);
+
+}  // namespace expr
+
+}  // namespace tamis

@@ -1,0 +1,16 @@
+// The vector loops of the evaluator. True is 1, false 0, and NaN a gap. `out` may be one of the operands.
+#pragma once
+
+#include <span>
+
+#include "tamis/expr/expression.h"
+
+namespace tamis {
+
+// Arithmetic, a comparison, `either` or `coalesce`.
+void apply_binary(Op op, std::span<const double> a, const double* b, double* out);
+
+// Replaces the cells of `out` whose condition is true.
+void replace_where(std::span<const double> condition, const double* values, double* out);
+
+}  // namespace tamis
