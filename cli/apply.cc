@@ -16,7 +16,8 @@ struct Flags {
 };
 
 void run(const Flags& flags, Session& session) {
-  const TypingOptions typing = flags.input.typing();
+  ApplyOptions options = spelt_as(flags.input.typing());
+  options.zone = flags.zone;
   session.outputs().protect(flags.recipe);
   const Destination destination = flags.output.stage(flags.input, session);
   std::error_code unknown;
@@ -25,14 +26,8 @@ void run(const Flags& flags, Session& session) {
   const Recipe recipe = Recipe::load(flags.recipe);
   const auto summary = flags.input.blame([&] {
     const auto source = flags.input.open(session, GapRows::keep_inner, &recipe);
-    const Applier applier(recipe, source->names(),
-                          {.decimal = typing.decimal,
-                           .date_order = typing.date_order,
-                           .missing = typing.missing,
-                           .stores_numbers = source->dialect().decimal_points,
-                           .zone = flags.zone,
-                           .date_formats = typing.date_formats,
-                           .first_year = typing.first_year});
+    options.stores_numbers = source->dialect().decimal_points;
+    const Applier applier(recipe, source->names(), options);
     SlicedSource sliced(*source, recipe.chain.batch_rows());
     AppliedSource rows(applier, sliced, session.job(), session.memory());
     const std::size_t count = write_table(rows, destination, session.job(), session.memory());

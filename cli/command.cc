@@ -25,6 +25,16 @@ void add_group(CLI::App& app, const ArgumentGroup& group) {
 
 }  // namespace
 
+Argument flag_for(const Setting& setting, std::string_view letter, std::string_view help) {
+  Argument argument{fmt::format("{}{}{}", letter, letter.empty() ? "" : ",", as_flag(hint(setting.option))),
+                    setting.value,
+                    {},
+                    std::string(help.empty() ? setting.help : help)};
+  std::visit([&](auto* place) { argument.place = place; }, setting.place);
+  if (std::holds_alternative<std::vector<std::string>*>(setting.place)) argument.help += " Can be repeated.";
+  return argument;
+}
+
 ArgumentGroup common_flags(const Command& command, CommonFlags& common) {
   ArgumentGroup group{"GENERAL",
                       {{"--threads", "N", &common.threads, "Use at most N cores. Results are the same."},

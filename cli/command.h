@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "session.h"
+#include "tamis/recipe/settings.h"
 
 namespace tamis::cli {
 
@@ -24,6 +25,9 @@ struct Argument {
   std::string help;
   bool required = false;
 };
+
+// The flag for a declared setting. `letter` is its short form, and `help` replaces the declared one.
+Argument flag_for(const Setting& setting, std::string_view letter = {}, std::string_view help = {});
 
 struct ArgumentGroup {
   std::string title;

@@ -1,7 +1,7 @@
 #include "input.h"
-#include "tamis/evaluate/entropies.h"
 #include "tamis/infer/names.h"
 #include "tamis/infer/sentinels.h"
+#include "tamis/report/terminal/entropy_summary.h"
 
 namespace tamis::cli {
 namespace {
@@ -10,8 +10,6 @@ struct Flags {
   Input input;
   std::string x;
   std::optional<std::string> y;
-  std::optional<std::uint64_t> seed;
-  bool keep_codes = false;
 };
 
 // Other columns are not read, so nothing in them can be an error.
@@ -23,7 +21,7 @@ Table read_columns(const Flags& flags, Session& session) {
   typing.unread = source->names();
   std::erase_if(typing.unread, [&](const std::string& name) { return std::ranges::count(wanted, name) > 0; });
   Table whole = read_table(*source, typing, session.job(), {.ends = true});
-  if (!flags.keep_codes) blank_sentinels(whole, session.job());
+  if (!flags.input.settings().keep_codes) blank_sentinels(whole, session.job());
   Table table{.rows = {.rows = whole.rows.rows}, .findings = whole.findings};
   for (const std::string& name : wanted) {
     const std::size_t j = find_column(name, whole.schema.names());
@@ -35,7 +33,7 @@ Table read_columns(const Flags& flags, Session& session) {
 
 void run(const Flags& flags, Session& session) {
   const EntropyReport report = flags.input.blame(
-      [&] { return measure_entropies(read_columns(flags, session), flags.seed.value_or(0), session.job()); });
+      [&] { return measure_entropies(read_columns(flags, session), flags.input.seed(), session.job()); });
   session.print(session.wants_json() ? entropy_json(report) : entropy_summary(report, Session::width()));
 }
 
@@ -51,8 +49,8 @@ Command entropy_command() {
                   {flags->input.file(),
                    {"X", "", &flags->x, "A column.", true},
                    {"Y", "", &flags->y, "Another."},
-                   {"--keep-codes", "", &flags->keep_codes, "Take values such as -999 for numbers, not gaps."},
-                   {"--seed", "N", &flags->seed, "The seed that parts equal numbers. Default: 0."}}},
+                   flags->input.flag("keep_codes"),
+                   flags->input.flag("seed", {}, "The seed that parts equal numbers. Default: 0.")}},
                  flags->input.flags()},
       .run = [flags](Session& session) { run(*flags, session); },
   };

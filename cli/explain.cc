@@ -1,4 +1,3 @@
-#include <numeric>
 
 #include "labelled_input.h"
 #include "tamis/base/files.h"
@@ -16,24 +15,23 @@ struct Flags {
   TableOutput output;
 };
 
-TableOutput::Summary write(ExplainedSource& values, const std::vector<std::string>& sources, Findings findings,
-                           const Destination& destination, const Job& job) {
+TableOutput::Summary write(const Forest& forest, const ModelDataset& data, std::span<const std::string> classes,
+                           Findings findings, const Destination& destination, const Job& job) {
+  ExplainedSource values(forest, data, classes, job);
   const std::size_t rows = write_table(values, destination, job);
   return {.rows = rows,
           .columns = values.names().size(),
           .findings = std::move(findings),
-          .sources = sources,
+          .sources = data.features,
           .sizes = {values.mean_sizes()}};
 }
 
 TableOutput::Summary explain_own_forest(const Flags& flags, const Destination& destination, Session& session) {
-  const Study study = flags.table.read(session, GapRows::keep_inner);
+  const TableDataset data = flags.table.read(session, GapRows::keep_inner);
   session.job().begin("Growing a forest");
-  const Forest forest = *reference_forest({&study.x, study.classes_or_numbers(), flags.table.seed(), session.job()});
-  GroupedMatrix x = study.x;
-  x.matrix = study.all_rows;
-  ExplainedSource values(forest, x, study.sources, study.target.classes, session.job());
-  return write(values, study.sources, study.findings, destination, session.job());
+  const Forest forest =
+      *reference_forest({&data.x, data.classes_or_numbers(), flags.table.input.seed(), session.job()});
+  return write(forest, data.all_rows, data.target.classes, data.findings, destination, session.job());
 }
 
 TableOutput::Summary explain_model(const Flags& flags, const Destination& destination, Session& session) {
@@ -43,17 +41,14 @@ TableOutput::Summary explain_model(const Flags& flags, const Destination& destin
   });
   const Input& input = flags.table.input;
   return input.blame([&] {
-    const auto [rows, names, findings] =
+    const ModelDataset data =
         read_model_input(model, *input.open(session, GapRows::keep_inner), input.typing(), session.job());
-    GroupedMatrix x{as_matrix(rows.columns, rows.rows), std::vector<std::size_t>(names.size()), names.size()};
-    std::iota(x.group_of.begin(), x.group_of.end(), 0);
-    ExplainedSource values(model.forest, x, names, {}, session.job());
-    return write(values, names, findings, destination, session.job());
+    return write(model.forest, data, {}, data.findings, destination, session.job());
   });
 }
 
 void run(const Flags& flags, Session& session) {
-  if (flags.model.has_value() == flags.table.settings.target.has_value())
+  if (flags.model.has_value() == flags.table.input.settings().target.has_value())
     misuse("give --target for a forest of Tamis's own, or else --model");
   if (flags.model) session.outputs().protect(*flags.model);
   const Destination destination = flags.output.stage(flags.table.input, session);

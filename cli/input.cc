@@ -71,20 +71,10 @@ ArgumentGroup Input::flags(bool with_kinds) {
           {"--quotes", "doubled|none", &quotes_, "Read quotes only as RFC 4180 has them, or as ordinary characters."},
           {"--bad-rows", "refuse|skip", &bad_rows_,
            "For rows of the wrong length, or with broken quotes. Default: refuse."},
-          {"--decimal", ".|,", &words_.decimal, "The decimal mark."},
-          {"--date-order", "dmy|mdy|ymd", &words_.date_order, "The order in dates such as 01/02/2024."},
-          {"--missing", "[COL=]VALUE", &words_.missing,
-           "A value that stands for a gap, as in --missing=-200 or --missing age=99. Can be repeated."},
-          {"--date-format", "COL=FORMAT", &words_.date_formats, "As strptime has it: day=%y%m%d. Can be repeated."},
-          {"--first-year", "YEAR", &words_.first_year, "Years of two digits lie in the hundred from this one."},
       }};
-  if (with_kinds) {
-    group.arguments.push_back(
-        {"--type", "COL=KIND", &words_.types, "number, category, date, text or identifier. Can be repeated."});
-    group.arguments.push_back(
-        {"--as-text", "", &words_.as_text, "Take every column for text, unless --type says otherwise."});
-    group.arguments.push_back({"--drop", "COL", &words_.drop, "Leave a column out. Can be repeated."});
-  }
+  for (const char* option : {"decimal", "date_order", "missing", "date_format", "first_year"})
+    group.arguments.push_back(flag(option));
+  if (with_kinds) group.arguments.insert(group.arguments.end(), {flag("type"), flag("as_text"), flag("drop")});
   return group;
 }
 
@@ -93,7 +83,7 @@ std::string Input::short_name() const {
   return (path.has_filename() ? path : path.parent_path()).filename();
 }
 
-TypingOptions Input::typing() const { return parse_typing(words_); }
+TypingOptions Input::typing() const { return parse_typing(settings_.typing); }
 
 std::unique_ptr<Source> Input::open(Session& session, GapRows gap_rows, const Recipe* recipe) const {
   ReadOptions options{separator_of(separator_),

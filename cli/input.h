@@ -31,8 +31,13 @@ class Input {
   std::string short_name() const;
 
   TypingOptions typing() const;
-  TypingWords& words() { return words_; }
-  const TypingWords& words() const { return words_; }
+  const Settings& settings() const { return settings_; }
+  std::uint64_t seed() const { return settings_.seed.value_or(0); }
+  // The flag that gives one of those.
+  Argument flag(std::string_view option, std::string_view letter = {}, std::string_view help = {}) {
+    return flag_for(find_setting(settings_, option), letter, help);
+  }
+
   // With a recipe, cells are read as its training rows were.
   std::unique_ptr<Source> open(Session& session, GapRows gap_rows = GapRows::drop,
                                const Recipe* recipe = nullptr) const;
@@ -55,7 +60,7 @@ class Input {
   std::optional<std::string> first_row_;
   std::optional<std::string> last_row_;
   bool no_header_ = false;
-  TypingWords words_;
+  Settings settings_;
 };
 
 }  // namespace tamis::cli

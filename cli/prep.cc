@@ -20,7 +20,6 @@ constexpr std::array<std::string_view, 2> kFormats = {"csv", "parquet"};
 
 struct Flags {
   Input input;
-  Settings settings;
   PlanChoices choices;
   std::optional<std::string> plan;
   std::optional<std::string> words;
@@ -29,8 +28,7 @@ struct Flags {
 };
 
 Plan plan_of(const Flags& flags) {
-  Settings settings = flags.settings;
-  settings.typing = flags.input.words();
+  const Settings& settings = flags.input.settings();
   PlanChoices choices = flags.choices;
   if (flags.words) choices.words = read_word_list(*flags.words);
   return flags.plan ? amended(load_plan(*flags.plan), settings, choices) : automatic_plan(settings, choices);
@@ -97,40 +95,38 @@ void run(const Flags& flags, Session& session) {
 
 Command prep_command() {
   const auto flags = std::make_shared<Flags>();
-  Settings& settings = flags->settings;
-  PlanChoices& choices = flags->choices;
+  Input& input = flags->input;
+  const auto choice = [&](std::string_view option) { return flag_for(find_setting(flags->choices, option)); };
   return {
       .name = "prep",
       .summary = "Make a model-ready table, a recipe for new rows, and a report.",
       .example = "tamis prep houses.csv --target price",
-      .groups =
-          {{"PREPARING",
-            {
-                flags->input.file(),
-                {"-t,--target", "COL", &settings.target, "The column to predict. Without it, nothing is selected."},
-                {"-o,--output", "DIR", &flags->folder, "The folder to write to. Default: prepared."},
-                {"--format", "csv|parquet", &flags->format, "The prepared table's format."},
-                {"--plan", "FILE", &flags->plan, "Fit this plan in place of the automatic one."},
-                {"--task", "TASK", &settings.task, "regression or classification, if the target's values mislead."},
-                {"--time", "COL", &settings.time, "Fill gaps from earlier rows, and score on later ones."},
-                {"--group", "COL", &settings.group, "Keep each group's rows on one side when scoring."},
-                {"--keep", "COL", &settings.keep, "Never drop this column. Can be repeated."},
-                {"--pass", "COL", &flags->input.words().pass, "Copy this column through unprepared. Can be repeated."},
-                {"--keep-codes", "", &settings.keep_codes, "Take values such as -999 for numbers, not gaps."},
-                {"--seed", "N", &settings.seed, "The seed of everything random. Default: 0."},
-            }},
-           {"THE AUTOMATIC PLAN",
-            {
-                {"--outliers", "METHOD", &choices.outliers, "clip (default), drop, blank, flag or keep."},
-                {"--fence", "K", &choices.fence, "How many IQR the fences lie beyond the quartiles. Default: 3."},
-                {"--fill", "METHOD", &choices.fill,
-                 "median (default), mean, mode, constant, previous, next, nearest, linear, drop or none."},
-                {"--scale", "METHOD", &choices.scale, "zscore (default), minmax, decimal, log, robust or none."},
-                {"--select", "METHOD", &choices.select, "auto (default), none, or any method of tamis select."},
-                {"--count", "N", &choices.count, "How many columns to select."},
-                {"--words", "FILE", &flags->words, "Terms of a text, one a line, that are never split."},
-            }},
-           flags->input.flags()},
+      .groups = {{"PREPARING",
+                  {
+                      input.file(),
+                      input.flag("target", "-t", "The column to predict. Without it, nothing is selected."),
+                      {"-o,--output", "DIR", &flags->folder, "The folder to write to. Default: prepared."},
+                      {"--format", "csv|parquet", &flags->format, "The prepared table's format."},
+                      {"--plan", "FILE", &flags->plan, "Fit this plan in place of the automatic one."},
+                      input.flag("task"),
+                      input.flag("time"),
+                      input.flag("group"),
+                      input.flag("keep"),
+                      input.flag("pass"),
+                      input.flag("keep_codes"),
+                      input.flag("seed"),
+                  }},
+                 {"THE AUTOMATIC PLAN",
+                  {
+                      choice("outliers"),
+                      choice("fence"),
+                      choice("fill"),
+                      choice("scale"),
+                      choice("select"),
+                      choice("count"),
+                      {"--words", "FILE", &flags->words, "Terms of a text, one a line, that are never split."},
+                  }},
+                 input.flags()},
       .streams = true,
       .run = [flags](Session& session) { run(*flags, session); },
   };

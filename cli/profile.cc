@@ -1,4 +1,4 @@
-#include "tamis/evaluate/profile.h"
+#include "tamis/report/terminal/profile_summary.h"
 
 #include "input.h"
 #include "tamis/io/write.h"
@@ -10,7 +10,6 @@ namespace {
 struct Flags {
   Input input;
   std::optional<std::string> page;
-  bool keep_codes = false;
 };
 
 void run(const Flags& flags, Session& session) {
@@ -19,8 +18,8 @@ void run(const Flags& flags, Session& session) {
   const auto page = flags.page ? std::optional(session.outputs().stage(*flags.page)) : std::nullopt;
   const TypingOptions typing = input.typing();
   const Profile profile = input.blame([&] {
-    return make_profile(*input.open(session), typing, flags.keep_codes, input.short_name(), session.job(),
-                        session.memory());
+    return make_profile(*input.open(session), typing, flags.input.settings().keep_codes, input.short_name(),
+                        session.job(), session.memory());
   });
   if (page) write_text(*page, page_html(profile_json(profile, true, session.job())));
   session.outputs().commit();
@@ -39,7 +38,7 @@ Command profile_command() {
       .groups = {{"",
                   {flags->input.file(),
                    {"-o,--output", "PAGE", &flags->page, "Also draw it as a web page."},
-                   {"--keep-codes", "", &flags->keep_codes, "Take values such as -999 for numbers, not gaps."}}},
+                   flags->input.flag("keep_codes")}},
                  flags->input.flags()},
       .streams = true,
       .run = [flags](Session& session) { run(*flags, session); },

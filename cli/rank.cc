@@ -15,8 +15,8 @@ void run(const Flags& flags, Session& session) {
   const bool is_all = flags.method == "all";
   const std::span<const RankingMethod> methods =
       is_all ? ranking_methods() : std::span(&ranking_method(flags.method), 1);
-  const Study study = flags.table.read(session);
-  RankingProblem problem{&study.x, study.classes_or_numbers(), flags.table.seed(), session.job(), study.keys};
+  const TableDataset data = flags.table.read(session);
+  RankingProblem problem{&data.x, data.classes_or_numbers(), flags.table.input.seed(), session.job(), data.keys};
   if (is_all) problem.forest = reference_forest(problem);
   std::vector<NamedRanking> rankings;
   for (const RankingMethod& method : methods) {
@@ -25,14 +25,14 @@ void run(const Flags& flags, Session& session) {
   }
   if (session.wants_json()) {
     session.print(
-        pretty_json(is_all ? ranks_json(study.sources, rankings) : ranking_json(study.sources, rankings[0].ranking)));
+        pretty_json(is_all ? ranks_json(data.features, rankings) : ranking_json(data.features, rankings[0].ranking)));
     return;
   }
   Page page(Session::width());
-  add_study(page, flags.table.input.name(), study);
+  add_dataset(page, flags.table.input.name(), data);
   page.section("Ranking");
   page.paragraph(is_all ? "Each column's rank by each method, in the order of their mean" : methods[0].meaning);
-  is_all ? add_ranks(page, study.sources, rankings, 100) : add_ranking(page, study.sources, rankings[0].ranking, 100);
+  is_all ? add_ranks(page, data.features, rankings, 100) : add_ranking(page, data.features, rankings[0].ranking, 100);
   session.print(page.text());
 }
 

@@ -14,7 +14,7 @@ struct Flags {
 
 void run(const Flags& flags, Session& session) {
   if (flags.choices.select == "none") misuse("--method cannot be none");
-  const Plan plan = automatic_plan(flags.table.all_settings(flags.choices.select != "correlation"), flags.choices);
+  const Plan plan = automatic_plan(flags.table.settings(flags.choices.select != "correlation"), flags.choices);
   const Input& input = flags.table.input;
   const auto source = input.blame([&] { return input.open(session); });
   const Report report = make_report(
@@ -27,26 +27,24 @@ void run(const Flags& flags, Session& session) {
 
 Command select_command() {
   const auto flags = std::make_shared<Flags>();
-  Settings& settings = flags->table.settings;
+  Input& input = flags->table.input;
   PlanChoices& choices = flags->choices;
   return {
       .name = "select",
       .summary = "Choose the columns that matter, and score the choice on rows that had no part in it.",
       .example = "tamis select houses.csv --target price --method forward --count 5",
-      .groups = flags->table.groups(
-          "SELECTING",
-          {
-              {"-m,--method", "METHOD", &choices.select,
-               fmt::format("{}. Default: auto.", fmt::join(selection_methods(), ", "))},
-              {"-n,--count", "N", &choices.count, "How many columns to select."},
-              {"--threshold", "X", &choices.threshold,
-               "A ranking's least score, a search's tolerance, stability's least share, or the correlation filter's "
-               "|r|."},
-              {"--model", "MODEL", &choices.model, "What a search fits: linear (default), logistic or forest."},
-              {"--time", "COL", &settings.time, "Search and score on later rows than were learned from."},
-              {"--group", "COL", &settings.group, "Keep each group's rows on one side."},
-              {"--keep", "COL", &settings.keep, "Select this column too. Can be repeated."},
-          }),
+      .groups =
+          flags->table.groups("SELECTING",
+                              {
+                                  {"-m,--method", "METHOD", &choices.select,
+                                   fmt::format("{}. Default: auto.", fmt::join(selection_methods(), ", "))},
+                                  flag_for(find_setting(choices, "count"), "-n"),
+                                  flag_for(find_setting(choices, "threshold")),
+                                  flag_for(find_setting(choices, "model")),
+                                  input.flag("time", {}, "Search and score on later rows than were learned from."),
+                                  input.flag("group", {}, "Keep each group's rows on one side."),
+                                  input.flag("keep", {}, "Select this column too."),
+                              }),
       .streams = true,
       .run = [flags](Session& session) { run(*flags, session); },
   };

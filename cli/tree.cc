@@ -40,17 +40,17 @@ void run(const Flags& flags, Session& session) {
     misuse("-o must end in .dot, .gv or .json");
   session.outputs().protect(flags.table.input.path());
   const auto destination = flags.output ? std::optional(session.outputs().stage(path)) : std::nullopt;
-  const Study study = flags.table.read(session);
-  if (flags.criterion && (flags.criterion == "squared-error") != study.target.classes.empty())
+  const TableDataset data = flags.table.read(session);
+  if (flags.criterion && (flags.criterion == "squared-error") != data.target.classes.empty())
     fail("--criterion {} does not suit the target {}. Leave it out, or give --task", *flags.criterion,
-         printable(describe_target(study.target)));
-  options.categories = study.x.categories;
-  const Tree tree = train_forest(study.x.matrix, study.classes_or_numbers(), options, session.job()).trees[0];
-  const NamedTree named{&tree, study.columns, study.target.classes};
+         printable(describe_target(data.target)));
+  options.categories = data.x.categories;
+  const Tree tree = train_forest(data.x.matrix, data.classes_or_numbers(), options, session.job()).trees[0];
+  const NamedTree named{&tree, data.columns, data.target.classes};
   if (destination) write_text(*destination, path.extension() == ".json" ? tree_json(named) : tree_graphviz(named));
   session.outputs().commit();
   Page page(Session::width());
-  add_study(page, flags.table.input.name(), study);
+  add_dataset(page, flags.table.input.name(), data);
   page.section("Tree");
   page.paragraph(fmt::format(
       "{}, depth {}{}. Counts are of the training rows", counted((tree.nodes.size() + 1) / 2, "leaf", "leaves"),

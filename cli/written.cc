@@ -3,9 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "tamis/base/words.h"
-#include "tamis/evaluate/profile.h"
 #include "tamis/io/write.h"
 #include "tamis/report/report.h"
+#include "tamis/report/terminal/profile_summary.h"
 #include "tamis/report/terminal/ranking.h"
 #include "tamis/report/terminal/summary.h"
 

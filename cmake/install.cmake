@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 write_basic_package_version_file(tamis-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/tamis-config.cmake ${PROJECT_BINARY_DIR}/tamis-config-version.cmake
   DESTINATION lib/cmake/tamis COMPONENT library)
-install(DIRECTORY src/tamis DESTINATION include COMPONENT library FILES_MATCHING PATTERN *.h PATTERN page EXCLUDE)
+include(cmake/headers.cmake)
 foreach(name core io)
   if(TARGET tamis_${name})
     set_target_properties(tamis_${name} PROPERTIES EXPORT_NAME ${name})

@@ -19,7 +19,8 @@
 
 namespace tamis {
 struct Recipe;
-}
+struct Settings;
+}  // namespace tamis
 
 namespace tamis::python {
 
@@ -80,6 +81,9 @@ void bind_plan(nb::module_& module);
 void bind_remote(nb::module_& module);
 void bind_text(nb::module_& module);
 void bind_recipe(nb::module_& module);
+
+// From a dict whose keys are the declared keywords.
+Settings to_settings(const nb::dict& given);
 
 // keep="rooms" for --keep rooms.
 std::string as_keyword(const Hint& hint);

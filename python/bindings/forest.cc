@@ -16,7 +16,7 @@ namespace {
 std::string export_first_tree(const Forest& forest,
                               const std::vector<std::tuple<std::string, std::vector<std::string>, bool>>& named,
                               const std::vector<std::string>& classes, const std::string& form) {
-  std::vector<StudyColumn> columns;
+  std::vector<ModelColumn> columns;
   columns.reserve(named.size());
   for (const auto& [name, levels, has_gaps] : named) columns.push_back({name, levels, has_gaps});
   return (form == "rules"  ? tree_rules

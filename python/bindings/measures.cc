@@ -4,8 +4,8 @@
 
 #include "bindings.h"
 #include "tamis/base/error.h"
-#include "tamis/infer/convert.h"
 #include "tamis/infer/names.h"
+#include "tamis/models/dataset.h"
 #include "tamis/stats/entropy.h"
 #include "tamis/stats/information.h"
 #include "tamis/table/levels.h"
@@ -22,15 +22,7 @@ void bind_measures(nb::module_& module) {
              });
 
   module.def("as_numbers", [](nb::handle cells, std::size_t rows) {
-    const Batch batch = to_batch(cells, rows, 1);
-    const Column& column = batch.columns.at(0);
-    const auto* times = std::get_if<Times>(&column);
-    CellCounter words;
-    const Reals values = to_reals(times != nullptr ? times->ticks : convert(column, {}, OwnGaps({}), batch, words));
-    if (words.count > 0) fail("it must hold numbers, not {}", words.examples[0]);
-    return to_python(Reals::generate(rows, [&](std::size_t row) {
-      return values[row] / static_cast<double>(times != nullptr ? times->ticks_per_second : 1);
-    }));
+    return to_python(Reals::copy_of(as_one_number(to_batch(cells, rows, 1).columns.at(0))));
   });
 
   // Of one column or two: H(x), H(x, y), H(y | x), I(x; y) and the Gini index of x.

@@ -8,13 +8,42 @@
 
 #include "tamis/base/words.h"
 #include "tamis/recipe/plan_file.h"
-#include "tamis/steps/core/step.h"
+#include "tamis/recipe/settings.h"
+#include "tamis/steps/core/step_type.h"
 
 namespace tamis::python {
 namespace {
 
+template <class Holder>
+Holder from_keywords(const nb::dict& given) {
+  Holder holder;
+  for (const Setting& setting : declared(holder)) {
+    const char* keyword = setting.keyword.c_str();
+    if (given.contains(keyword))
+      std::visit([&]<class T>(T* place) { *place = nb::cast<T>(given[keyword]); }, setting.place);
+  }
+  return holder;
+}
+
+// For each keyword, the form in which Python takes it.
+nb::dict forms_of_settings() {
+  constexpr std::array kForms = {"switch", "number", "seed", "text", "list", "list or dict", "dict"};
+  Settings settings;
+  PlanChoices choices;
+  nb::dict forms;
+  for (const std::vector<Setting>& all : {declared(settings), declared(choices)}) {
+    for (const Setting& setting : all)
+      forms[setting.keyword.c_str()] = kForms[setting.place.index() + static_cast<std::size_t>(setting.by_column)];
+  }
+  return forms;
+}
+
+Plan with_keywords(Plan plan, const nb::dict& given) {
+  return amended(std::move(plan), to_settings(given), from_keywords<PlanChoices>(given));
+}
+
 // From a list of objects, each with a step's name and options.
-Plan plan_of_steps(std::string_view json, const Settings& settings, const PlanChoices& choices) {
+Plan plan_of_steps(std::string_view json, const nb::dict& given) {
   Plan plan;
   for (Json entry : parse_json(json)) {
     const StepType& type = step_type(JsonReader(entry).text("name"));
@@ -24,50 +53,24 @@ Plan plan_of_steps(std::string_view json, const Settings& settings, const PlanCh
       type.checked(plan.steps.back().options);
     });
   }
-  return amended(std::move(plan), settings, choices);
+  return with_keywords(std::move(plan), given);
 }
 
 }  // namespace
 
+Settings to_settings(const nb::dict& given) { return from_keywords<Settings>(given); }
+
 void bind_plan(nb::module_& module) {
-  nb::class_<TypingWords>(module, "TypingWords")
-      .def(nb::init<>())
-      .def_rw("decimal", &TypingWords::decimal)
-      .def_rw("date_order", &TypingWords::date_order)
-      .def_rw("date_formats", &TypingWords::date_formats)
-      .def_rw("first_year", &TypingWords::first_year)
-      .def_rw("missing", &TypingWords::missing)
-      .def_rw("types", &TypingWords::types)
-      .def_rw("drop", &TypingWords::drop)
-      .def_rw("passed", &TypingWords::pass)
-      .def("set_all", [](TypingWords& words, std::string_view kind) {
-        words.all = static_cast<Kind>(choose("kind", kind, kKindNames));
-      });
-  nb::class_<Settings>(module, "Settings")
-      .def(nb::init<>())
-      .def_rw("target", &Settings::target)
-      .def_rw("task", &Settings::task)
-      .def_rw("time", &Settings::time)
-      .def_rw("group", &Settings::group)
-      .def_rw("keep", &Settings::keep)
-      .def_rw("seed", &Settings::seed)
-      .def_rw("keep_codes", &Settings::keep_codes)
-      .def_rw("typing", &Settings::typing);
-  nb::class_<PlanChoices>(module, "PlanChoices")
-      .def(nb::init<>())
-      .def_rw("outliers", &PlanChoices::outliers)
-      .def_rw("fence", &PlanChoices::fence)
-      .def_rw("fill", &PlanChoices::fill)
-      .def_rw("scale", &PlanChoices::scale)
-      .def_rw("select", &PlanChoices::select)
-      .def_rw("words", &PlanChoices::words)
-      .def_rw("count", &PlanChoices::count);
+  module.def("forms_of_settings", forms_of_settings);
   nb::class_<Plan>(module, "Plan")
-      .def_static("automatic", automatic_plan)
+      .def_static(
+          "automatic",
+          [](const nb::dict& given) { return automatic_plan(to_settings(given), from_keywords<PlanChoices>(given)); })
       .def_static("of_steps", plan_of_steps)
-      .def_static("of_text", [](std::string_view text, const Settings& settings,
-                                const PlanChoices& choices) { return amended(parse_plan(text), settings, choices); })
+      .def_static("of_text",
+                  [](std::string_view text, const nb::dict& given) { return with_keywords(parse_plan(text), given); })
       .def("text", plan_text)
+      .def("default_to_numbers", [](Plan& plan) { plan.settings.typing.all = Kind::number; })
       .def_rw("keeps_names", &Plan::keeps_names)
       .def_rw("is_automatic", &Plan::is_automatic)
       .def_prop_ro("target", [](const Plan& plan) { return plan.settings.target; });

@@ -2,6 +2,7 @@
 
 #include "bindings.h"
 #include "tamis/base/words.h"
+#include "tamis/evaluate/prepared_state.h"
 #include "tamis/fit/training_folds.h"
 #include "tamis/recipe/apply.h"
 #include "tamis/report/charts.h"
@@ -54,15 +55,17 @@ nb::tuple transform(const Transformer& transformer, nb::handle columns, std::siz
   return nb::make_tuple(to_python(collected), unseen, warnings);
 }
 
-// `cross_fit` is empty for new rows.
-Transformer match_in_zone(const SharedRecipe& self, const Names& names, bool with_target, const std::string& zone,
-                          const nb::bytes& cross_fit) {
+// `zone` is the user's, and `session_zone` Spark's. `cross_fit` is empty for new rows.
+Transformer match(const SharedRecipe& self, const Names& names, bool with_target, const nb::dict& spelling,
+                  const std::string& zone, const std::string& session_zone, const nb::bytes& cross_fit) {
   std::optional<CrossFit> training;
   if (cross_fit.size() > 0)
     training.emplace(*self.recipe, std::string_view(cross_fit.c_str(), cross_fit.size()), names);
   const std::shared_ptr<const Recipe> recipe = training ? training->recipe() : self.recipe;
-  return {recipe, names, Applier(*recipe, names, {.with_target = with_target, .session_zone = zone}),
-          std::move(training)};
+  ApplyOptions options = spelt_as(parse_typing(to_settings(spelling).typing));
+  std::tie(options.with_target, options.zone, options.session_zone) = std::tie(with_target, zone, session_zone);
+  options.mode = training ? RowMode::training : RowMode::new_rows;
+  return {recipe, names, Applier(*recipe, names, options), std::move(training)};
 }
 
 // The transformer was matched without the target.
@@ -122,11 +125,12 @@ void bind_recipe(nb::module_& module) {
              std::construct_at(&self, SharedRecipe{std::make_shared<Recipe>(Recipe::from_json(json))});
            })
       .def("invert", invert)
-      .def("match_in_zone", match_in_zone)
+      .def("match", match, nb::arg("names"), nb::arg("with_target") = false, nb::arg("spelling") = nb::dict(),
+           nb::arg("zone") = "", nb::arg("session_zone") = "", nb::arg("cross_fit") = nb::bytes("", 0))
       .def_prop_ro("selected", [](const SharedRecipe& self) { return self.recipe->selected_columns(); })
       .def_prop_ro("sources",
                    [](const SharedRecipe& self) {
-                     return names_where(self, [](const Slot& slot, Names& names) { names.push_back(slot.source); });
+                     return names_where(self, [](const Slot& slot, Names& names) { names.push_back(slot.feature); });
                    })
       .def_prop_ro("kinds",
                    [](const SharedRecipe& self) {
@@ -156,22 +160,8 @@ void bind_recipe(nb::module_& module) {
                      return names_of(needed);
                    })
       .def_prop_ro("outputs", [](const SharedRecipe& self) { return names_of(self.recipe->chain.output()); })
-      .def_prop_ro("target",
-                   [](const SharedRecipe& self) {
-                     return self.recipe->target ? std::optional(self.recipe->target->field.name) : std::nullopt;
-                   })
-      .def("match", [](const SharedRecipe& self, const Names& names, bool with_target, const TypingWords& words,
-                       const std::string& zone) {
-        const TypingOptions typing = parse_typing(words);
-        return Transformer{self.recipe, names,
-                           Applier(*self.recipe, names,
-                                   {.with_target = with_target,
-                                    .decimal = typing.decimal,
-                                    .date_order = typing.date_order,
-                                    .missing = typing.missing,
-                                    .zone = zone,
-                                    .date_formats = typing.date_formats,
-                                    .first_year = typing.first_year})};
+      .def_prop_ro("target", [](const SharedRecipe& self) {
+        return self.recipe->target ? std::optional(self.recipe->target->field.name) : std::nullopt;
       });
 
   nb::class_<Transformer>(module, "Transformer")
@@ -184,7 +174,8 @@ void bind_recipe(nb::module_& module) {
       .def_ro("plan", &Prepared::plan)
       .def_prop_ro("training_rows",
                    [](const Prepared& self) {
-                     return self.rows_prepared < self.rows_read ? std::optional(self.held.training_rows) : std::nullopt;
+                     return self.rows_prepared < self.rows_read ? std::optional(self.state->table.held()->training_rows)
+                                                                : std::nullopt;
                    })
       .def_prop_ro("findings", [](const Prepared& self) { return findings_json(self.findings); })
       .def("table", prepared_table)

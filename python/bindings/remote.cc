@@ -59,7 +59,7 @@ void bind_remote(nb::module_& module) {
     std::vector<PlanStep> steps;
     for (const FittedStep& fitted : shared.recipe->chain.steps()) steps.push_back(fitted.planned);
     check_needs_no_order(steps);
-    return shared.recipe->chain.reads_neighbours();
+    return shared.recipe->chain.has_window();
   });
   module.def("worker_for", [](const nb::bytes& request) { return Worker::for_request(view_of(request)); });
   nb::class_<Worker>(module, "Worker")

@@ -7,29 +7,43 @@
 #include <numeric>
 
 #include "bindings.h"
+#include "tamis/models/dataset.h"
 #include "tamis/models/linear.h"
 #include "tamis/models/linear/linear_form.h"
+#include "tamis/models/presets.h"
 #include "tamis/select/methods.h"
 #include "tamis/select/search.h"
 #include "tamis/select/stability.h"
+#include "tamis/stats/kernels.h"
 
 namespace tamis::python {
 namespace {
 
 using Positions = std::vector<std::size_t>;
 
-GroupedMatrix one_to_a_group(const Matrix& matrix, Positions categories) {
-  GroupedMatrix x{matrix, Positions(matrix.width()), matrix.width(), std::move(categories)};
-  std::iota(x.group_of.begin(), x.group_of.end(), 0);
-  return x;
+// Each column is a feature. Those at `categories` hold levels, and the others numbers or times.
+ModelDataset to_dataset(nb::handle cells, std::size_t rows, const Positions& categories, int threads) {
+  std::vector<DatasetColumn> columns;
+  for (Column& column : to_batch(cells, rows, threads).columns) {
+    const std::string name = std::to_string(columns.size());
+    const Kind kind = std::ranges::binary_search(categories, columns.size()) ? Kind::category
+                      : std::holds_alternative<Times>(column)                ? Kind::date
+                                                                             : Kind::number;
+    if (kind == Kind::number && !std::holds_alternative<Reals>(column)) column = as_one_number(column);
+    if (const auto* values = std::get_if<Reals>(&column); values != nullptr && kind == Kind::number) {
+      const Extent extent = extent_of(*values);
+      if (extent.count > 0 && (std::isinf(extent.min) || std::isinf(extent.max))) fail("X has an infinite value");
+    }
+    columns.push_back({name, name, std::move(column), kind});
+  }
+  return {std::move(columns), rows};
 }
 
 // Columns, and what to predict from them.
 struct Problem {
-  Problem(nb::handle columns, std::size_t rows, Positions categories, Vector y, std::size_t class_count,
+  Problem(nb::handle columns, std::size_t rows, const Positions& categories, Vector y, std::size_t class_count,
           std::uint64_t own_seed, int thread_count)
-      : batch(to_batch(columns, rows, thread_count)),
-        x(one_to_a_group(as_matrix(batch.columns, rows), std::move(categories))),
+      : data(to_dataset(columns, rows, categories, thread_count)),
         target(std::move(y)),
         classes(class_count),
         seed(own_seed),
@@ -39,12 +53,11 @@ struct Problem {
   auto solve(const Work& work) const {
     std::invoke_result_t<Work, const RankingProblem&> result;
     run(threads, kMuchWork,
-        [&](const Job& job) { result = work(RankingProblem{&x, {span_of(target), classes}, seed, job}); });
+        [&](const Job& job) { result = work(RankingProblem{&data.x, {span_of(target), classes}, seed, job}); });
     return result;
   }
 
-  Batch batch;
-  GroupedMatrix x;
+  ModelDataset data;
   Vector target;
   std::size_t classes;
   std::uint64_t seed;
@@ -64,20 +77,22 @@ struct Searched {
 // Nothing if the table is too wide for the shortcut.
 std::optional<Search> search_natively(const GroupedMatrix& x, const Labels& labels, std::span<const Split> splits,
                                       const Searched& model, const SearchOptions& options, const Job& job) {
-  const Learn learn = [&](const GroupedMatrix& training, const Labels& own, const Matrix& held_out, const Job& inner) {
-    if (model.logistic)
-      return class_probabilities(fit_logistic(training.matrix, own, *model.logistic, inner), held_out, inner);
+  const Trainer train_own_forest = [&](const TrainingSet& set, const Job& inner) {
     ForestOptions forest = *model.forest;
-    forest.categories = training.categories;
-    forest.tree.max_features = model.features_by_width.at(training.matrix.width() - 1);
-    return predict(train_forest(training.matrix, own, forest, inner), held_out, inner);
+    forest.categories = set.x.categories;
+    forest.tree.max_features = model.features_by_width.at(set.x.matrix.width() - 1);
+    return as_model(train_forest(set.x.matrix, set.labels, forest, inner));
   };
   const std::unique_ptr<SubsetScorer> subsets =
       model.ridge
           ? make_linear_scorer(Design(x.matrix, as_matrix(labels.values), model.has_intercept, job),
                                x.columns_by_group(), splits, {options.direction, *model.ridge, model.metric}, job)
-          : make_refitting_scorer(x.columns_by_group(), options.direction,
-                                  cross_validating(x, labels, splits, learn, model.metric, job), job);
+          : make_refitting_scorer(
+                x.columns_by_group(), options.direction,
+                cross_validating(x, labels, splits,
+                                 model.logistic ? logistic_trainer(*model.logistic) : train_own_forest, model.metric, 0,
+                                 job),
+                job);
   return subsets ? std::optional(search_greedily(*subsets, x.groups, options, job)) : std::nullopt;
 }
 
@@ -116,9 +131,9 @@ void bind_search(nb::module_& module) {
         return search;
       });
   module.def("search_by", [](std::size_t columns, const ScoreFunction& scorer, const SearchOptions& options) {
-    const auto subsets =
-        make_refitting_scorer(one_to_a_group({.columns = std::vector<const double*>(columns)}, {}).columns_by_group(),
-                              options.direction, scorer, Job(1));
+    std::vector<Positions> members(columns);
+    for (std::size_t j = 0; j < columns; ++j) members[j] = {j};
+    const auto subsets = make_refitting_scorer(std::move(members), options.direction, scorer, Job(1));
     return search_greedily(*subsets, columns, options, Job(1));
   });
 }
@@ -137,7 +152,7 @@ void bind_select(nb::module_& module) {
       .def_ro("scores", &Selection::scores)
       .def_ro("reasons", &Selection::reasons);
   nb::class_<Problem>(module, "Problem")
-      .def(nb::init<nb::handle, std::size_t, Positions, Vector, std::size_t, std::uint64_t, int>())
+      .def(nb::init<nb::handle, std::size_t, const Positions&, Vector, std::size_t, std::uint64_t, int>())
       .def("select",
            [](const Problem& self, const std::vector<std::string>& names, const SelectOptions& options) {
              return self.solve([&](const RankingProblem& problem) { return select_groups(problem, names, options); });

@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from tamis import _core
 from tamis._estimator import number
 from tamis._features import levels_of, spelt
 from tamis._fitting import PlanStep
+from tamis._settings import Settings
 from tamis._step import Entry, Step, values_of
 from tamis._tables import Table
+
+__all__ = ["Dropper", "Interpolator", "OutlierClipper", "SimpleImputer"]
 
 
 def _refuse_alone(step: Step, drops_rows: bool) -> None:
@@ -56,7 +58,7 @@ class OutlierClipper(Step):
             }
         ]
 
-    def _configure(self, settings: _core.Settings, y: Any) -> None:
+    def _configure(self, settings: Settings, y: Any) -> None:
         _refuse_alone(self, self.method == "drop")
 
     def _adopt(self, entries: list[Entry], table: Table) -> None:
@@ -149,8 +151,8 @@ class SimpleImputer(Step):
     def _own_gap(self) -> list[str]:
         return [] if str(self.missing_values) in ("nan", "None", "<NA>") else [str(self.missing_values)]
 
-    def _configure(self, settings: _core.Settings, y: Any) -> None:
-        settings.typing.missing = self._own_gap()
+    def _configure(self, settings: Settings, y: Any) -> None:
+        settings["missing"] = self._own_gap()
 
     def _adopt(self, entries: list[Entry], table: Table) -> None:
         values = [entry.get("value", np.nan) for entry in entries]
@@ -229,5 +231,5 @@ class Dropper(Step):
     def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
         return [{"name": "drop", "method": self.method, "max_gaps": self.max_gaps}]
 
-    def _configure(self, settings: _core.Settings, y: Any) -> None:
+    def _configure(self, settings: Settings, y: Any) -> None:
         _refuse_alone(self, str(self.method).endswith("rows"))

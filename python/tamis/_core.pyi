@@ -114,47 +114,19 @@ def entropies(columns: list[object], rows: int, /) -> list[float]: ...
 def mutual_information(
     x: _Array, discrete: list[bool], y: _Array, has_classes: bool, neighbours: int, seed: int, threads: int, /
 ) -> list[float]: ...
-
-class TypingWords:
-    decimal: str | None
-    date_order: str | None
-    date_formats: list[str]
-    first_year: str | None
-    missing: list[str]
-    types: list[str]
-    drop: list[str]
-    passed: list[str]
-    def set_all(self, kind: str, /) -> None: ...
-
-class Settings:
-    target: str | None
-    task: str | None
-    time: str | None
-    group: str | None
-    keep: list[str]
-    seed: int | None
-    keep_codes: bool
-    typing: TypingWords
-
-class PlanChoices:
-    words: list[str]
-    outliers: str | None
-    fence: float | None
-    fill: str | None
-    scale: str | None
-    select: str | None
-    count: float | None
+def forms_of_settings() -> dict[str, str]: ...
 
 class Plan:
     is_automatic: bool
     keeps_names: bool
     @staticmethod
-    def automatic(settings: Settings, choices: PlanChoices, /) -> Plan: ...
+    def automatic(settings: dict[str, Any], /) -> Plan: ...
     @staticmethod
-    def of_steps(json: str, settings: Settings, choices: PlanChoices, /) -> Plan: ...
+    def of_steps(json: str, settings: dict[str, Any], /) -> Plan: ...
     @staticmethod
-    def of_text(toml: str, settings: Settings, choices: PlanChoices, /) -> Plan: ...
+    def of_text(toml: str, settings: dict[str, Any], /) -> Plan: ...
     def text(self) -> str: ...
+    def default_to_numbers(self) -> None: ...
     @property
     def target(self) -> str | None: ...
 
@@ -182,8 +154,15 @@ class Recipe:
     def clocks(self) -> list[str]: ...
     @property
     def has_classes(self) -> bool: ...
-    def match_in_zone(self, names: Sequence[str], with_target: bool, zone: str, cross_fit: bytes, /) -> Transformer: ...
-    def match(self, names: Sequence[str], with_target: bool, words: TypingWords, zone: str, /) -> Transformer: ...
+    def match(
+        self,
+        names: Sequence[str],
+        with_target: bool = False,
+        spelling: dict[str, Any] = ...,
+        zone: str = "",
+        session_zone: str = "",
+        cross_fit: bytes = b"",
+    ) -> Transformer: ...
 
 class Transformer:
     @property
@@ -246,7 +225,7 @@ class Selection:
 
 class Problem:
     def __init__(
-        self, x: _Array, rows: int, categories: list[int], y: _Array, classes: int, seed: int, threads: int, /
+        self, x: object, rows: int, categories: list[int], y: _Array, classes: int, seed: int, threads: int, /
     ) -> None: ...
     def select(self, names: list[str], options: SelectOptions, /) -> Selection: ...
     def selection_shares(self, picks: int, halves: int, /) -> list[float]: ...

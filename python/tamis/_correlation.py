@@ -14,6 +14,8 @@ from tamis._conventions import CoreErrors, threads_of
 from tamis._features import to_features
 from tamis._tables import as_grid, as_table
 
+__all__ = ["pearson", "spearman"]
+
 
 def _numbers(X: Any) -> NDArray[np.float64]:
     table = as_table(X)

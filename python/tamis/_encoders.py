@@ -11,12 +11,15 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import type_of_target
 
 from tamis import _core
-from tamis._conventions import RandomState, seed_of
+from tamis._conventions import RandomState
 from tamis._estimator import count, number
 from tamis._features import spelt, to_level_column
 from tamis._fitting import PlanStep
+from tamis._settings import Settings
 from tamis._step import Entry, Step, per_column
 from tamis._tables import Collected, Table
+
+__all__ = ["DateEncoder", "KBinsDiscretizer", "OneHotEncoder", "OrdinalEncoder", "TargetEncoder"]
 
 
 def _given_level(level: Any) -> str:
@@ -275,13 +278,13 @@ class TargetEncoder(_Encoder):
         smoothing = "each" if self.smooth == "auto" else self.smooth
         return [{"name": "encode", "method": "target", "gap_words": "null", "smoothing": smoothing}]
 
-    def _configure(self, settings: _core.Settings, y: Any) -> None:
+    def _configure(self, settings: Settings, y: Any) -> None:
         types = {name: name for name in ("continuous", "binary", "multiclass")}
         self.target_type_ = self._choice("target_type", {"auto": None, **types}) or type_of_target(
             y, input_name="y", raise_unknown=True
         )
-        settings.task = "regression" if self.target_type_ == "continuous" else "classification"
-        settings.seed = seed_of(self.random_state)
+        settings["task"] = "regression" if self.target_type_ == "continuous" else "classification"
+        settings["seed"] = self.random_state
 
     def _adopt(self, entries: list[Entry], table: Table) -> None:
         super()._adopt(entries, table)
@@ -356,8 +359,8 @@ class KBinsDiscretizer(Step):
             return [{**step, "bins": count("n_bins", self.n_bins, least=2)}]
         return [{**step, "columns": column, "bins": bins} for column, bins in per_column("n_bins", self.n_bins, names)]
 
-    def _configure(self, settings: _core.Settings, y: Any) -> None:
-        settings.seed = seed_of(self.random_state)
+    def _configure(self, settings: Settings, y: Any) -> None:
+        settings["seed"] = self.random_state
 
     def _adopt(self, entries: list[Entry], table: Table) -> None:
         self.bin_edges_ = np.fromiter((np.array(entry["edges"], dtype=float) for entry in entries), dtype=object)

@@ -1,4 +1,4 @@
-"""A caller's table as the matrix that trees take: numbers with their gaps, and categories as codes."""
+"""A caller's table for an estimator, which has one input for each column: numbers, and categories as codes."""
 
 from __future__ import annotations
 

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from types import FrameType
 from typing import Any
 
+__all__ = ["DataWarning"]
+
 Finding = dict[str, Any]
 
 _WARNED_TOPICS = {"strays", "codes", "blanked", "leak", "unlabelled", "dropped_rows"}

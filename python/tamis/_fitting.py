@@ -71,25 +71,16 @@ class Match(NamedTuple):
     passed: dict[str, int]
 
 
-class Spelling(NamedTuple):
-    """How new rows are spelt, in the command line's words, where that is not as the training rows were."""
-
-    decimal: str | None = None
-    date_order: str | None = None
-    first_year: str | None = None
-    date_formats: tuple[str, ...] = ()
-    missing: tuple[str, ...] = ()
-
-
 @lru_cache(maxsize=16)
-def match(recipe: _core.Recipe, names: tuple[str, ...], spelling: Spelling | None = None, zone: str = "") -> Match:
-    """Matching names would take longer than preparing one row, so recent matches are kept."""
-    words = _core.TypingWords()
-    for name, value in (spelling or Spelling())._asdict().items():
-        if value:
-            setattr(words, name, value)
+def match(
+    recipe: _core.Recipe, names: tuple[str, ...], spelling: tuple[tuple[str, Any], ...] = (), zone: str = ""
+) -> Match:
+    """Matching names would take longer than preparing one row, so recent matches are kept.
+
+    `spelling` has the settings for rows that are spelt otherwise than the training rows were.
+    """
     with CoreErrors():
-        transformer = recipe.match(names, False, words, zone)
+        transformer = recipe.match(names, spelling=dict(spelling), zone=zone)
     positions = dict(zip(recipe.needed, transformer.positions, strict=True))
     return Match(
         transformer, transformer.positions, tuple(recipe.outputs), {name: positions[name] for name in recipe.passed}

@@ -14,6 +14,8 @@ from tamis._conventions import RandomState, threads_of
 from tamis._estimator import count
 from tamis._tree_model import DIFFERENCES, Array, TreeClassifier, TreeModel, TreeRegressor
 
+__all__ = ["RandomForestClassifier", "RandomForestRegressor"]
+
 _DIFFERENCES = (
     DIFFERENCES
     + """- There is no `verbose`, `warm_start` or `estimators_`.

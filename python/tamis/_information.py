@@ -16,6 +16,16 @@ from tamis._estimator import count, number
 from tamis._features import codes_of, find_levels, levels_of, positions_of, to_features
 from tamis._tables import as_grid, as_table
 
+__all__ = [
+    "conditional_entropy",
+    "entropy",
+    "gini",
+    "joint_entropy",
+    "mutual_info_classif",
+    "mutual_info_regression",
+    "mutual_information",
+]
+
 
 def _measures(*columns: Any) -> list[float]:
     for column in columns:

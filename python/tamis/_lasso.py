@@ -16,6 +16,8 @@ from tamis._estimator import between, count
 from tamis._linear import Array, LinearRegressor
 from tamis._tables import as_grid
 
+__all__ = ["ElasticNet", "ElasticNetCV", "Lasso", "LassoCV", "enet_path", "lasso_path"]
+
 
 def _options(l1_ratio: float, alphas: Any, eps: float = 1e-3) -> _core.NetOptions:
     options = _core.NetOptions()

@@ -20,6 +20,8 @@ from tamis._conventions import CoreErrors, RandomState, threads_of
 from tamis._estimator import Estimator, between, count, weights_of
 from tamis._tables import as_grid
 
+__all__ = ["LinearRegression", "LogisticRegression", "Ridge", "RidgeCV"]
+
 Array = NDArray[np.float64]
 
 

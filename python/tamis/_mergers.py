@@ -12,6 +12,8 @@ from tamis._fitting import PlanStep
 from tamis._step import Entry, InvertibleStep, Step, values_of
 from tamis._tables import Table
 
+__all__ = ["PCA", "ClusterMerger"]
+
 
 class PCA(InvertibleStep):
     """Principal components, exactly, from the products of the centred columns. Columns are not scaled first.

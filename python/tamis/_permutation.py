@@ -21,6 +21,8 @@ from tamis._features import positions_of
 from tamis._imports import UnsupportedModel, import_model
 from tamis._tables import Table, as_table
 
+__all__ = ["permutation_importance"]
+
 Array = NDArray[np.float64]
 
 # Scores that follow from a mean loss and the variance of the labels.

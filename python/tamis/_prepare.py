@@ -10,6 +10,8 @@ from tamis._recipe import Recipe
 from tamis._report import Report
 from tamis._tables import as_table
 
+__all__ = ["Prepared", "prepare"]
+
 
 @dataclass(frozen=True, repr=False)
 class Prepared:

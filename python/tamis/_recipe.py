@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,47 +13,21 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
 from tamis import _core
-from tamis._conventions import CoreErrors, FilePath, RandomState, seed_of, threads_of, write_whole
-from tamis._estimator import Estimator, number
+from tamis._conventions import CoreErrors, FilePath, RandomState, threads_of, write_whole
+from tamis._estimator import Estimator
 from tamis._findings import warn_of_data, warn_of_findings
-from tamis._fitting import PlanStep, Spelling, fit_plan, match, name_for_target, steps_json, training_table
+from tamis._fitting import PlanStep, fit_plan, match, name_for_target, steps_json, training_table
 from tamis._pandas_gaps import describe_lost_levels
+from tamis._settings import Several, settings_among, texts
 from tamis._step import Step
 from tamis._tables import Table, as_table
 
-Several = str | Iterable[Any] | None
-
-
-def _texts(values: Several) -> list[str]:
-    if values is None:
-        return []
-    return (
-        [str(value) for value in values]
-        if isinstance(values, Iterable) and not isinstance(values, str)
-        else [str(values)]
-    )
-
-
-def _pairs(name: str, by_column: object) -> list[str]:
-    """A dict as the command line has it: COL=VALUE for each of a column's values."""
-    if not isinstance(by_column, Mapping | None):
-        raise TypeError(f"{name} must be a dict whose keys are columns, not {by_column!r}")
-    return [f"{column}={value}" for column, values in (by_column or {}).items() for value in _texts(values)]
-
-
-def _gap_words(missing: Any) -> list[str]:
-    return _pairs("missing", missing) if isinstance(missing, Mapping) else _texts(missing)
-
-
-def _copy_words(source: object, destination: object, *names: str) -> None:
-    for name in names:
-        if (value := getattr(source, name)) is not None:
-            setattr(destination, name, str(value))
+__all__ = ["Recipe"]
 
 
 def _plan_steps(item: Any) -> list[PlanStep]:
     step, columns = item if isinstance(item, tuple) and len(item) == 2 else (item, None)
-    names = None if columns is None else _texts(columns)
+    names = None if columns is None else list(texts(columns))
     if isinstance(step, Step):
         step._refuse_unsupported()
     elif not isinstance(step, Mapping):
@@ -85,7 +59,7 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
     words : list of str
         Terms of a text that are never split.
     keep_codes : bool
-        Take values such as -999 for numbers, not gaps. A list of steps always does.
+        Take sentinels such as -999 for numbers, not gaps. A list of steps always does.
     types : dict
         Kinds for columns whose values mislead: "number", "category", "date", "text" or "identifier".
     missing : value, list of values, or dict
@@ -180,14 +154,16 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
                 f"X has {table.width} features, but Recipe is expecting {self.n_features_in_} features as input"
             )
         names = table.names or tuple(recipe.columns)
-        spelling = Spelling(
-            decimal,
-            date_order,
-            None if first_year is None else str(first_year),
-            tuple(_pairs("date_format", date_format)) if date_format else (),
-            () if missing is None else tuple(_gap_words(missing)),
+        spelling = settings_among(
+            {
+                "decimal": decimal,
+                "date_order": date_order,
+                "date_format": date_format,
+                "first_year": first_year,
+                "missing": missing,
+            }
         )
-        transformer, positions, outputs, passed = match(recipe, names, spelling, time_zone or "")
+        transformer, positions, outputs, passed = match(recipe, names, tuple(spelling.items()), time_zone or "")
         with CoreErrors():
             collected, _, notes = transformer.transform(table.columns(positions), table.rows, threads_of(self.threads))
         warn_of_data([*notes, *describe_lost_levels(recipe, positions, X)])
@@ -227,40 +203,17 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
         warn_of_findings(self.findings_)
 
     def _make_plan(self, target: str | None) -> _core.Plan:
-        settings, choices = self._settings(), _core.PlanChoices()
-        if target is not None:
-            settings.target = target
-        if self.fence is not None:
-            choices.fence = number("fence", self.fence)
-        choices.words = _texts(self.words)
-        if self.count is not None:
-            choices.count = number("count", self.count)
-        _copy_words(self, choices, "outliers", "fill", "scale", "select")
+        settings = settings_among({**vars(self), "target": target})
         if isinstance(self.plan, str | os.PathLike):
             with CoreErrors(str(self.plan)):
-                return _core.Plan.of_text(Path(self.plan).read_text(encoding="utf-8-sig"), settings, choices)
+                return _core.Plan.of_text(Path(self.plan).read_text(encoding="utf-8-sig"), settings)
         with CoreErrors():
             if self.plan is None:
-                return _core.Plan.automatic(settings, choices)
+                return _core.Plan.automatic(settings)
             if not isinstance(self.plan, Sequence):
                 raise TypeError(f"plan must be a file, a list of steps or None, not {self.plan!r}")
-            settings.keep_codes = True
-            return _core.Plan.of_steps(
-                steps_json([step for item in self.plan for step in _plan_steps(item)]), settings, choices
-            )
-
-    def _settings(self) -> _core.Settings:
-        settings = _core.Settings()
-        _copy_words(self, settings, "task", "time", "group")
-        settings.keep, settings.keep_codes = _texts(self.keep), bool(self.keep_codes)
-        if self.seed is not None:
-            settings.seed = seed_of(self.seed)
-        words = settings.typing
-        _copy_words(self, words, "decimal", "date_order", "first_year")
-        words.missing = _gap_words(self.missing)
-        words.drop, words.passed = _texts(self.drop), _texts(self.passthrough)
-        words.types, words.date_formats = _pairs("types", self.types), _pairs("date_format", self.date_format)
-        return settings
+            steps = steps_json([step for item in self.plan for step in _plan_steps(item)])
+            return _core.Plan.of_steps(steps, settings | {"keep_codes": True})
 
     def _adopt(self, recipe: _core.Recipe, *, named: bool) -> None:
         self._recipe = recipe

@@ -7,6 +7,8 @@ from typing import Any
 from tamis import _core
 from tamis._conventions import FilePath, write_whole
 
+__all__ = ["Report"]
+
 
 class Report:
     """What `prepare` found. Print it for a summary; a notebook shows its page.

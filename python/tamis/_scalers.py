@@ -11,6 +11,8 @@ from tamis._fitting import PlanStep
 from tamis._step import Entry, InvertibleStep, values_of
 from tamis._tables import Table
 
+__all__ = ["DecimalScaler", "LogScaler", "MinMaxScaler", "RobustScaler", "StandardScaler"]
+
 
 class StandardScaler(InvertibleStep):
     """Z-scores, with the population's standard deviation. A constant column becomes exactly 0.

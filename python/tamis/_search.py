@@ -12,9 +12,13 @@ from sklearn.model_selection import check_cv, cross_val_score
 from tamis import _core
 from tamis._conventions import CoreErrors, threads_of
 from tamis._estimator import between, count, number
+from tamis._features import find_levels, to_features
 from tamis._linear import LogisticRegression
-from tamis._selector import Cells, Selector, take_columns
+from tamis._selector import Array, Cells, Selector, take_columns
+from tamis._tables import as_table
 from tamis._tree_model import TreeModel, features_per_split
+
+__all__ = ["SequentialFeatureSelector"]
 
 
 def _native_model(estimator: Any, scoring: Any, rows: int, width: int) -> _core.Searched | None:
@@ -83,17 +87,22 @@ class SequentialFeatureSelector(MetaEstimatorMixin, Selector):  # type: ignore[m
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """`groups` has a label for each row, for a `cv` such as `GroupKFold`."""
         cells = self._cells(X, y)
-        options = self._search_options(cells.matrix.shape[1])
-        splits = list(check_cv(self.cv, y, classifier=is_classifier(self.estimator)).split(cells.matrix, y, groups))
+        # The estimator takes one number for each column, as it would by itself.
+        levels, categories = find_levels(as_table(X)) if hasattr(X, "columns") else ({}, [])
+        matrix = to_features(as_table(X), levels) if hasattr(X, "columns") else cells.columns
+        if np.isinf(matrix).any():
+            raise ValueError("X has an infinite value")
+        options = self._search_options(self.n_features_in_)
+        splits = list(check_cv(self.cv, y, classifier=is_classifier(self.estimator)).split(matrix, y, groups))
 
         def score(columns: list[int]) -> float:
-            chosen = take_columns(X if hasattr(X, "columns") else cells.matrix, columns)
+            chosen = take_columns(X if hasattr(X, "columns") else matrix, columns)
             return float(
                 cross_val_score(self.estimator, chosen, y, cv=splits, scoring=self.scoring, n_jobs=self.n_jobs).mean()
             )
 
         with CoreErrors():
-            search = self._search_natively(cells, y, splits, options) or _core.search_by(
+            search = self._search_natively(cells, matrix, categories, y, splits, options) or _core.search_by(
                 self.n_features_in_, score, options
             )
         names = self._names()
@@ -115,14 +124,20 @@ class SequentialFeatureSelector(MetaEstimatorMixin, Selector):  # type: ignore[m
         return options
 
     def _search_natively(
-        self, cells: Cells, y: Any, splits: list[Any], options: _core.SearchOptions
+        self,
+        cells: Cells,
+        matrix: Array,
+        categories: list[int],
+        y: Any,
+        splits: list[Any],
+        options: _core.SearchOptions,
     ) -> _core.Search | None:
-        rows, width = cells.matrix.shape
+        rows, width = matrix.shape
         model = _native_model(self.estimator, self.scoring, rows, width)
         if model is None or np.asarray(y).size != rows:
             return None
         labels, classes = self._labels(y, rows, "classification" if is_classifier(self.estimator) else "regression")
-        matrix, categories, group_of = cells.matrix, cells.categories, list(range(width))
+        group_of = list(range(width))
         if model.forest is None and (categories or np.isnan(matrix.sum())):
             (matrix, group_of), categories = self._problem(cells, labels, classes).linear_form(), []
         return _core.search(

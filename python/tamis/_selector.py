@@ -12,16 +12,20 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from tamis import _core
-from tamis._conventions import seed_of, threads_of
+from tamis._columns import to_column
+from tamis._conventions import CoreErrors, seed_of, threads_of
 from tamis._estimator import Estimator
-from tamis._features import codes_of, find_levels, levels_of, to_features
+from tamis._features import codes_of, levels_of, to_level_column
 from tamis._tables import as_grid, as_table
 
 Array = NDArray[np.float64]
 
 
 class Cells(NamedTuple):
-    matrix: Array
+    """A table as the core takes it, which makes of it the dataset that `tamis rank` would."""
+
+    columns: Any
+    rows: int
     categories: list[int]
 
 
@@ -52,17 +56,14 @@ class Selector(SelectorMixin, Estimator):  # type: ignore[misc]
     def _cells(self, X: Any, y: Any) -> Cells:
         if y is None and self._needs_target:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
-        if hasattr(X, "columns"):
-            validate_data(self, X, skip_check_array=True)
-            levels, categories = find_levels(as_table(X))
-            cells = Cells(to_features(as_table(X), levels), categories)
-        else:
-            cells = Cells(
-                as_grid(validate_data(self, X, dtype=np.float64, ensure_all_finite=False, ensure_min_samples=2)), []
-            )
-        if np.isinf(cells.matrix).any():
-            raise ValueError("X has an infinite value")
-        return cells
+        if not hasattr(X, "columns"):
+            grid = as_grid(validate_data(self, X, dtype=np.float64, ensure_all_finite=False, ensure_min_samples=2))
+            return Cells(grid, len(grid), [])
+        validate_data(self, X, skip_check_array=True)
+        table = as_table(X)
+        is_category = [table.kind(j) == "category" for j in range(table.width)]
+        columns = [(to_level_column if own else to_column)(table.column(j)) for j, own in enumerate(is_category)]
+        return Cells(columns, table.rows, np.flatnonzero(is_category).tolist())
 
     def _labels(self, y: Any, rows: int, task: str | None) -> tuple[Array, int]:
         """As in `prepare`, a target that is no number, or has two values, is a class, unless `task` says otherwise."""
@@ -85,9 +86,8 @@ class Selector(SelectorMixin, Estimator):  # type: ignore[misc]
 
     def _problem(self, cells: Cells, labels: Array, classes: int) -> _core.Problem:
         seed = seed_of(getattr(self, "random_state", None))
-        return _core.Problem(
-            cells.matrix, len(cells.matrix), cells.categories, labels, classes, seed, threads_of(self.n_jobs)
-        )
+        with CoreErrors():
+            return _core.Problem(*cells, labels, classes, seed, threads_of(self.n_jobs))
 
     def _keep(self, columns: Iterable[int]) -> None:
         self.support_ = np.isin(np.arange(self.n_features_in_), list(columns))

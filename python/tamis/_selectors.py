@@ -11,9 +11,26 @@ from sklearn.base import clone, is_classifier
 from tamis import _core
 from tamis._conventions import CoreErrors, RandomState
 from tamis._estimator import between, count, number
+from tamis._features import find_levels, to_features
 from tamis._lasso import LassoCV
 from tamis._linear import LogisticRegression
 from tamis._selector import Selector
+from tamis._tables import as_table
+
+__all__ = [
+    "CoefficientSelector",
+    "CorrelationFilter",
+    "MRMRSelector",
+    "RankingSelector",
+    "ShadowSelector",
+    "StabilitySelector",
+]
+
+
+def _digests(X: Any) -> list[str]:
+    """Names break the correlation filter's ties. An array's columns have none but their values."""
+    table = as_table(X)
+    return [hashlib.sha1(column.tobytes()).hexdigest()[:8] for column in to_features(table, find_levels(table)[0]).T]
 
 
 class _CoreSelector(Selector):
@@ -30,12 +47,8 @@ class _CoreSelector(Selector):
         if threshold is not None:
             options.threshold = number("threshold", threshold)
         cells = self._cells(X, y)
-        problem = self._problem(cells, *self._labels(y, len(cells.matrix), self.task))
-        # Names break the correlation filter's ties. An array's columns have none but their values.
-        names = self._names() or [
-            hashlib.sha1(column.tobytes()).hexdigest()[:8] if options.method == "correlation" else ""
-            for column in cells.matrix.T
-        ]
+        problem = self._problem(cells, *self._labels(y, cells.rows, self.task))
+        names = self._names() or (_digests(X) if options.method == "correlation" else [""] * self.n_features_in_)
         with CoreErrors():
             selection = problem.select(names, options)
         self.order_, self.scores_, self.reasons_ = selection.selected, np.array(selection.scores), selection.reasons
@@ -134,7 +147,7 @@ class StabilitySelector(Selector):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         threshold, cells = between("threshold", self.threshold, 0.501, 1), self._cells(X, y)
-        rows, width = cells.matrix.shape
+        rows, width = cells.rows, self.n_features_in_
         picks = (
             _core.usual_picks(width) if self.n_picks is None else min(width, count("n_picks", self.n_picks, least=1))
         )
@@ -179,9 +192,9 @@ class CoefficientSelector(Selector):
     def fit(self, X: Any, y: Any = None) -> Self:
         cells, model = self._cells(X, y), clone(self.estimator) if self.estimator is not None else None
         if model is None:
-            has_classes = self._labels(y, len(cells.matrix), None)[1] > 0
+            has_classes = self._labels(y, cells.rows, None)[1] > 0
             model = LogisticRegression(C=0.1, l1_ratio=1) if has_classes else LassoCV()
-        labels, classes = self._labels(y, len(cells.matrix), "classification" if is_classifier(model) else "regression")
+        labels, classes = self._labels(y, cells.rows, "classification" if is_classifier(model) else "regression")
         standard, group_of = self._problem(cells, labels, classes).linear_form()
         self.estimator_ = model.fit(standard, labels)
         starts = np.flatnonzero(np.diff(group_of, prepend=-1))

@@ -18,6 +18,8 @@ from tamis._foreign_levels import values_of
 from tamis._imports import Imported, import_model
 from tamis._tables import Table, as_table
 
+__all__ = ["LinearExplainer", "TreeExplainer"]
+
 Array = NDArray[np.float64]
 
 

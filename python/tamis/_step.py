@@ -17,18 +17,23 @@ from tamis._columns import to_column
 from tamis._conventions import CoreErrors
 from tamis._estimator import Estimator
 from tamis._fitting import PlanStep, fit_plan, match, name_for_target, steps_json
+from tamis._settings import Settings, settings_among
 from tamis._tables import Collected, Table, as_table
 
 Entry = dict[str, Any]
 
 
 class Step(TransformerMixin, Estimator):  # type: ignore[misc]
+    _step_name: ClassVar[str]
     _allows_gaps: ClassVar = True
     _compares_rows: ClassVar = False
 
     def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
-        """The steps as a plan has them. `names` are the columns to act on, if they are known."""
-        raise NotImplementedError
+        """The steps as a plan has them. `names` are the columns to act on, if they are known.
+
+        By default the parameters are the options of `_step_name`, and None stands for the option's declared default.
+        """
+        return [{"name": self._step_name, **self.get_params()}]
 
     def _plan_for(self, table: Table) -> list[PlanStep]:
         """The steps when it is fitted alone, on this table."""
@@ -53,7 +58,7 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
     def _needs_target(self) -> bool:
         return False
 
-    def _configure(self, settings: _core.Settings, y: Any) -> None:
+    def _configure(self, settings: Settings, y: Any) -> None:
         """Says how the cells and the target are to be read."""
 
     def _adopt(self, entries: list[Entry], table: Table) -> None:
@@ -145,22 +150,21 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
         self._names, self._changed = names, changed
         self._numbers = [j for j in changed if found[j] == "number"]
         self._used = sorted({*changed, *(j for j, name in enumerate(names) if name in keys.values())})
-        settings = _core.Settings()
-        settings.keep_codes = True
+        settings: Settings = {"keep_codes": True}
         types = {names[j]: found[j] for j in self._used if found[j] != "number"}
         types |= {name: "date" for option, name in keys.items() if option != "group" and types.get(name) == "category"}
         if self._needs_target():
-            settings.target = name_for_target(y, names)
-            types[settings.target] = as_table(np.asarray(y).reshape(len(np.asarray(y)), -1)).kind(0)
-        settings.typing.set_all("number")
-        settings.typing.types = [f"{name}={kind}" for name, kind in types.items()]
-        settings.typing.passed = [
+            target = settings["target"] = name_for_target(y, names)
+            types[target] = as_table(np.asarray(y).reshape(len(np.asarray(y)), -1)).kind(0)
+        settings["types"] = types
+        settings["passthrough"] = [
             name for name in set(names) - {names[j] for j in changed} if types.get(name) != "date"
         ]
         self._configure(settings, y)
         steps = steps_json(self._plan_for(cells))
         with CoreErrors():
-            plan = _core.Plan.of_steps(steps, settings, _core.PlanChoices())
+            plan = _core.Plan.of_steps(steps, settings_among(settings))
+            plan.default_to_numbers()
             plan.keeps_names = True
             prepared = fit_plan(plan, names, self._columns(cells), table.rows, y if self._needs_target() else None)
         self._recipe = prepared.recipe

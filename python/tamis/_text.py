@@ -17,6 +17,8 @@ from tamis import _core
 from tamis._conventions import CoreErrors, threads_of
 from tamis._estimator import Estimator, between, count
 
+__all__ = ["TfidfVectorizer", "stem", "tokenize"]
+
 Words: TypeAlias = str | Iterable[str] | None
 
 

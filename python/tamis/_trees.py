@@ -14,6 +14,8 @@ from tamis import _core
 from tamis._conventions import RandomState
 from tamis._tree_model import DIFFERENCES, Array, TreeClassifier, TreeModel, TreeRegressor
 
+__all__ = ["DecisionTreeClassifier", "DecisionTreeRegressor"]
+
 _DIFFERENCES = (
     DIFFERENCES
     + """- A tie between columns goes to the first. There is no `tree_`: see `export`.

@@ -89,7 +89,7 @@ def transform(recipe: Recipe, frame: DataFrame) -> DataFrame:
     """
     fitted, names, zone = recipe._fitted(), frame.columns, session_zone(frame)
     with CoreErrors():
-        whole, positions = _core.needs_whole_groups(fitted), fitted.match_in_zone(names, True, zone, b"").positions
+        whole, positions = _core.needs_whole_groups(fitted), fitted.match(names, True, session_zone=zone).positions
     schema, copied = _outputs(recipe, [frame.schema[position] for position in positions])
     arrow_types = to_arrow_schema(schema).types
 
@@ -103,10 +103,10 @@ def transform(recipe: Recipe, frame: DataFrame) -> DataFrame:
     if training and training.needs_row_keys:
         rows = with_row_keys(rows, [f"c{position}" for position in fold_positions])
     with CoreErrors():
-        fitted.match_in_zone(read_names, True, zone, cross_fit)  # Any error belongs on the driver.
+        fitted.match(read_names, True, session_zone=zone, cross_fit=cross_fit)  # Any error belongs on the driver.
 
     def apply(batches: Iterable[Any]) -> Iterator[Any]:
-        transformer = fitted.match_in_zone(read_names, True, zone, cross_fit)
+        transformer = fitted.match(read_names, True, session_zone=zone, cross_fit=cross_fit)
         for table in tables(batches, whole=whole):
             with CoreErrors():
                 (matrix, others), _, notes = transformer.transform(table.columns, table.num_rows, 1)
@@ -167,6 +167,6 @@ class RecipeEstimator(Estimator[RecipeModel], DefaultParamsReadable["RecipeEstim
 
     def _fit(self, dataset: DataFrame) -> RecipeModel:
         with CoreErrors():
-            plan = _core.Plan.of_text(self.getOrDefault(self.plan), _core.Settings(), _core.PlanChoices())
+            plan = _core.Plan.of_text(self.getOrDefault(self.plan), {})
         plan.is_automatic = self.getOrDefault(self.automatic)
         return RecipeModel(fit_frame(dataset, plan, Recipe()))

@@ -1,133 +1,113 @@
-// What every step must do, with each of its methods. The suite finds the steps in their table.
-#include <nlohmann/json.hpp>
-
-#include "helpers.h"
+// What every step must do, with each of its methods and each kind of target. The suite finds the steps in their table.
+#include "step_helpers.h"
+#include "tamis/base/words.h"
+#include "tamis/expr/evaluator.h"
 #include "tamis/fit/remote.h"
 #include "tamis/recipe/prepare.h"
-#include "tamis/table/levels.h"
 
 namespace tamis {
 namespace {
 
-constexpr std::size_t kRows = 400;
+struct Case {
+  PlanStep step;
+  bool has_classes = false;
 
-// An awkward table.
-struct Sample {
-  Layout layout;
-  Batch rows{.rows = kRows};
-  Training training{.has_target = true, .counts = {kRows}};
-
-  Sample() {
-    Random random(3);
-    const auto add = [&](const std::string& name, Kind kind, Column column) {
-      layout.push_back({name, kind, name, Role::measure, Clock::local});
-      rows.columns.push_back(std::move(column));
-    };
-    const auto numbers = [&](double unit) {
-      return Reals::generate(
-          kRows, [&](std::size_t row) { return row % 10 == 3 ? kGap : unit * std::pow(normal(random), 3); });
-    };
-    const auto words = [&](std::size_t count) {
-      std::vector<std::string> cells(kRows);
-      for (std::string& cell : cells) cell = fmt::format("级{}", random.below(1 + random.below(count)));
-      return to_levels(own_texts(
-          Texts::generate(kRows, [&](std::size_t row) { return row % 17 == 0 ? std::string_view() : cells[row]; })));
-    };
-    const Reals plain = numbers(1);
-    add("plain", Kind::number, plain);
-    add("copy", Kind::number, plain);
-    add("huge", Kind::number, numbers(1e300));
-    add("tiny", Kind::number, numbers(1e-300));
-    add("constant", Kind::number, Reals::generate(kRows, [](std::size_t) { return 0.1; }));
-    add("empty", Kind::number, numbers(kGap));
-    add("few", Kind::category, words(4));
-    add("many", Kind::category, words(300));
-    std::vector<std::string> reviews(kRows);
-    for (std::size_t row = 0; row < kRows; row += 1 + row % 5 / 4)
-      reviews[row] =
-          fmt::format("{} w{} ran w{}", plain[row] > 0 ? "很好吃" : "Not good", random.below(9), random.below(90));
-    add("review", Kind::text, to_levels(own_texts(std::vector<std::string_view>(reviews.begin(), reviews.end()))));
-    add("when", Kind::date,
-        Times{Integers::generate(kRows,
-                                 [&](std::size_t row) {
-                                   return row % 30 == 1 ? kIntegerGap
-                                                        : std::int64_t{random.below(2'000'000'000)} - 100'000'000;
-                                 }),
-              1});
-    rows.target = Reals::generate(kRows, [&](std::size_t row) { return (plain[row] > 0 ? 3 : 0) + normal(random); });
-    rows.keys = Buffer<std::uint64_t>::generate(kRows, [&](std::size_t) { return random.next(); });
+  friend std::ostream& operator<<(std::ostream& out, const Case& own) {
+    return out << own.step.name << to_json(own.step.options) << (own.has_classes ? " for classes" : "");
   }
-
-  Batch new_rows() const { return {.rows = kRows, .columns = rows.columns}; }
 };
 
-// Each method as it is, and again with its switches turned and its guides given.
-std::vector<PlanStep> every_method() {
-  std::vector<PlanStep> steps;
+bool is_valid(const PlanStep& step) {
+  return error_of([&] { step.checked(); }).empty();
+}
+
+// A method at its defaults, apart from values that suit the sample; and again with its switches turned and its key
+// columns given.
+std::vector<PlanStep> variants_of(const StepType& type, const std::string& method) {
+  const Values suitable = {{"offset", 1e303}, {"max_gaps", 0.3}};
+  const Values keys = {{"time", "when"}, {"group", "few"}};
+  PlanStep plain{type.name, method.empty() ? Values() : Values{{"method", method}}};
+  for (const Values& needed : {Values{{"pattern", "c*"}}, Values{{"group", "few"}}}) {
+    PlanStep more = plain;
+    more.options.insert(needed.begin(), needed.end());
+    if (!is_valid(plain) && is_valid(more)) plain = more;
+  }
+  PlanStep turned = plain;
+  for (const Option& option : type.options) {
+    if (!takes_option(type.options, option, plain.options)) continue;
+    if (suitable.contains(option.name))
+      plain.options[option.name] = turned.options[option.name] = suitable.at(option.name);
+    PlanStep more = turned;
+    if (const bool* flag = std::get_if<bool>(&option.default_value)) more.options[option.name] = !*flag;
+    if (keys.contains(option.name)) more.options[option.name] = keys.at(option.name);
+    if (is_valid(more)) turned = more;
+  }
+  return turned.options == plain.options ? std::vector{plain} : std::vector{plain, turned};
+}
+
+std::vector<Case> every_case() {
+  std::vector<Case> cases;
   for (const StepType& type : step_types()) {
     const auto methods = std::ranges::find(type.options, "method", &Option::name);
     for (const std::string& method : methods == type.options.end() ? std::vector<std::string>(1) : methods->choices) {
-      // These need classes, and differ from the other rankings only in their scores.
-      if (method == "gain" || method == "gain-ratio" || method == "gini") continue;
-      Values plain;
-      if (!method.empty()) plain["method"] = method;
-      if (method == "named") plain["pattern"] = "c*";
-      if (method == "log") plain["offset"] = 1e303;
-      if (method == "gappy_rows") plain["max_gaps"] = 0.3;
-      Values turned = plain;
-      for (const Option& option : type.options) {
-        if (!option.methods.empty() && std::ranges::count(option.methods, method) == 0) continue;
-        if (const bool* flag = std::get_if<bool>(&option.default_value)) turned[option.name] = !*flag;
-        if (option.name == "time") turned["time"] = "when";
-        if (option.name == "group" && method != "constant") turned["group"] = "few";
+      for (const PlanStep& step : variants_of(type, method)) {
+        if (step.traits().target != TargetUse::requires_classes) cases.push_back({step, false});
+        if (step.traits().target != TargetUse::none) cases.push_back({step, true});
       }
-      steps.push_back({type.name, plain});
-      if (turned != plain) steps.push_back({type.name, turned});
     }
   }
-  return steps;
+  return cases;
 }
 
-Json saved(const Step& step) {
-  Json entry = Json::object();
-  step.save(entry);
-  return entry;
-}
-
-std::vector<std::string> rows_of(const Chain& chain, Batch batch) {
-  chain.apply(batch);
-  std::vector<std::string> rows(batch.rows);
-  for (const Column& column : batch.columns) {
-    EXPECT_EQ(size(column), batch.rows);
-    for (std::size_t row = 0; row < batch.rows; ++row) append_cell(column, row, rows[row] += '|');
-  }
-  return rows;
-}
-
-class StepContract : public testing::TestWithParam<PlanStep> {
+class StepContract : public testing::TestWithParam<Case> {
  protected:
-  Chain fit(std::size_t batch_rows, int threads) const {
-    Chain chain(sample_.layout);
-    MemorySource source(names_of(sample_.layout), sample_.rows, batch_rows);
-    Findings findings;
-    fit_steps(chain, {&GetParam(), 1}, source, sample_.training, findings, Job(threads));
+  static const PlanStep& step() { return GetParam().step; }
+
+  static Chain fit(const Sample& sample, std::size_t batch_rows = kRows, int threads = 1) {
+    Chain chain(sample.layout);
+    fit_onto(chain, step(), sample, batch_rows, threads);
     return chain;
   }
 
+  Chain fit(std::size_t batch_rows, int threads) const { return fit(sample_, batch_rows, threads); }
   Json learned(std::size_t batch_rows, int threads) const { return saved(*fit(batch_rows, threads).steps()[0].step); }
 
-  Sample sample_;
+  Sample sample_{GetParam().has_classes};
 };
+
+double largest_in(const Column& column) {
+  const auto* values = std::get_if<Reals>(&column);
+  const Extent extent = values != nullptr ? extent_of(*values) : Extent();
+  return extent.count == 0 ? 0 : std::max(-extent.min, extent.max);
+}
+
+// Numbers may differ by `tolerance` times the largest of their column or, for made features, of all of those.
+void expect_close(std::span<const Column> found, std::span<const Column> expected, const Layout& layout,
+                  double tolerance) {
+  ASSERT_EQ(found.size(), expected.size());
+  double largest_made = 0;
+  for (std::size_t j = 0; j < layout.size(); ++j)
+    largest_made = std::max(largest_made, layout[j].sources ? largest_in(expected[j]) : 0);
+  for (std::size_t j = 0; j < layout.size(); ++j) {
+    const double error = tolerance * (layout[j].sources ? largest_made : largest_in(expected[j]));
+    for (std::size_t row = 0; row < size(expected[j]); ++row) {
+      std::array<std::string, 2> cells;
+      append_cell(found[j], row, cells[0]);
+      append_cell(expected[j], row, cells[1]);
+      if (cells[0] == cells[1]) continue;
+      ASSERT_EQ(layout[j].kind, Kind::number) << layout[j].name << ": " << cells[0] << " and " << cells[1];
+      ASSERT_NEAR(std::get<Reals>(found[j])[row], std::get<Reals>(expected[j])[row], error)
+          << layout[j].name << ", row " << row;
+    }
+  }
+}
 
 TEST_P(StepContract, GivesTheSameAfterSavingAndLoading) {
   const Chain chain = fit(kRows, 1);
-  const StepType& type = step_type(GetParam().name);
-  const Json json = parse_json(pretty_json(saved(*chain.steps()[0].step)));
-  JsonReader entry(json);
+  const Json json = parse_json(pretty_json(chain.steps()[0].save()));
   Chain loaded(sample_.layout);
-  loaded.append({GetParam(), type.load(type.checked(GetParam().options), entry)});
-  entry.finish();
-  EXPECT_EQ(saved(*loaded.steps()[0].step), json);
+  loaded.append(FittedStep::load(json));
+  EXPECT_EQ(loaded.steps()[0].save(), json);
   EXPECT_EQ(rows_of(loaded, sample_.new_rows()), rows_of(chain, sample_.new_rows()));
 }
 
@@ -135,7 +115,7 @@ TEST_P(StepContract, GivesOneRowWhatItGivesItInABatch) {
   const Chain chain = fit(kRows, 1);
   const std::vector<std::string> whole = rows_of(chain, sample_.new_rows());
   ASSERT_EQ(whole.size(), kRows);
-  for (std::size_t row = 0; row < kRows && !chain.reads_neighbours(); row += 7)
+  for (std::size_t row = 0; row < kRows && !chain.has_window(); row += 7)
     ASSERT_EQ(rows_of(chain, slice(sample_.new_rows(), row, 1))[0], whole[row]);
 }
 
@@ -173,10 +153,10 @@ TEST_P(StepContract, LearnsTheSameToRoundingFromAnyBatches) {
   for (const std::size_t batch_rows : {1U, 111U}) expect_same_to_rounding(learned(batch_rows, 1), learned(kRows, 1));
 }
 
-// Between steps that may ride along with it, or it with them.
+// Between steps whose learners may share its passes.
 TEST_P(StepContract, LearnsTheSameHeldStreamedAndOnOtherMachines) {
-  const PlanStep& step = GetParam();
-  const Plan plan{{.target = "y"}, {{"leaks"}, step, {"encode", {{"method", "target"}}}, {"scale"}}};
+  const Plan plan{{.target = "y", .task = GetParam().has_classes ? "classification" : "regression"},
+                  {{"leaks"}, step(), {"encode", {{"method", "target"}}}, {"scale"}}};
   std::vector<std::string> names = names_of(sample_.layout);
   names.emplace_back("y");
   Batch table = sample_.new_rows();
@@ -187,7 +167,7 @@ TEST_P(StepContract, LearnsTheSameHeldStreamedAndOnOtherMachines) {
   };
   const Json held = recipe_within(kAnyMemory);
   const std::size_t no_room = 3 * kLeastMemory / 4;
-  if (step.options.contains("time")) {
+  if (step().options.contains("time")) {
     EXPECT_THAT([&] { recipe_within(no_room); },
                 testing::ThrowsMessage<Error>(testing::HasSubstr("not sorted by time")));
     return;
@@ -206,14 +186,15 @@ TEST_P(StepContract, LearnsTheSameHeldStreamedAndOnOtherMachines) {
     expect_same_to_rounding(parse_json(fit_remotely({.names = names, .run_pass = run}, plan, Job(1)).recipe.to_json()),
                             held);
   } catch (const Error& error) {
-    EXPECT_THAT(error.what(), testing::HasSubstr(fmt::format("the step \"{}\" by {} needs an order", step.name,
-                                                             std::get<std::string>(step.options.at("method")))));
+    EXPECT_TRUE(step().traits().needs_order);
+    EXPECT_THAT(error.what(), testing::HasSubstr(fmt::format("the step \"{}\" by {} needs an order", step().name,
+                                                             std::get<std::string>(step().options.at("method")))));
   }
 }
 
 TEST_P(StepContract, LearnsTheSameWhenItsStatesTravelAsBytes) {
-  const StepType& type = step_type(GetParam().name);
-  const tamis::Setup setup{type.checked(GetParam().options), sample_.layout, sample_.training, Job(1)};
+  const StepType& type = step_type(step().name);
+  const tamis::Setup setup{type.checked(step().options), sample_.layout, sample_.training, Job(1)};
   const auto sent = [&](Learner& learner) {
     Archive out;
     learner.serialise(out);
@@ -224,20 +205,135 @@ TEST_P(StepContract, LearnsTheSameWhenItsStatesTravelAsBytes) {
   };
   std::unique_ptr<Learner> learner = type.learn(setup);
   Findings findings;
-  std::unique_ptr<Step> step;
-  while (!step) {
+  std::unique_ptr<Step> fitted;
+  while (!fitted) {
     const std::array workers = {sent(*learner), sent(*learner)};
     for (std::size_t half = 0; half < 2; ++half)
       workers[half]->update(slice(sample_.rows, half * kRows / 2, kRows / 2));
     learner = sent(*workers[0]);
     learner->merge(*sent(*workers[1]));
-    step = learner->finish(findings);
+    fitted = learner->finish(findings);
   }
-  EXPECT_EQ(saved(*step), learned(kRows / 2, 1));
+  EXPECT_EQ(saved(*fitted), learned(kRows / 2, 1));
 }
 
-INSTANTIATE_TEST_SUITE_P(Steps, StepContract, testing::ValuesIn(every_method()),
-                         [](const auto& test) { return fmt::format("{}_{}", test.param.name, test.index); });
+TEST_P(StepContract, SavesEveryOptionThatItsMethodTakes) {
+  const Json options = fit(kRows, 1).steps()[0].save()["options"];
+  const StepType& type = step_type(step().name);
+  for (const Option& option : type.options)
+    EXPECT_EQ(options.contains(option.name), takes_option(type.options, option, step().options)) << option.name;
+}
+
+// It is fitted on half the rows, so that the others have new levels and lie beyond its limits.
+TEST_P(StepContract, LowersToExpressionsThatGiveWhatItGives) {
+  Sample half = sample_;
+  half.rows = slice(half.rows, 0, kRows / 2);
+  half.training = recount(half.training, half.rows);
+  const Chain chain = fit(half);
+  if (chain.has_window()) {
+    EXPECT_THAT(error_of([&] { chain.lower(); }), testing::HasSubstr(in_quotes(step().name)));
+    return;
+  }
+  Batch applied = sample_.new_rows();
+  chain.apply(applied);
+  const std::vector<Expr> lowered = chain.lower();
+  expect_close(Evaluator(lowered)(sample_.rows.columns, kRows), applied.columns, chain.output(), 1e-13);
+  for (std::size_t j = 0; j < lowered.size(); ++j) EXPECT_EQ(lowered[j]->type, expr_type_of(chain.output()[j].kind));
+}
+
+// The inverse of a projection cannot restore what that lost, but it gives rows that project to the same.
+TEST_P(StepContract, InvertsToRowsThatItTakesBackToTheSame) {
+  const Chain chain = fit(kRows, 1);
+  Batch applied = sample_.new_rows();
+  chain.apply(applied);
+  Batch again = applied;
+  if (const std::string error = error_of([&] { chain.invert(again); }); !error.empty()) {
+    EXPECT_EQ(error, fmt::format("the step \"{}\": it has no inverse", step().name));
+    return;
+  }
+  ASSERT_EQ(again.columns.size(), sample_.layout.size());
+  chain.apply(again);
+  expect_close(again.columns, applied.columns, chain.output(), 1e-9);
+}
+
+TEST_P(StepContract, GivesTheSameWhenItIsPruned) {
+  const Chain fitted = fit(kRows, 1);
+  const Layout& outputs = fitted.output();
+  Random random(5);
+  for (const std::size_t share : {1U, 3U, 3U, 8U, 8U, 1000U}) {
+    // Of the outputs, the last and about one in `share` stay.
+    Json dropped = Json::array();
+    for (std::size_t j = 0; j + 1 < outputs.size(); ++j) {
+      if (random.below(share) > 0) dropped.push_back({{"name", outputs[j].name}});
+    }
+    Chain whole(sample_.layout);
+    whole.append(FittedStep::load(fitted.steps()[0].save()));
+    whole.append(FittedStep::load({{"step", "leaks"}, {"options", Json::object()}, {"columns", dropped}}));
+    Chain pruned(sample_.layout);
+    for (const FittedStep& each : whole.steps()) pruned.append(FittedStep::load(each.save()));
+    pruned.prune();
+    Batch needed = sample_.new_rows();
+    keep_columns(needed, sample_.layout, pruned.input());
+    ASSERT_EQ(names_of(pruned.output()), names_of(whole.output()));
+    ASSERT_EQ(rows_of(pruned, needed), rows_of(whole, sample_.new_rows()));
+
+    // It needs the sources of what stays, and else only the step's key columns.
+    NameSet sources;
+    for (const Slot& slot : pruned.output()) sources.merge(slot.all_sources());
+    for (const Slot& slot : pruned.input()) {
+      const auto is_named = [&](const auto& option) { return option.second == Value(slot.name); };
+      EXPECT_TRUE(sources.erase(slot.name) > 0 || std::ranges::any_of(step().options, is_named)) << slot.name;
+    }
+    EXPECT_THAT(sources, testing::IsEmpty());
+  }
+}
+
+TEST_P(StepContract, TakesASparseColumnAsItTakesADenseOne) {
+  const auto rows =
+      Buffer<std::uint32_t>::generate(kRows / 3, [](std::size_t i) { return static_cast<std::uint32_t>(3 * i + 1); });
+  Sample sparse = sample_;
+  sparse.rows.columns[1] = SparseReals{kRows, rows, std::get<Reals>(take(sample_.rows.columns[0], rows))};
+  Sample dense = sparse;
+  densify(dense.rows.columns);
+  const Chain chain = fit(sparse, 111);
+  EXPECT_EQ(chain.steps()[0].save(), fit(dense, 111).steps()[0].save());
+  EXPECT_EQ(rows_of(chain, sparse.new_rows()), rows_of(chain, dense.new_rows()));
+}
+
+TEST_P(StepContract, KeepsToItsTraits) {
+  const Traits traits = step().traits();
+  const Chain chain = fit(kRows, 1);
+  EXPECT_TRUE(traits.needs_order || !chain.has_window());
+  EXPECT_EQ(traits.drops_rows, chain.drops_rows());
+  if (traits.only_removes || traits.selects) {
+    Batch kept = sample_.new_rows();
+    keep_columns(kept, sample_.layout, chain.output());
+    EXPECT_EQ(rows_of(chain, sample_.new_rows()), rows_of(Chain(chain.output()), kept));
+  }
+  Sample unlabelled = sample_;
+  unlabelled.rows.target = {};
+  unlabelled.training = {.counts = {kRows}, .names = sample_.training.names};
+  EXPECT_EQ(error_of([&] { fit(unlabelled); }).empty(), traits.target < TargetUse::required);
+  EXPECT_EQ(error_of([&] { fit(Sample()); }).empty(), traits.target != TargetUse::requires_classes);
+  if (traits.target == TargetUse::none) {
+    EXPECT_EQ(fit(unlabelled).steps()[0].save(), chain.steps()[0].save());
+  }
+}
+
+TEST_P(StepContract, TreatsRowsAsTrainingRowsOnlyWhenItIsTold) {
+  const Chain chain = fit(kRows, 1);
+  EXPECT_EQ(rows_of(chain, sample_.rows), rows_of(chain, sample_.new_rows()));
+  std::array batches = {sample_.rows, sample_.rows};
+  chain.apply(batches[0], RowMode::training);
+  chain.copy().apply(batches[1], RowMode::training);
+  EXPECT_EQ(rows_of(Chain(), batches[0]), rows_of(Chain(), batches[1]));
+  if (step().traits().target == TargetUse::none) {
+    EXPECT_EQ(rows_of(Chain(), batches[0]), rows_of(chain, sample_.new_rows()));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Steps, StepContract, testing::ValuesIn(every_case()),
+                         [](const auto& test) { return fmt::format("{}_{}", test.param.step.name, test.index); });
 
 }  // namespace
 }  // namespace tamis

@@ -186,3 +186,21 @@ def test_the_cpp_example_gives_what_python_gives(prepared):
 @pytest.mark.parametrize("line", ["é = 1", "target = 。", "[!]"])
 def test_a_line_that_is_not_toml_is_named(shell, houses_csv, line):
     assert "line 2" in shell.refusal("prep", houses_csv, "--plan", shell.save(f"seed = 1\n{line}\n", "plan.toml"))
+
+
+def test_python_and_the_help_have_the_declared_settings(shell):
+    declared = tamis._core.forms_of_settings()
+    assert set(tamis.Recipe().get_params()) - {"plan", "threads"} <= set(declared)
+    flags = " ".join((shell.run("prep", "--help") + shell.run("select", "--help")).split())
+    spelt = {"passthrough": "pass", "types": "type"}
+    assert all(f"--{spelt.get(name, name).replace('_', '-')} " in flags for name in declared)
+    (scale,) = shell.json("steps", "scale")
+    assert ", ".join(scale["options"][0]["choices"][1:]) in flags
+
+
+def test_python_words_hints_as_arguments_and_leaves_the_users_text_alone():
+    frame = pd.DataFrame({"--drop x": ["1,234", "2,345"] * 5, "n": range(10)})
+    with pytest.raises(ValueError, match=r'^in column "--drop x", .* Give decimal="\." or decimal=","$'):
+        tamis.Recipe().fit(frame)
+    with pytest.raises(ValueError, match=r"leave out count=$"):
+        tamis.Recipe([tamis.StandardScaler()], count=2).fit(frame)

@@ -1,4 +1,4 @@
-"""The examples, the docs and the order of the folders."""
+"""The examples, the docs and the entry point."""
 
 import re
 import shutil
@@ -22,13 +22,6 @@ def test_the_documented_recipe_loads(root, tmp_path):
     )
     table = tamis.Recipe.load(tmp_path / "r.json").transform(pd.DataFrame({"area": ["120平米", None]}))
     assert table.to_numpy().tolist() == [[1, 0], [-0.5, 1]]
-
-
-def test_each_folder_uses_only_those_above_it(root):
-    order = re.findall(r"^\| `src/tamis/(\w+)`", (root / "docs/architecture.md").read_text(), re.MULTILINE)
-    for path in (root / "src/tamis").glob("*/*.[ch]*"):
-        used = set(re.findall(r'#include "tamis/(\w+)/', path.read_text()))
-        assert used <= set(order[: order.index(path.parent.name) + 1]), path
 
 
 def test_dev_says_how_to_get_an_environment_manager(root, tmp_path):

@@ -1,7 +1,12 @@
-"""Recipes and plans of every released format version must open, whole, for ever. Never rewrite tests/formats."""
+"""Recipes and plans of every released format version must open, whole, for ever. Never rewrite tests/formats.
 
+Its tables are made up. From format 2, tools/freeze.py adds a file there for each method of a step, fitted on steps.csv.
+"""
+
+import io
 import json
-import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -9,7 +14,7 @@ import pytest
 
 import tamis
 
-VERSIONS = sorted((Path(__file__).parents[1] / "formats").iterdir())
+FORMATS = Path(__file__).parents[1] / "formats"
 
 
 def holds(migrated, saved):
@@ -21,8 +26,8 @@ def holds(migrated, saved):
     return migrated == saved
 
 
-@pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
-def test_the_recipe_and_the_plan_give_what_they_gave(shell, folder):
+def test_the_recipe_and_the_plan_of_format_1_give_what_they_gave(shell):
+    folder = FORMATS / "1"
     shell.run("prep", folder / "rows.csv", "--plan", folder / "plan.toml")
     for recipe in (folder / "recipe.json", "prepared/recipe.json"):
         shell.run("apply", recipe, folder / "rows.csv", "-o", "out.csv")
@@ -50,7 +55,35 @@ def test_a_recipe_that_learned_quoted_formulas_still_knows_them(shell):
     assert shell.table("quoted.csv").to_numpy().tolist() == shell.table("plain.csv").to_numpy().tolist()
 
 
-def test_the_newest_uses_every_step(shell):
-    every = {step["name"] for step in shell.json("steps")}
-    assert set(re.findall(r'^name = "(\w+)"', (VERSIONS[-1] / "plan.toml").read_text(), re.MULTILINE)) == every
-    assert {step["step"] for step in json.loads((VERSIONS[-1] / "recipe.json").read_text())["steps"]} == every
+def test_format_1_gets_the_defaults_of_its_own_release(tmp_path):
+    saved = json.loads((FORMATS / "1/recipe.json").read_text())
+    tamis.Recipe.load(FORMATS / "1/recipe.json").save(tmp_path / "again.json")
+    before, after = (
+        {step["step"]: step["options"] for step in recipe["steps"]}
+        for recipe in (saved, json.loads((tmp_path / "again.json").read_text()))
+    )
+    assert "stem" not in before["text"]
+    assert after["text"].items() >= {"method": "tfidf", "stem": True, "pairs": True}.items()
+    assert after["encode"]["gap_words"] == "all"
+
+
+@pytest.mark.parametrize(
+    "path", sorted(FORMATS.glob("[2-9]/*.json")), ids=lambda path: f"{path.parent.name}/{path.stem}"
+)
+def test_a_frozen_step_gives_what_it_gave(shell, path):
+    frozen = json.loads(path.read_text())
+    result = shell.run(
+        "apply", shell.save(json.dumps(frozen["recipe"]), "old.json"), FORMATS / "new_steps.csv", "-o", "-"
+    )
+    pd.testing.assert_frame_equal(*(pd.read_csv(io.StringIO(text)) for text in (result, frozen["result"])), atol=1e-9)
+    tamis.Recipe.load(shell.folder / "old.json").save(shell.folder / "again.json")
+    again = json.loads((shell.folder / "again.json").read_text())
+    assert holds(again, frozen["recipe"] | {"format_version": again["format_version"]})
+    shell.run("prep", FORMATS / "steps.csv", "--plan", shell.save(frozen["plan"], "plan.toml"))
+
+
+def test_every_method_is_frozen(root, tmp_path):
+    subprocess.run([sys.executable, root / "tools/freeze.py", tmp_path], check=True)
+    names = [path.relative_to(tmp_path) for path in tmp_path.glob("*/*")]
+    assert len(names) > 40
+    assert [name for name in names if not (FORMATS / name).exists()] == [], "run ./dev format"

@@ -167,3 +167,18 @@ def test_a_search_gives_the_best_first_and_leaves_out_the_group(shell, houses_cs
     assert found["selected"][0] == "area"
     assert "district" not in found["selected"]
     assert "area" in shell.json("select", houses_csv, "-m", "correlation")["selected"]
+
+
+@pytest.mark.parametrize("method", ["mi", "lasso", "mdi-oob"])
+def test_the_selectors_see_the_table_that_rank_sees(shell, method):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": rng.normal(size=400), "new": rng.random(400) < 0.5})
+    frame["day"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 9000, 400), "h")
+    frame["shop"] = [f"s{n}" for n in rng.geometric(0.06, 400)]
+    y = frame["x"] + frame["day"].dt.weekday + rng.normal(size=400)
+    frame.assign(y=y).to_parquet(shell.folder / "in.parquet")
+    ranked = {row["column"]: row["score"] for row in shell.json("rank", "in.parquet", "-t", "y", "-m", method)}
+    scores = tamis.RankingSelector(method).fit(frame, y).scores_
+    # Only their folds differ, since rank keeps the copies of a row together.
+    assert_allclose(scores, [ranked[name] for name in frame], atol=0.05 if method == "lasso" else 1e-12)
+    assert np.argmax(scores) == 2

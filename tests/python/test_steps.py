@@ -1,6 +1,7 @@
 """Each step as an estimator, against NumPy, pandas and scikit-learn."""
 
 import datetime
+import inspect
 import pickle
 
 import numpy as np
@@ -242,6 +243,7 @@ STEPS = [
         if isinstance(step := getattr(tamis, name), type)
         and issubclass(step, tamis._step.Step)
         and name not in ("LogScaler", "DateEncoder")
+        and all(each.default is not each.empty for each in inspect.signature(step).parameters.values())
     ),
     tamis.LogScaler(1000),
     tamis.KBinsDiscretizer(strategy="tree"),

@@ -4,11 +4,11 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "tamis/report/terminal/screen.h"
 #include "tamis/stats/entropy.h"
 #include "tamis/stats/moments.h"
 #include "tamis/stats/sorting.h"
 #include "tamis/table/levels.h"
+#include "tamis/text/display.h"
 
 namespace tamis {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tamis/base/json.h"
-#include "tamis/report/charts.h"
+#include "tamis/evaluate/charts.h"
 
 namespace tamis {
 

@@ -6,7 +6,6 @@
 #include "tamis/base/error.h"
 #include "tamis/base/json.h"
 #include "tamis/base/words.h"
-#include "tamis/report/terminal/summary.h"
 #include "tamis/stats/entropy.h"
 #include "tamis/stats/information.h"
 
@@ -60,19 +59,6 @@ EntropyReport measure_entropies(const Table& table, std::uint64_t seed, const Jo
   add("continuous_mutual_information", fmt::format("I({}; {}), by neighbours", x, y),
       mutual_information(std::span(variables).first(1), variables[1], {.seed = seed}, job)[0]);
   return report;
-}
-
-std::string entropy_summary(const EntropyReport& report, std::size_t width) {
-  Page page(width);
-  page.section("Entropy");
-  page.paragraph(fmt::format("in bits, over {} without a gap", counted(report.rows, "row")));
-  add_findings(page, report.findings);
-  TextRows rows;
-  for (const Measure& measure : report.measures)
-    rows.push_back({fitted(measure.label, 70), fmt::format("{:.6f}", measure.value)});
-  page.lines(line_up(rows, "lr"));
-  page.paragraph(report.note);
-  return page.text();
 }
 
 std::string entropy_json(const EntropyReport& report) {

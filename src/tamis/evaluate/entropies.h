@@ -25,7 +25,6 @@ struct EntropyReport {
 // The table has one column or two.
 EntropyReport measure_entropies(const Table& table, std::uint64_t seed, const Job& job);
 
-std::string entropy_summary(const EntropyReport& report, std::size_t width);
 std::string entropy_json(const EntropyReport& report);
 
 }  // namespace tamis

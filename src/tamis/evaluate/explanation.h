@@ -1,35 +1,36 @@
-// SHAP values for each row and source column of a table.
+// SHAP values for each row and feature of a dataset.
 #pragma once
 
 #include <map>
 #include <mutex>
 
+#include "tamis/models/dataset.h"
 #include "tamis/models/forest.h"
-#include "tamis/models/grouped.h"
 #include "tamis/table/source.h"
 
 namespace tamis {
 
-// Its columns are the sources, `base_value` and `prediction`, which is the sum of the others. With several outputs it
+// Its columns are the features, `base_value` and `prediction`, which is the sum of the others. With several outputs it
 // has them for each, with its name as a suffix; of two classes, only for the second. The forest must outlive it.
 class ExplainedSource final : public Source {
  public:
-  ExplainedSource(const Forest& forest, GroupedMatrix x, std::span<const std::string> sources,
-                  std::span<const std::string> outputs, Job job);
+  ExplainedSource(const Forest& forest, ModelDataset data, std::span<const std::string> outputs, Job job);
 
   const std::vector<std::string>& names() const override { return names_; }
   void rewind() override { fetched_ = 0; }
   Piece next() override;
-  double share_fetched() const override { return static_cast<double>(fetched_) / static_cast<double>(x_.matrix.rows); }
+  double share_fetched() const override {
+    return static_cast<double>(fetched_) / static_cast<double>(data_.x.matrix.rows);
+  }
 
-  // After a pass: the mean size of each source's values.
+  // After a pass: the mean size of each feature's values.
   std::vector<double> mean_sizes() const;
 
  private:
   Batch explain(std::size_t first, std::size_t count);
 
   const Forest* forest_;
-  GroupedMatrix x_;
+  ModelDataset data_;
   Job job_;
   std::size_t first_output_;
   std::vector<double> expected_;

@@ -4,15 +4,19 @@
 #include <unordered_map>
 
 #include "tamis/base/error.h"
+#include "tamis/evaluate/charts.h"
 #include "tamis/evaluate/distribution.h"
 #include "tamis/evaluate/paths.h"
+#include "tamis/evaluate/prepared_state.h"
+#include "tamis/evaluate/ranks.h"
+#include "tamis/evaluate/tree_rules.h"
+#include "tamis/fit/fit_steps.h"
+#include "tamis/models/presets.h"
 #include "tamis/models/validation/sample.h"
-#include "tamis/report/charts.h"
-#include "tamis/report/terminal/ranking.h"
-#include "tamis/report/terminal/tree_text.h"
 #include "tamis/stats/entropy.h"
 #include "tamis/stats/moments.h"
 #include "tamis/stats/pearson.h"
+#include "tamis/text/display.h"
 
 namespace tamis {
 namespace {
@@ -25,17 +29,17 @@ constexpr std::size_t kShapRows = 400;
 constexpr std::size_t kShapColumns = 12;
 
 // The ranking, and for each column the entropies of it and the target, with numbers in up to ten bins.
-Json information(const Study& study, const Ranking& ranking) {
+Json information(const TableDataset& data, const Ranking& ranking) {
   const auto codes = [](std::span<const double> values, bool is_discrete) {
     return is_discrete ? codes_of(Reals(values, nullptr)) : quantile_bins(values, 10);
   };
-  const Codes target = codes(study.labels, !study.target.classes.empty());
-  const auto members = study.x.columns_by_group();
-  Json json = ranking_json(study.sources, ranking);
+  const Codes target = codes(data.labels, !data.target.classes.empty());
+  const auto members = data.x.columns_by_group();
+  Json json = ranking_json(data.features, ranking);
   for (std::size_t place = 0; const std::size_t group : best_first(ranking.scores)) {
     Entropies best;
     for (const std::size_t j : members[group]) {
-      const Entropies own = entropies_of(codes(study.x.matrix.column(j), study.x.is_category(j)), target);
+      const Entropies own = entropies_of(codes(data.x.matrix.column(j), data.x.is_category(j)), target);
       if (own.mutual() >= best.mutual()) best = own;
     }
     const auto bits = [](double nats) { return brief(nats / std::numbers::ln2); };
@@ -45,23 +49,18 @@ Json information(const Study& study, const Ranking& ranking) {
   return json;
 }
 
-Json shallow_tree(const Study& study, const Job& job) {
-  const ForestOptions options{.tree = {.max_depth = 3,
-                                       .min_samples_leaf = std::max<std::size_t>(1, study.x.matrix.rows / 100),
-                                       .is_alone = true},
-                              .trees = 1,
-                              .bootstrap = false,
-                              .categories = study.x.categories};
-  const Tree tree = train_forest(study.x.matrix, study.classes_or_numbers(), options, job).trees[0];
-  return parse_json(tree_json({&tree, study.columns, study.target.classes, true}));
+Json shallow_tree(const TableDataset& data, const Job& job) {
+  const ForestOptions options = forest_options(ForestPreset::shallow_tree, {data.x, data.classes_or_numbers()});
+  const Tree tree = train_forest(data.x.matrix, data.classes_or_numbers(), options, job).trees[0];
+  return parse_json(tree_json({&tree, data.columns, data.target.classes, true}));
 }
 
 // Of two classes the second is explained, and of more the one that the columns move most.
-Json shap(const Study& study, const RankingProblem& problem, Ranking& ranking) {
-  std::vector<std::uint32_t> rows = Random(problem.seed).permutation(study.x.matrix.rows);
+Json shap(const TableDataset& data, const RankingProblem& problem, Ranking& ranking) {
+  std::vector<std::uint32_t> rows = Random(problem.seed).permutation(data.x.matrix.rows);
   rows.resize(std::min(rows.size(), kShapRows));
-  const Dense cells = take_rows(study.x.matrix, rows);
-  GroupedMatrix x = study.x;
+  const Dense cells = take_rows(data.x.matrix, rows);
+  GroupedMatrix x = data.x;
   x.matrix = cells.view();
   const Dense values = grouped_shap(*problem.forest, x, problem.job);
   Dense sizes(x.groups, problem.forest->outputs());
@@ -74,15 +73,15 @@ Json shap(const Study& study, const RankingProblem& problem, Ranking& ranking) {
   }
   const std::size_t output = totals.size() == 2 ? 1 : best_first(totals)[0];
   const std::vector<std::size_t> order = best_first(sizes.column(output));
-  Json json{{"class", study.target.classes.empty() ? Json() : Json(study.target.classes[output])}};
+  Json json{{"class", data.target.classes.empty() ? Json() : Json(data.target.classes[output])}};
   for (const std::size_t group : std::span(order).first(std::min(order.size(), kShapColumns))) {
     const std::size_t j = x.columns_by_group()[group][0];
-    Json& column = json["columns"].emplace_back(Json{{"column", study.sources[group]}});
-    if (study.columns[j].counts_days) column["days"] = true;
+    Json& column = json["columns"].emplace_back(Json{{"column", data.features[group]}});
+    if (data.columns[j].counts_days) column["days"] = true;
     for (std::size_t row = 0; row < rows.size(); ++row) {
       const double cell = cells(row, j);
       column["values"].push_back(x.is_category(j) && !std::isnan(cell)
-                                     ? Json(fitted(study.columns[j].levels[static_cast<std::size_t>(cell)], 40))
+                                     ? Json(fitted(data.columns[j].levels[static_cast<std::size_t>(cell)], 40))
                                      : Json(cell));
       column["effects"].push_back(brief(values(row, output * x.groups + group)));
     }
@@ -91,11 +90,11 @@ Json shap(const Study& study, const RankingProblem& problem, Ranking& ranking) {
 }
 
 // Each column's ranks, and the mean of Spearman's correlation between each method and the others.
-Json agreement(const Study& study, std::span<const NamedRanking> rankings, const Job& job) {
-  Matrix scores{.rows = study.sources.size()};
+Json agreement(const TableDataset& data, std::span<const NamedRanking> rankings, const Job& job) {
+  Matrix scores{.rows = data.features.size()};
   for (const NamedRanking& each : rankings) scores.columns.push_back(each.ranking.scores.data());
   const Dense r = spearman(scores, scores, job).values;
-  Json json{{"columns", ranks_json(study.sources, rankings)}};
+  Json json{{"columns", ranks_json(data.features, rankings)}};
   for (std::size_t m = 0; m < rankings.size(); ++m) {
     std::vector<double> others(r.column(m).begin(), r.column(m).end());
     others[m] = kGap;
@@ -105,39 +104,40 @@ Json agreement(const Study& study, std::span<const NamedRanking> rankings, const
   return json;
 }
 
-void add_top_charts(Json& charts, const Study& study, std::uint64_t seed, const Job& job) {
-  RankingProblem problem{&study.x, study.classes_or_numbers(), seed, job, study.keys};
+void add_top_charts(Json& charts, const TableDataset& data, std::uint64_t seed, const Job& job) {
+  RankingProblem problem{&data.x, data.classes_or_numbers(), seed, job, data.keys};
   problem.forest = reference_forest(problem);
   std::vector<NamedRanking> rankings = {{"pearson"}, {"mi"}, {"mdi"}, {"permutation"}, {"shap"}, {"lasso"}};
   std::array<Json, 3> parts;
   job.for_each(rankings.size() + 1, [&](std::size_t m) {
     if (m < 4) rankings[m].ranking = rank_groups(ranking_method(rankings[m].method), problem);
-    if (m == 4) parts[0] = shap(study, problem, rankings[m].ranking);
-    if (m == 5) parts[1] = lasso_path_json(study, rankings[m].ranking, job);
-    if (m == 6) parts[2] = shallow_tree(study, job);
+    if (m == 4) parts[0] = shap(data, problem, rankings[m].ranking);
+    if (m == 5) parts[1] = lasso_path_json(data, rankings[m].ranking, job);
+    if (m == 6) parts[2] = shallow_tree(data, job);
   });
-  charts.update({{"information", information(study, rankings[1].ranking)},
+  charts.update({{"information", information(data, rankings[1].ranking)},
                  {"tree", std::move(parts[2])},
-                 {"gini", ranking_json(study.sources, rankings[2].ranking)},
-                 {"permutation", ranking_json(study.sources, rankings[3].ranking)},
+                 {"gini", ranking_json(data.features, rankings[2].ranking)},
+                 {"permutation", ranking_json(data.features, rankings[3].ranking)},
                  {"shap", std::move(parts[0])},
                  {"lasso", std::move(parts[1])},
-                 {"agreement", agreement(study, rankings, job)}});
+                 {"agreement", agreement(data, rankings, job)}});
 }
 
 // The Lasso's chart takes the most: up to a hundred columns for a category, and a factor of them for each class shown.
 double lasso_row_bytes(const Prepared& prepared) {
-  const auto categories =
-      static_cast<std::size_t>(std::ranges::count(prepared.builder.schema.fields, Kind::category, &Field::kind));
-  const std::size_t paths = prepared.training.classes > 2 ? std::min<std::size_t>(prepared.training.classes, 10) : 1;
+  const auto categories = static_cast<std::size_t>(
+      std::ranges::count(prepared.state->fit.builder.schema.fields, Kind::category, &Field::kind));
+  const std::size_t paths =
+      prepared.state->fit.training.classes > 2 ? std::min<std::size_t>(prepared.state->fit.training.classes, 10) : 1;
   return static_cast<double>(100 * std::min(categories, kMostColumns) * (2 + paths) * sizeof(double));
 }
 
 }  // namespace
 
 Json model_charts(const Prepared& prepared, std::vector<std::string>& ranked, std::size_t kept, const Job& job) {
-  const Training& training = prepared.training;
-  const Batch& sample = prepared.report_sample.training_sample;
+  const Training& training = prepared.state->fit.training;
+  const Batch& sample = prepared.state->report_sample.training_sample;
   const std::size_t size = rows_within(training.sample_memory, lasso_row_bytes(prepared),
                                        std::clamp(kMostCells / (ranked.size() + 1), kMostRows / 2, kMostRows));
   Batch rows =
@@ -156,9 +156,9 @@ Json model_charts(const Prepared& prepared, std::vector<std::string>& ranked, st
       std::ranges::stable_sort(part, {}, [&](const std::string& name) { return places[name]; });
     const std::span<const std::string> top = std::span(ranked).first(std::min(ranked.size(), kMostColumns));
     charts["models"] = {{"rows", rows.rows}, {"columns", top.size()}, {"of", ranked.size()}, {"pooled", Json::array()}};
-    const Study study = study_rows(rows, prepared.builder.layout(), top, target, job);
-    for (const Finding& finding : study.findings) charts["models"]["pooled"].push_back(finding.column);
-    add_top_charts(charts, study, training.seed, job);
+    const TableDataset data = table_dataset(rows, prepared.state->fit.builder.layout(), top, target, job);
+    for (const Finding& finding : data.findings) charts["models"]["pooled"].push_back(finding.column);
+    add_top_charts(charts, data, training.seed, job);
   } catch (const Error& error) {
     if (error.fault() != Fault::data) throw;
     charts["failure"] = error.what();  // The table and the recipe are sound without these charts.

@@ -5,9 +5,11 @@
 #include <numeric>
 
 #include "tamis/evaluate/distribution.h"
-#include "tamis/evaluate/splits.h"
+#include "tamis/evaluate/prepared_state.h"
+#include "tamis/fit/splits.h"
 #include "tamis/models/linear/lasso.h"
 #include "tamis/models/linear/linear_form.h"
+#include "tamis/models/presets.h"
 #include "tamis/models/validation/metrics.h"
 
 namespace tamis {
@@ -16,30 +18,27 @@ namespace {
 constexpr std::size_t kPenalties = 31;  // Over two powers of ten.
 constexpr auto kSizes = std::to_array<std::size_t>({1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 13, 16, 20, 25, 30});
 
-double held_out_score(const Study& study, std::size_t training_rows, std::span<const std::size_t> groups,
+double held_out_score(const TableDataset& data, std::size_t training_rows, std::span<const std::size_t> groups,
                       std::uint64_t seed, const Job& job) {
-  Matrix x{.rows = study.x.matrix.rows};
-  ForestOptions options{.trees = 24, .draws = std::min<std::size_t>(training_rows, 2000), .seed = seed};
-  for (std::size_t j = 0; j < study.x.group_of.size(); ++j) {
-    if (std::ranges::count(groups, study.x.group_of[j]) == 0) continue;
-    if (study.x.is_category(j)) options.categories.push_back(x.width());
-    x.columns.push_back(study.x.matrix.columns[j]);
+  std::vector<std::size_t> columns;
+  for (std::size_t j = 0; j < data.x.group_of.size(); ++j) {
+    if (std::ranges::count(groups, data.x.group_of[j]) > 0) columns.push_back(j);
   }
-  options.tree = {.min_samples_leaf = std::clamp<std::size_t>(training_rows / 100, 1, 5),
-                  .max_features = (x.width() + 2) / 2};
-  const std::size_t classes = study.target.classes.size();
-  const std::span<const double> labels = study.labels;
-  const Forest forest = train_forest(x.slice(0, training_rows), {labels.first(training_rows), classes}, options, job);
-  const Dense predicted = predict(forest, x.slice(training_rows, x.rows - training_rows), job);
+  const std::size_t classes = data.target.classes.size();
+  const std::span<const double> labels = data.labels;
+  TrainingSet training{data.x.with_columns(columns), {labels.first(training_rows), classes}, seed};
+  const Matrix x = std::exchange(training.x.matrix, training.x.matrix.slice(0, training_rows));
+  const Dense predicted = forest_trainer(ForestPreset::growth_curve)(training, job)
+                              ->predict(x.slice(training_rows, x.rows - training_rows), job);
   const std::span<const double> truth = labels.subspan(training_rows);
   return classes > 0 ? area_under_curve({truth, classes}, predicted.view()) : r_squared(truth, predicted.column(0));
 }
 
 }  // namespace
 
-Json lasso_path_json(const Study& study, Ranking& ranking, const Job& job) {
-  const LinearForm form(study.x, Gaps::become_mean, job);
-  const Dense targets = linear_targets(study.classes_or_numbers());
+Json lasso_path_json(const TableDataset& data, Ranking& ranking, const Job& job) {
+  const LinearForm form(data.x, Gaps::become_mean, job);
+  const Dense targets = linear_targets(data.classes_or_numbers());
   std::vector<LassoPath> paths;
   double largest = 0;
   for (std::size_t k = 0; k < targets.width(); ++k)
@@ -64,26 +63,27 @@ Json lasso_path_json(const Study& study, Ranking& ranking, const Job& job) {
   }
   Json json{{"penalties", penalties}};
   for (const std::size_t group : best_first(ranking.scores))
-    json["columns"].push_back({{"column", study.sources[group]}, {"effects", effects.column(group)}});
+    json["columns"].push_back({{"column", data.features[group]}, {"effects", effects.column(group)}});
   return json;
 }
 
 Json growth_json(const Batch& rows, const Prepared& prepared, const Target& target, std::vector<std::string>& columns,
                  const Job& job) {
-  Training training = prepared.training;
+  Training training = prepared.state->fit.training;
   training.classes = target.classes.size();
-  const ScoredSplit split = splits_for_score(rows, prepared.builder.key_columns, training, true)[0];
+  const ScoredSplit split = splits_for_score(rows, prepared.state->fit.builder.key_columns, training, true)[0];
   std::vector<std::uint32_t> order = split.training;
   for (const std::vector<std::uint32_t>& part : split.held_out) order.insert(order.end(), part.begin(), part.end());
   const std::size_t count = split.training.size();
   if (std::min(count, order.size() - count) < 10) return {};
-  const Study study = study_rows(take(rows, order, job), prepared.builder.layout(), columns, target, job);
-  GroupedMatrix x = study.x;
+  const TableDataset data =
+      table_dataset(take(rows, order, job), prepared.state->fit.builder.layout(), columns, target, job);
+  GroupedMatrix x = data.x;
   x.matrix = x.matrix.slice(0, count);
-  const RankingProblem problem{&x, {std::span(study.labels).first(count), training.classes}, training.seed, job};
+  const RankingProblem problem{&x, {std::span(data.labels).first(count), training.classes}, training.seed, job};
   const std::vector<std::size_t> groups = best_first(rank_groups(ranking_method("mdi-oob"), problem).scores);
   columns.clear();
-  for (const std::size_t group : groups) columns.push_back(study.sources[group]);
+  for (const std::size_t group : groups) columns.push_back(data.features[group]);
 
   std::vector<std::size_t> sizes;
   for (const std::size_t size : kSizes) {
@@ -91,7 +91,7 @@ Json growth_json(const Batch& rows, const Prepared& prepared, const Target& targ
   }
   std::vector<double> scores(sizes.size());
   job.for_each(sizes.size(), [&](std::size_t i) {
-    scores[i] = brief(held_out_score(study, count, std::span(groups).first(sizes[i]), training.seed, job));
+    scores[i] = brief(held_out_score(data, count, std::span(groups).first(sizes[i]), training.seed, job));
   });
   return {{"metric", training.classes > 0 ? "auc" : "r2"},
           {"held_out_rows", order.size() - count},

@@ -6,13 +6,14 @@
 
 #include "tamis/base/json.h"
 #include "tamis/evaluate/table_dataset.h"
+#include "tamis/recipe/prepare.h"
 #include "tamis/select/rankings.h"
 
 namespace tamis {
 
 // Each source column's standardised effect as the Lasso's penalty falls. A lone coefficient keeps its sign. The ranking
 // is by the mean size along the path.
-Json lasso_path_json(const Study& study, Ranking& ranking, const Job& job);
+Json lasso_path_json(const TableDataset& data, Ranking& ranking, const Job& job);
 
 // A forest's score on a held-out quarter of `rows` as `columns` are added. Their order, in which they are left, comes
 // from the other rows alone. Null if the rows are too few.

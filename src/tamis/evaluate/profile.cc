@@ -5,11 +5,11 @@
 #include <nlohmann/json.hpp>
 
 #include "tamis/base/finding_json.h"
+#include "tamis/evaluate/charts.h"
 #include "tamis/evaluate/distribution.h"
-#include "tamis/fit/footprint.h"
 #include "tamis/infer/sentinels.h"
-#include "tamis/report/charts.h"
 #include "tamis/stats/level_tally.h"
+#include "tamis/steps/core/footprint.h"
 
 namespace tamis {
 namespace {

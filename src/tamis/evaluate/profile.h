@@ -10,7 +10,6 @@
 #include "tamis/evaluate/box_plot.h"
 #include "tamis/evaluate/report_sample.h"
 #include "tamis/infer/table.h"
-#include "tamis/report/terminal/screen.h"
 
 namespace tamis {
 
@@ -40,9 +39,5 @@ Profile make_profile(Source& source, const TypingOptions& options, bool keep_cod
 
 // The page needs its charts.
 std::string profile_json(const Profile& profile, bool with_charts, const Job& job);
-std::string profile_summary(const Profile& profile, std::size_t width);
-
-// How numbers and dates were spelt, where that was not the plain way: a line for each spelling, with its columns.
-void add_spellings(Page& page, const std::vector<Field>& fields);
 
 }  // namespace tamis

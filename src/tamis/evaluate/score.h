@@ -1,53 +1,19 @@
-// How well models do on held-out rows, with all the prepared columns and with the selected ones. The whole plan is
-// fitted again inside each split, so the rows that give a score had no part in choosing anything.
+// Finds a plan's score. recipe/score.h says what that is.
 #pragma once
 
-#include <array>
-#include <cstddef>
 #include <optional>
-#include <string>
-#include <vector>
 
-#include "tamis/fit/fit_steps.h"
+#include "tamis/fit/training_setup.h"
 #include "tamis/models/validation/sample.h"
+#include "tamis/recipe/score.h"
 
 namespace tamis {
 
-// One model on one set of columns: its score on each of three sets of held-out rows.
-struct Scores {
-  std::vector<double> parts;
+// Chooses the training rows that the score is found on.
+Sampler score_sampler(const FitState& state);
 
-  double mean() const;
-  double spread() const;  // Their standard deviation.
-};
-
-struct ModelScores {
-  std::string model;  // "forest" or "linear".
-  Scores all;
-  Scores selected;
-};
-
-enum class Verdict : std::uint8_t { no_difference, selection_gains, selection_loses, unclear };
-
-struct Score {
-  std::string metric;      // "r2" or "auc".
-  std::size_t rows = 0;    // Those used, which are a sample of a large table.
-  std::size_t splits = 0;  // Three; or one, whose held-out rows are scored in three parts.
-  bool by_time = false;
-  bool by_group = false;
-  std::array<ModelScores, 2> models;
-
-  // The better model for each set of columns.
-  const ModelScores& best_with_all() const;
-  const ModelScores& best_with_selected() const;
-  Verdict verdict() const;
-};
-
-// For rows that take `row_bytes` as they are read, and then go through `chain`.
-Sampler score_sampler(const Training& training, const Chain& chain, double row_bytes);
-
-// Empty if the rows are too few to give a score, or the plan cannot be fitted on a part of them, which is noted.
-std::optional<Score> score_plan(std::span<const PlanStep> plan, const Layout& layout, const Batch& sample,
-                                KeyColumns key_columns, const Training& training, Findings& findings, const Job& job);
+// `sample` has the layout of the state's builder. Empty if the rows are too few to give a score, or the plan cannot be
+// fitted on a part of them, which is noted.
+std::optional<Score> score_plan(FitState& state, const Batch& sample, const Job& job);
 
 }  // namespace tamis

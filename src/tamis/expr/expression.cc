@@ -95,6 +95,12 @@ Expr choice(std::span<const std::pair<Expr, Expr>> cases, Expr otherwise) {
 
 Expr indicator(Expr condition) { return choice(std::array{std::pair(std::move(condition), number(1))}, number(0)); }
 
+std::vector<Expr> one_hot(const Expr& x, std::size_t count) {
+  std::vector<Expr> columns(count);
+  for (std::size_t i = 0; i < count; ++i) columns[i] = indicator(equal(x, number(static_cast<double>(i))));
+  return columns;
+}
+
 Expr coalesce(Expr a, Expr b) {
   const ExprType type = choosable_type(a);
   return make_of(type, {Op::coalesce, type, {std::move(a), std::move(b)}});

@@ -95,6 +95,8 @@ Expr is_gap(Expr x);
 Expr choice(std::span<const std::pair<Expr, Expr>> cases, Expr otherwise);
 // 1 where the condition is true, and 0 where it is false or a gap.
 Expr indicator(Expr condition);
+// An indicator for each whole number below `count`.
+std::vector<Expr> one_hot(const Expr& x, std::size_t count);
 // The first that is not a gap.
 Expr coalesce(Expr a, Expr b);
 

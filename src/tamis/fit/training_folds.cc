@@ -1,6 +1,7 @@
 #include "tamis/fit/training_folds.h"
 
 #include "tamis/base/error.h"
+#include "tamis/infer/names.h"
 
 namespace tamis {
 
@@ -23,7 +24,7 @@ FoldRule::FoldRule(const TrainingRowBuilder& whole, std::span<const ColumnReadin
 
 std::string save_cross_fit(const Chain& chain, FoldRule rule) {
   Archive means;
-  for (const FittedStep& fitted : chain.steps()) fitted.step->serialise_for_training(means);
+  chain.serialise_for_training(means);
   if (means.bytes().empty()) return {};
   Archive head;
   std::string version = TAMIS_VERSION;
@@ -42,7 +43,7 @@ CrossFit::CrossFit(const Recipe& recipe, std::string_view saved, std::span<const
         "again",
         version);
   archive(rule_);
-  for (const FittedStep& fitted : recipe_->chain.steps()) fitted.step->serialise_for_training(archive);
+  recipe_->chain.serialise_for_training(archive);
   for (ColumnReading& reading : rule_.readings) reading.position = find_column(reading.field.name, names);
 }
 
@@ -52,7 +53,7 @@ void CrossFit::assign_folds(Batch& raw) const {
   std::vector<CellCounter> strays(rule_.readings.size());
   Batch typed = read_rows(raw, rule_.readings, OwnGaps(rule_.builder.schema.missing), strays);
   refine_rows(typed, rule_.builder.schema.fields, job);
-  const Batch labelled = rule_.builder.label(std::move(typed), job);
+  const Batch labelled = rule_.builder.with_labels(std::move(typed), job);
   std::tie(raw.keys, raw.blocks) = std::tie(labelled.keys, labelled.blocks);
 }
 

@@ -26,7 +26,7 @@ struct TrainingRowBuilder {
 
   Layout layout() const;
   // The features and then the target as it was read; with labels, keys and blocks. Rows without a target stay.
-  Batch label(Batch typed, const Job& job) const;
+  Batch with_labels(Batch typed, const Job& job) const;
   // Labelled rows as the first step takes them.
   Batch training_rows(Batch labelled, const Job& job) const;
 
@@ -36,24 +36,5 @@ struct TrainingRowBuilder {
 };
 
 bool is_in_key(const Field& field);
-
-TypingOptions typing_for(const Plan& plan);
-
-// What a plan needs to know of a table with these names. A name that the table lacks is an error.
-StatisticsRequest statistics_for(const Plan& plan, const std::vector<std::string>& names);
-
-struct Admission {
-  TrainingRowBuilder builder;
-  Training training;
-  Recipe recipe;                  // With an empty chain.
-  std::vector<std::size_t> gaps;  // For each of the recipe's fields.
-};
-
-// Refines the table's kinds and blanks its codes, as the plan asks, and adds to its findings. An automatic plan learns
-// of a time of day.
-Admission admit_table(Table& table, Plan& plan, const Job& job);
-
-// Fails, with the reasons, if no feature comes out of the chain.
-void check_something_is_left(const Chain& chain, const Findings& findings);
 
 }  // namespace tamis

@@ -8,6 +8,7 @@
 #include "tamis/base/words.h"
 #include "tamis/infer/durations.h"
 #include "tamis/infer/indicators.h"
+#include "tamis/infer/names.h"
 #include "tamis/infer/time_zone.h"
 #include "tamis/stats/kernels.h"
 
@@ -52,6 +53,14 @@ std::int64_t part_of(const Batch& rows) { return rows.rows > 0 && rows.parts ? r
 
 }  // namespace
 
+ApplyOptions spelt_as(const TypingOptions& typing) {
+  return {.decimal = typing.decimal,
+          .date_order = typing.date_order,
+          .missing = typing.missing,
+          .date_formats = typing.date_formats,
+          .first_year = typing.first_year};
+}
+
 void Tally::merge(const Tally& later) {
   rows += later.rows;
   spelling.merge(later.spelling);
@@ -61,6 +70,7 @@ void Tally::merge(const Tally& later) {
 
 Applier::Applier(const Recipe& recipe, std::span<const std::string> names, const ApplyOptions& options)
     : recipe_(&recipe),
+      mode_(options.mode),
       decimal_is_given_(options.decimal.has_value()),
       order_is_given_(options.date_order != DateOrder::unknown),
       own_gaps_(recipe.schema.missing),
@@ -158,7 +168,7 @@ Batch Applier::finish(Batch batch, Tally& tally, const WindowCarries* carries) c
   std::optional<Column> target;
   if (fields_.size() > chain.input().size()) target = std::move(batch.columns.back());
   batch.columns.resize(chain.input().size());
-  chain.apply(batch, std::span(tally.counts).subspan(fields_.size()), carries);
+  chain.apply(batch, mode_, std::span(tally.counts).subspan(fields_.size()), carries);
   if (target) batch.columns.push_back(std::move(*target));
   return batch;
 }
@@ -174,10 +184,10 @@ Findings Applier::describe(const Tally& tally) const {
 
 AppliedSource::AppliedSource(const Applier& applier, Source& source, const Job& job, std::size_t memory)
     : source_(&source), applier_(&applier) {
-  if (applier.chain().reads_neighbours() && !(source.is_read() && stitch(job, memory))) hold(job, memory);
+  if (applier.chain().has_window() && !(source.is_read() && find_carries(job, memory))) hold(job, memory);
 }
 
-bool AppliedSource::stitch(const Job& job, std::size_t memory) {
+bool AppliedSource::find_carries(const Job& job, std::size_t memory) {
   const Chain& chain = applier_->chain();
   MappedSource typed(*source_, {}, [&](const Batch& rows) {
     Tally unused;
@@ -186,7 +196,8 @@ bool AppliedSource::stitch(const Job& job, std::size_t memory) {
     return batch;
   });
   for (std::size_t i = 0; i < chain.steps().size(); ++i) {
-    if (chain.steps()[i].step->reads_neighbours() && !chain.stitch(i, typed, Rows::new_ones, carries_, memory, job))
+    if (chain.steps()[i].step->window() != nullptr &&
+        !chain.find_carry(i, typed, RowMode::new_rows, carries_, memory, job))
       return false;
   }
   return true;

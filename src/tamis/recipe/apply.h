@@ -26,7 +26,11 @@ struct ApplyOptions {
   std::string session_zone;
   std::vector<std::pair<std::string, std::string>> date_formats;
   std::optional<int> first_year;
+  RowMode mode = RowMode::new_rows;  // Training rows must have their keys.
 };
+
+// Those that are among the options for typing a table.
+ApplyOptions spelt_as(const TypingOptions& typing);
 
 // What was odd about some rows.
 struct Tally {
@@ -58,6 +62,7 @@ class Applier {
 
  private:
   const Recipe* recipe_;
+  RowMode mode_;
   bool decimal_is_given_;
   bool order_is_given_;
   OwnGaps own_gaps_;
@@ -82,7 +87,7 @@ class AppliedSource final : public Source {
   Findings findings() const override;
 
  private:
-  bool stitch(const Job& job, std::size_t memory);
+  bool find_carries(const Job& job, std::size_t memory);
   void hold(const Job& job, std::size_t memory);
   void add_tally(const Tally& tally, std::int64_t part);
 

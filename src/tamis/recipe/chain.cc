@@ -1,34 +1,41 @@
 #include "tamis/recipe/chain.h"
 
-#include <unordered_set>
-
+#include <algorithm>
+#include <nlohmann/json.hpp>
 #include <ranges>
+#include <unordered_set>
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/steps/core/step_type.h"
+#include "tamis/steps/core/window.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {
 namespace {
 
-void apply_step(const Step& step, Batch& batch, std::span<CellCounter> changes, const WindowCarries* carries) {
-  carries != nullptr&& step.reads_neighbours() ? step.apply_stitched(batch, changes, carries->at(&step))
-                                               : step.apply(batch, changes);
+bool is_window(const FittedStep& fitted) { return fitted.step->window() != nullptr; }
+
+const WindowCarry* carry_for(const Step& step, const WindowCarries* carries) {
+  return carries != nullptr && step.window() != nullptr ? carries->at(&step).get() : nullptr;
 }
 
-void apply_steps(std::span<const FittedStep> steps, Batch& batch, Rows rows, const WindowCarries* carries) {
+void filter_rows(const RowFilter& filter, Batch& batch) {
+  std::vector<std::uint8_t> dropped(batch.rows);
+  filter.mark_rows(batch, dropped);
+  std::vector<std::uint32_t> kept;
+  for (std::uint32_t row = 0; row < batch.rows; ++row) {
+    if (dropped[row] == 0) kept.push_back(row);
+  }
+  if (kept.size() < batch.rows) batch = take(batch, kept, Job(1));
+}
+
+void filter_and_apply(std::span<const FittedStep> steps, Batch& batch, RowMode mode, const WindowCarries* carries) {
   for (const FittedStep& fitted : steps) {
-    if (rows == Rows::training && !fitted.step->why_rows_go().empty()) {
-      std::vector<std::uint8_t> dropped(batch.rows);
-      fitted.step->mark_rows(batch, dropped);
-      std::vector<std::uint32_t> kept;
-      for (std::uint32_t row = 0; row < batch.rows; ++row) {
-        if (dropped[row] == 0) kept.push_back(row);
-      }
-      if (kept.size() < batch.rows) batch = take(batch, kept, Job(1));
-    }
-    std::vector<CellCounter> changes(fitted.step->counters());
-    apply_step(*fitted.step, batch, changes, carries);
+    const Step& step = *fitted.step;
+    if (mode == RowMode::training && step.row_filter() != nullptr) filter_rows(*step.row_filter(), batch);
+    std::vector<CellCounter> changes(step.counters());
+    step.apply(batch, {mode, changes, carry_for(step, carries)});
   }
 }
 
@@ -41,6 +48,21 @@ void check_distinct(const Layout& layout) {
 
 }  // namespace
 
+Json FittedStep::save() const {
+  Json entry{{"step", planned.name}, {"options", to_json(planned.options)}};
+  step->save(entry);
+  return entry;
+}
+
+FittedStep FittedStep::load(const Json& entry) {
+  JsonReader json(entry);
+  const StepType& type = step_type(json.text("step"));
+  FittedStep fitted{{type.name, values_from_json(json.any("options"))}};
+  fitted.step = type.load(type.checked(fitted.planned.options), json);
+  json.finish();
+  return fitted;
+}
+
 void Chain::append(FittedStep fitted) {
   output_ = fitted.step->bind(output_);
   widest_ = std::max(widest_, output_.size());
@@ -49,13 +71,20 @@ void Chain::append(FittedStep fitted) {
 }
 
 void Chain::prune() {
-  std::set<std::string> needed;
-  for (const Slot& slot : output_) slot.add_sources(needed);
-  std::erase_if(input_, [&](const Slot& slot) { return !needed.contains(slot.source); });
+  NameSet live;
+  for (const Slot& slot : output_) live.insert(slot.name);
+  std::vector<NameSet> live_after(steps_.size());
+  for (std::size_t i = steps_.size(); i-- > 0;) live_after[i] = std::exchange(live, steps_[i].step->inputs_for(live));
+  // A column of the table comes with the indicators of its marks.
+  NameSet features;
+  for (const Slot& slot : input_) {
+    if (live.contains(slot.name)) features.insert(slot.feature);
+  }
+  std::erase_if(input_, [&](const Slot& slot) { return !features.contains(slot.feature); });
   output_ = input_;
   widest_ = input_.size();
-  for (FittedStep& fitted : std::exchange(steps_, {})) {
-    if (fitted.step->restrict_to(output_)) append(std::move(fitted));
+  for (std::size_t i = 0; FittedStep& fitted : std::exchange(steps_, {})) {
+    if (fitted.step->prune(output_, live_after[i++])) append(std::move(fitted));
   }
 }
 
@@ -67,37 +96,66 @@ void Chain::rename(NewNames names) {
   check_distinct(output_);
 }
 
-void Chain::apply(Batch& batch, std::span<CellCounter> changes, const WindowCarries* carries) const {
+Chain Chain::copy() const {
+  Chain other(input_);
+  for (const FittedStep& fitted : steps_) other.append(FittedStep::load(fitted.save()));
+  other.rename(renamed_);
+  Archive out;
+  serialise_for_training(out);
+  Archive in(out.bytes());
+  other.serialise_for_training(in);
+  return other;
+}
+
+void Chain::serialise_for_training(Archive& archive) const {
+  for (const FittedStep& fitted : steps_) fitted.step->serialise_for_training(archive);
+}
+
+void Chain::apply(Batch& batch, RowMode mode, std::span<CellCounter> changes, const WindowCarries* carries) const {
   for (const FittedStep& fitted : steps_) {
-    apply_step(*fitted.step, batch, changes.first(fitted.step->counters()), carries);
-    changes = changes.subspan(fitted.step->counters());
+    const Step& step = *fitted.step;
+    step.apply(batch, {mode, changes.first(step.counters()), carry_for(step, carries)});
+    changes = changes.subspan(step.counters());
   }
+  densify(batch.columns);
 }
 
-void Chain::apply(Batch& batch) const {
+void Chain::apply(Batch& batch, RowMode mode) const {
   std::vector<CellCounter> changes(counters());
-  apply(batch, changes);
+  apply(batch, mode, changes);
 }
 
-void Chain::apply_to_training(Batch& batch, std::size_t first, const WindowCarries* carries) const {
-  apply_steps(std::span(steps_).subspan(first), batch, Rows::training, carries);
+void Chain::apply_for_fitting(Batch& batch, std::size_t first, const WindowCarries* carries) const {
+  filter_and_apply(std::span(steps_).subspan(first), batch, RowMode::training, carries);
 }
 
-bool Chain::stitch(std::size_t step, Source& source, Rows rows, WindowCarries& carries, std::size_t memory,
-                   const Job& job) const {
+void Chain::invert(Batch& batch) const {
+  for (const FittedStep& fitted : std::views::reverse(steps_))
+    within("the step " + in_quotes(fitted.planned.name), [&] { fitted.step->invert(batch); });
+}
+
+std::vector<Expr> Chain::lower() const {
+  std::vector<Expr> columns = column_expressions(input_);
+  for (const FittedStep& fitted : steps_)
+    columns = within("the step " + in_quotes(fitted.planned.name), [&] { return fitted.step->lower(columns); });
+  return columns;
+}
+
+bool Chain::has_window() const { return std::ranges::any_of(steps_, is_window); }
+
+bool Chain::find_carry(std::size_t step, Source& source, RowMode mode, WindowCarries& carries, std::size_t memory,
+                       const Job& job) const {
   struct Unsorted : std::exception {};
-  WindowCarry carry;
+  const auto carry = std::make_shared<WindowCarry>();
   job.begin("Following gaps across batches", kScanProgress);
   const auto apply = [&](Batch batch) {
-    apply_steps(std::span(steps_).first(step), batch, rows, &carries);
+    filter_and_apply(std::span(steps_).first(step), batch, mode, &carries);
     return batch;
   };
   try {
     scan(source, job, apply, [&](const Batch& batch) {
-      if (!steps_[step].step->stitch(batch, carry)) throw Unsorted();
-      std::size_t bytes = 0;
-      for (const auto& entry : carry.columns) bytes += entry.second.bytes();
-      if (bytes > memory / 3)
+      if (!steps_[step].step->window()->carry_over(batch, *carry)) throw Unsorted();
+      if (carry->bytes() > memory / 3)
         fail(
             "there are too many groups with gaps to follow within {} MB. Sort the rows by group and then by time, or "
             "give more {}",
@@ -106,31 +164,22 @@ bool Chain::stitch(std::size_t step, Source& source, Rows rows, WindowCarries& c
   } catch (const Unsorted&) {
     return false;
   }
-  carries[steps_[step].step.get()] = std::move(carry);
+  carries[steps_[step].step.get()] = carry;
   return true;
 }
 
-void Chain::invert(Batch& batch) const {
-  for (const FittedStep& fitted : std::views::reverse(steps_))
-    within("the step " + in_quotes(fitted.planned.name), [&] { fitted.step->invert(batch); });
-}
-
-bool Chain::reads_neighbours() const {
-  return std::ranges::any_of(steps_, [](const FittedStep& fitted) { return fitted.step->reads_neighbours(); });
-}
-
 Buffer<std::uint64_t> Chain::group_keys(Batch batch) const {
-  const auto first = std::ranges::find_if(steps_, &Step::reads_neighbours, &FittedStep::step);
+  const auto first = std::ranges::find_if(steps_, is_window);
   auto keys = Buffer<std::uint64_t>::generate(batch.rows, [](std::size_t) { return std::uint64_t{0}; });
-  if (const auto group = first == steps_.end() ? std::nullopt : first->step->group()) {
-    apply_steps({steps_.begin(), first}, batch, Rows::new_ones, nullptr);
+  if (const auto group = first == steps_.end() ? std::nullopt : first->step->window()->group()) {
+    filter_and_apply({steps_.begin(), first}, batch, RowMode::new_rows, nullptr);
     hash_cells(to_levels(batch.columns[*group]), {keys.writable(), keys.size()});
   }
   return keys;
 }
 
 bool Chain::drops_rows() const {
-  return std::ranges::any_of(steps_, [](const FittedStep& fitted) { return !fitted.step->why_rows_go().empty(); });
+  return std::ranges::any_of(steps_, [](const FittedStep& fitted) { return fitted.step->row_filter() != nullptr; });
 }
 
 std::size_t Chain::counters() const {

@@ -1,10 +1,15 @@
 // Fitted steps in order.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
+#include "tamis/base/archive.h"
+#include "tamis/base/findings.h"
+#include "tamis/base/memory.h"
 #include "tamis/recipe/plan.h"
 #include "tamis/steps/core/step.h"
 #include "tamis/table/source.h"
@@ -12,16 +17,18 @@
 namespace tamis {
 
 struct FittedStep {
-  PlanStep planned;
+  PlanStep planned;  // With every option that its method takes.
   std::unique_ptr<Step> step;
-};
 
-// For each step that reads neighbours.
-using WindowCarries = std::map<const Step*, WindowCarry>;
+  // As a recipe has it.
+  Json save() const;
+  static FittedStep load(const Json& entry);
+};
 
 using NewNames = std::map<std::string, std::string>;
 
-enum class Rows : std::uint8_t { training, new_ones };
+// For each step that has a window.
+using WindowCarries = std::map<const Step*, std::shared_ptr<const WindowCarry>>;
 
 class Chain {
  public:
@@ -39,25 +46,34 @@ class Chain {
   }
 
   void append(FittedStep fitted);
-  // Forgets the input columns from which no output comes, and all that was learned about them.
+  // Forgets the input columns that no output needs, and all that was learned about them. Steps may lose their row
+  // filters.
   void prune();
   // Gives some of the outputs other names. No step may be appended or pruned after it.
   void rename(NewNames names);
   const NewNames& renamed() const { return renamed_; }
+  // Of a chain that was fitted here, with what it holds for training rows.
+  Chain copy() const;
+  void serialise_for_training(Archive& archive) const;
 
-  // `changes` has `counters()` entries.
-  void apply(Batch& batch, std::span<CellCounter> changes, const WindowCarries* carries = nullptr) const;
-  void apply(Batch& batch) const;
-  // The same for training rows, which steps may drop. The rows have passed the steps before `first`.
-  void apply_to_training(Batch& batch, std::size_t first = 0, const WindowCarries* carries = nullptr) const;
+  // It drops no row, and its results are dense. `changes` has `counters()` entries.
+  void apply(Batch& batch, RowMode mode, std::span<CellCounter> changes, const WindowCarries* carries = nullptr) const;
+  void apply(Batch& batch, RowMode mode = RowMode::new_rows) const;
+  // Training rows as the next step gets them: filters have dropped some, and columns may be sparse. They have passed
+  // the steps before `first` already.
+  void apply_for_fitting(Batch& batch, std::size_t first = 0, const WindowCarries* carries = nullptr) const;
   void invert(Batch& batch) const;
-  // If so, a batch must be the whole table, or else each such step must be stitched.
-  bool reads_neighbours() const;
+  // An expression of the input for each output. A window is an error that names its step.
+  std::vector<Expr> lower() const;
+
+  // If so, a batch must be the whole table, or else each window needs a carry.
+  bool has_window() const;
   // One pass over numbered batches of the chain's input. Returns false if they are not in order of time.
-  bool stitch(std::size_t step, Source& source, Rows rows, WindowCarries& carries, std::size_t memory,
-              const Job& job) const;
-  // For rows of its input, a hash of the group in which the first such step will find each.
+  bool find_carry(std::size_t step, Source& source, RowMode mode, WindowCarries& carries, std::size_t memory,
+                  const Job& job) const;
+  // For rows of its input, a hash of the group in which the first window will find each.
   Buffer<std::uint64_t> group_keys(Batch batch) const;
+
   bool drops_rows() const;
   std::size_t counters() const;
   Findings describe(std::span<const CellCounter> changes, std::size_t rows) const;

@@ -98,12 +98,4 @@ Field load_field(JsonReader& json) {
   return field;
 }
 
-void migrate_from_format_1(Field& field) {
-  // It did not say which columns had thousands separators, and allowed them in all. It took 90+ for a word.
-  field.thousands = field.marks_are_strays = field.kind == Kind::number;
-  if (field.kind == Kind::date) field.first_year = 1969;
-  // It took Parquet's INT96, which is in UTC, for nanoseconds without a zone.
-  if (field.clock == Clock::local && field.nanoseconds) field.zone = "UTC";
-}
-
 }  // namespace tamis

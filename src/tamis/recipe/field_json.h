@@ -9,7 +9,4 @@ namespace tamis {
 Json save_field(const Field& field);
 Field load_field(JsonReader& json);
 
-// Gives a field from a recipe of format 1 what it meant then.
-void migrate_from_format_1(Field& field);
-
 }  // namespace tamis

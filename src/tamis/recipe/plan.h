@@ -11,12 +11,19 @@
 
 namespace tamis {
 
+struct Traits;
+
 struct PlanStep {
   std::string name;
   Values options;
   std::size_t line = 0;  // In its file, if it has one.
+
+  // Each fails for an unknown name, or a wrong option.
+  Options checked() const;
+  Traits traits() const;
 };
 
+// recipe/settings.h declares these, and `PlanChoices`, for the front ends.
 struct Settings {
   std::optional<std::string> target;
   std::optional<std::string> task;

@@ -9,9 +9,10 @@
 #include "tamis/base/error.h"
 #include "tamis/base/files.h"
 #include "tamis/base/words.h"
+#include "tamis/recipe/settings.h"
 #include "tamis/recipe/target.h"
 #include "tamis/recipe/toml.h"
-#include "tamis/steps/core/step.h"
+#include "tamis/steps/core/step_type.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {
@@ -21,27 +22,6 @@ using Names = std::vector<std::string>;
 
 constexpr std::size_t kLongestPlan = std::size_t{16} << 20U;
 constexpr std::size_t kDeepest = 32;
-
-// Each setting's key and place, in the order that they are written.
-template <class AnySettings, class Visit>
-void for_each_setting(AnySettings& settings, const Visit& visit) {
-  visit("target", settings.target);
-  visit("task", settings.task);
-  visit("time", settings.time);
-  visit("group", settings.group);
-  visit("keep", settings.keep);
-  visit("pass", settings.typing.pass);
-  visit("drop", settings.typing.drop);
-  visit("types", settings.typing.types);
-  visit("as_text", settings.typing.as_text);
-  visit("missing", settings.typing.missing);
-  visit("keep_codes", settings.keep_codes);
-  visit("decimal", settings.typing.decimal);
-  visit("date_order", settings.typing.date_order);
-  visit("date_format", settings.typing.date_formats);
-  visit("first_year", settings.typing.first_year);
-  visit("seed", settings.seed);
-}
 
 // The parser bounds nested values, but not a key such as a.a.a…, which it frees by recursion.
 void check_depth(std::string_view text) {
@@ -94,6 +74,11 @@ void read_setting(const toml::node& node, const std::string& key, std::optional<
   if (result.ptr != end || result.ec != std::errc()) fail("{} must be a whole number from 0", key);
 }
 
+void read_setting(const toml::node& node, const std::string& key, std::optional<double>& number) {
+  if (!node.is_number()) fail("{} must be a number", key);
+  number = number_of(node);
+}
+
 template <class Place>
 void read_setting(const toml::node& node, const std::string& key, Place& place) {
   Option option{.name = key, .default_value = "", .number_or_text = key == "missing" || key == "first_year"};
@@ -128,10 +113,10 @@ PlanStep read_step(const toml::table& table) {
 
 void read_entry(const std::string& key, const toml::node& node, Settings& settings) {
   Names keys = {"format_version", "step"};
-  for_each_setting(settings, [&](const std::string& name, auto& place) {
-    keys.push_back(name);
-    if (name == key) read_setting(node, key, place);
-  });
+  for (const Setting& setting : declared(settings)) {
+    keys.push_back(setting.key);
+    if (setting.key == key) std::visit([&](auto* place) { read_setting(node, key, *place); }, setting.place);
+  }
   if (std::ranges::count(keys, key) == 0)
     fail("there is no setting {}.{}", in_quotes(key), suggestion(key, keys, "The settings are"));
   if (key == "step" && !node.is_array_of_tables()) fail("each step starts with the line [[step]], in double brackets");
@@ -222,20 +207,15 @@ std::string plan_text(const Plan& plan) {
       "# Edit this plan, and fit it again with `tamis prep FILE --plan plan.toml`.\n"
       "# Steps run in order. `tamis steps` lists them all, with their options.\nformat_version = {}\n",
       kPlanFormat);
-  const auto add = [&](std::string_view key, const std::string& value) {
-    text += fmt::format("{} = {}\n", key, value);
-  };
-  for_each_setting(plan.settings, [&]<class Place>(std::string_view key, const Place& place) {
-    if (place == Place()) return;
-    if constexpr (std::is_same_v<Place, std::optional<std::uint64_t>>) {
+  const Overload spell{
       // TOML's integers are signed.
-      add(key, std::in_range<std::int64_t>(*place) ? std::to_string(*place) : toml_text(std::to_string(*place)));
-    } else if constexpr (std::is_same_v<Place, std::optional<std::string>>) {
-      add(key, toml_text(*place));
-    } else {
-      add(key, toml_of(place));
-    }
-  });
+      [](std::optional<std::uint64_t>* seed) {
+        return std::in_range<std::int64_t>(**seed) ? std::to_string(**seed) : toml_text(std::to_string(**seed));
+      },
+      []<class T>(std::optional<T>* value) { return toml_of(**value); }, [](auto* value) { return toml_of(*value); }};
+  for (Settings settings = plan.settings; const Setting& setting : declared(settings)) {
+    if (setting.is_given()) text += fmt::format("{} = {}\n", setting.key, std::visit(spell, setting.place));
+  }
   for (const PlanStep& step : plan.steps) text += step_text(step);
   return text;
 }

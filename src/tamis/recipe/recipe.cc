@@ -7,7 +7,9 @@
 #include "tamis/base/files.h"
 #include "tamis/base/words.h"
 #include "tamis/infer/indicators.h"
+#include "tamis/infer/names.h"
 #include "tamis/recipe/field_json.h"
+#include "tamis/recipe/migration.h"
 
 namespace tamis {
 namespace {
@@ -41,15 +43,6 @@ Target load_target(const Json& entry) {
   return target;
 }
 
-void load_step(const Json& entry, Chain& chain) {
-  JsonReader json(entry);
-  const StepType& type = step_type(json.text("step"));
-  PlanStep planned{type.name, values_from_json(json.any("options"))};
-  std::unique_ptr<Step> step = type.load(type.checked(planned.options), json);
-  json.finish();
-  chain.append({std::move(planned), std::move(step)});
-}
-
 void load_new_names(JsonReader& json, Chain& chain) {
   NewNames names;
   for (const Json& entry : json.list("renamed")) {
@@ -69,11 +62,13 @@ Slot slot_of(const Field& field) {
 
 std::vector<std::string> Recipe::selected_columns() const {
   std::vector<std::string> names = schema.names();
-  const std::set<std::string> own(names.begin(), names.end());
-  std::set<std::string> sources;
+  NameSet sources;
+  const NameSet* last = nullptr;
   for (const Slot& slot : chain.output()) {
-    if (slot.role != Role::passed) sources.insert(slot.source);
-    if (!own.contains(slot.source)) slot.add_sources(sources);
+    if (slot.role == Role::passed) continue;
+    // Principal components share one long list.
+    if (slot.sources == nullptr || std::exchange(last, slot.sources.get()) != slot.sources.get())
+      sources.merge(slot.all_sources());
   }
   std::erase_if(names, [&](const std::string& name) { return !sources.contains(name); });
   return names;
@@ -105,10 +100,7 @@ std::string Recipe::to_json() const {
   for (const Field& field : schema.fields)
     columns.emplace_back(save_field(field))["needed"] = needed.contains(field.name);
   Json steps = Json::array();
-  for (const FittedStep& fitted : chain.steps()) {
-    fitted.step->save(
-        steps.emplace_back(Json{{"step", fitted.planned.name}, {"options", tamis::to_json(fitted.planned.options)}}));
-  }
+  for (const FittedStep& fitted : chain.steps()) steps.push_back(fitted.save());
   json["columns"] = std::move(columns);
   json["steps"] = std::move(steps);
   for (const auto& [name, safe] : chain.renamed()) json["renamed"].push_back({{"name", name}, {"to", safe}});
@@ -134,7 +126,8 @@ Recipe Recipe::from_json(std::string_view text) {
       recipe.target = within("target", [&] { return load_target(entry); });
     load_columns(json, recipe);
     for (const Json& entry : json.list("steps")) {
-      within(fmt::format("step {}", recipe.chain.steps().size() + 1), [&] { load_step(entry, recipe.chain); });
+      within(fmt::format("step {}", recipe.chain.steps().size() + 1),
+             [&] { recipe.chain.append(FittedStep::load(version == 1 ? migrate_step_from_format_1(entry) : entry)); });
     }
     if (json.has("renamed")) load_new_names(json, recipe.chain);
     if (json.texts("outputs") != names_of(recipe.chain.output()))

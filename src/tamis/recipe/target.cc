@@ -8,7 +8,6 @@
 #include "tamis/infer/gaps.h"
 #include "tamis/infer/names.h"
 #include "tamis/stats/kernels.h"
-#include "tamis/steps/core/rules.h"
 #include "tamis/table/levels.h"
 #include "tamis/text/unicode.h"
 

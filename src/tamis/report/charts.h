@@ -1,39 +1,12 @@
-// The data behind the page's charts, from bounded samples and for the top columns. docs/report.md lists the keys.
 #pragma once
 
-#include <span>
-#include <string>
-#include <vector>
-
 #include "tamis/base/json.h"
-#include "tamis/evaluate/report_sample.h"
 #include "tamis/report/report.h"
 
 namespace tamis {
 
-// The target of a sample's rows. Beyond ten classes, the rarest are pooled.
-struct Outcome {
-  Reals labels;
-  std::vector<std::string> classes;
-};
-
-Outcome outcome_of(const Target& target, const Reals& labels);
-
-struct SampledTable {
-  const ReportSample* report_sample;
-  std::vector<Field> fields;       // One for each of its columns.
-  std::vector<std::size_t> order;  // Of the columns, the most important first.
-  const Outcome* outcome = nullptr;
-};
-
-// Distributions, box plots, gaps and correlations.
-Json table_charts(const SampledTable& table, const Job& job);
-
-// Mutual information, a tree, importances and paths. `ranked` names columns that may be used, the most important first;
-// its first `kept`, and then the rest, are put in the order that a forest gives them.
-Json model_charts(const Prepared& prepared, std::vector<std::string>& ranked, std::size_t kept, const Job& job);
-
-// Both, for a table that was prepared with `Extras::score_and_survey`.
+// The data behind the page's charts, for a table that was prepared with `Extras::score_and_survey`. docs/report.md
+// lists the keys.
 Json report_charts(const Prepared& prepared, const Report& report, const Job& job);
 
 }  // namespace tamis

@@ -6,9 +6,25 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/evaluate/prepared_state.h"
+#include "tamis/recipe/settings.h"
 
 namespace tamis {
 namespace {
+
+// A column has the best place of the features that it went into.
+void rank(ColumnReport& column, std::size_t place) {
+  column.place = column.place == 0 ? place : std::min(column.place, place);
+}
+
+// A made feature's importance is shared among its sources.
+void credit(std::span<ColumnReport* const> sources, const Finding& selected) {
+  for (ColumnReport* column : sources) {
+    column->importance += selected.value / static_cast<double>(sources.size());
+    if (column->place == 0) column->reason = fmt::format("kept, since {} is made from it", in_quotes(selected.column));
+    rank(*column, selected.count);
+  }
+}
 
 void add_finding(ColumnReport& column, const Finding& finding) {
   const bool is_fate = finding.topic == Topic::useless || finding.topic == Topic::leak ||
@@ -23,8 +39,8 @@ void add_finding(ColumnReport& column, const Finding& finding) {
     column.reason = finding.text.worded();
     column.cause = finding.cause;
     column.undo = finding.undo;
-    column.importance = finding.value;
-    column.place = finding.topic == Topic::selected ? finding.count : 0;
+    column.importance += finding.value;
+    if (column.kept) rank(column, finding.count);
     column.findings.push_back(finding);
   }
 }
@@ -71,31 +87,30 @@ Report make_report(const Prepared& prepared, std::string input) {
     report.columns.push_back({.name = field.name,
                               .kind = field.kind,
                               .reason = "nothing that was made from it stayed",
-                              .gaps = prepared.gaps[index.size()]});
+                              .gaps = prepared.state->fit.gaps[index.size()]});
     index.emplace(field.name, index.size());
   }
-  std::unordered_map<std::string_view, std::vector<ColumnReport*>> makers;  // Of each output.
+  std::unordered_map<std::string_view, std::vector<ColumnReport*>> sources;  // Of each made feature.
   for (const Slot& slot : recipe.chain.output()) {
-    for (const std::string& source : index.contains(slot.source) ? std::set{slot.source} : *slot.others) {
-      if (!index.contains(source)) continue;
+    const bool is_new = slot.sources != nullptr && !sources.contains(slot.feature);
+    for (const std::string& source : slot.all_sources()) {
       ColumnReport& column = report.columns[index.at(source)];
       column.kept = true;
       column.reason = recipe.target ? "kept, since no step dropped it" : "kept, since there is no target to select by";
-      column.passed = slot.role == Role::passed;
+      column.passed = slot.role == Role::passed && slot.sources == nullptr;
       if (column.passed) column.reason = "passed through by request";
       column.outputs.push_back(slot.name);
-      makers[slot.name].push_back(&column);
+      if (is_new) sources[slot.feature].push_back(&column);
     }
   }
+  PlanChoices none;
+  const std::vector<Setting> choices = declared(none);
   for (Finding finding : prepared.findings) {
     // A written plan is undone by editing it.
-    if (!report.is_automatic && finding.undo && finding.undo->option == "outliers") finding.undo.reset();
-    // A merged column's importance is shared among its sources.
-    if (finding.topic == Topic::selected && !index.contains(finding.column)) {
-      const auto made = makers.find(finding.column);
-      for (ColumnReport* column : made == makers.end() ? std::span<ColumnReport*>() : made->second)
-        column->importance += finding.value / static_cast<double>(made->second.size());
-    }
+    if (!report.is_automatic && finding.undo && std::ranges::count(choices, finding.undo->option, &Setting::option) > 0)
+      finding.undo.reset();
+    if (const auto made = sources.find(finding.column); made != sources.end() && finding.topic == Topic::selected)
+      credit(made->second, finding);
     const auto found = index.find(finding.column);
     found == index.end() ? report.findings.push_back(finding) : add_finding(report.columns[found->second], finding);
   }

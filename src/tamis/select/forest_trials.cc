@@ -3,15 +3,13 @@
 #include <numeric>
 
 #include "tamis/explain/gini.h"
-#include "tamis/models/forest.h"
+#include "tamis/models/presets.h"
 #include "tamis/select/shadows.h"
 
 namespace tamis {
 namespace {
 
-constexpr std::size_t kTrees = 40;
-constexpr std::size_t kDepth = 7;
-constexpr std::size_t kMostDraws = 4000;   // Rows for one tree.
+constexpr std::size_t kFirstStream = 40;   // Of random numbers for shuffling. The trees take those before it.
 constexpr std::size_t kFewestShadows = 5;  // The best of fewer is too easy to beat.
 
 RankedColumn shuffled(const RankedColumn& column, std::span<const std::uint32_t> order) {
@@ -29,18 +27,11 @@ std::vector<double> play_round(const GroupedMatrix& x, const std::vector<RankedC
   std::vector<RankedColumn> columns = ranked;
   columns.resize(width * (1 + copies));
   for (std::size_t copy = 1; copy <= copies; ++copy) {
-    const std::vector<std::uint32_t> order = Random(mix(seed, kTrees + copy)).permutation(x.matrix.rows);
+    const std::vector<std::uint32_t> order = Random(mix(seed, kFirstStream + copy)).permutation(x.matrix.rows);
     job.for_each(width, [&](std::size_t j) { columns[copy * width + j] = shuffled(ranked[j], order); });
   }
-  const auto total = static_cast<double>(columns.size());
-  const ForestOptions options{
-      .tree = {.max_depth = kDepth,
-               .min_samples_leaf = 3,
-               .max_features = static_cast<std::size_t>(1.5 * std::sqrt(total))},
-      .trees = kTrees,
-      .draws = std::min(x.matrix.rows, kMostDraws),
-      .seed = seed,
-  };
+  const Matrix shape{x.matrix.rows, std::vector<const double*>(columns.size())};
+  const ForestOptions options = forest_options(ForestPreset::shadow_test, {{shape}, labels, seed});
   const std::vector<double> by_column =
       gini_importance(train_forest(RankedTable(std::move(columns), job), labels, options, job));
   std::vector<double> by_group(x.groups * (1 + copies));

@@ -4,8 +4,8 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
-#include "tamis/models/linear.h"
 #include "tamis/models/linear/linear_form.h"
+#include "tamis/models/presets.h"
 #include "tamis/select/search.h"
 #include "tamis/select/shadows.h"
 #include "tamis/select/stability.h"
@@ -137,10 +137,6 @@ Selection by_correlation(const RankingProblem& problem, std::span<const std::str
   return selection;
 }
 
-Dense learn_logistic(const GroupedMatrix& training, const Labels& labels, const Matrix& held_out, const Job& job) {
-  return class_probabilities(fit_logistic(training.matrix, labels, {.tolerance = 1e-4}, job), held_out, job);
-}
-
 Selection by_search(const RankingProblem& problem, const SelectOptions& options) {
   const Direction direction = options.method == "forward" ? Direction::forward : Direction::backward;
   const std::vector<Split> splits = problem.splits();
@@ -150,26 +146,18 @@ Selection by_search(const RankingProblem& problem, const SelectOptions& options)
   const bool has_classes = problem.labels.classes > 0;
   if (options.model == "logistic" && !has_classes)
     fail("the model logistic needs a target of classes. Give {} if it is one", hint("task", "classification"));
-  const Learn learn_forest = [&](const GroupedMatrix& training, const Labels& labels, const Matrix& held_out,
-                                 const Job& job) {
-    const ForestOptions forest{.tree = {.min_samples_leaf = 5, .max_features = (training.matrix.width() + 1) / 2},
-                               .trees = 20,
-                               .draws = std::min<std::size_t>(training.matrix.rows, 4000),
-                               .seed = problem.seed,
-                               .categories = training.categories};
-    return predict(train_forest(training.matrix, labels, forest, job), held_out, job);
-  };
   const GroupedMatrix& x = options.model == "forest" ? *problem.x : form.x;
   // A slight ridge keeps a rare level, or a near copy, from ruining a fold.
   const std::unique_ptr<SubsetScorer> subsets =
       options.model == "linear"
           ? make_linear_scorer(design, x.columns_by_group(), splits, {direction, design.is_tall() ? 1.0 : 0},
                                problem.job)
-          : make_refitting_scorer(
-                x.columns_by_group(), direction,
-                cross_validating(x, problem.labels, splits, options.model == "forest" ? learn_forest : learn_logistic,
-                                 has_classes ? Metric::auc : Metric::r2, problem.job),
-                problem.job);
+          : make_refitting_scorer(x.columns_by_group(), direction,
+                                  cross_validating(x, problem.labels, splits,
+                                                   options.model == "forest" ? forest_trainer(ForestPreset::search)
+                                                                             : logistic_trainer({.tolerance = 1e-4}),
+                                                   has_classes ? Metric::auc : Metric::r2, problem.seed, problem.job),
+                                  problem.job);
   if (!subsets)
     fail("a backward search needs no more columns than rows, and at most 3,000. Search forward, or rank first");
   const Search search = search_greedily(

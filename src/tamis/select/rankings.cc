@@ -9,6 +9,7 @@
 #include "tamis/explain/gini.h"
 #include "tamis/explain/permutation.h"
 #include "tamis/explain/shap.h"
+#include "tamis/models/presets.h"
 #include "tamis/models/tree/level_splitter.h"
 #include "tamis/select/linear_rankings.h"
 #include "tamis/stats/information.h"
@@ -17,7 +18,6 @@
 namespace tamis {
 namespace {
 
-constexpr std::size_t kMostDraws = 20'000;
 constexpr std::size_t kShapRows = 5000;
 
 double known_share(std::span<const double> values) {
@@ -175,25 +175,10 @@ Ranking rank_groups(const RankingMethod& method, const RankingProblem& problem) 
   return method.rank(problem);
 }
 
-std::vector<std::size_t> best_first(std::span<const double> scores) {
-  std::vector<std::size_t> order(scores.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return scores[i]; });
-  return order;
-}
-
 std::shared_ptr<const Forest> reference_forest(const RankingProblem& problem) {
   if (problem.forest) return problem.forest;
-  const Matrix& x = problem.x->matrix;
-  const auto width = static_cast<double>(x.width());
-  const double features =
-      problem.labels.classes > 0 ? std::sqrt(width) : std::clamp(width / 3, std::sqrt(width), 4 * std::sqrt(width));
-  const ForestOptions options{.tree = {.min_samples_leaf = std::clamp<std::size_t>(x.rows / 100, 1, 5),
-                                       .max_features = static_cast<std::size_t>(std::ceil(features))},
-                              .draws = std::min(x.rows, kMostDraws),
-                              .seed = problem.seed,
-                              .categories = problem.x->categories};
-  return std::make_shared<Forest>(train_forest(x, problem.labels, options, problem.job));
+  const ForestOptions options = forest_options(ForestPreset::reference, {*problem.x, problem.labels, problem.seed});
+  return std::make_shared<Forest>(train_forest(problem.x->matrix, problem.labels, options, problem.job));
 }
 
 Dense grouped_shap(const Forest& forest, const GroupedMatrix& x, const Job& job) {

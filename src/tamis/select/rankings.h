@@ -9,6 +9,7 @@
 #include "tamis/models/forest.h"
 #include "tamis/models/grouped.h"
 #include "tamis/models/validation/folds.h"
+#include "tamis/stats/order.h"
 
 namespace tamis {
 
@@ -46,9 +47,6 @@ std::span<const RankingMethod> ranking_methods();
 const RankingMethod& ranking_method(std::string_view name);
 
 Ranking rank_groups(const RankingMethod& method, const RankingProblem& problem);
-
-// The positions of the scores from the highest. Equal ones keep their order.
-std::vector<std::size_t> best_first(std::span<const double> scores);
 
 // The forest behind the rankings that need one, and behind `tamis explain`.
 std::shared_ptr<const Forest> reference_forest(const RankingProblem& problem);

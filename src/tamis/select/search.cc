@@ -102,10 +102,10 @@ std::unique_ptr<SubsetScorer> make_refitting_scorer(std::vector<std::vector<std:
   return std::make_unique<RefittingSubsetScorer>(std::move(members), direction, std::move(scorer), std::move(job));
 }
 
-ScoreFunction cross_validating(const GroupedMatrix& x, Labels labels, std::span<const Split> splits, Learn learn,
-                               Metric metric, Job job) {
+ScoreFunction cross_validating(const GroupedMatrix& x, Labels labels, std::span<const Split> splits, Trainer trainer,
+                               Metric metric, std::uint64_t seed, Job job) {
   check_splits(splits, x.matrix.rows);
-  return [&x, labels, splits, learn = std::move(learn), metric,
+  return [&x, labels, splits, trainer = std::move(trainer), metric, seed,
           job = std::move(job)](const std::vector<std::size_t>& columns) {
     double sum = 0;
     double scored = 0;
@@ -114,12 +114,12 @@ ScoreFunction cross_validating(const GroupedMatrix& x, Labels labels, std::span<
         return cells_of(as_matrix(labels.values), std::array{std::size_t{0}}, rows);
       };
       const Dense cells = cells_of(x.matrix, columns, split.training);
-      GroupedMatrix training{cells.view()};
-      for (std::size_t j = 0; j < columns.size(); ++j) {
-        if (x.is_category(columns[j])) training.categories.push_back(j);
-      }
-      const Dense predicted = learn(training, {labels_of(split.training).values(), labels.classes},
-                                    cells_of(x.matrix, columns, split.held_out).view(), job.sized_for(0));
+      const Dense own_labels = labels_of(split.training);
+      TrainingSet training{x.with_columns(columns), {own_labels.values(), labels.classes}, seed};
+      training.x.matrix = cells.view();
+      const Job alone = job.sized_for(0);
+      const Dense predicted =
+          trainer(training, alone)->predict(cells_of(x.matrix, columns, split.held_out).view(), alone);
       // A split whose held-out rows are all alike has no score for any set.
       const double score = score_of({labels_of(split.held_out).values(), labels.classes}, predicted, metric);
       sum += std::isnan(score) ? 0 : score;

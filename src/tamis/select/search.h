@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tamis/models/linear/fold_products.h"
+#include "tamis/models/model.h"
 #include "tamis/select/filters.h"
 
 namespace tamis {
@@ -52,12 +53,9 @@ std::unique_ptr<SubsetScorer> make_refitting_scorer(std::vector<std::vector<std:
 
 enum class Metric : std::uint8_t { r2, negative_squared_error, accuracy, auc, negative_log_loss };
 
-// Trains on one matrix and predicts another: numbers, or a column of probabilities for each class.
-using Learn =
-    std::function<Dense(const GroupedMatrix& training, const Labels& labels, const Matrix& held_out, const Job& job)>;
 // The mean over the splits. All that it is given must outlive it.
-ScoreFunction cross_validating(const GroupedMatrix& x, Labels labels, std::span<const Split> splits, Learn learn,
-                               Metric metric, Job job);
+ScoreFunction cross_validating(const GroupedMatrix& x, Labels labels, std::span<const Split> splits, Trainer trainer,
+                               Metric metric, std::uint64_t seed, Job job);
 
 struct LinearScoring {
   Direction direction = Direction::forward;

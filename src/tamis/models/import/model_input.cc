@@ -13,6 +13,12 @@
 namespace tamis {
 namespace {
 
+struct ModelInput {
+  Batch rows;                      // Reals, for each feature.
+  std::vector<std::string> names;  // Of their columns.
+  Findings findings;
+};
+
 // The name of each feature's column.
 std::vector<std::string> match_columns(const ForeignModel& model, Source& source, const TypingOptions& typing,
                                        const Job& job) {
@@ -166,7 +172,7 @@ void read_numbers(std::span<const std::size_t> places, Source& source, TypingOpt
 
 }  // namespace
 
-ModelInput read_model_input(const ForeignModel& model, Source& source, const TypingOptions& typing, const Job& job) {
+ModelDataset read_model_input(const ForeignModel& model, Source& source, const TypingOptions& typing, const Job& job) {
   ModelInput input{.names = match_columns(model, source, typing, job)};
   refuse_unnamed_levels(model, input.names, source, typing);
   const std::vector<ForeignFeature>& features = model.categories.features;
@@ -188,7 +194,12 @@ ModelInput read_model_input(const ForeignModel& model, Source& source, const Typ
   read_numbers(numbers, source, typing, job, input);
   for (const std::size_t j : unused)
     input.rows.columns[j] = Reals::generate(input.rows.rows, [](std::size_t) { return kGap; });
-  return input;
+  std::vector<DatasetColumn> columns;
+  for (std::size_t j = 0; j < input.names.size(); ++j)
+    columns.push_back({input.names[j], input.names[j], input.rows.columns[j]});
+  ModelDataset data(std::move(columns), input.rows.rows);
+  data.findings = std::move(input.findings);
+  return data;
 }
 
 }  // namespace tamis

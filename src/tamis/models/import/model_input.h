@@ -5,19 +5,14 @@
 #include <vector>
 
 #include "tamis/infer/options.h"
+#include "tamis/models/dataset.h"
 #include "tamis/models/import/foreign.h"
 #include "tamis/table/source.h"
 
 namespace tamis {
 
-struct ModelInput {
-  Batch rows;                      // Reals, for each feature.
-  std::vector<std::string> names;  // Of their columns.
-  Findings findings;
-};
-
 // Columns match by name or, if the model has no names, by position. Those for which it has levels are not typed: the
 // model's own levels decide what their cells mean.
-ModelInput read_model_input(const ForeignModel& model, Source& source, const TypingOptions& typing, const Job& job);
+ModelDataset read_model_input(const ForeignModel& model, Source& source, const TypingOptions& typing, const Job& job);
 
 }  // namespace tamis

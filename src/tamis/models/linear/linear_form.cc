@@ -4,8 +4,8 @@
 
 #include "tamis/linalg/products.h"
 #include "tamis/models/linear/lasso.h"
-#include "tamis/select/rankings.h"
 #include "tamis/stats/entropy.h"
+#include "tamis/stats/order.h"
 #include "tamis/stats/standard.h"
 
 namespace tamis {
@@ -13,39 +13,68 @@ namespace {
 
 constexpr std::size_t kMostLevels = 100;
 
+std::vector<double> levels_with_columns(std::span<const double> cells) {
+  const Codes codes = codes_of(Reals(cells, nullptr));
+  std::vector<double> values(codes.counts.size());
+  bool has_gaps = false;
+  for (std::size_t row = 0; row < cells.size(); ++row) {
+    has_gaps |= codes.of_row[row] == kLevelGap;
+    if (codes.of_row[row] != kLevelGap) values[static_cast<std::size_t>(codes.of_row[row])] = cells[row];
+  }
+  const std::vector<std::size_t> order = best_first(std::vector<double>(codes.counts.begin(), codes.counts.end()));
+  std::vector<double> levels;
+  for (const std::size_t code :
+       std::span(order).first(order.size() == 2 && !has_gaps ? 1 : std::min(kMostLevels, order.size())))
+    levels.push_back(values[code]);
+  if (has_gaps) levels.push_back(kGap);
+  return levels;
+}
+
 }  // namespace
 
-LinearForm::LinearForm(const GroupedMatrix& raw, Gaps gaps, const Job& job) : x{.groups = raw.groups} {
-  const std::size_t rows = raw.matrix.rows;
-  std::vector<Codes> codes(raw.matrix.width());
-  std::vector<std::pair<std::size_t, std::int32_t>> made;  // A column, and any level.
-  for (std::size_t j = 0; j < codes.size(); ++j) {
+void LinearForm::Term::read(const Matrix& raw, std::span<double> out) const {
+  for (std::size_t row = 0; row < raw.rows; ++row) {
+    const double cell = raw(row, column);
+    out[row] = !level ? cell : cell == *level || (std::isnan(cell) && std::isnan(*level)) ? 1 : 0;
+  }
+}
+
+void LinearForm::Term::scale(Gaps gaps, std::span<double> values) const {
+  if (spread > 0) standardise(values, centre, spread, values.data());
+  if (gaps == Gaps::become_mean)
+    spread > 0 ? void(fill_gaps(values, 0, values.data())) : void(std::ranges::fill(values, 0));
+}
+
+LinearForm::LinearForm(const GroupedMatrix& raw, Gaps gaps, const Job& job, Indicators indicators)
+    : x{.groups = raw.groups}, gaps_(gaps) {
+  for (std::size_t j = 0; j < raw.matrix.width(); ++j) {
     if (!raw.is_category(j)) {
-      made.emplace_back(j, 0);
+      terms_.push_back({j});
       continue;
     }
-    codes[j] = codes_of(Reals(raw.matrix.column(j), nullptr));
-    const std::vector<std::size_t> order =
-        best_first(std::vector<double>(codes[j].counts.begin(), codes[j].counts.end()));
-    const bool has_gaps = std::ranges::count(codes[j].of_row, kLevelGap) > 0;
-    for (const std::size_t level :
-         std::span(order).first(order.size() == 2 && !has_gaps ? 1 : std::min(kMostLevels, order.size())))
-      made.emplace_back(j, level);
-    if (has_gaps) made.emplace_back(j, kLevelGap);
+    for (const double level : levels_with_columns(raw.matrix.column(j))) terms_.push_back({j, level});
   }
-  cells = Dense(rows, made.size());
-  job.for_each(made.size(), [&](std::size_t i) {
-    const auto [j, level] = made[i];
-    const std::span<double> out = cells.column(i);
-    for (std::size_t row = 0; row < rows; ++row)
-      out[row] = codes[j].of_row.empty() ? raw.matrix(row, j) : codes[j].of_row[row] == level ? 1 : 0;
-    const Moments moments(out);
-    if (gaps == Gaps::become_mean) to_z_scores(out, moments, out);
-    if (gaps == Gaps::stay && moments.deviation() > 0)
-      standardise(out, moments.mean(), moments.deviation(), out.data());
+  cells = Dense(raw.matrix.rows, terms_.size());
+  job.for_each(terms_.size(), [&](std::size_t i) {
+    Term& term = terms_[i];
+    term.read(raw.matrix, cells.column(i));
+    const Moments moments(cells.column(i));
+    const bool keeps_size = indicators == Indicators::keep_size && (term.level || raw.is_indicator(term.column));
+    term.centre = moments.mean();
+    term.spread = keeps_size && moments.deviation() > 0 ? 1 : moments.deviation();
+    term.scale(gaps, cells.column(i));
   });
   x.matrix = cells.view();
-  for (const auto& entry : made) x.group_of.push_back(raw.group_of[entry.first]);
+  for (const Term& term : terms_) x.group_of.push_back(raw.group_of[term.column]);
+}
+
+Dense LinearForm::of(const Matrix& raw, const Job& job) const {
+  Dense result(raw.rows, terms_.size());
+  job.for_each(terms_.size(), [&](std::size_t i) {
+    terms_[i].read(raw, result.column(i));
+    terms_[i].scale(gaps_, result.column(i));
+  });
+  return result;
 }
 
 std::vector<double> LinearForm::effects(const Dense& coefficients) const {

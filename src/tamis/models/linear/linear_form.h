@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include <optional>
+
 #include "tamis/base/job.h"
 #include "tamis/models/grouped.h"
 #include "tamis/models/validation/folds.h"
@@ -12,17 +14,37 @@ namespace tamis {
 
 enum class Gaps : std::uint8_t { stay, become_mean };
 
+// An indicator that keeps its size lets a penalty hold a rare level's coefficient down.
+enum class Indicators : std::uint8_t { scaled, keep_size };
+
 // Z-scores. A category becomes a column for each of its hundred commonest levels, a gap being one.
 struct LinearForm {
-  LinearForm(const GroupedMatrix& raw, Gaps gaps, const Job& job);
+  LinearForm(const GroupedMatrix& raw, Gaps gaps, const Job& job, Indicators indicators = Indicators::scaled);
   LinearForm(const LinearForm&) = delete;
   LinearForm& operator=(const LinearForm&) = delete;
 
   // The standard deviation of what each group adds to the outputs. For one column, that is the size of its coefficient.
   std::vector<double> effects(const Dense& coefficients) const;
 
+  // Other rows with the same columns, in this form.
+  Dense of(const Matrix& raw, const Job& job) const;
+
   Dense cells;
   GroupedMatrix x;
+
+ private:
+  struct Term {
+    std::size_t column = 0;
+    std::optional<double> level;  // Its code, or a gap.
+    double centre = 0;
+    double spread = 0;  // 0 for a constant.
+
+    void read(const Matrix& raw, std::span<double> out) const;
+    void scale(Gaps gaps, std::span<double> values) const;
+  };
+
+  Gaps gaps_;
+  std::vector<Term> terms_;
 };
 
 // Z-scores of the labels, or of an indicator for each class; of two classes, for one.

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "tamis/base/words.h"
-#include "tamis/evaluate/profile.h"
+#include "tamis/report/terminal/profile_summary.h"
 #include "tamis/report/terminal/summary.h"
 #include "tamis/text/unicode.h"
 

@@ -30,8 +30,6 @@ std::vector<std::string> line_up(const TextRows& rows, std::string_view alignmen
   return lines;
 }
 
-std::string fitted(std::string_view text, std::size_t width) { return shorten(printable(text), width); }
-
 std::string bar(double share, std::size_t width) {
   constexpr std::array<std::string_view, 8> kEighths = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
   const auto eighths = std::max<std::size_t>(1, static_cast<std::size_t>(share * static_cast<double>(8 * width)));

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tamis/base/message.h"
+#include "tamis/text/display.h"
 
 namespace tamis {
 
@@ -15,9 +16,6 @@ using TextRows = std::vector<std::vector<std::string>>;
 
 // Lines of cells in columns. `alignment` has an 'l' or an 'r' for each.
 std::vector<std::string> line_up(const TextRows& rows, std::string_view alignment);
-
-// A user's name or value made safe, and cut to `width`.
-std::string fitted(std::string_view text, std::size_t width);
 
 // A bar that is `share` of `width` long, and never empty.
 std::string bar(double share, std::size_t width);

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "tamis/steps/core/step.h"
+#include "tamis/steps/core/step_type.h"
 
 namespace tamis {
 

@@ -7,8 +7,8 @@
 #include <map>
 
 #include "tamis/base/words.h"
-#include "tamis/evaluate/profile.h"
 #include "tamis/report/report.h"
+#include "tamis/report/terminal/profile_summary.h"
 
 namespace tamis {
 namespace {

@@ -5,9 +5,9 @@
 #include "tamis/base/error.h"
 #include "tamis/base/random.h"
 #include "tamis/base/words.h"
+#include "tamis/steps/all_steps.h"
 #include "tamis/steps/clean/drop_rows.h"
-#include "tamis/steps/core/rules.h"
-#include "tamis/steps/types.h"
+#include "tamis/steps/core/column_learner.h"
 
 namespace tamis {
 namespace {
@@ -70,7 +70,7 @@ class DropState {
     const bool can_keep = method() == "useless" && slot_->kind != Kind::other && known_ + (is_feature() ? 0 : 1) > 0;
     context.note({.topic = Topic::useless,
                   .text = cause + particulars,
-                  .undo = can_keep ? std::optional(hint("keep", slot_->source)) : std::nullopt,
+                  .undo = can_keep ? std::optional(hint("keep", slot_->feature)) : std::nullopt,
                   .cause = cause});
     return make_removal();
   }
@@ -78,7 +78,7 @@ class DropState {
  private:
   const std::string& method() const { return setup_->options.text("method"); }
   bool is_feature() const { return slot_->kind <= Kind::text; }
-  bool is_kept() const { return setup_->training.keep.contains(slot_->source); }
+  bool is_kept() const { return setup_->training.keep.contains(slot_->feature); }
   bool drops(std::string_view what) const {
     return method() == "useless" && std::ranges::count(setup_->options.texts("sorts"), what) > 0;
   }
@@ -114,7 +114,23 @@ class DropState {
 std::unique_ptr<Learner> learn_drop(const Setup& setup) {
   if (setup.options.text("method") == "gappy_rows") return learn_gappy_rows(setup);
   if (setup.options.text("method") == "duplicate_rows") return learn_duplicate_rows(setup);
-  return RuleLearner<DropState>::make(setup);
+  return ColumnLearner<DropState>::make(setup);
+}
+
+std::unique_ptr<Step> load_drop(const Options& options, JsonReader& entry) {
+  std::unique_ptr<Step> removals = load_rules<load_removal>(options, entry);
+  return options.text("method") == "gappy_rows" ? make_gappy_rows(options, {}) : std::move(removals);
+}
+
+Traits drop_traits(const Options& options) {
+  const std::string& method = options.text("method");
+  const bool compares_rows = method == "duplicate_rows";
+  return {.target = compares_rows ? TargetUse::optional : TargetUse::none,
+          .needs_order = compares_rows,
+          .drops_rows = compares_rows || method == "gappy_rows",
+          .only_removes = true,
+          .needs_all_kinds = method == "useless",
+          .without_order = "Drop them beforehand"};
 }
 
 void check_drop(const Options& options) {
@@ -145,9 +161,9 @@ StepType drop_step() {
                .max = 1},
           },
       .learn = learn_drop,
-      .load = load_rules<load_removal>,
+      .load = load_drop,
       .check = check_drop,
-      .only_removes = true,
+      .traits = drop_traits,
   };
 }
 

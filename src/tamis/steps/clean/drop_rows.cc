@@ -2,19 +2,20 @@
 
 #include <algorithm>
 
-#include "tamis/steps/core/rules.h"
+#include "tamis/steps/core/column_learner.h"
 
 namespace tamis {
 namespace {
 
 class GappyRows final : public RuleStep {
  public:
-  explicit GappyRows(const Setup& setup)
-      : RuleStep({}, {}),
-        positions_(chosen_columns(setup, [](const Options&, const Slot&) { return Suits::yes; })),
-        most_(setup.options.number("max_gaps")) {}
+  GappyRows(const Options& options, std::vector<std::size_t> positions)
+      : RuleStep({}, {}), positions_(std::move(positions)), most_(options.number("max_gaps")) {}
 
-  std::string why_rows_go() const override {
+  const RowFilter* row_filter() const override { return this; }
+  void serialise_for_training(Archive& archive) override { archive(positions_); }
+
+  std::string which_rows() const override {
     return most_ == 0 ? "with a gap" : fmt::format("with over {:g}% gaps", 100 * most_);
   }
 
@@ -42,7 +43,10 @@ class GappyLearner final : public Learner {
   void update(const Batch& /*batch*/) override {}
   void merge(const Learner& /*later*/) override {}
   void serialise(Archive& /*archive*/) override {}
-  std::unique_ptr<Step> finish(Findings& /*findings*/) override { return std::make_unique<GappyRows>(*setup_); }
+  std::unique_ptr<Step> finish(Findings& /*findings*/) override {
+    return make_gappy_rows(setup_->options,
+                           chosen_columns(*setup_, [](const Options&, const Slot&) { return Suits::yes; }));
+  }
 
  private:
   const Setup* setup_;
@@ -52,7 +56,8 @@ class Repeats final : public RuleStep {
  public:
   explicit Repeats(std::vector<std::int64_t> positions) : RuleStep({}, {}), positions_(std::move(positions)) {}
 
-  std::string why_rows_go() const override { return "equal to an earlier one"; }
+  const RowFilter* row_filter() const override { return this; }
+  std::string which_rows() const override { return "equal to an earlier one"; }
 
   void mark_rows(const Batch& batch, std::span<std::uint8_t> dropped) const override {
     for (std::size_t row = 0; row < batch.rows; ++row)
@@ -114,6 +119,10 @@ class RepeatLearner final : public Learner {
 };
 
 }  // namespace
+
+std::unique_ptr<Step> make_gappy_rows(const Options& options, std::vector<std::size_t> positions) {
+  return std::make_unique<GappyRows>(options, std::move(positions));
+}
 
 std::unique_ptr<Learner> learn_gappy_rows(const Setup& setup) { return std::make_unique<GappyLearner>(setup); }
 

@@ -6,8 +6,9 @@
 
 #include "tamis/base/words.h"
 #include "tamis/stats/association.h"
-#include "tamis/steps/core/rules.h"
-#include "tamis/steps/types.h"
+#include "tamis/steps/all_steps.h"
+#include "tamis/steps/core/column_learner.h"
+#include "tamis/steps/core/footprint.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {
@@ -108,7 +109,7 @@ class LeakState {
 
   static void compare(std::span<LeakState> states) {
     for (std::size_t i = 1, own = 0; i < states.size(); ++i) {
-      if (states[i].slot_->source != states[own].slot_->source) own = i;
+      if (states[i].slot_->feature != states[own].slot_->feature) own = i;
       if (own != i && states[i].slot_->role == Role::indicator) states[i].marked_ = &states[own];
     }
     std::vector<LeakState*> factors;
@@ -129,7 +130,7 @@ class LeakState {
   std::unique_ptr<Rule> finish(FinishContext& context) const {
     const Training& training = setup_->training;
     if (!training.has_target) return nullptr;
-    const bool is_kept = training.keep.contains(slot_->source);
+    const bool is_kept = training.keep.contains(slot_->feature);
     if (marked_ != nullptr && !marked_->why_leak(marked_->association_of_levels()).empty())
       return is_kept ? nullptr : make_removal();
     const double level_association = association_of_levels();
@@ -138,7 +139,7 @@ class LeakState {
       // The column itself stays if only its marks leak.
       context.note(marked_ != nullptr ? Topic::warning : Topic::leak, 0,
                    (marked_ != nullptr ? in_quotes(slot_->name) + " was dropped as a leak: " : "a leak: ") + why,
-                   hint("keep", slot_->source));
+                   hint("keep", slot_->feature));
       return make_removal();
     }
     if (const double strongest = std::max(association(), level_association);
@@ -148,7 +149,7 @@ class LeakState {
       why = fmt::format("its product with {} gives the target", in_quotes(partner_->name));
     if (!why.empty())
       context.note(Topic::warning, 0,
-                   compose("{}. If it is not known before the target is, give {}", why, hint("drop", slot_->source)));
+                   compose("{}. If it is not known before the target is, give {}", why, hint("drop", slot_->feature)));
     return nullptr;
   }
 
@@ -231,6 +232,27 @@ class LeakState {
   std::map<std::uint64_t, Level> levels_;
 };
 
+void estimate_leaks(const Options& /*options*/, const Training& training, Footprint& footprint) {
+  constexpr double kClassMomentBytes = 300;  // For a column and a class.
+  constexpr double kClassCountBytes = 64;    // For a level and a class.
+  if (!training.has_target) return;
+  const auto rows = static_cast<double>(training.rows());
+  const auto classes = static_cast<double>(training.classes);
+  double bytes = 0;
+  for (const Footprint::Feature& feature : footprint.features) {
+    if (feature.field->passed || feature.field->kind > Kind::text) continue;
+    const double levels = feature.field->kind == Kind::category
+                              ? std::min({feature.statistics->sketch.distinct(), rows / 10, double{kMostLevels}})
+                              : 0;
+    bytes +=
+        classes * kClassMomentBytes + levels * 2 * kLevelBytes + std::min(rows, levels * classes) * kClassCountBytes;
+  }
+  footprint.add_need(
+      {bytes,
+       fmt::format("searching {} for leaks{}", counted(footprint.features.size(), "column"), for_classes(training)),
+       compose("{} some columns", hint("drop"))});
+}
+
 }  // namespace
 
 StepType leaks_step() {
@@ -250,9 +272,10 @@ StepType leaks_step() {
                .min = 0.5,
                .max = 1},
           },
-      .learn = RuleLearner<LeakState>::make,
+      .learn = ColumnLearner<LeakState>::make,
       .load = load_rules<load_removal>,
-      .only_removes = true,
+      .traits = [](const Options&) { return Traits{.target = TargetUse::optional, .only_removes = true}; },
+      .estimate = estimate_leaks,
   };
 }
 

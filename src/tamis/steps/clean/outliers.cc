@@ -5,9 +5,9 @@
 #include "tamis/base/words.h"
 #include "tamis/stats/association.h"
 #include "tamis/stats/quantiles.h"
+#include "tamis/steps/all_steps.h"
+#include "tamis/steps/core/column_learner.h"
 #include "tamis/steps/core/drift.h"
-#include "tamis/steps/core/rules.h"
-#include "tamis/steps/types.h"
 
 namespace tamis {
 namespace {
@@ -22,7 +22,7 @@ Treatment treatment_of(const Options& options) {
   return static_cast<Treatment>(choose("method", options.text("method"), kTreatmentNames));
 }
 
-class Fence final : public Rule {
+class Fence final : public Rule, private CellFilter {
  public:
   Fence(Treatment treatment, Fences limits, std::string flag, DriftBaseline share)
       : treatment_(treatment), limits_(limits), flag_(std::move(flag)), share_(share) {}
@@ -45,7 +45,7 @@ class Fence final : public Rule {
     return treatment_ == Treatment::flag ? Layout{input, input.made(flag_, Role::indicator)} : Layout{input};
   }
 
-  void apply(const Column& input, const Context& /*context*/, std::span<Column> outputs,
+  void apply(const Column& input, const RuleContext& /*context*/, std::span<Column> outputs,
              CellCounter& changes) const override {
     const auto& values = std::get<Reals>(input);
     if (treatment_ == Treatment::clip) {
@@ -62,7 +62,21 @@ class Fence final : public Rule {
       outputs[1] = Reals::generate(values.size(), [&](std::size_t row) { return is_outside(values[row]) ? 1.0 : 0.0; });
   }
 
-  std::string why_rows_go() const override { return treatment_ == Treatment::drop ? "with an outlier" : ""; }
+  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+    const Expr low = expr::number(limits_.low);
+    const Expr high = expr::number(limits_.high);
+    const Expr is_under = expr::less(input, low);
+    const Expr is_over = expr::less(high, input);
+    const Expr outside = expr::either(is_under, is_over);
+    if (treatment_ == Treatment::clip)
+      return {expr::choice(std::array{std::pair(is_under, low), std::pair(is_over, high)}, input)};
+    if (treatment_ == Treatment::blank)
+      return {expr::choice(std::array{std::pair(outside, expr::number(kGap))}, input)};
+    return treatment_ == Treatment::flag ? std::vector{input, expr::indicator(outside)} : std::vector{input};
+  }
+
+  const CellFilter* filter() const override { return treatment_ == Treatment::drop ? this : nullptr; }
+  std::string which_rows() const override { return "with an outlier"; }
 
   void mark_rows(const Column& input, std::span<std::uint8_t> dropped) const override {
     const auto& values = std::get<Reals>(input);
@@ -230,8 +244,13 @@ StepType outliers_step() {
               {"quartiles", "linear", "NumPy's rule, or the medians of the two halves.", {"linear", "halves"}},
               {"careful", false, "Spare columns with few values, or whose outliers bear on the target."},
           },
-      .learn = RuleLearner<OutlierState>::make,
+      .learn = ColumnLearner<OutlierState>::make,
       .load = load_rules<Fence::load>,
+      .traits =
+          [](const Options& options) {
+            return Traits{.target = options.flag("careful") ? TargetUse::optional : TargetUse::none,
+                          .drops_rows = treatment_of(options) == Treatment::drop};
+          },
   };
 }
 

@@ -1,34 +1,22 @@
-// Keeps the source columns that say something about the target.
+// Keeps the features that say something about the target.
 #include <algorithm>
-#include <deque>
 #include <numeric>
-#include <unordered_map>
 
 #include "tamis/base/error.h"
 #include "tamis/base/random.h"
 #include "tamis/base/words.h"
 #include "tamis/models/validation/sample.h"
 #include "tamis/select/methods.h"
-#include "tamis/steps/core/rules.h"
+#include "tamis/steps/all_steps.h"
+#include "tamis/steps/core/column_learner.h"
+#include "tamis/steps/core/dataset.h"
+#include "tamis/steps/core/footprint.h"
 #include "tamis/steps/core/sample_cost.h"
-#include "tamis/steps/types.h"
 
 namespace tamis {
 namespace {
 
 constexpr std::size_t kMostRows = 50'000;
-
-// The level that some 0/1 columns stand for, unless a row has two of them.
-std::optional<std::vector<double>> as_levels(const Matrix& x, std::span<const std::size_t> columns) {
-  std::vector<double> codes(x.rows);
-  for (std::size_t level = 0; level < columns.size(); ++level) {
-    for (std::size_t row = 0; row < x.rows; ++row) {
-      if (x(row, columns[level]) != 0 && std::exchange(codes[row], static_cast<double>(level + 1)) != 0)
-        return std::nullopt;
-    }
-  }
-  return codes;
-}
 
 SelectOptions select_options(const Options& options) {
   SelectOptions result{.method = options.text("method"), .model = options.text("model")};
@@ -68,7 +56,7 @@ class SelectLearner final : public Learner {
       blocks_.push_back((batch.blocks.empty() ? batch.keys : batch.blocks)[row]);
     }
     for (std::size_t j = 0; j < positions_.size() + (setup_->training.has_target ? 1 : 0); ++j) {
-      const Reals& values = j < positions_.size() ? std::get<Reals>(batch.columns[positions_[j]]) : batch.target;
+      const Reals values = j < positions_.size() ? to_reals(batch.columns[positions_[j]]) : batch.target;
       columns_[j].reserve(rows.size());
       for (const std::uint32_t row : rows) columns_[j].push_back(values[row]);
     }
@@ -90,20 +78,14 @@ class SelectLearner final : public Learner {
           {.topic = Topic::note,
            .text = compose("selection saw only {}, to stay within {}. With more, it would find fainter effects",
                            counted(keys_.size(), "row"), hint("memory"))});
-    GroupedMatrix x{.matrix = {.rows = keys_.size()}};
-    std::vector<std::string> sources;
-    std::unordered_map<std::string, std::size_t> group_of;
-    for (std::size_t j = 0; j < positions_.size(); ++j) {
-      const std::string& source = setup_->input[positions_[j]].source;
-      if (group_of.emplace(source, sources.size()).second) sources.push_back(source);
-      x.matrix.columns.push_back(columns_[j].data());
-      x.group_of.push_back(group_of[source]);
-    }
-    x.groups = sources.size();
-    const std::vector<bool> kept = judge(x, sources, findings);
+    std::vector<DatasetColumn> columns;
+    for (std::size_t j = 0; j < positions_.size(); ++j)
+      columns.push_back(dataset_column(setup_->input[positions_[j]], Reals(columns_[j], nullptr)));
+    const ModelDataset data(std::move(columns), keys_.size());
+    const std::vector<bool> kept = choose_features(data, findings);
     std::vector<NamedRule> removals;
     for (std::size_t j = 0; j < positions_.size(); ++j) {
-      if (!kept[x.group_of[j]]) removals.push_back({setup_->input[positions_[j]].name, make_removal()});
+      if (!kept[data.x.group_of[j]]) removals.push_back({setup_->input[positions_[j]].name, make_removal()});
     }
     return std::make_unique<RuleStep>(std::move(removals), Options());
   }
@@ -124,38 +106,22 @@ class SelectLearner final : public Learner {
     setup_->job.for_each(columns_.size(), [&](std::size_t j) { reorder(columns_[j]); });
   }
 
-  // The test against shadows was tuned on one-hot columns. The other methods take a category whole.
-  GroupedMatrix with_categories(const GroupedMatrix& x, std::deque<std::vector<double>>& storage) const {
-    GroupedMatrix result{.matrix = {.rows = x.matrix.rows}, .groups = x.groups};
-    for (const std::vector<std::size_t>& columns : x.columns_by_group()) {
-      const bool are_indicators = std::ranges::all_of(
-          columns, [&](std::size_t j) { return setup_->input[positions_[j]].role == Role::indicator; });
-      if (auto codes = are_indicators ? as_levels(x.matrix, columns) : std::nullopt) {
-        result.categories.push_back(result.matrix.width());
-        result.matrix.columns.push_back(storage.emplace_back(std::move(*codes)).data());
-      } else {
-        for (const std::size_t j : columns) result.matrix.columns.push_back(x.matrix.columns[j]);
-      }
-      result.group_of.resize(result.matrix.width(), x.group_of[columns[0]]);
-    }
-    return result;
-  }
-
-  std::vector<bool> judge(const GroupedMatrix& prepared, const std::vector<std::string>& sources,
-                          Findings& findings) const {
-    if (sources.empty()) return {};
+  std::vector<bool> choose_features(const ModelDataset& prepared, Findings& findings) const {
+    const std::vector<std::string>& features = prepared.features;
+    if (features.empty()) return {};
     const Training& training = setup_->training;
     const SelectOptions options = select_options(setup_->options);
-    std::deque<std::vector<double>> storage;
-    const GroupedMatrix x = options.method == "auto" ? prepared : with_categories(prepared, storage);
+    // The test against shadows was tuned on one-hot columns. The other methods take a category whole.
+    const ModelDataset data = options.method == "auto" ? prepared : prepared.with_indicators_joined();
+    const GroupedMatrix& x = data.x;
     const Selection selection = select_groups(
         {&x, {columns_.back(), training.classes}, training.seed, setup_->job, blocks_, training.blocks_are_periods},
-        sources, options);
+        features, options);
     if (!selection.note.empty())
       findings.push_back({.topic = options.method == "auto" ? Topic::warning : Topic::note, .text = selection.note});
     for (std::size_t i = 0; i < selection.steps.size(); ++i)
       findings.push_back({Topic::searched,
-                          sources[selection.steps[i].group],
+                          features[selection.steps[i].group],
                           i + 1,
                           selection.reasons[selection.steps[i].group],
                           {},
@@ -169,14 +135,14 @@ class SelectLearner final : public Learner {
     for (std::size_t group = 0; group < x.groups; ++group) {
       // A model needs some column, so a method that finds none removes none.
       const bool is_spared =
-          places[group] == 0 && (training.keep.contains(sources[group]) || selection.selected.empty());
+          places[group] == 0 && (training.keep.contains(features[group]) || selection.selected.empty());
       if (is_spared) places[group] = ++count;
       kept[group] = places[group] > 0;
-      findings.push_back({kept[group] ? Topic::selected : Topic::rejected, sources[group], places[group],
+      findings.push_back({kept[group] ? Topic::selected : Topic::rejected, features[group], places[group],
                           !is_spared                   ? selection.reasons[group]
                           : selection.selected.empty() ? "kept, since no column passed"
                                                        : "kept by request",
-                          kept[group] ? std::nullopt : std::optional(hint("keep", sources[group])),
+                          kept[group] ? std::nullopt : std::optional(hint("keep", features[group])),
                           total > 0 ? std::max(0.0, selection.scores[group]) / total : 0});
       if (!kept[group]) findings.back().cause = selection.causes[group];
     }
@@ -192,6 +158,26 @@ class SelectLearner final : public Learner {
   std::vector<std::uint64_t> keys_;
   std::vector<std::uint64_t> blocks_;  // What folds go by.
 };
+
+Traits select_traits(const Options& options) {
+  const std::string& method = options.text("method");
+  const auto ranking = std::ranges::find(ranking_methods(), method, &RankingMethod::name);
+  const bool needs_classes =
+      options.text("model") == "logistic" || (ranking != ranking_methods().end() && ranking->needs_classes);
+  return {.target = needs_classes             ? TargetUse::requires_classes
+                    : method == "correlation" ? TargetUse::optional
+                                              : TargetUse::required,
+          .selects = true};
+}
+
+void estimate_select(const Options& options, const Training& training, Footprint& footprint) {
+  const auto width = static_cast<std::size_t>(footprint.columns());
+  const std::size_t rows = std::min(training.rows(), fewest_sample_rows(training.classes));
+  footprint.add_need(
+      {selection_cost(width, training.classes, options.text("method")).bytes(rows),
+       fmt::format("selecting among about {}{}", counted(width, "prepared column"), for_classes(training)),
+       compose("{} some columns", hint("drop"))});
+}
 
 }  // namespace
 
@@ -210,7 +196,7 @@ StepType select_step() {
                selection_methods()},
               {.name = "count",
                .default_value = "auto",
-               .help = "How many to keep.",
+               .help = "How many columns to keep.",
                .choices = {"auto"},
                .methods = all_but({"correlation"}),
                .min = 1,
@@ -227,6 +213,8 @@ StepType select_step() {
           },
       .learn = [](const Setup& setup) -> std::unique_ptr<Learner> { return std::make_unique<SelectLearner>(setup); },
       .load = load_rules<load_removal>,
+      .traits = select_traits,
+      .estimate = estimate_select,
   };
 }
 

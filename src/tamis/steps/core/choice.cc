@@ -3,24 +3,24 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/infer/names.h"
 
 namespace tamis {
 namespace {
-
-using NameSet = std::unordered_set<std::string>;
 
 // The names as the table or an earlier step spells them.
 NameSet resolve(const Setup& setup, std::string_view option) {
   NameSet resolved;
   if (setup.options.texts(option).empty()) return resolved;
   std::vector<std::string> known = setup.training.names;
-  const NameSet own(known.begin(), known.end());
+  NameSet seen(known.begin(), known.end());
   for (const Slot& slot : setup.input) {
-    if (!own.contains(slot.name)) known.push_back(slot.name);
+    for (const std::string& name : {slot.name, slot.feature}) {
+      if (seen.insert(name).second) known.push_back(name);
+    }
   }
   const NameIndex index(known);
   for (const std::string& name : setup.options.texts(option)) {
@@ -52,14 +52,15 @@ std::vector<std::size_t> chosen_columns(const Setup& setup, Suits (*suits)(const
     return !pattern.empty() && fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
   };
   if (!pattern.empty() && std::ranges::none_of(setup.training.names, matches) &&
-      std::ranges::none_of(setup.input, matches, &Slot::name)) {
+      std::ranges::none_of(setup.input, matches, &Slot::name) &&
+      std::ranges::none_of(setup.input, matches, &Slot::feature)) {
     fail("the pattern {} matches no column", in_quotes(pattern));
   }
   const bool takes_all = !names_columns(setup.options);
   std::vector<std::size_t> positions;
   for (std::size_t j = 0; j < setup.input.size(); ++j) {
     const Slot& slot = setup.input[j];
-    if (excepted.contains(slot.name) || excepted.contains(slot.source)) continue;
+    if (excepted.contains(slot.name) || excepted.contains(slot.feature)) continue;
     const bool is_reserved = slot.role == Role::passed || j == setup.key_columns.time || j == setup.key_columns.group ||
                              j == setup.key_columns.time_of_day;
     const Suits fit = is_reserved ? Suits::no : suits(setup.options, slot);
@@ -69,7 +70,7 @@ std::vector<std::size_t> chosen_columns(const Setup& setup, Suits (*suits)(const
            is_reserved ? "passed through, or is the step's time or group"
                        : fmt::format("of the kind {}", name_of(slot.kind)));
     }
-    const bool is_wanted = takes_all || named.contains(slot.source) || matches(slot.name) || matches(slot.source) ||
+    const bool is_wanted = takes_all || named.contains(slot.feature) || matches(slot.name) || matches(slot.feature) ||
                            std::ranges::count(setup.options.texts("kinds"), name_of(slot.kind)) > 0;
     if (is_named || (is_wanted && fit == Suits::yes)) positions.push_back(j);
   }

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "tamis/steps/core/step.h"
+#include "tamis/steps/core/learner.h"
 
 namespace tamis {
 

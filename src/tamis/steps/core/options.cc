@@ -26,16 +26,22 @@ void check_number(const Option& option, double number) {
 
 bool is_list(const Value& value) { return value.index() >= Value(std::vector<std::string>()).index(); }
 
+// Null if it is not text.
+const std::string* method_of(std::span<const Option> declared, const Values& values) {
+  const auto given = values.find("method");
+  return std::get_if<std::string>(
+      given == values.end() ? &std::ranges::find(declared, "method", &Option::name)->default_value : &given->second);
+}
+
 void check_method(std::span<const Option> declared, const Option& option, const Values& others) {
-  if (option.methods.empty()) return;
-  const auto given = others.find("method");
-  const Option& method = *std::ranges::find(declared, "method", &Option::name);
-  const auto* word = std::get_if<std::string>(given == others.end() ? &method.default_value : &given->second);
-  if (word != nullptr && std::ranges::count(method.choices, *word) > 0 &&
-      std::ranges::count(option.methods, *word) == 0)
-    fail("{} is for {}, not {}", option.name,
-         option.methods.size() > 5 ? "other methods" : fmt::format("the method {}", fmt::join(option.methods, " or ")),
-         *word);
+  if (takes_option(declared, option, others)) return;
+  // A wrong method has its own error.
+  const std::string* word = method_of(declared, others);
+  if (word == nullptr || std::ranges::count(std::ranges::find(declared, "method", &Option::name)->choices, *word) == 0)
+    return;
+  fail("{} is for {}, not {}", option.name,
+       option.methods.size() > 5 ? "other methods" : fmt::format("the method {}", fmt::join(option.methods, " or ")),
+       *word);
 }
 
 }  // namespace
@@ -81,6 +87,20 @@ std::vector<std::string> Options::words(std::string_view name) const {
   for (const double value : is_list(at(name)) ? numbers(name) : std::vector{number(name)})
     spelt.push_back(fmt::format("{}", value + 0.0));
   return spelt;
+}
+
+bool takes_option(std::span<const Option> declared, const Option& option, const Values& values) {
+  if (option.methods.empty()) return true;
+  const std::string* method = method_of(declared, values);
+  return method != nullptr && std::ranges::count(option.methods, *method) > 0;
+}
+
+Values resolve_options(std::span<const Option> declared, const Values& values) {
+  Values resolved = values;
+  for (const Option& option : declared) {
+    if (takes_option(declared, option, values)) resolved.emplace(option.name, option.default_value);
+  }
+  return resolved;
 }
 
 Json to_json(const Values& values) {

@@ -1,4 +1,4 @@
-// A step's options are declared once. Plans, recipes and help all read that declaration.
+// A step's options are declared once. Plans, recipes, help and Python all read that declaration.
 #pragma once
 
 #include <map>
@@ -51,12 +51,20 @@ class Options {
   std::vector<std::string> words(std::string_view name) const;
 
   bool has(std::string_view name) const { return values_.contains(name); }
+  // Whether it has that option of text, and the text is not empty.
+  bool names(std::string_view option) const { return has(option) && !text(option).empty(); }
 
  private:
   const Value& at(std::string_view name) const { return values_.find(name)->second; }
 
   Values values_;
 };
+
+// Checked values, with the default of every other option that their method takes.
+Values resolve_options(std::span<const Option> declared, const Values& values);
+
+// Whether the method that `values` name, or else the default one, takes an option.
+bool takes_option(std::span<const Option> declared, const Option& option, const Values& values);
 
 Json to_json(const Values& values);
 Values values_from_json(const Json& json);

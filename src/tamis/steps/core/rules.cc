@@ -1,8 +1,9 @@
 #include "tamis/steps/core/rules.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <unordered_map>
+
+#include <nlohmann/json.hpp>
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
@@ -21,10 +22,16 @@ class Removal final : public Rule {
  public:
   bool takes(Kind /*kind*/) const override { return true; }
   Layout outputs(const Slot& /*input*/) const override { return {}; }
-  void apply(const Column& /*input*/, const Context& /*context*/, std::span<Column> /*outputs*/,
+  void apply(const Column& /*input*/, const RuleContext& /*context*/, std::span<Column> /*outputs*/,
              CellCounter& /*changes*/) const override {}
+  std::vector<Expr> lower(const Expr& /*input*/, const Expr& /*group*/) const override { return {}; }
   void save(Json& /*entry*/) const override {}
 };
+
+Column dense(Column column) {
+  if (std::holds_alternative<SparseReals>(column)) densify({&column, 1});
+  return column;
+}
 
 }  // namespace
 
@@ -33,8 +40,12 @@ Column Rule::invert(const Column& /*output*/) const { fail("it has no inverse");
 Layout RuleStep::bind(const Layout& input) {
   const auto positions = positions_in(input);
   key_columns_ = rules_.empty() ? KeyColumns() : find_key_columns(options_, input);
+  key_names_.clear();
+  for (const auto key : {key_columns_.time, key_columns_.group, key_columns_.time_of_day}) {
+    if (key) key_names_.push_back(input[*key].name);
+  }
   routes_.assign(input.size(), {});
-  sources_.clear();
+  bindings_.assign(rules_.size(), {});
   for (std::size_t i = 0; i < rules_.size(); ++i) {
     const std::string& column = rules_[i].column;
     const auto found = positions.find(column);
@@ -45,99 +56,62 @@ Layout RuleStep::bind(const Layout& input) {
            slot.role == Role::passed ? "passed through" : fmt::format("a {}", name_of(slot.kind)));
     if (routes_[found->second].rule) fail("it lists {} twice", in_quotes(column));
     routes_[found->second].rule = i;
-    sources_.push_back(slot.source);
   }
-  const auto guided = [&](Slot slot) {
-    if (!key_columns_.time && !key_columns_.group) return slot;
-    auto others = slot.others ? *slot.others : std::set<std::string>();
-    for (const auto key_column : {key_columns_.time, key_columns_.group, key_columns_.time_of_day}) {
-      if (key_column) input[*key_column].add_sources(others);
-    }
-    slot.others = std::make_shared<std::set<std::string>>(std::move(others));
-    return slot;
-  };
   Layout output;
+  output.reserve(input.size());
   for (std::size_t j = 0; j < input.size(); ++j) {
     Route& route = routes_[j];
-    const Layout made = route.rule ? rules_[*route.rule].rule->outputs(guided(input[j])) : Layout{input[j]};
+    Layout made = route.rule ? rules_[*route.rule].rule->outputs(input[j]) : Layout{input[j]};
+    if (route.rule) bindings_[*route.rule] = {input[j].feature, names_of(made)};
     route.first = output.size();
     route.count = made.size();
-    output.insert(output.end(), made.begin(), made.end());
+    std::ranges::move(made, std::back_inserter(output));
   }
   width_ = output.size();
   return output;
 }
 
-bool RuleStep::restrict_to(const Layout& input) {
-  const auto positions = positions_in(input);
-  std::erase_if(rules_, [&](const NamedRule& named) { return !positions.contains(named.column); });
-  // If a guide is gone, nothing that these rules make is needed.
-  const NameIndex index(names_of(input));
-  for (const char* key_column : {"time", "group", "time_of_day"}) {
-    if (options_.has(key_column) && !options_.text(key_column).empty() && !index.find(options_.text(key_column)))
-      rules_.clear();
-  }
-  return !rules_.empty();
-}
-
-Context RuleStep::context_for(const Batch& batch, const WindowCarry* carry) const {
-  Context context{.batch = &batch};
-  if (key_columns_.group) context.groups = to_levels(batch.columns[*key_columns_.group]);
-  if (!reads_neighbours()) return context;
+RuleContext RuleStep::context_for(const Batch& batch, const ApplyContext& context) const {
+  RuleContext own{.batch = &batch, .mode = context.mode};
+  if (key_columns_.group) own.groups = to_levels(batch.columns[*key_columns_.group]);
+  if (window() == nullptr) return own;
   std::optional<Column> time;
   if (key_columns_.time) time = batch.columns[*key_columns_.time];
   if (key_columns_.time_of_day)
     time = join_times(std::get<Times>(*time), std::get<Times>(batch.columns[*key_columns_.time_of_day]));
-  context.timeline = Timeline(batch.rows, time ? &*time : nullptr, context.groups ? &*context.groups : nullptr,
-                              carry != nullptr ? carry->first_rows[batch.number] : 0);
-  return context;
+  own.timeline = Timeline(batch.rows, time ? &*time : nullptr, own.groups ? &*own.groups : nullptr,
+                          context.carry != nullptr ? context.carry->first_rows[batch.number] : 0);
+  return own;
 }
 
-bool RuleStep::stitch(const Batch& batch, WindowCarry& carry) const {
-  const Context context = context_for(batch, &carry);
-  carry.first_rows.push_back(carry.first_rows.back() + batch.rows);
-  for (std::size_t j = 0; j < routes_.size(); ++j) {
-    const auto rule = routes_[j].rule;
-    if (rule && !context.timeline.carry_over(batch.columns[j], batch.number, carry.columns[rules_[*rule].column]))
-      return false;
-  }
-  return true;
-}
-
-void RuleStep::serialise_for_training(Archive& archive) {
-  for (const NamedRule& named : rules_) named.rule->serialise_for_training(archive);
-}
-
-void RuleStep::apply_rules(Batch& batch, std::span<CellCounter> changes, const WindowCarry* carry) const {
+void RuleStep::apply(Batch& batch, const ApplyContext& context) const {
   if (rules_.empty()) return;
-  Context context = context_for(batch, carry);
+  RuleContext own = context_for(batch, context);
   std::vector<Column> output(width_);
   for (std::size_t j = 0; j < routes_.size(); ++j) {
     const Route& route = routes_[j];
     Column input = std::move(batch.columns[j]);
-    if (route.rule) {
-      if (carry != nullptr) context.gap_runs = &carry->columns.at(rules_[*route.rule].column);
-      rules_[*route.rule].rule->apply(input, context, std::span(output).subspan(route.first, route.count),
-                                      changes[*route.rule]);
-    } else {
+    if (!route.rule) {
       output[route.first] = std::move(input);
+    } else if (route.count > 0 || !std::holds_alternative<SparseReals>(input)) {
+      const NamedRule& named = rules_[*route.rule];
+      if (context.carry != nullptr) own.gap_runs = &context.carry->columns.at(named.column);
+      named.rule->apply(dense(std::move(input)), own, std::span(output).subspan(route.first, route.count),
+                        context.changes[*route.rule]);
     }
   }
   batch.columns = std::move(output);
 }
 
-void RuleStep::describe(std::span<const CellCounter> changes, std::size_t rows, Findings& findings) const {
-  for (std::size_t i = 0; i < rules_.size(); ++i) {
-    const std::size_t before = findings.size();
-    if (changes[i].count > 0) rules_[i].rule->describe(changes[i], rows, findings);
-    for (Finding& finding : std::span(findings).subspan(before)) finding.column = sources_[i];
-  }
-}
-
-void RuleStep::mark_rows(const Batch& batch, std::span<std::uint8_t> dropped) const {
+std::vector<Expr> RuleStep::lower(std::span<const Expr> inputs) const {
+  const Expr group = key_columns_.group ? inputs[*key_columns_.group] : nullptr;
+  std::vector<Expr> outputs;
   for (std::size_t j = 0; j < routes_.size(); ++j) {
-    if (routes_[j].rule) rules_[*routes_[j].rule].rule->mark_rows(batch.columns[j], dropped);
+    const auto rule = routes_[j].rule;
+    std::ranges::move(rule ? rules_[*rule].rule->lower(inputs[j], group) : std::vector{inputs[j]},
+                      std::back_inserter(outputs));
   }
+  return outputs;
 }
 
 void RuleStep::invert(Batch& batch) const {
@@ -148,6 +122,65 @@ void RuleStep::invert(Batch& batch) const {
                                : batch.columns[route.first]);
   }
   batch.columns = std::move(input);
+}
+
+NameSet RuleStep::inputs_for(const NameSet& live) const {
+  NameSet inputs = live;
+  NameSet needed;
+  for (std::size_t i = 0; i < rules_.size(); ++i) {
+    std::size_t live_outputs = 0;
+    for (const std::string& output : bindings_[i].outputs) live_outputs += inputs.erase(output);
+    if (live_outputs > 0) needed.insert(rules_[i].column);
+  }
+  if (!needed.empty()) needed.insert(key_names_.begin(), key_names_.end());
+  inputs.merge(needed);
+  return inputs;
+}
+
+// A rule whose outputs are dead stays if its column does, since it is what takes that column away.
+bool RuleStep::prune(const Layout& input, const NameSet& /*live*/) {
+  const auto positions = positions_in(input);
+  const auto is_gone = [&](const std::string& name) { return !positions.contains(name); };
+  // If a key column is gone, none of the outputs is live.
+  if (std::ranges::any_of(key_names_, is_gone)) rules_.clear();
+  std::erase_if(rules_, [&](const NamedRule& named) { return is_gone(named.column); });
+  return !rules_.empty();
+}
+
+const Window* RuleStep::window() const { return !rules_.empty() && rules_[0].rule->is_window() ? this : nullptr; }
+
+bool RuleStep::carry_over(const Batch& batch, WindowCarry& carry) const {
+  const RuleContext context = context_for(batch, {.carry = &carry});
+  carry.first_rows.push_back(carry.first_rows.back() + batch.rows);
+  for (std::size_t j = 0; j < routes_.size(); ++j) {
+    const auto rule = routes_[j].rule;
+    if (rule &&
+        !context.timeline.carry_over(dense(batch.columns[j]), batch.number, carry.columns[rules_[*rule].column]))
+      return false;
+  }
+  return true;
+}
+
+const RowFilter* RuleStep::row_filter() const {
+  return !rules_.empty() && rules_[0].rule->filter() != nullptr ? this : nullptr;
+}
+
+void RuleStep::mark_rows(const Batch& batch, std::span<std::uint8_t> dropped) const {
+  for (std::size_t j = 0; j < routes_.size(); ++j) {
+    if (routes_[j].rule) rules_[*routes_[j].rule].rule->filter()->mark_rows(dense(batch.columns[j]), dropped);
+  }
+}
+
+void RuleStep::describe(std::span<const CellCounter> changes, std::size_t rows, Findings& findings) const {
+  for (std::size_t i = 0; i < rules_.size(); ++i) {
+    const std::size_t before = findings.size();
+    if (changes[i].count > 0) rules_[i].rule->describe(changes[i], rows, findings);
+    for (Finding& finding : std::span(findings).subspan(before)) finding.column = bindings_[i].feature;
+  }
+}
+
+void RuleStep::serialise_for_training(Archive& archive) {
+  for (const NamedRule& named : rules_) named.rule->serialise_for_training(archive);
 }
 
 void RuleStep::save(Json& entry) const {
@@ -169,29 +202,5 @@ std::unique_ptr<Step> load_rule_step(const Options& options, JsonReader& entry, 
 }
 
 std::unique_ptr<Rule> make_removal() { return std::make_unique<Removal>(); }
-
-FinishContext::FinishContext(const Setup& setup, Findings& findings)
-    : training_(&setup.training), findings_(&findings) {
-  for (const std::string& name : setup.training.names) names_.reserve(name);
-  for (const Slot& slot : setup.input) {
-    names_.reserve(slot.name);
-    if (slot.role == Role::indicator) indicators_.insert(slot.name);
-  }
-}
-
-std::string FinishContext::make_name(std::string_view suffix) {
-  std::string name = slot_->name + '_';
-  for (const char c : safe_name(suffix)) name += c == ' ' ? '_' : c;
-  return names_.claim(name);
-}
-
-void FinishContext::note(Topic topic, std::size_t count, Message text, std::optional<Hint> undo, double value) {
-  note({topic, "", count, std::move(text), std::move(undo), value});
-}
-
-void FinishContext::note(Finding finding) {
-  finding.column = slot_->source;
-  findings_->push_back(std::move(finding));
-}
 
 }  // namespace tamis

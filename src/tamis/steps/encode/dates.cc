@@ -5,8 +5,8 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
-#include "tamis/steps/core/rules.h"
-#include "tamis/steps/types.h"
+#include "tamis/steps/all_steps.h"
+#include "tamis/steps/core/column_learner.h"
 #include "tamis/table/calendar.h"
 
 namespace tamis {
@@ -48,9 +48,16 @@ class Calendar final : public Rule {
     return layout;
   }
 
-  void apply(const Column& input, const Context& /*context*/, std::span<Column> outputs,
+  void apply(const Column& input, const RuleContext& /*context*/, std::span<Column> outputs,
              CellCounter& /*changes*/) const override {
     for (std::size_t i = 0; i < made_.size(); ++i) outputs[i] = date_part(std::get<Times>(input), made_[i].part);
+  }
+
+  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+    std::vector<Expr> parts;
+    parts.reserve(made_.size());
+    for (const Made& made : made_) parts.push_back(expr::date_part(input, made.part));
+    return parts;
   }
 
  private:
@@ -94,7 +101,7 @@ StepType dates_step() {
                    usual,
                    "The numbers to make. \"days\" counts from 1970.",
                    {kDatePartNames.begin(), kDatePartNames.end()}}},
-      .learn = RuleLearner<DateState>::make,
+      .learn = ColumnLearner<DateState>::make,
       .load = load_rules<Calendar::load>,
   };
 }

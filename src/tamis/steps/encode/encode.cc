@@ -3,10 +3,11 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/steps/all_steps.h"
+#include "tamis/steps/core/footprint.h"
 #include "tamis/steps/encode/one_hot.h"
 #include "tamis/steps/encode/ordinal.h"
 #include "tamis/steps/encode/target_means.h"
-#include "tamis/steps/types.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {
@@ -19,9 +20,7 @@ class EncodeState {
     return slot.kind == Kind::number ? Suits::if_named : suits_if(slot.kind == Kind::category);
   }
 
-  EncodeState(const Setup& setup, const Slot& /*slot*/) : setup_(&setup) {
-    if (method() == "target" && !setup.training.has_target) fail("target means need a target. Give {}", hint("target"));
-  }
+  EncodeState(const Setup& setup, const Slot& /*slot*/) : setup_(&setup) {}
 
   bool wants_rows() const { return phase_ != Phase::done; }
 
@@ -60,7 +59,7 @@ class EncodeState {
     sort_levels(levels);
     level_count_ = tally_.others() > 0 ? kMostTalliedLevels + 1 : counts().size();
     tally_ = LevelTally();
-    sums_ = TargetSums(setup_->training, levels.size(), target_);
+    sums_ = FoldSums(setup_->training, levels.size(), target_);
     index_ = std::make_shared<LevelIndex>(std::move(levels), gap_words_of(setup_->options));
   }
 
@@ -81,8 +80,8 @@ class EncodeState {
     if (index_->levels().empty())
       context.note(Topic::warning, 0,
                    compose("no level has two rows, so it is constant. To copy it, give {}",
-                           hint("pass", context.slot().source)));
-    return sums_.finish(*index_, context, setup_->training, setup_->options);
+                           hint("pass", context.slot().feature)));
+    return make_target_means(sums_, index_, setup_->options, context);
   }
 
  private:
@@ -110,12 +109,58 @@ class EncodeState {
   Moments target_;
   std::size_t level_count_ = 0;  // Set for target means alone.
   std::shared_ptr<const LevelIndex> index_ = std::make_shared<LevelIndex>();
-  TargetSums sums_;
+  FoldSums sums_;
 };
 
 std::unique_ptr<Rule> load_encoding(const Options& options, JsonReader& entry) {
   constexpr std::array<std::string_view, 3> kMethods = {"onehot", "ordinal", "target"};
   return std::array{load_one_hot, load_ordinal, load_target_means}[entry.choice("method", kMethods)](options, entry);
+}
+
+Traits encode_traits(const Options& options) {
+  const std::string& method = options.text("method");
+  return {.target = method == "target" ? TargetUse::required
+                    : method == "auto" ? TargetUse::optional
+                                       : TargetUse::none};
+}
+
+// Only a level with two rows gets a mean.
+double share_repeated(const Sketch& sketch) {
+  const auto repeated =
+      std::ranges::count_if(sketch.entries(), [](const Sketch::Entry& entry) { return entry.count > 1; });
+  return static_cast<double>(repeated) / std::max(1.0, static_cast<double>(sketch.entries().size()));
+}
+
+void estimate_encoding(const Options& options, const Training& training, Footprint& footprint) {
+  constexpr double kMeanBytes = 64;       // For a level and an output: its mean, and the mean without each fold.
+  constexpr double kMeanWorkBytes = 100;  // Its sums, or its text in the recipe.
+  const std::string& method = options.text("method");
+  const auto takes_means = [&](double levels) {
+    return method == "target" || (method == "auto" && training.has_target && levels > options.number("max_levels"));
+  };
+  double learning = 0;
+  double most_levels = 0;
+  std::string largest;
+  for (Footprint::Feature& feature : footprint.features) {
+    const ColumnStatistics& statistics = *feature.statistics;
+    const double distinct = statistics.sketch.distinct();
+    footprint.may_cross_fit |= takes_means(1.2 * (distinct + 1));  // The count is an estimate.
+    if (feature.field->kind != Kind::category || feature.field->passed || std::exchange(feature.is_encoded, true))
+      continue;
+    if (distinct > most_levels) std::tie(most_levels, largest) = std::pair(distinct, feature.field->name);
+    feature.columns = !takes_means(distinct)
+                          ? (method == "ordinal" ? 1 : std::min(distinct, options.number("max_levels") + 1))
+                      : training.classes > 2 ? static_cast<double>(training.classes)
+                                             : 1;
+    const double tally = level_tally_bytes(statistics, training.rows());
+    const double means =
+        takes_means(distinct) ? feature.columns * tallied_levels(statistics) * share_repeated(statistics.sketch) : 0;
+    learning += tally + means * kMeanWorkBytes;
+    footprint.lasting += tally + means * kMeanBytes;
+  }
+  if (most_levels > 0)
+    footprint.add_need({learning, "the levels of its categories" + for_classes(training),
+                        compose("{} those with the most, such as {}", hint("drop"), in_quotes(largest))});
 }
 
 }  // namespace
@@ -184,8 +229,10 @@ StepType encode_step() {
                .min = 0,
                .number_or_text = true},
           },
-      .learn = RuleLearner<EncodeState>::make,
+      .learn = ColumnLearner<EncodeState>::make,
       .load = load_rules<load_encoding>,
+      .traits = encode_traits,
+      .estimate = estimate_encoding,
   };
 }
 

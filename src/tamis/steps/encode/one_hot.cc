@@ -35,7 +35,7 @@ class OneHot final : public Rule {
       levels.push_back(level);
       dummy_of_.push_back(place);
     }
-    index_ = LevelIndex(std::move(levels), gap_words);
+    index_ = std::make_shared<LevelIndex>(std::move(levels), gap_words);
   }
 
   void save(Json& entry) const override {
@@ -56,10 +56,10 @@ class OneHot final : public Rule {
     return layout;
   }
 
-  void apply(const Column& input, const Context& context, std::span<Column> outputs,
+  void apply(const Column& input, const RuleContext& context, std::span<Column> outputs,
              CellCounter& changes) const override {
     const Batch& batch = *context.batch;
-    const Buffer<std::int32_t> levels = index_.look_up(to_levels(input), changes);
+    const Buffer<std::int32_t> levels = index_->look_up(to_levels(input), changes);
     Reals block(batch.rows * dummies_.size());
     std::fill_n(block.writable(), block.size(), 0);
     for (std::size_t row = 0; row < batch.rows; ++row) {
@@ -69,6 +69,12 @@ class OneHot final : public Rule {
     for (std::size_t i = 0; i < dummies_.size(); ++i) outputs[i] = block.slice(i * batch.rows, batch.rows);
   }
 
+  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+    const Reals places =
+        Reals::generate(dummy_of_.size(), [&](std::size_t i) { return static_cast<double>(dummy_of_[i]); });
+    return expr::one_hot(expr::lookup(input, index_, places), dummies_.size());
+  }
+
   void describe(const CellCounter& changes, std::size_t rows, Findings& findings) const override {
     describe_unseen(changes, rows, usual_, findings);
   }
@@ -76,7 +82,7 @@ class OneHot final : public Rule {
  private:
   std::vector<Dummy> dummies_;
   std::vector<std::string> base_;
-  LevelIndex index_;
+  std::shared_ptr<const LevelIndex> index_;
   DriftBaseline usual_;
   std::vector<std::size_t> dummy_of_;  // For an unseen level, and then for each known one.
 };

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "tamis/stats/level_tally.h"
-#include "tamis/steps/core/rules.h"
+#include "tamis/steps/core/column_learner.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {

@@ -17,7 +17,7 @@ class Ordinal final : public Rule {
     std::vector<std::string> levels = order_;
     levels.emplace_back();
     if (std::set(levels.begin(), levels.end()).size() < levels.size()) fail("a level is blank, or is listed twice");
-    index_ = LevelIndex(std::move(levels), has_gap_words ? gap_words : GapWords::none);
+    index_ = std::make_shared<LevelIndex>(std::move(levels), has_gap_words ? gap_words : GapWords::none);
   }
 
   void save(Json& entry) const override {
@@ -28,25 +28,33 @@ class Ordinal final : public Rule {
   bool takes(Kind kind) const override { return kind <= Kind::category; }
   Layout outputs(const Slot& input) const override { return {input.made(input.name, Role::measure)}; }
 
-  void apply(const Column& input, const Context& /*context*/, std::span<Column> outputs,
+  void apply(const Column& input, const RuleContext& /*context*/, std::span<Column> outputs,
              CellCounter& changes) const override {
-    const Buffer<std::int32_t> places = index_.look_up(to_levels(input), changes);
-    outputs[0] = Reals::generate(places.size(), [&](std::size_t row) -> double {
-      if (places[row] == LevelIndex::kUnseen) return unseen_;
-      return std::cmp_equal(places[row], order_.size()) ? kGap : places[row];
-    });
+    const Buffer<std::int32_t> places = index_->look_up(to_levels(input), changes);
+    outputs[0] = Reals::generate(places.size(), [&](std::size_t row) { return number_of(places[row]); });
+  }
+
+  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+    return {expr::lookup(input, index_, Reals::generate(order_.size() + 2, [&](std::size_t i) {
+                           return number_of(static_cast<std::int32_t>(i) - 1);
+                         }))};
   }
 
   void describe(const CellCounter& changes, std::size_t rows, Findings& findings) const override {
     describe_unseen(changes, rows, usual_, findings);
   }
 
-  bool knows(std::string_view level) const { return index_.find(level) != LevelIndex::kUnseen; }
+  bool knows(std::string_view level) const { return index_->find(level) != LevelIndex::kUnseen; }
 
  private:
+  double number_of(std::int32_t place) const {
+    if (place == LevelIndex::kUnseen) return unseen_;
+    return std::cmp_equal(place, order_.size()) ? kGap : place;
+  }
+
   std::vector<std::string> order_;
   double unseen_;
-  LevelIndex index_;
+  std::shared_ptr<const LevelIndex> index_;
   DriftBaseline usual_;
   bool has_gap_words_;
 };

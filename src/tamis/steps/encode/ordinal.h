@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "tamis/steps/core/rules.h"
+#include "tamis/steps/core/column_learner.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {

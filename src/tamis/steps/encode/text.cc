@@ -6,11 +6,13 @@
 #include "tamis/base/random.h"
 #include "tamis/base/words.h"
 #include "tamis/models/validation/sample.h"
-#include "tamis/select/rankings.h"
 #include "tamis/select/significant_terms.h"
-#include "tamis/steps/core/rules.h"
+#include "tamis/stats/order.h"
+#include "tamis/steps/all_steps.h"
+#include "tamis/steps/core/column_learner.h"
+#include "tamis/steps/core/footprint.h"
 #include "tamis/steps/core/sample_cost.h"
-#include "tamis/steps/types.h"
+#include "tamis/text/term_columns.h"
 
 namespace tamis {
 namespace {
@@ -18,7 +20,6 @@ namespace {
 constexpr std::size_t kMostRows = 50'000;
 constexpr std::size_t kEnoughRows = 200;
 constexpr std::size_t kTermsShown = 20;
-constexpr std::size_t kBytesAtOnce = std::size_t{4} << 20U;  // Of text, whose terms take several times as much.
 
 TermRules rules_of(const Options& options) {
   WordOptions words{options.flag("stem"), options.texts("protect"), options.texts("stop_words")};
@@ -32,9 +33,10 @@ class Terms final : public Rule {
  public:
   Terms(const Options& options, std::span<const std::string_view> terms, std::vector<std::string> names,
         std::vector<double> idf)
-      : rules_(rules_of(options)), vocabulary_(terms), names_(std::move(names)) {
-    if (options.text("method") == "tfidf") weighting_ = {std::move(idf), Norm::l2};
-  }
+      : terms_(std::make_shared<TermColumns>(
+            rules_of(options), Vocabulary(terms),
+            options.text("method") == "tfidf" ? Weighting{std::move(idf), Norm::l2} : Weighting())),
+        names_(std::move(names)) {}
 
   static std::unique_ptr<Rule> load(const Options& options, JsonReader& entry) {
     std::vector<std::string> terms;
@@ -54,8 +56,8 @@ class Terms final : public Rule {
   void save(Json& entry) const override {
     Json& outputs = entry["outputs"] = Json::array();
     for (std::size_t j = 0; j < names_.size(); ++j) {
-      outputs.push_back({{"name", names_[j]}, {"term", vocabulary_.terms()[j]}});
-      if (!weighting_.idf.empty()) outputs.back()["idf"] = weighting_.idf[j];
+      outputs.push_back({{"name", names_[j]}, {"term", terms_->vocabulary.terms()[j]}});
+      if (!terms_->weighting.idf.empty()) outputs.back()["idf"] = terms_->weighting.idf[j];
     }
   }
 
@@ -67,33 +69,20 @@ class Terms final : public Rule {
     return layout;
   }
 
-  void apply(const Column& input, const Context& /*context*/, std::span<Column> outputs,
+  void apply(const Column& input, const RuleContext& /*context*/, std::span<Column> outputs,
              CellCounter& /*changes*/) const override {
-    const Levels cells = to_levels(input);
-    const std::size_t rows = cells.codes.size();
-    const Job job(1);
-    Reals block(rows * names_.size());
-    std::fill_n(block.writable(), block.size(), 0);
-    std::vector<std::string_view> texts;
-    for (std::size_t first = 0; first < rows; first += texts.size()) {
-      texts.clear();
-      for (std::size_t bytes = 0; bytes < kBytesAtOnce && first + texts.size() < rows; bytes += texts.back().size())
-        texts.push_back(cells[first + texts.size()]);
-      Sparse counts = count_terms(texts, rules_, vocabulary_, job);
-      weigh(counts, weighting_, job);
-      for (std::size_t row = 0; row < texts.size(); ++row) {
-        for (std::size_t at = counts.start(row); at < counts.start(row + 1); ++at)
-          block.writable()[counts.column(at) * rows + first + row] = counts.values[at];
-      }
-    }
-    for (std::size_t j = 0; j < names_.size(); ++j) outputs[j] = block.slice(j * rows, rows);
+    std::ranges::move(terms_->of(to_levels(input)), outputs.begin());
+  }
+
+  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+    std::vector<Expr> weights(names_.size());
+    for (std::size_t j = 0; j < weights.size(); ++j) weights[j] = expr::term_weight(input, terms_, j);
+    return weights;
   }
 
  private:
-  TermRules rules_;
-  Vocabulary vocabulary_;
+  std::shared_ptr<const TermColumns> terms_;
   std::vector<std::string> names_;
-  Weighting weighting_;
 };
 
 // One pass gathers a sample of the texts.
@@ -107,10 +96,7 @@ class TextState {
       : setup_(&setup),
         sampler_(setup.training.counts,
                  terms_cost(setup.training.text_bytes).rows_within(setup.training.sample_memory, kMostRows),
-                 mix(setup.training.seed, kTermsShown)) {
-    if (setup.options.text("choose") == "target" && !setup.training.has_target)
-      fail("choosing by the target needs one. Give {}", hint("target"));
-  }
+                 mix(setup.training.seed, kTermsShown)) {}
 
   bool wants_rows() const { return wants_rows_; }
   void end_pass() { wants_rows_ = false; }
@@ -147,7 +133,7 @@ class TextState {
                         : significant_terms(corpus.counts, all.size(), {labels_, setup_->training.classes}, keys_);
     if (significant.empty() && can_go(context.slot())) {
       context.note(Topic::rejected, 0, "free text in which no term goes with the target",
-                   hint("keep", context.slot().source));
+                   hint("keep", context.slot().feature));
       return make_removal();
     }
     const bool by_target = options.text("choose") != "frequency" && !significant.empty();
@@ -182,7 +168,7 @@ class TextState {
       return other.kind != Kind::text && other.role != Role::passed;
     };
     return setup_->options.text("choose") != "frequency" && labels_.size() >= kEnoughRows &&
-           !setup_->training.keep.contains(slot.source) && std::ranges::any_of(setup_->input, is_other_feature);
+           !setup_->training.keep.contains(slot.feature) && std::ranges::any_of(setup_->input, is_other_feature);
   }
 
   const Setup* setup_;
@@ -192,6 +178,24 @@ class TextState {
   std::vector<double> labels_;
   std::vector<std::uint64_t> keys_;
 };
+
+Traits text_traits(const Options& options) {
+  return {.target = options.text("choose") == "target" ? TargetUse::required : TargetUse::optional,
+          .needs_row_keys = true,
+          .needs_all_kinds = true};
+}
+
+void estimate_terms(const Options& options, const Training& training, Footprint& footprint) {
+  for (Footprint::Feature& feature : footprint.features) {
+    if (feature.field->kind != Kind::text || feature.field->passed || std::exchange(feature.is_encoded, true)) continue;
+    feature.columns = options.number("max_terms");
+    footprint.text_bytes += static_cast<double>(feature.statistics->text_bytes) / static_cast<double>(footprint.rows);
+  }
+  const std::size_t rows = std::min(training.rows(), fewest_sample_rows(training.classes));
+  if (footprint.text_bytes > 0)
+    footprint.add_need(
+        {terms_cost(footprint.text_bytes).bytes(rows / 2), "the terms of its texts", compose("{} them", hint("drop"))});
+}
 
 }  // namespace
 
@@ -227,8 +231,10 @@ StepType text_step() {
                "Also leave out the commonest words of these languages.",
                {kLanguageNames.begin(), kLanguageNames.end()}},
           },
-      .learn = RuleLearner<TextState>::make,
+      .learn = ColumnLearner<TextState>::make,
       .load = load_rules<Terms::load>,
+      .traits = text_traits,
+      .estimate = estimate_terms,
   };
 }
 

@@ -3,9 +3,9 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/steps/all_steps.h"
 #include "tamis/steps/impute/centre.h"
 #include "tamis/steps/impute/imputers.h"
-#include "tamis/steps/types.h"
 
 namespace tamis {
 namespace {
@@ -209,9 +209,14 @@ StepType fill_step() {
                .whole = true,
                .number_or_text = true},
           },
-      .learn = RuleLearner<ImputerState>::make,
+      .learn = ColumnLearner<ImputerState>::make,
       .load = load_rules<load_imputer>,
       .check = check_fill,
+      .traits =
+          [](const Options& options) {
+            return Traits{.needs_order = fills_from_neighbours(options),
+                          .without_order = compose("Give {}, or {}", hint("group"), hint("fill", "median"))};
+          },
   };
 }
 

@@ -29,7 +29,8 @@ class Imputer : public Rule {
     return record_.indicator.empty() ? Layout{input} : Layout{input, input.made(record_.indicator, Role::indicator)};
   }
 
-  void apply(const Column& input, const Context& context, std::span<Column> outputs, CellCounter& changes) const final {
+  void apply(const Column& input, const RuleContext& context, std::span<Column> outputs,
+             CellCounter& changes) const final {
     outputs[0] = fill(input, context, changes.count);
     if (record_.indicator.empty()) return;
     Reals marks(size(input));
@@ -41,13 +42,19 @@ class Imputer : public Rule {
     outputs[1] = std::move(marks);
   }
 
+  std::vector<Expr> lower(const Expr& input, const Expr& group) const final {
+    const Expr filled = expr::coalesce(input, value_for(group));
+    return record_.indicator.empty() ? std::vector{filled} : std::vector{filled, expr::indicator(expr::is_gap(input))};
+  }
+
   void describe(const CellCounter& changes, std::size_t rows, Findings& findings) const final {
     record_.share.describe({Topic::filled, "", changes.count, counted(changes.count, "gap") + " filled"}, rows,
-                           reads_neighbours() ? "have a gap" : "have a gap that takes the fixed value", findings);
+                           is_window() ? "have a gap" : "have a gap that takes the fixed value", findings);
   }
 
  private:
-  virtual Column fill(const Column& input, const Context& context, std::size_t& filled) const = 0;
+  virtual Column fill(const Column& input, const RuleContext& context, std::size_t& filled) const = 0;
+  virtual Expr value_for(const Expr& group) const = 0;
 
   GapRecord record_;
 };
@@ -55,7 +62,7 @@ class Imputer : public Rule {
 class ValueImputer final : public Imputer {
  public:
   ValueImputer(FillValues values, GapRecord record)
-      : Imputer(std::move(record)), values_(std::move(values)), groups_(values_.groups) {}
+      : Imputer(std::move(record)), values_(std::move(values)), groups_(std::make_shared<LevelIndex>(values_.groups)) {}
 
   bool takes(Kind kind) const override { return kind == (values_.levels.empty() ? Kind::number : Kind::category); }
 
@@ -68,7 +75,7 @@ class ValueImputer final : public Imputer {
   }
 
  private:
-  Column fill(const Column& input, const Context& context, std::size_t& filled) const override {
+  Column fill(const Column& input, const RuleContext& context, std::size_t& filled) const override {
     const auto* reals = std::get_if<Reals>(&input);
     const bool by_group = context.groups && !values_.groups.empty();
     if (reals != nullptr && !by_group) {
@@ -78,18 +85,18 @@ class ValueImputer final : public Imputer {
     }
     filled += count_gaps(input);
     CellCounter unseen;
-    const Buffer<std::int32_t> groups = by_group ? groups_.look_up(*context.groups, unseen) : Buffer<std::int32_t>();
-    const auto value_for = [&](std::size_t row) { return by_group ? groups[row] + 1 : 0; };
+    const Buffer<std::int32_t> groups = by_group ? groups_->look_up(*context.groups, unseen) : Buffer<std::int32_t>();
+    const auto place_for = [&](std::size_t row) { return by_group ? groups[row] + 1 : 0; };
     if (reals != nullptr) {
       return Reals::generate(reals->size(), [&](std::size_t row) {
-        return std::isnan((*reals)[row]) ? values_.numbers[static_cast<std::size_t>(value_for(row))] : (*reals)[row];
+        return std::isnan((*reals)[row]) ? values_.numbers[static_cast<std::size_t>(place_for(row))] : (*reals)[row];
       });
     }
     const auto& cells = std::get<Levels>(input);
     std::vector<std::string_view> names(cells.names.begin(), cells.names.end());
     names.insert(names.end(), values_.levels.begin(), values_.levels.end());
     const auto code_for = [&](std::size_t row) {
-      return cells.codes[row] == kLevelGap ? static_cast<std::int32_t>(cells.names.size()) + value_for(row)
+      return cells.codes[row] == kLevelGap ? static_cast<std::int32_t>(cells.names.size()) + place_for(row)
                                            : cells.codes[row];
     };
     return Levels{Buffer<std::int32_t>::generate(cells.codes.size(), code_for), own_texts(names),
@@ -98,8 +105,16 @@ class ValueImputer final : public Imputer {
                   })};
   }
 
+  Expr value_for(const Expr& group) const override {
+    if (!group || values_.groups.empty())
+      return values_.levels.empty() ? expr::number(values_.numbers[0]) : expr::text(values_.levels[0]);
+    if (values_.levels.empty()) return expr::lookup(group, groups_, Reals::copy_of(values_.numbers));
+    return expr::lookup(group, groups_,
+                        own_texts(std::vector<std::string_view>(values_.levels.begin(), values_.levels.end())));
+  }
+
   FillValues values_;
-  LevelIndex groups_;
+  std::shared_ptr<const LevelIndex> groups_;
 };
 
 class NeighbourImputer final : public Imputer {
@@ -110,16 +125,18 @@ class NeighbourImputer final : public Imputer {
         longest_(longest_gap(options)) {}
 
   bool takes(Kind kind) const override { return kind == Kind::number || method_ != Neighbour::linear; }
-  bool reads_neighbours() const override { return true; }
+  bool is_window() const override { return true; }
 
  private:
-  Column fill(const Column& input, const Context& context, std::size_t& filled) const override {
+  Column fill(const Column& input, const RuleContext& context, std::size_t& filled) const override {
     const std::size_t gaps = count_gaps(input);
     Column output =
         gaps == 0 ? input : context.timeline.fill(input, method_, longest_, context.gap_runs, context.batch->number);
     filled += gaps - count_gaps(output);
     return output;
   }
+
+  Expr value_for(const Expr& /*group*/) const override { fail("it reads other rows, so it is no formula of one row"); }
 
   Neighbour method_;
   LongestGap longest_;

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "tamis/steps/core/column_learner.h"
 #include "tamis/steps/core/drift.h"
-#include "tamis/steps/core/rules.h"
 
 namespace tamis {
 

@@ -13,8 +13,8 @@
 #include "tamis/stats/counts.h"
 #include "tamis/stats/moments.h"
 #include "tamis/stats/quantiles.h"
-#include "tamis/steps/core/rules.h"
-#include "tamis/steps/types.h"
+#include "tamis/steps/all_steps.h"
+#include "tamis/steps/core/column_learner.h"
 
 namespace tamis {
 namespace {
@@ -46,7 +46,7 @@ class Bins final : public Rule {
     return names_.empty() ? Layout{input} : layout;
   }
 
-  void apply(const Column& input, const Context& /*context*/, std::span<Column> outputs,
+  void apply(const Column& input, const RuleContext& /*context*/, std::span<Column> outputs,
              CellCounter& /*changes*/) const override {
     const auto& values = std::get<Reals>(input);
     Reals bins(values.size());
@@ -55,6 +55,14 @@ class Bins final : public Rule {
       outputs[bin] = Reals::generate(
           bins.size(), [&](std::size_t row) { return bins[row] == static_cast<double>(bin) ? 1.0 : 0.0; });
     if (names_.empty()) outputs[0] = std::move(bins);
+  }
+
+  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+    std::vector cases = {std::pair(expr::is_gap(input), expr::number(kGap))};
+    for (std::size_t bin = 0; bin + 2 < edges_.size(); ++bin)
+      cases.emplace_back(expr::less(input, expr::number(edges_[bin + 1])), expr::number(static_cast<double>(bin)));
+    const Expr bin = expr::choice(cases, expr::number(static_cast<double>(edges_.size() - 2)));
+    return names_.empty() ? std::vector{bin} : expr::one_hot(bin, names_.size());
   }
 
  private:
@@ -108,7 +116,6 @@ class BinState {
   }
 
   BinState(const Setup& setup, const Slot& /*slot*/) : setup_(&setup) {
-    if (method() == "tree" && !setup.training.has_target) fail("bins by a tree need a target. Give {}", hint("target"));
     if (method() != "quantile") return;
     std::vector<double> probabilities;
     for (std::size_t bin = 1; bin < bins(); ++bin)
@@ -229,8 +236,12 @@ StepType bin_step() {
                .min = 0,
                .max = 0.5},
           },
-      .learn = RuleLearner<BinState>::make,
+      .learn = ColumnLearner<BinState>::make,
       .load = load_rules<Bins::load>,
+      .traits =
+          [](const Options& options) {
+            return Traits{.target = options.text("method") == "tree" ? TargetUse::required : TargetUse::none};
+          },
   };
 }
 

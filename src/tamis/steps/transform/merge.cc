@@ -7,9 +7,9 @@
 #include "tamis/linalg/products.h"
 #include "tamis/linalg/spectrum.h"
 #include "tamis/stats/moments.h"
-#include "tamis/steps/core/rules.h"
+#include "tamis/steps/all_steps.h"
+#include "tamis/steps/core/column_learner.h"
 #include "tamis/steps/transform/projection.h"
-#include "tamis/steps/types.h"
 
 namespace tamis {
 namespace {
@@ -51,9 +51,9 @@ std::vector<std::vector<std::size_t>> clusters_of(const Dense& products, double 
 
 std::vector<std::size_t> columns_to_merge(const Setup& setup) {
   std::vector<std::size_t> positions = chosen_columns(setup, [](const Options&, const Slot& slot) {
-    return slot.kind != Kind::number ? Suits::no : slot.is_sparse() ? Suits::if_named : Suits::yes;
+    return slot.kind != Kind::number ? Suits::no : slot.is_mostly_zero() ? Suits::if_named : Suits::yes;
   });
-  std::erase_if(positions, [&](std::size_t j) { return setup.training.keep.contains(setup.input[j].source); });
+  std::erase_if(positions, [&](std::size_t j) { return setup.training.keep.contains(setup.input[j].feature); });
   return positions;
 }
 
@@ -77,7 +77,7 @@ class MergeLearner final : public Learner {
   void serialise(Archive& archive) override { archive(has_moments_, moments_, sums_); }
 
   void update(const Batch& batch) override {
-    const auto column = [&](std::size_t i) -> const Reals& { return std::get<Reals>(batch.columns[positions_[i]]); };
+    const auto column = [&](std::size_t i) { return to_reals(batch.columns[positions_[i]]); };
     for (std::size_t i = 0; !has_moments_ && i < width(); ++i) moments_[i].update(column(i));
     if (!has_moments_) return;
     const double unit = common_unit();

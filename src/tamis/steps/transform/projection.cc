@@ -7,8 +7,9 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/infer/names.h"
 #include "tamis/linalg/products.h"
-#include "tamis/stats/kernels.h"
+#include "tamis/stats/moments.h"
 
 namespace tamis {
 namespace {
@@ -35,25 +36,35 @@ class LinearProjection final : public Step {
       if (!is_taken_[j]) layout.push_back(input[j]);
     }
     for (std::size_t k = 0; k < outputs_.size(); ++k) {
-      Slot slot{.name = outputs_[k].name, .source = outputs_[k].name};
+      const std::string& name = outputs_[k].name;
       if (k > 0 && outputs_[k].inputs == outputs_[k - 1].inputs) {
-        slot.others = layout.back().others;
+        layout.push_back({.name = name, .feature = name, .sources = layout.back().sources});
       } else {
-        std::set<std::string> others;
-        for (const std::size_t i : outputs_[k].inputs) input[positions_[i]].add_sources(others);
-        slot.others = std::make_shared<std::set<std::string>>(std::move(others));
+        std::vector<std::size_t> own;
+        for (const std::size_t i : outputs_[k].inputs) own.push_back(positions_[i]);
+        layout.push_back(made_feature(name, Kind::number, input, own));
       }
-      layout.push_back(std::move(slot));
     }
     return layout;
   }
 
-  bool restrict_to(const Layout& input) override {
+  NameSet inputs_for(const NameSet& live) const override {
+    NameSet needed = live;
+    std::vector<bool> is_needed(inputs_.size());
+    for (const ProjectionOutput& output : outputs_) {
+      if (needed.erase(output.name) == 0) continue;
+      for (const std::size_t i : output.inputs) is_needed[i] = true;
+    }
+    for (std::size_t i = 0; i < inputs_.size(); ++i) {
+      if (is_needed[i]) needed.insert(inputs_[i].name);
+    }
+    return needed;
+  }
+
+  bool prune(const Layout& input, const NameSet& live) override {
     const NameIndex index(names_of(input));
     const auto is_absent = [&](const ProjectionInput& taken) { return !index.find_exactly(taken.name); };
-    std::erase_if(outputs_, [&](const ProjectionOutput& output) {
-      return std::ranges::any_of(output.inputs, [&](std::size_t i) { return is_absent(inputs_[i]); });
-    });
+    std::erase_if(outputs_, [&](const ProjectionOutput& output) { return !live.contains(output.name); });
     std::vector<std::size_t> renumbered;
     for (std::size_t kept = 0; const ProjectionInput& taken : inputs_)
       renumbered.push_back(is_absent(taken) ? kept : kept++);
@@ -64,7 +75,8 @@ class LinearProjection final : public Step {
     return !inputs_.empty();
   }
 
-  void apply(Batch& batch, std::span<CellCounter> /*changes*/) const override {
+  void apply(Batch& batch, const ApplyContext& /*context*/) const override {
+    for (const std::size_t j : positions_) densify({&batch.columns[j], 1});
     constexpr std::size_t kBlock = 256;
     Reals sums(batch.rows * outputs_.size());
     Dense standard(std::min(kBlock, batch.rows), inputs_.size());
@@ -91,16 +103,39 @@ class LinearProjection final : public Step {
     batch.columns = std::move(columns);
   }
 
+  std::vector<Expr> lower(std::span<const Expr> inputs) const override {
+    std::vector<Expr> standard;
+    for (std::size_t i = 0; i < inputs_.size(); ++i) {
+      const Expr centred = expr::subtract(inputs[positions_[i]], expr::number(inputs_[i].centre));
+      standard.push_back(expr::coalesce(expr::divide(centred, expr::number(inputs_[i].spread)), expr::number(0)));
+    }
+    std::vector<Expr> columns;
+    for (std::size_t j = 0; j < is_taken_.size(); ++j) {
+      if (!is_taken_[j]) columns.push_back(inputs[j]);
+    }
+    for (const ProjectionOutput& output : outputs_) {
+      std::vector<Expr> terms(output.inputs.size());
+      for (std::size_t i = 0; i < terms.size(); ++i)
+        terms[i] = expr::multiply(standard[output.inputs[i]], expr::number(output.weights[i]));
+      columns.push_back(expr::sum(std::move(terms)));
+    }
+    return columns;
+  }
+
   void invert(Batch& batch) const override {
     std::vector<std::vector<const double*>> terms(inputs_.size());
     std::vector<std::vector<double>> weights(inputs_.size());
     for (std::size_t k = 0; k < outputs_.size(); ++k) {
       const ProjectionOutput& output = outputs_[k];
-      const double length = dot(output.weights, output.weights);
+      // Whitening can leave weights whose squares would vanish or overflow.
+      const Extent extent = extent_of(output.weights);
+      const double scale = extent.count > 0 ? unit_scale(std::max(-extent.min, extent.max)) : 1;
+      double length = 0;
+      for (const double weight : output.weights) length += (weight * scale) * (weight * scale);
       for (std::size_t i = 0; length > 0 && i < output.inputs.size(); ++i) {
         terms[output.inputs[i]].push_back(
             std::get<Reals>(batch.columns[batch.columns.size() - outputs_.size() + k]).data());
-        weights[output.inputs[i]].push_back(output.weights[i] / length);
+        weights[output.inputs[i]].push_back(output.weights[i] * scale / length * scale);
       }
     }
     std::vector<Column> columns(is_taken_.size());

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tamis/steps/core/options.h"
 #include "tamis/steps/core/step.h"
 
 namespace tamis {

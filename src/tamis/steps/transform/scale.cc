@@ -8,8 +8,8 @@
 #include "tamis/base/words.h"
 #include "tamis/stats/moments.h"
 #include "tamis/stats/quantiles.h"
-#include "tamis/steps/core/rules.h"
-#include "tamis/steps/types.h"
+#include "tamis/steps/all_steps.h"
+#include "tamis/steps/core/column_learner.h"
 
 namespace tamis {
 namespace {
@@ -41,13 +41,19 @@ class Scaling final : public Rule {
     if (line_.constant) entry["constant"] = true;
   }
 
-  void apply(const Column& input, const Context& /*context*/, std::span<Column> outputs,
+  void apply(const Column& input, const RuleContext& /*context*/, std::span<Column> outputs,
              CellCounter& /*changes*/) const override {
     const auto& values = std::get<Reals>(input);
     Reals scaled(values.size());
     standardise(values, line_.centre, line_.spread, scaled.writable());
     if (has_range()) stretch(scaled, line_.factor, line_.shift, scaled.writable());
     outputs[0] = std::move(scaled);
+  }
+
+  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+    const Expr scaled = expr::divide(expr::subtract(input, expr::number(line_.centre)), expr::number(line_.spread));
+    return {has_range() ? expr::sum({expr::multiply(scaled, expr::number(line_.factor)), expr::number(line_.shift)})
+                        : scaled};
   }
 
   Column invert(const Column& output) const override {
@@ -69,13 +75,17 @@ class Logarithm final : public Rule {
 
   void save(Json& entry) const override { entry["offset"] = offset_; }
 
-  void apply(const Column& input, const Context& context, std::span<Column> outputs,
+  void apply(const Column& input, const RuleContext& context, std::span<Column> outputs,
              CellCounter& /*changes*/) const override {
     const auto& values = std::get<Reals>(input);
     check(values, *context.batch);
     outputs[0] = Reals::generate(values.size(), [&](std::size_t row) {
       return offset_ == 1 ? std::log1p(values[row]) : std::log(values[row] + offset_);
     });
+  }
+
+  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+    return {expr::ln(expr::sum({input, expr::number(offset_)}))};
   }
 
   Column invert(const Column& output) const override {
@@ -120,7 +130,7 @@ Line unit_line(double low, double high) {
 class ScaleState {
  public:
   static Suits suits(const Options& /*options*/, const Slot& slot) {
-    return slot.kind != Kind::number ? Suits::no : slot.is_sparse() ? Suits::if_named : Suits::yes;
+    return slot.kind != Kind::number ? Suits::no : slot.is_mostly_zero() ? Suits::if_named : Suits::yes;
   }
 
   ScaleState(const Setup& setup, const Slot& slot) : options_(&setup.options), slot_(&slot) {
@@ -229,7 +239,7 @@ StepType scale_step() {
                .help = "Divide by the spread.",
                .methods = {"zscore", "robust"}},
           },
-      .learn = RuleLearner<ScaleState>::make,
+      .learn = ColumnLearner<ScaleState>::make,
       .load = load_rules<load_scaling>,
       .check = check_scale,
   };

@@ -1,0 +1,62 @@
+#include "tamis/fit/fit_plan.h"
+
+#include "tamis/base/error.h"
+#include "tamis/base/words.h"
+#include "tamis/fit/fit_steps.h"
+
+namespace tamis {
+namespace {
+
+constexpr double kSourceColumnBytes = 5000;
+constexpr double kPreparedColumnBytes = 1500;
+
+Footprint estimate_footprint(const Table& table, const FitState& state) {
+  Footprint footprint{.rows = table.rows.rows};
+  for (const std::size_t j : state.builder.features) {
+    const Field& field = table.schema.fields[j];
+    const double columns = (field.kind == Kind::date ? 4 : 1) + (table.statistics[j].gaps > 0 ? 1 : 0);
+    footprint.features.push_back({&field, &table.statistics[j], field.passed || field.kind > Kind::text ? 0 : columns});
+  }
+  for (const PlanStep& step : state.plan.steps)
+    step_type(step.name).estimate(step.checked(), state.training, footprint);
+  footprint.lasting +=
+      kSourceColumnBytes * static_cast<double>(table.statistics.size()) + kPreparedColumnBytes * footprint.columns();
+  if (footprint.greatest.what.empty())
+    footprint.greatest = {0, "preparing " + counted(static_cast<std::size_t>(footprint.columns()), "column"),
+                          compose("{} some", hint("drop"))};
+  return footprint;
+}
+
+void check_something_is_left(const Chain& chain, const Findings& findings) {
+  if (std::ranges::any_of(chain.output(), [](const Slot& slot) { return slot.role != Role::passed; })) return;
+  std::vector<std::string> reasons;
+  for (const Finding& finding : findings) {
+    if (finding.topic == Topic::useless || finding.topic == Topic::leak)
+      reasons.push_back(fmt::format("{} is {}", in_quotes(finding.column), finding.text.worded()));
+  }
+  fail("no column is left to learn from: {}. Give {} or {} for one that should stay", listed(reasons, 5), hint("keep"),
+       hint("type"));
+}
+
+}  // namespace
+
+void fit_plan(TrainingTable& rows, FitState& state, const Job& job) {
+  const TypingOptions typing = typing_for(state.plan);
+  Table table = rows.read(typing, statistics_for(state.plan, rows.names()), job);
+  set_up_training(table, state, job);
+  const Footprint footprint = estimate_footprint(table, state);
+  Chain& chain = state.recipe->chain;
+  {
+    const std::unique_ptr<PassExecutor> executor = rows.open(std::move(table), footprint, state, job);
+    state.rows_prepared = fit_steps(chain, state.plan.steps, *executor, state.training, state.findings, job);
+  }
+  check_something_is_left(chain, state.findings);
+  state.widest = chain.widest();
+  state.training_recipe = state.recipe;
+  if (chain.drops_rows())
+    state.recipe = std::make_shared<Recipe>(state.recipe->schema, state.recipe->target, chain.copy());
+  state.recipe->chain.prune();
+  if (!state.plan.keeps_names) state.recipe->make_names_safe();
+}
+
+}  // namespace tamis

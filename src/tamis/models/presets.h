@@ -1,0 +1,31 @@
+// The models that Tamis fits for its own ends, each by name. None needs tuning by the user.
+#pragma once
+
+#include "tamis/models/forest.h"
+#include "tamis/models/linear.h"
+#include "tamis/models/model.h"
+
+namespace tamis {
+
+enum class ForestPreset : std::uint8_t {
+  reference,     // Behind the rankings and `tamis explain`.
+  baseline,      // A plan is scored with it.
+  shadow_test,   // Shallow, since selection grows it many times.
+  search,        // Small, since a search grows it for every set of columns that it tries.
+  growth_curve,  // The report's score as columns are added.
+  shallow_tree,  // One tree that people can read.
+};
+
+// For a set's shape, categories and seed. Its cells are not read.
+ForestOptions forest_options(ForestPreset preset, const TrainingSet& set);
+
+Trainer forest_trainer(ForestPreset preset);
+
+// The baseline linear model: ridge or logistic regression, with the penalty chosen within the training rows.
+std::unique_ptr<Model> train_linear_baseline(const TrainingSet& set, const Job& job);
+
+std::unique_ptr<Model> as_model(Forest forest);
+// It takes the columns as they are, without gaps.
+Trainer logistic_trainer(const LogisticOptions& options);
+
+}  // namespace tamis

@@ -1,0 +1,42 @@
+// How well models do on held-out rows, with all the prepared columns and with the selected ones. The whole plan is
+// fitted again inside each split, so the rows that give a score had no part in choosing anything.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace tamis {
+
+// One model on one set of columns: its score on each of three sets of held-out rows.
+struct Scores {
+  std::vector<double> parts;
+
+  double mean() const;
+  double spread() const;  // Their standard deviation.
+};
+
+struct ModelScores {
+  std::string model;  // "forest" or "linear".
+  Scores all;
+  Scores selected;
+};
+
+enum class Verdict : std::uint8_t { no_difference, selection_gains, selection_loses, unclear };
+
+struct Score {
+  std::string metric;      // "r2" or "auc".
+  std::size_t rows = 0;    // Those used, which are a sample of a large table.
+  std::size_t splits = 0;  // Three; or one, whose held-out rows are scored in three parts.
+  bool by_time = false;
+  bool by_group = false;
+  std::array<ModelScores, 2> models;
+
+  // The better model for each set of columns.
+  const ModelScores& best_with_all() const;
+  const ModelScores& best_with_selected() const;
+  Verdict verdict() const;
+};
+
+}  // namespace tamis

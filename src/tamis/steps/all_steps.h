@@ -1,0 +1,26 @@
+// The table of steps. Each one's own file defines it.
+#pragma once
+
+#include <array>
+
+#include "tamis/steps/core/step_type.h"
+
+namespace tamis {
+
+StepType bin_step();
+StepType dates_step();
+StepType drop_step();
+StepType encode_step();
+StepType fill_step();
+StepType leaks_step();
+StepType merge_step();
+StepType outliers_step();
+StepType scale_step();
+StepType select_step();
+StepType text_step();
+
+// In the order that help lists them.
+inline constexpr std::array kStepTypes = {drop_step,   leaks_step, outliers_step, dates_step, fill_step,  bin_step,
+                                          encode_step, text_step,  scale_step,    merge_step, select_step};
+
+}  // namespace tamis

@@ -1,0 +1,56 @@
+// How a step is declared. The engine asks for its traits, and never for its name.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tamis/steps/core/learner.h"
+
+namespace tamis {
+
+enum class TargetUse : std::uint8_t { none, optional, required, requires_classes };
+
+// What a step does with the options that it was given.
+struct Traits {
+  TargetUse target = TargetUse::none;
+  bool needs_order = false;  // Of the rows. With the options `time` and `group`, only within each group.
+  bool drops_rows = false;
+  bool selects = false;          // The score is found both with the step and without it.
+  bool only_removes = false;     // It changes no cell.
+  bool needs_row_keys = false;   // Its sample keeps the copies of a row together, even without a target.
+  bool needs_all_kinds = false;  // Identifiers and free text must be told from numbers and categories.
+  Message without_order;         // What to do where the rows have none.
+};
+
+struct Footprint;
+
+struct StepType {
+  std::string name;
+  std::string summary;
+  std::vector<Option> options;
+  std::unique_ptr<Learner> (*learn)(const Setup& setup);
+  // Reads what `Step::save` wrote.
+  std::unique_ptr<Step> (*load)(const Options& options, JsonReader& entry);
+
+  // Fails if options that are each valid do not go together.
+  void (*check)(const Options& options) = [](const Options&) {};
+  Traits (*traits)(const Options& options) = [](const Options&) { return Traits(); };
+  // Adds what it will hold, if that grows with the table, and the columns that it will make.
+  void (*estimate)(const Options& options, const Training& training,
+                   Footprint& footprint) = [](const Options&, const Training&, Footprint&) {};
+
+  Options checked(const Values& given) const {
+    Options result(options, given);
+    check(result);
+    return result;
+  }
+};
+
+// All the steps, which steps/all_steps.h lists.
+const std::vector<StepType>& step_types();
+
+// An unknown name is an error that gives the nearest one.
+const StepType& step_type(std::string_view name);
+
+}  // namespace tamis
