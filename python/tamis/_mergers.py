@@ -1,4 +1,4 @@
-"""Merging correlated columns."""
+"""Steps that make a column from several."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from tamis._fitting import PlanStep
 from tamis._step import Entry, InvertibleStep, Step, values_of
 from tamis._tables import Table
 
-__all__ = ["PCA", "ClusterMerger"]
+__all__ = ["PCA", "ClusterMerger", "GroupAggregator"]
 
 
 class PCA(InvertibleStep):
@@ -99,3 +99,25 @@ class ClusterMerger(Step):
         self.clusters_ = [
             [step["columns"][i]["name"] for i in output["inputs"]] for step in self._saved for output in step["outputs"]
         ]
+
+
+class GroupAggregator(Step):
+    """Adds statistics of each row's group after the columns, such as `price_mean_by_shop`.
+
+    They are those of the training rows. A group with fewer than two known values there gets gaps.
+
+    Parameters
+    ----------
+    group : str
+        The column whose levels are the groups.
+    statistics : str or list of str
+        Any of "mean", which is the default, "sd", "min", "max" and "count".
+    """
+
+    _step_name = "aggregate"
+
+    def __init__(self, group: str, statistics: str | Sequence[str] | None = None) -> None:
+        self._store(locals())
+
+    def _kinds(self) -> tuple[str, ...]:
+        return ("number",)

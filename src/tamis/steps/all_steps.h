@@ -7,6 +7,7 @@
 
 namespace tamis {
 
+StepType aggregate_step();
 StepType bin_step();
 StepType dates_step();
 StepType drop_step();
@@ -20,7 +21,7 @@ StepType select_step();
 StepType text_step();
 
 // In the order that help lists them.
-inline constexpr std::array kStepTypes = {drop_step,   leaks_step, outliers_step, dates_step, fill_step,  bin_step,
-                                          encode_step, text_step,  scale_step,    merge_step, select_step};
+inline constexpr std::array kStepTypes = {drop_step, leaks_step,  outliers_step, dates_step, fill_step,  aggregate_step,
+                                          bin_step,  encode_step, text_step,     scale_step, merge_step, select_step};
 
 }  // namespace tamis

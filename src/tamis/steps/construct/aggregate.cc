@@ -1,0 +1,101 @@
+// Adds statistics of each row's group.
+#include <cmath>
+#include <map>
+
+#include "tamis/infer/level_index.h"
+#include "tamis/stats/moments.h"
+#include "tamis/steps/all_steps.h"
+#include "tamis/steps/core/column_learner.h"
+#include "tamis/table/levels.h"
+
+namespace tamis {
+namespace {
+
+constexpr std::array<std::string_view, 5> kStatistics = {"mean", "sd", "min", "max", "count"};
+
+double statistic_of(const Moments& moments, std::string_view name) {
+  const auto count = static_cast<double>(moments.count());
+  const double sd = moments.deviation() * std::sqrt(count / (count - 1));
+  return std::array{moments.mean(), sd, moments.min(), moments.max(), count}[choose("statistics", name, kStatistics)];
+}
+
+class AggregateState {
+ public:
+  static Suits suits(const Options& /*options*/, const Slot& slot) {
+    return slot.kind != Kind::number ? Suits::no : slot.role == Role::measure ? Suits::yes : Suits::if_named;
+  }
+
+  AggregateState(const Setup& setup, const Slot& /*slot*/) : setup_(&setup) {}
+
+  bool wants_rows() const { return wants_rows_; }
+  void end_pass() { wants_rows_ = false; }
+  void serialise(Archive& archive) { archive(wants_rows_, groups_); }
+
+  void update(const Column& column, const Batch& batch) {
+    for (const auto& [group, rows] : rows_by_level(to_levels(batch.columns[*setup_->key_columns.group])))
+      groups_[group].update(std::get<Reals>(take(column, rows)));
+  }
+
+  void merge(const AggregateState& later) {
+    for (const auto& [group, moments] : later.groups_) groups_[group].merge(moments);
+  }
+
+  std::vector<Json> finish(FinishContext& context) const {
+    std::vector<Json> entries;
+    for (const std::string& statistic : setup_->options.texts("statistics")) {
+      std::vector<std::string> groups;
+      std::vector<double> values;
+      for (const auto& [group, moments] : groups_) {
+        // A group with one value would put that row in the recipe.
+        if (moments.count() < 2) continue;
+        groups.push_back(group);
+        values.push_back(statistic_of(moments, statistic));
+      }
+      const std::string& by = setup_->input[*setup_->key_columns.group].name;
+      entries.push_back({{"name", context.make_name(fmt::format("{}_by_{}", statistic, by))},
+                         {"group", by},
+                         {"groups", groups},
+                         {"values", values}});
+    }
+    return entries;
+  }
+
+  static AddedColumn load(const Options& /*options*/, JsonReader& entry) {
+    const auto index = std::make_shared<LevelIndex>(entry.texts("groups"));
+    std::vector<double> values = entry.numbers("values");
+    values.insert(values.begin(), kGap);
+    const Reals cells = Reals::copy_of(values);
+    return {{entry.text("group")}, [=](std::span<const Expr> by) { return expr::lookup(by[0], index, cells); }};
+  }
+
+ private:
+  const Setup* setup_;
+  bool wants_rows_ = true;
+  std::map<std::string, Moments> groups_;
+};
+
+void check_aggregate(const Options& options) {
+  if (!options.names("group")) fail("it needs a group");
+}
+
+}  // namespace
+
+StepType aggregate_step() {
+  return {
+      .name = "aggregate",
+      .summary = "Adds statistics of each row's group, which are learned on the training rows.",
+      .options =
+          {
+              {"group", "", "The column whose levels are the groups."},
+              {"statistics",
+               std::vector<std::string>{"mean"},
+               "What to add for each column of numbers.",
+               {kStatistics.begin(), kStatistics.end()}},
+          },
+      .learn = ColumnLearner<AggregateState>::make,
+      .load = load_added_columns<AggregateState::load>,
+      .check = check_aggregate,
+  };
+}
+
+}  // namespace tamis
