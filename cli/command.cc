@@ -74,8 +74,8 @@ const Command* parse(std::span<char*> words, std::span<const Command> commands, 
     return nullptr;
   } catch (const CLI::ParseError& error) {
     const auto chosen = app.get_subcommands();
-    const bool has_extras = dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr &&
-                            std::string_view(error.what()).find(": -") == std::string_view::npos;
+    const std::vector<std::string> extras = app.remaining(true);
+    const bool has_extras = !extras.empty() && !extras[0].starts_with('-');
     misuse("{}.{} See tamis {}--help", printable(error.what()),
            has_extras ? " For several files, give their folder or a pattern in quotes." : "",
            chosen.empty() ? "" : chosen[0]->get_name() + ' ');

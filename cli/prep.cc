@@ -69,7 +69,7 @@ void run(const Flags& flags, Session& session) {
 
   const auto source = flags.input.blame([&] { return flags.input.open(session); });
   const Prepared prepared = flags.input.blame(
-      [&] { return prepare(*source, plan, Extras::score_and_survey, session.job(), session.memory()); });
+      [&] { return prepare(*source, plan, Extras::score_and_sample, session.job(), session.memory()); });
   flags.input.blame([&] {
     write_table(*prepared_rows(prepared, Shape::training_rows_and_target), table, session.job(), session.memory());
   });

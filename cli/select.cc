@@ -18,7 +18,7 @@ void run(const Flags& flags, Session& session) {
   const Input& input = flags.table.input;
   const auto source = input.blame([&] { return input.open(session); });
   const Report report = make_report(
-      input.blame([&] { return prepare(*source, plan, Extras::score_and_survey, session.job(), session.memory()); }),
+      input.blame([&] { return prepare(*source, plan, Extras::score_and_sample, session.job(), session.memory()); }),
       input.name());
   session.print(session.wants_json() ? selection_json(report) : selection_summary(report, Session::width()));
 }

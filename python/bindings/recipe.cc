@@ -1,3 +1,5 @@
+#include <nanobind/stl/pair.h>
+
 #include <nlohmann/json.hpp>
 
 #include "bindings.h"
@@ -29,7 +31,7 @@ std::vector<bool> which_are_real(const Layout& layout, std::size_t width) {
   return is_real;
 }
 
-// The prepared columns, a message for each column with unseen levels, and warnings.
+// The prepared columns, a message for each column with unseen levels, and warnings with their columns.
 nb::tuple transform(const Transformer& transformer, nb::handle columns, std::size_t rows, int threads) {
   const Layout& layout = transformer.recipe->chain.output();
   Batch batch = to_batch(columns, rows, threads);
@@ -46,11 +48,11 @@ nb::tuple transform(const Transformer& transformer, nb::handle columns, std::siz
     findings = applied.findings();
   });
   Names unseen;
-  Names warnings;
+  std::vector<std::pair<std::string, std::string>> warnings;
   for (const Finding& finding : findings) {
     if (finding.topic == Topic::unseen) unseen.push_back(describe_finding(finding, as_keyword));
     if (finding.topic == Topic::strays || finding.topic == Topic::warning)
-      warnings.push_back(describe_finding(finding, as_keyword));
+      warnings.emplace_back(finding.column, describe_finding(finding, as_keyword));
   }
   return nb::make_tuple(to_python(collected), unseen, warnings);
 }
@@ -196,7 +198,7 @@ void bind_recipe(nb::module_& module) {
     MemorySource source(names, batch, std::max<std::size_t>(rows, 1));
     Prepared prepared;
     run(threads, 100 * rows * names.size(), [&](const Job& job) {
-      prepared = prepare(source, plan, score ? Extras::score_and_survey : Extras::none, job);
+      prepared = prepare(source, plan, score ? Extras::score_and_sample : Extras::none, job);
     });
     return prepared;
   });

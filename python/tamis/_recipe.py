@@ -80,7 +80,7 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
     selected_columns_ : list of str
         The source columns that were kept.
     sources_ : list of str
-        For each prepared column, the source column that it was made from. A merged column is its own source.
+        For each prepared column, the source column that it was made from. A merged or added one is its own.
     plan_ : str
         The plan that was fitted, as the text of a plan file.
     findings_ : list of dict
@@ -166,7 +166,7 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
         transformer, positions, outputs, passed = match(recipe, names, tuple(spelling.items()), time_zone or "")
         with CoreErrors():
             collected, _, notes = transformer.transform(table.columns(positions), table.rows, threads_of(self.threads))
-        warn_of_data([*notes, *describe_lost_levels(recipe, positions, X)])
+        warn_of_data([*(text for _, text in notes), *describe_lost_levels(recipe, positions, X)])
         return table.like(outputs, collected, None, passed)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:

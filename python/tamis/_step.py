@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -94,7 +94,7 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
             collected, unseen, warnings = match(self._recipe, self._names).transformer.transform(
                 self._columns(cells), table.rows, 0
             )
-        self._refuse_words(cells, warnings)
+        self._refuse_words(cells, dict(warnings))
         self._check(unseen)
         return self._result(table, collected)
 
@@ -173,10 +173,10 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
         self._adopt([entries.get(name, {}) for name in names], cells)
         return table, prepared
 
-    def _refuse_words(self, table: Table, warnings: list[str]) -> None:
+    def _refuse_words(self, table: Table, unread: Collection[str]) -> None:
         """A recipe takes a word among numbers for a gap, and warns. A transformer must not erase it."""
-        for j in self._numbers if warnings else ():
-            if any(warning.startswith(f"{self._names[j]}:") for warning in warnings) and table.kind(j) != "number":
+        for j in self._numbers if unread else ():
+            if self._names[j] in unread and table.kind(j) != "number":
                 with CoreErrors(f"column {self._names[j]!r}"):
                     _core.as_numbers([to_column(table.column(j))], table.rows)
 

@@ -38,7 +38,7 @@ _TYPES = {
 def fit(frame: DataFrame, target: str | None = None, **flags: Any) -> Recipe:
     """Learns a recipe as `tamis.prepare` does, with its flags. Only states and bounded samples reach the driver.
 
-    It reads the frame about ten times, so cache one that is dear to compute. It gives no score or report.
+    It reads the frame about ten times, so cache one that is slow to compute. It gives no score or report.
     """
     recipe = Recipe(**flags)
     return fit_frame(frame, recipe._make_plan(target), recipe)
@@ -110,7 +110,7 @@ def transform(recipe: Recipe, frame: DataFrame) -> DataFrame:
         for table in tables(batches, whole=whole):
             with CoreErrors():
                 (matrix, others), _, notes = transformer.transform(table.columns, table.num_rows, 1)
-            warn_of_data(notes)
+            warn_of_data([text for _, text in notes])
             columns: list[Any] = list(matrix.T)
             for place, column in others:
                 columns.insert(place, None if place in copied else from_column(column))

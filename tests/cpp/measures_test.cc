@@ -48,7 +48,7 @@ TEST_P(Selecting, KeepsTheOneColumnThatMattersAndReportsIt) {
                                words([&](std::size_t row) { return signal[row] + normal(random) / 2 > 0; })}};
   MemorySource source({"a", "signal", "b", "side", "y"}, rows);
   const Plan plan = automatic_plan({.target = "y"}, {.select = GetParam(), .count = 1});
-  const Prepared prepared = prepare(source, plan, Extras::score_and_survey, Job(2));
+  const Prepared prepared = prepare(source, plan, Extras::score_and_sample, Job(2));
   EXPECT_THAT(prepared.recipe->selected_columns(), testing::ElementsAre("signal"));
   const Report report = make_report(prepared, "made up");
   EXPECT_GT(Json::parse(report_json(report, report_charts(prepared, report, Job(2))))["score"]["selected"], 0.8);

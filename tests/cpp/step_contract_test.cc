@@ -332,6 +332,22 @@ TEST_P(StepContract, TreatsRowsAsTrainingRowsOnlyWhenItIsTold) {
   }
 }
 
+TEST_P(StepContract, CrossFitsJustTheColumnsThatItSaysItDoes) {
+  const Chain chain = fit(kRows, 1);
+  if (chain.drops_rows()) return;
+  Batch training = sample_.rows;
+  Batch fresh = sample_.new_rows();
+  chain.apply(training, RowMode::training);
+  chain.apply(fresh);
+  for (std::size_t j = 0; const Slot& slot : chain.output()) {
+    const auto column_of = [&](const Batch& batch) {
+      return rows_of(Chain(), {.rows = kRows, .columns = {batch.columns[j]}});
+    };
+    EXPECT_EQ(column_of(training) != column_of(fresh), slot.is_cross_fitted) << slot.name;
+    ++j;
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Steps, StepContract, testing::ValuesIn(every_case()),
                          [](const auto& test) { return fmt::format("{}_{}", test.param.step.name, test.index); });
 

@@ -51,3 +51,25 @@ def test_selection_judges_a_made_column_by_itself_and_the_report_credits_its_sou
     )
     assert shop["importance"] > 0.6
     assert_allclose(result.recipe.transform(sales[["shop"]]), result.table[["price_mean_by_shop"]])
+
+
+def test_it_does_not_undo_the_cross_fitting_of_target_means():
+    rng = np.random.default_rng(1)
+    shop = rng.integers(0, 200, 2000)
+    frame = pd.DataFrame({"shop": shop, "city": [f"市{n}" for n in shop], "price": rng.normal(size=2000)})
+    recipe = tamis.Recipe([tamis.TargetEncoder(), tamis.GroupAggregator("shop")])
+    prepared = recipe.fit_transform(frame, rng.normal(size=2000))
+    assert list(prepared) == ["shop", "city_mean", "price", "price_mean_by_shop"]
+
+
+@pytest.mark.parametrize("step", [tamis.GroupAggregator("id"), tamis.SimpleImputer(group="id")])
+def test_groups_with_long_numbers_stay_apart(step):
+    frame = pd.DataFrame({"id": [10**17 + 1] * 3 + [10**17 + 2] * 3, "v": [1, 2, None, 10, 20, None]})
+    recipe = tamis.Recipe([step]).fit(frame)
+    assert recipe.transform(frame).iloc[[2, 5], -1].tolist() == [1.5, 15]
+
+
+@pytest.mark.parametrize("statistics", [[], ["mean", "mean"]])
+def test_it_refuses_a_list_of_statistics_that_is_empty_or_repeats(sales, statistics):
+    with pytest.raises(ValueError, match="one or more, each once"):
+        tamis.GroupAggregator("shop", statistics).fit(sales)

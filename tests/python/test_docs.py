@@ -73,7 +73,7 @@ def test_the_references_are_current(tmp_path):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
-    for target, _, anchor in re.findall(r"\]\((?!http)([^)#]*)(#([^)]*))?\)", (ROOT / page).read_text()):
+    for target, _, anchor in re.findall(r"\]\((?!http)([^)# ]*)(#([^)]*))?\)", (ROOT / page).read_text()):
         path = (ROOT / page).parent / target if target else ROOT / page
         assert path.exists(), target
         if anchor:

@@ -182,3 +182,9 @@ def test_the_selectors_see_the_table_that_rank_sees(shell, method):
     # Only their folds differ, since rank keeps the copies of a row together.
     assert_allclose(scores, [ranked[name] for name in frame], atol=0.05 if method == "lasso" else 1e-12)
     assert np.argmax(scores) == 2
+
+
+def test_the_correlation_filter_takes_a_repeated_date_for_a_copy():
+    when = pd.Timestamp("2024-03-01") + pd.to_timedelta(np.arange(120) * 5, "h")
+    frame = pd.DataFrame({"a": when, "b": when, "c": X[:, 0] > 0})
+    assert tamis.CorrelationFilter().fit(frame).get_support().tolist() == [True, False, True]

@@ -33,7 +33,12 @@ def test_each_folder_uses_only_those_above_it():
 
 def types_defined(text):
     """Those that other files could name: outside anonymous namespaces, and those of vector code."""
-    visible = re.sub(r"^namespace \{$.*?^\}  // namespace$", "", text, flags=re.MULTILINE | re.DOTALL)
+    visible = re.sub(
+        r"^namespace (tamis::HWY_NAMESPACE )?\{$.*?^\}  // namespace( tamis::HWY_NAMESPACE)?$",
+        "",
+        text,
+        flags=re.MULTILINE | re.DOTALL,
+    )
     return set(
         re.findall(r"^(?:class|struct|union|enum(?: class)?) (\w+)(?: final)? (?:\{|:[^;]*?\{)", visible, re.MULTILINE)
     )
@@ -73,4 +78,4 @@ def test_messages_name_options_by_hints():
     """Only what the command line alone shows may spell a flag."""
     for path, text in FILES.items():
         if not str(path).startswith(("image/", "report/terminal/", "recipe/settings", "recipe/plan_file")):
-            assert not re.findall(r'^(?:(?!//).)*"[^"]*--[a-z].*', text, re.MULTILINE), path
+            assert not re.findall(r'^(?:(?!//).)*"[^"\n]*--[a-z].*', text, re.MULTILINE), path

@@ -192,7 +192,7 @@ void check_needs_no_order(std::span<const PlanStep> steps) {
     const Options options = step.checked();
     if (!options.names("group") || !options.names("time") ||
         group.value_or(options.text("group")) != options.text("group"))
-      fail("the step {}{} needs an order of the rows, which a spread table lacks. {}{}", in_quotes(step.name),
+      fail("the step {}{} needs an order of the rows, which a distributed table lacks. {}{}", in_quotes(step.name),
            options.has("method") ? " by " + options.text("method") : "",
            options.has("group") ? "It runs only with a time, and within one group for all such steps. " : "",
            traits.without_order);

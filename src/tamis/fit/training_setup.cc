@@ -16,6 +16,7 @@ struct Named {
   std::optional<std::size_t> target;
   std::vector<std::size_t> keep;
   std::vector<std::size_t> features;  // Those that are never taken for identifiers.
+  std::vector<std::size_t> groups;
   std::vector<bool> dropped;
 };
 
@@ -38,11 +39,15 @@ Named find_named(const std::vector<std::string>& names, const Plan& plan) {
   named.features = named.keep;
   for (const std::string& name : settings.typing.pass) named.features.push_back(find("pass", name));
   if (settings.time) named.features.push_back(find("time", *settings.time));
-  if (settings.group) find("group", *settings.group);
+  if (settings.group) named.groups.push_back(find("group", *settings.group));
   for (const PlanStep& step : plan.steps) {
     const Options options = step.checked();
-    if (!options.has("time")) continue;
-    if (const auto time = NameIndex(names).find(options.text("time"))) named.features.push_back(*time);
+    for (const auto& [option, positions] : {std::pair("time", &named.features), std::pair("group", &named.groups)}) {
+      const auto position = options.names(option) ? NameIndex(names).find(options.text(option)) : std::nullopt;
+      if (position && position == named.target)
+        fail("the target cannot be the {} of the step {}", option, in_quotes(step.name));
+      if (position) positions->push_back(*position);
+    }
   }
   return named;
 }
@@ -97,6 +102,7 @@ void refine(Table& table, const Named& named, const Plan& plan, const Job& job) 
   const Kind target_kind = table.schema.fields[named.target.value_or(0)].kind;
   if (any_step(plan, &Traits::needs_all_kinds)) refine_kinds(table, named.features, job);
   if (named.target) table.schema.fields[*named.target].kind = target_kind;
+  refine_groups(table, named.groups, job);
   if (!plan.settings.keep_codes) blank_sentinels(table, job);
   for (std::size_t j = 0; j < table.statistics.size(); ++j) {
     const ColumnStatistics& statistics = table.statistics[j];

@@ -85,4 +85,17 @@ void refine_kinds(Table& table, std::span<const std::size_t> features, const Job
   refine_rows(table.rows, table.schema.fields, job);
 }
 
+void refine_groups(Table& table, std::span<const std::size_t> groups, const Job& job) {
+  for (const std::size_t j : groups) {
+    Field& field = table.schema.fields[j];
+    const ColumnStatistics& statistics = table.statistics[j];
+    if (field.kind != Kind::number || field.passed || statistics.has_reals ||
+        std::max(-statistics.extent.min, statistics.extent.max) < 0x1p53)
+      continue;
+    field.kind = Kind::category;
+    field.was_numbers = true;
+    refine_rows(table.rows, table.schema.fields, job);
+  }
+}
+
 }  // namespace tamis

@@ -68,5 +68,7 @@ void remove_unread(Table& table);
 // Finds the identifiers and the free text among a table's columns, from their sketches. `features` are never
 // identifiers.
 void refine_kinds(Table& table, std::span<const std::size_t> features, const Job& job);
+// Takes whole numbers that name groups for categories, if they are so long that a real would confuse them.
+void refine_groups(Table& table, std::span<const std::size_t> groups, const Job& job);
 
 }  // namespace tamis

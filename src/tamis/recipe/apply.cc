@@ -26,12 +26,11 @@ std::vector<std::string> joined(std::vector<std::string> first, const std::vecto
   shown.reserve(absent.size());
   for (const std::string& name : absent) shown.push_back(in_quotes(name));
   const NameIndex known(schema.names());
-  std::vector<std::string> strangers;
-  std::ranges::copy_if(names, std::back_inserter(strangers),
-                       [&](const std::string& name) { return !known.find(name); });
+  std::vector<std::string> unknown;
+  std::ranges::copy_if(names, std::back_inserter(unknown), [&](const std::string& name) { return !known.find(name); });
   fail("the recipe needs {} {}, which {} not here.{}", absent.size() == 1 ? "the column" : "the columns",
        listed(shown, 8), absent.size() == 1 ? "is" : "are",
-       suggestion(absent[0], strangers, "Columns that it does not know:"));
+       suggestion(absent[0], unknown, "Columns that it does not know:"));
 }
 
 void check_finite(const Reals& values, const Field& field, const Batch& rows) {

@@ -81,11 +81,13 @@ void Chain::prune() {
     if (live.contains(slot.name)) features.insert(slot.feature);
   }
   std::erase_if(input_, [&](const Slot& slot) { return !features.contains(slot.feature); });
-  output_ = input_;
+  const Layout whole = std::exchange(output_, input_);
   widest_ = input_.size();
   for (std::size_t i = 0; FittedStep& fitted : std::exchange(steps_, {})) {
     if (fitted.step->prune(output_, live_after[i++])) append(std::move(fitted));
   }
+  if (!std::ranges::equal(whole, output_, {}, &Slot::name, &Slot::name))
+    throw std::logic_error("pruning changed the outputs");
 }
 
 void Chain::rename(NewNames names) {

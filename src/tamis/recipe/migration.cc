@@ -36,7 +36,8 @@ Json migrate_step_from_format_1(Json entry) {
   Values options = values_from_json(json.any("options"));
   const Json defaults = parse_json(kFormat1Defaults).value(type.name, Json::object());
   for (const auto& [name, value] : defaults.items()) {
-    if (takes_option(type.options, *std::ranges::find(type.options, name, &Option::name), options))
+    const auto option = std::ranges::find(type.options, name, &Option::name);
+    if (option != type.options.end() && takes_option(type.options, *option, options))
       options.merge(values_from_json({{name, value}}));
   }
   entry["options"] = to_json(options);

@@ -10,7 +10,7 @@
 namespace tamis {
 
 // What is found out besides the recipe. The report needs the score, and a sample of the rows.
-enum class Extras : std::uint8_t { none, score_and_survey };
+enum class Extras : std::uint8_t { none, score_and_sample };
 
 struct PreparedState;
 

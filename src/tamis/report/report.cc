@@ -97,11 +97,12 @@ Report make_report(const Prepared& prepared, std::string input) {
       ColumnReport& column = report.columns[index.at(source)];
       column.kept = true;
       column.reason = recipe.target ? "kept, since no step dropped it" : "kept, since there is no target to select by";
-      column.passed = slot.role == Role::passed && slot.sources == nullptr;
+      column.passed |= slot.role == Role::passed && slot.sources == nullptr;
       if (column.passed) column.reason = "passed through by request";
       column.outputs.push_back(slot.name);
       if (is_new) sources[slot.feature].push_back(&column);
     }
+    if (slot.sources != nullptr) report.made.push_back(slot.name);
   }
   PlanChoices none;
   const std::vector<Setting> choices = declared(none);
@@ -112,6 +113,8 @@ Report make_report(const Prepared& prepared, std::string input) {
     if (const auto made = sources.find(finding.column); made != sources.end() && finding.topic == Topic::selected)
       credit(made->second, finding);
     const auto found = index.find(finding.column);
+    if (found == index.end() && finding.topic == Topic::rejected)
+      finding.undo.reset();  // Only the table's can be kept.
     found == index.end() ? report.findings.push_back(finding) : add_finding(report.columns[found->second], finding);
   }
   return report;
@@ -168,13 +171,19 @@ std::string selection_json(const Report& report) {
   Json steps = Json::array();
   Json findings = Json::array();
   for (const ColumnReport* column : kept_columns(report)) selected.push_back(column->name);
-  for (const Finding& finding : report.findings) findings.push_back(finding_json(finding, report.wording));
+  const auto add_step = [&](const Finding& finding) {
+    if (finding.topic == Topic::searched)
+      steps[finding.count - 1] = {{"column", finding.column}, {"search_score", finding.value}};
+  };
+  for (const Finding& finding : report.findings) {
+    findings.push_back(finding_json(finding, report.wording));
+    add_step(finding);
+  }
   for (const ColumnReport& column : report.columns) {
     columns.push_back(
         {{"name", column.name}, {"kept", column.kept}, {"reason", column.reason}, {"importance", column.importance}});
     for (const Finding& finding : column.findings) {
-      if (finding.topic == Topic::searched)
-        steps[finding.count - 1] = {{"column", column.name}, {"search_score", finding.value}};
+      add_step(finding);
       if (finding.topic == Topic::warning) findings.push_back(finding_json(finding, report.wording));
     }
   }
@@ -208,8 +217,8 @@ std::string describe_verdict(const Report& report, const Score& score) {
   const double selected = score.best_with_selected().selected.mean();
   if (std::max(all, selected) < (score.metric == "r2" ? 0.01 : 0.52))
     return "Neither model predicts much better than chance.";
-  const auto selects = [](const ColumnReport& column) {
-    return std::ranges::count(column.findings, Topic::rejected, &Finding::topic) > 0;
+  const auto rejects = [](const Findings& findings) {
+    return std::ranges::count(findings, Topic::rejected, &Finding::topic) > 0;
   };
   if (score.verdict() == Verdict::unclear)
     return fmt::format("Selection {} {:.3f} on average, but the splits differ too much to be sure.",
@@ -218,7 +227,9 @@ std::string describe_verdict(const Report& report, const Score& score) {
   if (score.verdict() == Verdict::selection_loses)
     return fmt::format("Selection loses {:.3f}{}.", all - selected,
                        report.is_automatic ? undo_note(hint("select", "none")).worded(report.wording) : "");
-  return std::ranges::any_of(report.columns, selects) ? "Selection makes no measurable difference to the score." : "";
+  return rejects(report.findings) || std::ranges::any_of(report.columns, rejects, &ColumnReport::findings)
+             ? "Selection makes no measurable difference to the score."
+             : "";
 }
 
 std::string describe_scores(const Scores& scores) {

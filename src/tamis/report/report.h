@@ -36,6 +36,7 @@ struct Report {
   std::optional<Target> target;
   std::vector<ColumnReport> columns;  // Every source column but the target.
   Findings findings;                  // About the whole table, or the target.
+  std::vector<std::string> made;      // The prepared columns that stand for no one source.
   std::optional<Score> score;
   bool is_automatic = true;
   std::vector<std::string> steps;  // The plan's.

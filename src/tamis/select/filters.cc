@@ -85,7 +85,11 @@ std::vector<std::optional<std::size_t>> find_redundant(const RankingProblem& pro
     std::iota(places.begin(), places.end(), 0);
     for (std::size_t at = first, start = 0; at < last; start += members[order[at++]].size()) {
       std::optional<std::size_t>& rival = rivals[order[at]];
-      for (std::size_t j = start; j < start + members[order[at]].size() && (j == start || rival); ++j) {
+      bool is_first = true;
+      for (std::size_t j = start; j < start + members[order[at]].size() && (is_first || rival); ++j) {
+        // A constant, such as a date's year may be, adds nothing to its group.
+        if (std::isnan(found.values(compared.size() - block.size() + j, j))) continue;
+        is_first = false;
         const auto place = std::ranges::find_if(places, [&](std::size_t i) {
           return std::abs(found.values(i, j)) >= threshold - 1e-12 &&
                  found.rows(i, j) >= std::min(10.0, static_cast<double>(form.cells.rows()));

@@ -67,7 +67,7 @@ void LassoPath::update_slopes(std::span<const std::size_t> columns) {
 }
 
 // One that lies in the span of the support may join only alone. It then slides until another leaves.
-void LassoPath::label(std::span<const std::size_t> columns) {
+void LassoPath::add_to_support(std::span<const std::size_t> columns) {
   std::vector<std::size_t> all = support_;
   all.insert(all.end(), columns.begin(), columns.end());
   const Dense sums = has_products_ ? Dense() : cross_products(columns_of(all), columns_of(columns), job_);
@@ -120,7 +120,7 @@ void LassoPath::descend(double l1) {
 std::size_t LassoPath::solve(double l1, double l2) {
   if (std::exchange(l2_, l2) != l2) {
     factor_ = {};
-    label(std::exchange(support_, {}));
+    add_to_support(std::exchange(support_, {}));
   }
   // Tibshirani's strong rule names the columns that are likely to join. The others are looked at only when those are
   // done.
@@ -154,7 +154,7 @@ std::size_t LassoPath::solve(double l1, double l2) {
       watched.insert(watched.end(), violators.begin(), violators.end());
     }
     if (violators.empty()) return round + 1;
-    label(violators);
+    add_to_support(violators);
     // Rounding can make a column seem to want in, and then send it out at once. Slowly, less is asked.
     for (const std::size_t j : violators) tolerances_[j] *= round > 100 ? 1.1 : 1;
     refinements = 0;

@@ -36,7 +36,7 @@ class LassoPath {
   void start(std::vector<double> squares, double y_squares);
   Matrix columns_of(std::span<const std::size_t> columns) const;
   void update_slopes(std::span<const std::size_t> columns);
-  void label(std::span<const std::size_t> columns);
+  void add_to_support(std::span<const std::size_t> columns);
   void descend(double l1);
 
   Matrix x_;  // Or the products.

@@ -38,7 +38,10 @@ std::string bar(double share, std::size_t width) {
   return drawn.append(kEighths[eighths % 8]);
 }
 
-void Page::line(std::string_view text) { text_ += fmt::format("{:<{}}{}\n", std::exchange(label_, {}), kMargin, text); }
+void Page::line(std::string_view text) {
+  if (label_.size() >= kMargin) text_ += std::exchange(label_, {}) + '\n';
+  text_ += fmt::format("{:<{}}{}\n", std::exchange(label_, {}), kMargin, text);
+}
 
 void Page::lines(std::span<const std::string> lines) {
   for (const std::string& text : lines) line("  " + text);

@@ -110,7 +110,8 @@ void add_changes(Page& page, const Report& report) {
 }
 
 void add_kept(Page& page, const Report& report) {
-  const std::vector<const ColumnReport*> kept = kept_columns(report);
+  std::vector<const ColumnReport*> kept = kept_columns(report);
+  std::ranges::stable_sort(kept, std::greater(), &ColumnReport::importance);
   const double top = std::ranges::max(kept, {}, &ColumnReport::importance)->importance;
   page.section("Kept");
   page.paragraph(fmt::format("{} of {}, as {}{}", grouped(kept.size()), counted(report.columns.size(), "column"),
@@ -129,6 +130,7 @@ void add_kept(Page& page, const Report& report) {
   }
   page.lines(line_up(rows, "lrl"));
   if (!rest.empty()) page.names(rows.empty() ? "  " : "  then ", rest);
+  if (!report.made.empty()) page.names("made from them: ", report.made);
   if (!passed.empty()) page.names("passed through: ", passed);
   for (const ColumnReport* column : kept) {
     std::vector<std::string> terms;

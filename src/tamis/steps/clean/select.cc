@@ -189,7 +189,7 @@ StepType select_step() {
   };
   return {
       .name = "select",
-      .summary = "Keeps the source columns that say something about the target.",
+      .summary = "Keeps the columns that say something about the target.",
       .options =
           {
               {"method", "auto", "\"auto\" tests each against shuffled copies, in forests and the Lasso.",

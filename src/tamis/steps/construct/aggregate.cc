@@ -22,7 +22,8 @@ double statistic_of(const Moments& moments, std::string_view name) {
 class AggregateState {
  public:
   static Suits suits(const Options& /*options*/, const Slot& slot) {
-    return slot.kind != Kind::number ? Suits::no : slot.role == Role::measure ? Suits::yes : Suits::if_named;
+    if (slot.kind != Kind::number || slot.is_cross_fitted) return Suits::no;
+    return slot.role == Role::measure ? Suits::yes : Suits::if_named;
   }
 
   AggregateState(const Setup& setup, const Slot& /*slot*/) : setup_(&setup) {}
@@ -75,7 +76,10 @@ class AggregateState {
 };
 
 void check_aggregate(const Options& options) {
-  if (!options.names("group")) fail("it needs a group");
+  if (!options.names("group")) fail("aggregate needs a group");
+  const std::vector<std::string>& statistics = options.texts("statistics");
+  if (statistics.empty() || NameSet(statistics.begin(), statistics.end()).size() < statistics.size())
+    fail("statistics must list one or more, each once");
 }
 
 }  // namespace

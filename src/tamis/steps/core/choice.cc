@@ -34,7 +34,7 @@ NameSet resolve(const Setup& setup, std::string_view option) {
 
 std::vector<Option> choice_options() {
   const std::vector<std::string> none;
-  return {{"columns", none, "Act on these columns, and on those made from them."},
+  return {{"columns", none, "Act on these columns, with their indicators and parts."},
           {"kinds", none, "Act on the columns of these kinds.", {kKindNames.begin(), kKindNames.end()}},
           {"pattern", "", "Act on the columns whose names match, as in \"sensor_*\"."},
           {"except", none, "Leave these columns alone."}};
@@ -67,8 +67,9 @@ std::vector<std::size_t> chosen_columns(const Setup& setup, Suits (*suits)(const
     const bool is_named = named.contains(slot.name);
     if (is_named && fit == Suits::no) {
       fail("it cannot take {}, which is {}", in_quotes(slot.name),
-           is_reserved ? "passed through, or is the step's time or group"
-                       : fmt::format("of the kind {}", name_of(slot.kind)));
+           is_reserved            ? "passed through, or is the step's time or group"
+           : slot.is_cross_fitted ? "made from the target"
+                                  : fmt::format("of the kind {}", name_of(slot.kind)));
     }
     const bool is_wanted = takes_all || named.contains(slot.feature) || matches(slot.name) || matches(slot.feature) ||
                            std::ranges::count(setup.options.texts("kinds"), name_of(slot.kind)) > 0;

@@ -53,7 +53,7 @@ class FinishContext {
 //   void merge(const State& later);
 //   void end_pass();
 //   void serialise(Archive&);
-//   std::unique_ptr<Rule> finish(Finishing&);  // Null leaves the column as it is.
+//   std::unique_ptr<Rule> finish(FinishContext&);  // Null leaves the column as it is.
 //
 // To add columns instead, `finish` returns a vector of their JSON entries, and `static AddedColumn load(const Options&,
 // JsonReader&)` reads one. Either may also have `static void compare(std::span<State>)`, which sees all the columns'

@@ -16,8 +16,13 @@ std::vector<std::string> names_of(const Layout& layout) {
 
 Slot made_feature(const std::string& name, Kind kind, const Layout& layout, std::span<const std::size_t> inputs) {
   NameSet sources;
-  for (const std::size_t j : inputs) sources.merge(layout[j].all_sources());
-  return {.name = name, .kind = kind, .feature = name, .sources = std::make_shared<NameSet>(std::move(sources))};
+  Slot slot{.name = name, .kind = kind, .feature = name};
+  for (const std::size_t j : inputs) {
+    sources.merge(layout[j].all_sources());
+    slot.is_cross_fitted |= layout[j].is_cross_fitted;
+  }
+  slot.sources = std::make_shared<NameSet>(std::move(sources));
+  return slot;
 }
 
 KeyColumns find_key_columns(const std::optional<std::string>& time, const std::optional<std::string>& group,

@@ -31,10 +31,12 @@ struct Slot {
   Role role = Role::measure;
   Clock clock = Clock::date;
   std::shared_ptr<const NameSet> sources;  // For a made feature, the columns of the table that it comes from.
+  // A training row's value holds other rows' targets. A statistic over those rows would give each its own back.
+  bool is_cross_fitted = false;
 
   // Another column of the same feature.
   Slot made(std::string made_name, Role made_role, Kind made_kind = Kind::number) const {
-    return {std::move(made_name), made_kind, feature, made_role, Clock::date, sources};
+    return {std::move(made_name), made_kind, feature, made_role, Clock::date, sources, is_cross_fitted};
   }
 
   bool is_mostly_zero() const { return role == Role::indicator || role == Role::term; }

@@ -32,7 +32,8 @@ class TargetMeans final : public Rule {
 
   Layout outputs(const Slot& input) const override {
     Layout layout;
-    for (const Encoding& encoding : encodings_) layout.push_back(input.made(encoding.name, Role::measure));
+    for (const Encoding& encoding : encodings_)
+      layout.emplace_back(input.made(encoding.name, Role::measure)).is_cross_fitted = true;
     return layout;
   }
 
