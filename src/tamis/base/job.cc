@@ -9,16 +9,30 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
+#include <optional>
+#include <thread>
 
 #include "tamis/base/error.h"
 
 namespace tamis {
 
-struct Job::Shared {
-  explicit Shared(int threads)
-      : arena(threads > 0 ? std::min(threads, tbb::info::default_concurrency()) : int{tbb::task_arena::automatic}) {}
+constexpr std::chrono::milliseconds kPollEvery(30);
 
-  tbb::task_arena arena;
+struct Job::Shared {
+  // Work on every core shares the calling thread's arena, which saves making one for each call.
+  explicit Shared(int threads) {
+    if (threads > 1 && threads < tbb::info::default_concurrency()) arena.emplace(threads);
+  }
+
+  template <class Work>
+  void execute(const Work& work) {
+    arena ? arena->execute(work) : work();
+  }
+
+  std::optional<tbb::task_arena> arena;
+  std::function<bool()> should_cancel;
+  std::thread::id polling_thread;
+  std::chrono::steady_clock::time_point next_poll;
   std::atomic<bool> cancelled = false;
   std::atomic<std::size_t> done = 0;
   std::atomic<std::size_t> rows = 0;
@@ -52,7 +66,7 @@ void Job::for_each(std::size_t count, const std::function<void(std::size_t)>& bo
       failure = std::current_exception();
     }
   };
-  shared_->arena.execute([&] { tbb::parallel_for(std::size_t{0}, count, guarded); });
+  shared_->execute([&] { tbb::parallel_for(std::size_t{0}, count, guarded); });
   if (failure) std::rethrow_exception(failure);
 }
 
@@ -98,7 +112,7 @@ void Job::stream(const std::function<Task()>& next) const {
       failed = true;
     }
   };
-  shared_->arena.execute([&] {
+  shared_->execute([&] {
     tbb::parallel_pipeline(2 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()),
                            tbb::make_filter<void, Task>(tbb::filter_mode::serial_in_order, take) &
                                tbb::make_filter<Task, Ending>(tbb::filter_mode::parallel, work) &
@@ -107,7 +121,11 @@ void Job::stream(const std::function<Task()>& next) const {
   if (failure) std::rethrow_exception(failure);
 }
 
-std::size_t Job::threads() const { return serial_ ? 1 : static_cast<std::size_t>(shared_->arena.max_concurrency()); }
+std::size_t Job::threads() const {
+  if (serial_) return 1;
+  return static_cast<std::size_t>(shared_->arena ? shared_->arena->max_concurrency()
+                                                 : tbb::info::default_concurrency());
+}
 
 Job Job::sized_for(std::size_t cells) const {
   Job job = *this;
@@ -117,7 +135,18 @@ Job Job::sized_for(std::size_t cells) const {
 
 void Job::cancel() const { shared_->cancelled = true; }
 
+void Job::poll(std::function<bool()> should_cancel) const {
+  shared_->should_cancel = std::move(should_cancel);
+  shared_->polling_thread = std::this_thread::get_id();
+  shared_->next_poll = std::chrono::steady_clock::now() + kPollEvery;
+}
+
 void Job::check() const {
+  if (shared_->polling_thread == std::this_thread::get_id() && !shared_->cancelled &&
+      std::chrono::steady_clock::now() > shared_->next_poll) {
+    if (shared_->should_cancel()) cancel();
+    shared_->next_poll = std::chrono::steady_clock::now() + kPollEvery;
+  }
   if (shared_->cancelled.load(std::memory_order_relaxed)) throw Error(Fault::cancelled, "cancelled");
 }
 

@@ -40,6 +40,8 @@ class Job {
   // The same job on the calling thread alone if `cells` are too few to repay waking the others.
   Job sized_for(std::size_t cells) const;
 
+  // Before any work: has `check` ask `should_cancel` every 30 ms or so, and only on the thread that calls this.
+  void poll(std::function<bool()> should_cancel) const;
   void cancel() const;
   // Throws if the job was cancelled. Long loops call it every few milliseconds.
   void check() const;
