@@ -11,7 +11,6 @@ dependencies:
   - pkg-config=0.29
   # C++ libraries
   - cli11=2.7
-  - eigen=5.0
   - expat=2
   - fast_float=8.1
   - fmt=12
@@ -25,6 +24,7 @@ dependencies:
   - libvips=8.18
   - minizip=4
   - nlohmann_json=3.12
+  - openblas=0.3
   - readstat=1.1
   - simdjson=4.6
   - tbb-devel=2023

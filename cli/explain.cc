@@ -4,6 +4,7 @@
 #include "tamis/evaluate/explanation.h"
 #include "tamis/io/write.h"
 #include "tamis/models/import/model_input.h"
+#include "tamis/models/presets.h"
 #include "written.h"
 
 namespace tamis::cli {
@@ -29,8 +30,9 @@ TableOutput::Summary write(const Forest& forest, const ModelDataset& data, std::
 TableOutput::Summary explain_own_forest(const Flags& flags, const Destination& destination, Session& session) {
   const TableDataset data = flags.table.read(session, GapRows::keep_inner);
   session.job().begin("Growing a forest");
+  const TrainingSet set{data.x, data.classes_or_numbers(), flags.table.input.seed()};
   const Forest forest =
-      *reference_forest({&data.x, data.classes_or_numbers(), flags.table.input.seed(), session.job()});
+      train_forest(data.x.matrix, set.labels, forest_options(ForestPreset::explained, set), session.job());
   return write(forest, data.all_rows, data.target.classes, data.findings, destination, session.job());
 }
 

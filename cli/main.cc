@@ -5,6 +5,7 @@
 #include "command.h"
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/linalg/blas.h"
 
 namespace {
 
@@ -19,6 +20,7 @@ void report(std::string_view message) {
 
 int main(int count, char** words) {
   using namespace tamis;
+  stop_blas_threads();
   try {
     const std::vector commands = cli::all_commands();
     cli::CommonFlags common;

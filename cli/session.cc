@@ -15,6 +15,7 @@
 #include <iostream>
 
 #include "tamis/base/error.h"
+#include "tamis/base/large_blocks.h"
 #include "tamis/base/memory.h"
 #include "tamis/base/words.h"
 #include "tamis/io/columnar/read_pool.h"
@@ -99,7 +100,12 @@ Session::Session(const CommonFlags& flags)
       shows_progress_(!flags.quiet && isatty(STDERR_FILENO) != 0) {
   limit_io_threads(std::min(threads_of(flags, memory_), static_cast<int>(std::thread::hardware_concurrency())));
   limit_read_pool(memory_);
-  if (memory_ < 2 * kLeastMemory) release_memory_promptly();
+  if (memory_ < 2 * kLeastMemory) {
+    release_memory_promptly();
+  } else {
+    reuse_memory();
+    keep_freed_blocks(memory_ / 64);
+  }
   catch_signals();
   watcher_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
 }

@@ -1,9 +1,9 @@
-find_package(Eigen3 5 REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy 1.4 REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(nlohmann_json REQUIRED)
+find_package(OpenBLAS REQUIRED CONFIG)
 find_package(TBB REQUIRED)
 find_package(tomlplusplus 3.3 REQUIRED)
 
@@ -14,6 +14,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folders})
 add_library(tamis_core STATIC ${sources})
 add_library(tamis::core ALIAS tamis_core)
 target_include_directories(tamis_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
+target_include_directories(tamis_core SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
 target_compile_features(tamis_core PUBLIC cxx_std_20)
 target_compile_definitions(tamis_core
   PUBLIC TAMIS_VERSION="${PROJECT_VERSION}"
@@ -22,8 +23,8 @@ target_compile_definitions(tamis_core
   PRIVATE "HWY_DISABLED_TARGETS=(HWY_ALL_SVE|HWY_RVV|HWY_SSSE3|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
 target_link_libraries(tamis_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE hwy::hwy hwy::hwy_contrib ICU::uc TBB::tbb
-    "$<BUILD_INTERFACE:Eigen3::Eigen;FastFloat::fast_float;tomlplusplus::tomlplusplus>")
+  PRIVATE hwy::hwy hwy::hwy_contrib ICU::uc ${OpenBLAS_LIBRARIES} TBB::tbb
+    "$<BUILD_INTERFACE:FastFloat::fast_float;tomlplusplus::tomlplusplus>")
 tamis_package_folder(plotly plotly)
 tamis_embed(tamis_core plotly ${plotly}/package_data/plotly.min.js)
 tamis_package_folder(lookups spacy_lookups_data)

@@ -57,6 +57,21 @@ void cross_panel(std::span<const double* const> a, std::span<const double* const
   }
 }
 
+double dot(std::span<const double> a, std::span<const double> b) {
+  std::array<Vector, 4> sums;
+  sums.fill(hn::Zero(d));
+  std::size_t i = 0;
+  for (; i + 4 * hn::Lanes(d) <= a.size(); i += 4 * hn::Lanes(d)) {
+    HWY_UNROLL(4)
+    for (std::size_t k = 0; k < 4; ++k)
+      sums[k] = hn::MulAdd(hn::LoadU(d, a.data() + i + k * hn::Lanes(d)), hn::LoadU(d, b.data() + i + k * hn::Lanes(d)),
+                           sums[k]);
+  }
+  for (; i < a.size(); i += hn::Lanes(d))
+    sums[0] = hn::MulAdd(hn::LoadN(d, a.data() + i, a.size() - i), hn::LoadN(d, b.data() + i, a.size() - i), sums[0]);
+  return hn::ReduceSum(d, hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3])));
+}
+
 // Adds Count columns, each times its weight, to some rows of `out`.
 template <std::size_t Count>
 HWY_INLINE void add_columns(const double* const* columns, const double* weights, std::size_t first, std::size_t last,
@@ -76,17 +91,42 @@ HWY_INLINE void add_columns(const double* const* columns, const double* weights,
              last - row);
 }
 
-void multiply_rows(const Matrix& a, const Matrix& b, std::size_t first, std::size_t last, Dense& out) {
-  std::size_t k = 0;
-  for (; k + 8 <= a.width(); k += 8) {
-    for (std::size_t j = 0; j < b.width(); ++j) {
-      add_columns<8>(&a.columns[k], b.columns[j] + k, first, last, out.column(j).data());
+// Three vectors of rows of Width results, with every sum in a register. Their digits are those of `combine`.
+template <std::size_t Width>
+HWY_INLINE void multiply_tile(std::span<const double* const> a, const double* const* b, std::size_t row, double* out,
+                              std::size_t step) {
+  std::array<Vector, 3 * Width> sums;
+  sums.fill(hn::Zero(d));
+  for (std::size_t k = 0; k < a.size(); ++k) {
+    const double* cells = a[k] + row;
+    const std::array rows = {hn::LoadU(d, cells), hn::LoadU(d, cells + hn::Lanes(d)),
+                             hn::LoadU(d, cells + 2 * hn::Lanes(d))};
+    HWY_UNROLL(4)
+    for (std::size_t j = 0; j < Width; ++j) {
+      const Vector weight = hn::Set(d, b[j][k]);
+      HWY_UNROLL(3)
+      for (std::size_t i = 0; i < 3; ++i) sums[3 * j + i] = hn::MulAdd(rows[i], weight, sums[3 * j + i]);
     }
   }
-  for (; k < a.width(); ++k) {
-    for (std::size_t j = 0; j < b.width(); ++j) {
-      add_columns<1>(&a.columns[k], b.columns[j] + k, first, last, out.column(j).data());
-    }
+  HWY_UNROLL(12)
+  for (std::size_t i = 0; i < sums.size(); ++i) hn::StoreU(sums[i], d, out + i / 3 * step + row + i % 3 * hn::Lanes(d));
+}
+
+void multiply_rows(std::span<const double* const> a, std::span<const double* const> b, std::size_t first,
+                   std::size_t last, Panel out) {
+  std::size_t row = first;
+  for (; b.size() > 1 && row + 3 * hn::Lanes(d) <= last; row += 3 * hn::Lanes(d)) {
+    std::size_t j = 0;
+    for (; j + 4 <= b.size(); j += 4) multiply_tile<4>(a, &b[j], row, out.column(j).data(), out.step);
+    for (; j + 2 <= b.size(); j += 2) multiply_tile<2>(a, &b[j], row, out.column(j).data(), out.step);
+    if (j < b.size()) multiply_tile<1>(a, &b[j], row, out.column(j).data(), out.step);
+  }
+  for (std::size_t j = 0; j < b.size() && row < last; ++j) {
+    double* column = out.column(j).data();
+    std::fill(column + row, column + last, 0);
+    std::size_t k = 0;
+    for (; k + 8 <= a.size(); k += 8) add_columns<8>(&a[k], b[j] + k, row, last, column);
+    for (; k < a.size(); ++k) add_columns<1>(&a[k], b[j] + k, row, last, column);
   }
 }
 
@@ -104,6 +144,7 @@ HWY_AFTER_NAMESPACE();
 namespace tamis {
 
 HWY_EXPORT(cross_panel);
+HWY_EXPORT(dot);
 HWY_EXPORT(multiply_rows);
 HWY_EXPORT(combine);
 
@@ -111,7 +152,7 @@ namespace {
 
 constexpr std::size_t kPanel = 24;
 
-void cross_panels(const Matrix& a, const Matrix& b, bool lower_half, Dense& out, const Job& job) {
+void cross_panels(const Matrix& a, const Matrix& b, Dense& out, const Job& job) {
   const auto panel = [](const Matrix& matrix, std::size_t first) {
     return std::span(matrix.columns).subspan(first, std::min(kPanel, matrix.width() - first));
   };
@@ -120,37 +161,18 @@ void cross_panels(const Matrix& a, const Matrix& b, bool lower_half, Dense& out,
   job.sized_for(a.rows * out.values().size() / 16).for_each(down * across, [&](std::size_t index) {
     const std::size_t i = index % down * kPanel;
     const std::size_t j = index / down * kPanel;
-    if (i >= j || !lower_half)
-      HWY_DYNAMIC_DISPATCH(cross_panel)(panel(a, i), panel(b, j), a.rows, &out(i, j), a.width());
+
+    HWY_DYNAMIC_DISPATCH(cross_panel)(panel(a, i), panel(b, j), a.rows, &out(i, j), a.width());
   });
 }
 
 }  // namespace
 
-double dot(std::span<const double> a, std::span<const double> b) {
-  double sum = 0;
-  HWY_DYNAMIC_DISPATCH(cross_panel)(std::array{a.data()}, std::array{b.data()}, a.size(), &sum, 1);
-  return sum;
-}
+double dot(std::span<const double> a, std::span<const double> b) { return HWY_DYNAMIC_DISPATCH(dot)(a, b); }
 
 Dense cross_products(const Matrix& a, const Matrix& b, const Job& job) {
   Dense out(a.width(), b.width());
-  cross_panels(a, b, false, out, job);
-  return out;
-}
-
-void add_lower_gram(const Matrix& a, Dense& sums, const Job& job) { cross_panels(a, a, true, sums, job); }
-
-void mirror_lower(Dense& sums) {
-  for (std::size_t j = 0; j < sums.width(); ++j) {
-    for (std::size_t i = 0; i < j; ++i) sums(i, j) = sums(j, i);
-  }
-}
-
-Dense gram(const Matrix& a, const Job& job) {
-  Dense out(a.width(), a.width());
-  add_lower_gram(a, out, job);
-  mirror_lower(out);
+  cross_panels(a, b, out, job);
   return out;
 }
 
@@ -163,11 +185,16 @@ void combine(std::span<const double* const> columns, std::span<const double> wei
   add_combination(columns, weights, out);
 }
 
+void combine(std::span<const double* const> columns, std::span<const double* const> weights, Panel out) {
+  HWY_DYNAMIC_DISPATCH(multiply_rows)(columns, weights, 0, out.rows, out);
+}
+
 Dense multiply(const Matrix& a, const Matrix& b, const Job& job) {
-  constexpr std::size_t kRows = 256;
+  constexpr std::size_t kRows = 240;
   Dense out(a.rows, b.width());
   job.sized_for(a.width() * out.values().size() / 16).for_each((a.rows + kRows - 1) / kRows, [&](std::size_t block) {
-    HWY_DYNAMIC_DISPATCH(multiply_rows)(a, b, block * kRows, std::min(a.rows, (block + 1) * kRows), out);
+    HWY_DYNAMIC_DISPATCH(multiply_rows)(a.columns, b.columns, block * kRows, std::min(a.rows, (block + 1) * kRows),
+                                        panel_of(out));
   });
   return out;
 }

@@ -1,9 +1,11 @@
-// Dense products on fixed tiles, so that the number of threads cannot change a digit. No value may be a gap.
+// Products of columns that lie anywhere, which BLAS cannot take. Their tiles are fixed, so that the number of threads
+// cannot change a digit. No value may be a gap.
 #pragma once
 
 #include <span>
 
 #include "tamis/base/job.h"
+#include "tamis/linalg/panel.h"
 #include "tamis/table/matrix.h"
 
 namespace tamis {
@@ -13,15 +15,11 @@ double dot(std::span<const double> a, std::span<const double> b);
 // AᵀB, for matrices with the same rows.
 Dense cross_products(const Matrix& a, const Matrix& b, const Job& job);
 
-// AᵀA, for half the work.
-Dense gram(const Matrix& a, const Job& job);
-// The same in parts: adding to the lower half of some sums, and copying that to the upper.
-void add_lower_gram(const Matrix& a, Dense& sums, const Job& job);
-void mirror_lower(Dense& sums);
-
 // The sum of some columns, each times its weight. A row's digits do not depend on the other rows.
 void combine(std::span<const double* const> columns, std::span<const double> weights, std::span<double> out);
 
+// The same for each of several lists of weights.
+void combine(std::span<const double* const> columns, std::span<const double* const> weights, Panel out);
 // The same, added to what `out` holds.
 void add_combination(std::span<const double* const> columns, std::span<const double> weights, std::span<double> out);
 

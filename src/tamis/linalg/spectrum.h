@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "tamis/base/job.h"
 #include "tamis/table/matrix.h"
 
 namespace tamis {
@@ -13,5 +14,7 @@ struct Spectrum {
 };
 
 Spectrum spectrum_of(Dense products);
+// At least the `count` greatest, which for a few of many is far less work.
+Spectrum leading_spectrum(Dense products, std::size_t count, const Job& job);
 
 }  // namespace tamis

@@ -43,13 +43,17 @@ std::size_t NetPath::best() const {
 
 NetPath fit_net_path(const Design& design, std::span<const Split> splits, const NetOptions& options, const Job& job) {
   check_splits(splits, design.rows());
-  const bool is_tall = design.is_tall();
+  // One solve reads the rows a few times, which for a small or wide table costs less than the products of all pairs.
+  const bool solves_once = splits.empty() && options.alphas.size() == 1;
+  const bool has_products =
+      design.is_tall() && !(solves_once && (design.features() > 1000 ||
+                                            (design.features() > 50 && design.rows() * design.features() < 1'000'000)));
   std::optional<FoldProducts> products;
-  if (is_tall) products.emplace(design, splits, job);
-  const SplitData whole = is_tall ? products->of_all_rows() : split_rows(design, all_rows(design.rows()));
+  if (has_products) products.emplace(design, splits, job);
+  const SplitData whole = has_products ? products->of_all_rows() : split_rows(design, all_rows(design.rows()));
   // Paths run side by side, and their own steps are too short to share.
   const Job inner = job.sized_for(splits.empty() ? design.rows() * design.width() / 64 : 0);
-  LassoPath whole_path = path_on(whole, is_tall, inner);
+  LassoPath whole_path = path_on(whole, has_products, inner);
   NetPath result{options.alphas};
   if (result.alphas.empty() && options.l1_ratio <= 0)
     fail("with an l1_ratio of 0 there is no largest alpha, so give the alphas");
@@ -75,9 +79,9 @@ NetPath fit_net_path(const Design& design, std::span<const Split> splits, const 
       });
       return;
     }
-    const SplitData data = is_tall ? products->of_split(task - 1) : split_rows(design, splits[task - 1]);
-    follow(path_on(data, is_tall, inner), [&](std::size_t i, std::span<const double> own) {
-      result.errors(i, task - 1) = held_out_error(data, is_tall, own);
+    const SplitData data = has_products ? products->of_split(task - 1) : split_rows(design, splits[task - 1]);
+    follow(path_on(data, has_products, inner), [&](std::size_t i, std::span<const double> own) {
+      result.errors(i, task - 1) = held_out_error(data, has_products, own);
     });
   });
   for (std::size_t i = 0; i < result.alphas.size(); ++i)

@@ -32,7 +32,7 @@ LinearModel fit_ridge_by_qr(const Matrix& x, std::span<const double> y, std::spa
                             const Job& job, bool has_intercept);
 
 // The same at one penalty, which may be 0, and without errors. Of several solutions it gives the shortest. The design
-// has one target.
+// has one target. It too works from products where it can.
 LinearModel fit_least_squares(const Design& design, double penalty, const Job& job);
 
 struct LogisticOptions {
@@ -45,7 +45,7 @@ struct LogisticOptions {
 };
 
 // Logistic regression, multinomial beyond two classes, that minimises the summed log loss + penalty · ‖β‖² / 2 +
-// l1_penalty · ‖β‖₁. Failing to converge is an error.
+// l1_penalty · ‖β‖₁. `x` may have any stride. Failing to converge is an error.
 LinearModel fit_logistic(const Matrix& x, const Labels& labels, const LogisticOptions& options, const Job& job);
 
 // A column of probabilities for each class.

@@ -1,7 +1,9 @@
 // With A the training rows' cross-products and B the held-out rows', a set's coefficients and its held-out error follow
 // from small matrices, which one update carries from step to step.
 #include <cmath>
+#include <numeric>
 
+#include "tamis/linalg/dense.h"
 #include "tamis/linalg/products.h"
 #include "tamis/select/search.h"
 
@@ -100,7 +102,8 @@ class ForwardFold {
 class BackwardFold {
  public:
   BackwardFold(SplitData data, std::size_t features, bool /*has_products*/, double penalty)
-      : data_(std::move(data)), features_(features) {
+      : data_(std::move(data)), features_(features), place_of_(features) {
+    std::iota(place_of_.begin(), place_of_.end(), 0);
     Dense& a = data_.training;
     std::vector<double> sizes;
     for (std::size_t j = 0; j < features; ++j) sizes.push_back(a(j, j) += penalty);
@@ -111,43 +114,81 @@ class BackwardFold {
     for (std::size_t target = features; target < a.width(); ++target) {
       for (std::size_t j = 0; j < a.width(); ++j) a(target, j) = j == target ? -1 : 0;
     }
-    weighted_ = multiply(data_.held_out.view(), a.view(), Job(1));
+    weighted_ = product(panel_of(data_.held_out), panel_of(a), Job(1));
+    known_ = Dense(1 + a.width() - features, a.width());
+    for (std::size_t j = 0; j < a.width(); ++j) find_products(j);
   }
 
   const SplitData& data() const { return data_; }
 
   double error_with(std::span<const std::size_t> columns) const {
-    std::vector<std::size_t> all(columns.begin(), columns.end());
+    std::vector<std::size_t> all;
+    all.reserve(columns.size() + weighted_.width() - features_);
+    for (const std::size_t column : columns) all.push_back(place_of_[column]);
     for (std::size_t target = features_; target < weighted_.width(); ++target) all.push_back(target);
-    Dense a(weighted_.rows(), all.size());
-    Dense weighted = a;
+    // Those columns' entries in the dropped rows, and their products through B.
+    Dense entries(columns.size(), all.size());
+    Dense held(all.size(), all.size());
     for (std::size_t j = 0; j < all.size(); ++j) {
-      std::ranges::copy(data_.training.column(all[j]), a.column(j).begin());
-      std::ranges::copy(weighted_.column(all[j]), weighted.column(j).begin());
+      for (std::size_t k = 0; k < columns.size(); ++k) entries(k, j) = data_.training(all[k], all[j]);
+      // Targets are not compared with each other.
+      for (std::size_t i = 0; i <= j; ++i) {
+        if (i == j || i < columns.size())
+          held(i, j) = held(j, i) = i == j                ? known_(0, all[i])
+                                    : all[j] >= features_ ? known_(1 + all[j] - features_, all[i])
+                                                          : through_b(all[i], all[j]);
+      }
     }
-    for (std::size_t k = 0; k < columns.size(); ++k) drop(a, weighted, k, columns[k]);
+    for (std::size_t k = 0; k < columns.size(); ++k) {
+      for (std::size_t j = k + 1; j < all.size(); ++j) {
+        if (entries(k, j) == 0) continue;
+        const double factor = -entries(k, j) / entries(k, k);
+        for (std::size_t i = k + 1; i < columns.size(); ++i) entries(i, j) += factor * entries(i, k);
+        for (std::size_t i = k; i < all.size(); ++i) held(i, j) += factor * held(i, k);
+        for (std::size_t i = k; i < all.size(); ++i) held(j, i) += factor * held(k, i);
+      }
+    }
     double error = 0;
-    for (std::size_t k = columns.size(); k < all.size(); ++k) error += dot(a.column(k), weighted.column(k));
+    for (std::size_t k = columns.size(); k < all.size(); ++k) error += held(k, k);
     return error;
   }
 
-  void move(std::size_t column) { drop(data_.training, weighted_, column, column); }
+  // Subtracts enough of the column from each other to leave a zero in its row.
+  void move(std::size_t column) {
+    Dense& a = data_.training;
+    const std::size_t gone = first_++;
+    const std::size_t place = place_of_[column];
+    for (Dense* part : {&a, &weighted_}) {
+      std::ranges::swap_ranges(part->column(gone), part->column(place));
+      for (std::size_t j = gone; j < a.width(); ++j) std::swap((*part)(gone, j), (*part)(place, j));
+    }
+    *std::ranges::find(place_of_, gone) = place;
+    place_of_[column] = gone;
+    // The targets come first, since each column's products need them.
+    for (std::size_t j = a.width(); j-- > first_;) {
+      const double factor = -a(gone, j) / a(gone, gone);
+      for (Dense* part : {&a, &weighted_}) add_times(part->column(j).subspan(first_), factor, &(*part)(first_, gone));
+      find_products(j);
+    }
+  }
 
  private:
-  // Subtracts enough of the column at `place` from each other to leave a zero in `row`.
-  static void drop(Dense& a, Dense& weighted, std::size_t place, std::size_t row) {
-    for (std::size_t j = 0; j < a.width(); ++j) {
-      if (j == place || a(row, j) == 0) continue;
-      const double factor = -a(row, j) / a(row, place);
-      for (Dense* part : {&a, &weighted}) add_times(part->column(j), factor, part->column(place).data());
-      a(row, j) = 0;
-    }
-    std::ranges::fill(a.column(place), 0);
+  double through_b(std::size_t i, std::size_t j) const {
+    return dot(data_.training.column(i).subspan(first_), weighted_.column(j).subspan(first_));
+  }
+
+  void find_products(std::size_t j) {
+    known_(0, j) = through_b(j, j);
+    for (std::size_t k = 1; j < features_ && k < known_.rows(); ++k) known_(k, j) = through_b(j, features_ + k - 1);
   }
 
   SplitData data_;
   std::size_t features_;
   Dense weighted_;  // B times those columns.
+  Dense known_;     // Each column's product through B with itself, and then with each target.
+  // Dropped columns move to the front, rows and all, so that each step works on less.
+  std::size_t first_ = 0;
+  std::vector<std::size_t> place_of_;
 };
 
 template <class Fold>

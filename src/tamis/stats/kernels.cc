@@ -2,6 +2,10 @@
 
 #include <cmath>
 
+#include <array>
+#include <bit>
+#include <cmath>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tamis/stats/kernels.cc"
 #include <hwy/cache_control.h>
@@ -42,32 +46,49 @@ HWY_INLINE void transform(std::span<const double> values, double padding, double
   }
 }
 
+// Several vectors at a time, each with its place among them, so that their sums need not wait for each other.
+constexpr std::size_t kChains = 4;
+
+template <class Visit>
+HWY_INLINE void for_each_chain(std::span<const double> values, const Visit& visit) {
+  const std::size_t lanes = hn::Lanes(d);
+  std::size_t i = 0;
+  for (; i + kChains * lanes <= values.size(); i += kChains * lanes) {
+    HWY_UNROLL(4)
+    for (std::size_t k = 0; k < kChains; ++k)
+      visit(k % 2 == 0 ? load_ahead(values, i + k * lanes) : hn::LoadU(d, &values[i + k * lanes]), k);
+  }
+  for_each_vector(values.subspan(i), [&](Vector v) HWY_ATTR { visit(v, 0); });
+}
+
 Extent extent_of(std::span<const double> values) {
-  Extent extent;
-  const Vector highest = hn::Set(d, extent.min);
-  const Vector lowest = hn::Set(d, extent.max);
-  Vector min = highest;
-  Vector max = lowest;
-  for_each_vector(values, [&](Vector v) HWY_ATTR {
-    const auto known = hn::Eq(v, v);
-    extent.count += hn::CountTrue(d, known);
-    min = hn::Min(min, hn::IfThenElse(known, v, highest));
-    max = hn::Max(max, hn::IfThenElse(known, v, lowest));
+  constexpr hn::RebindToSigned<Tag> whole;
+  const Extent none;
+  std::array<Vector, 2> min = {hn::Set(d, none.min), hn::Set(d, none.min)};
+  std::array<Vector, 2> max = {hn::Set(d, none.max), hn::Set(d, none.max)};
+  auto count = hn::Zero(whole);
+  for_each_chain(values, [&](Vector v, std::size_t k) HWY_ATTR {
+    count = hn::Sub(count, hn::BitCast(whole, hn::VecFromMask(d, hn::Eq(v, v))));
+    min[k % 2] = hn::IfThenElse(hn::Lt(v, min[k % 2]), v, min[k % 2]);
+    max[k % 2] = hn::IfThenElse(hn::Gt(v, max[k % 2]), v, max[k % 2]);
   });
-  extent.min = hn::ReduceMin(d, min);
-  extent.max = hn::ReduceMax(d, max);
-  return extent;
+  return {static_cast<std::size_t>(hn::ReduceSum(whole, count)), hn::ReduceMin(d, hn::Min(min[0], min[1])),
+          hn::ReduceMax(d, hn::Max(max[0], max[1]))};
 }
 
 Deviations deviations_from(std::span<const double> values, double scale, double centre) {
-  Vector sum = hn::Zero(d);
-  Vector squares = hn::Zero(d);
-  for_each_vector(values, [&](Vector v) HWY_ATTR {
+  std::array<Vector, kChains> sums;
+  sums.fill(hn::Zero(d));
+  std::array<Vector, kChains> squares = sums;
+  for_each_chain(values, [&](Vector v, std::size_t k) HWY_ATTR {
     const Vector deviation = hn::IfThenElseZero(hn::Eq(v, v), hn::MulSub(v, hn::Set(d, scale), hn::Set(d, centre)));
-    sum = hn::Add(sum, deviation);
-    squares = hn::MulAdd(deviation, deviation, squares);
+    sums[k] = hn::Add(sums[k], deviation);
+    squares[k] = hn::MulAdd(deviation, deviation, squares[k]);
   });
-  return {hn::ReduceSum(d, sum), hn::ReduceSum(d, squares)};
+  const auto total = [](const std::array<Vector, kChains>& chains) HWY_ATTR {
+    return hn::ReduceSum(d, hn::Add(hn::Add(chains[0], chains[1]), hn::Add(chains[2], chains[3])));
+  };
+  return {total(sums), total(squares)};
 }
 
 Bracketed bracket(std::span<const double> values, double low, double high, double* inside) {
@@ -133,6 +154,27 @@ void stretch(std::span<const double> values, double factor, double shift, double
   transform(values, 0, out, [&](Vector v) HWY_ATTR { return hn::MulAdd(v, hn::Set(d, factor), hn::Set(d, shift)); });
 }
 
+void shift_and_stretch(std::span<const double> values, double centre, double factor, double* out) {
+  transform(values, 0, out, [&](Vector v) HWY_ATTR {
+    return hn::IfThenElseZero(hn::Eq(v, v), hn::Mul(hn::Sub(v, hn::Set(d, centre)), hn::Set(d, factor)));
+  });
+}
+
+std::size_t list_gaps(std::span<const double> values, std::uint32_t* rows) {
+  std::size_t count = 0;
+  for (std::size_t first = 0; first < values.size(); first += 64) {
+    std::uint64_t gaps = 0;
+    const std::size_t length = std::min<std::size_t>(64, values.size() - first);
+    std::size_t i = 0;
+    for (; i + hn::Lanes(d) <= length; i += hn::Lanes(d))
+      gaps |= hn::BitsFromMask(d, hn::IsNaN(load_ahead(values, first + i))) << i;
+    for (; i < length; ++i) gaps |= static_cast<std::uint64_t>(std::isnan(values[first + i])) << i;
+    for (; gaps != 0; gaps &= gaps - 1)
+      rows[count++] = static_cast<std::uint32_t>(first + static_cast<std::size_t>(std::countr_zero(gaps)));
+  }
+  return count;
+}
+
 void count_edges(std::span<const double> values, std::span<const double> edges, double* out) {
   transform(values, 0, out, [&](Vector v) HWY_ATTR {
     Vector count = hn::IfThenElseZero(hn::IsNaN(v), v);
@@ -156,6 +198,8 @@ HWY_EXPORT(fill_gaps);
 HWY_EXPORT(mark_gaps);
 HWY_EXPORT(standardise);
 HWY_EXPORT(stretch);
+HWY_EXPORT(shift_and_stretch);
+HWY_EXPORT(list_gaps);
 HWY_EXPORT(count_edges);
 
 Extent extent_of(std::span<const double> values) { return HWY_DYNAMIC_DISPATCH(extent_of)(values); }
@@ -188,6 +232,14 @@ void standardise(std::span<const double> values, double centre, double spread, d
 
 void stretch(std::span<const double> values, double factor, double shift, double* out) {
   HWY_DYNAMIC_DISPATCH(stretch)(values, factor, shift, out);
+}
+
+void shift_and_stretch(std::span<const double> values, double centre, double factor, double* out) {
+  HWY_DYNAMIC_DISPATCH(shift_and_stretch)(values, centre, factor, out);
+}
+
+std::size_t list_gaps(std::span<const double> values, std::uint32_t* rows) {
+  return HWY_DYNAMIC_DISPATCH(list_gaps)(values, rows);
 }
 
 void count_edges(std::span<const double> values, std::span<const double> edges, double* out) {

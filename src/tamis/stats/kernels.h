@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <span>
 
@@ -55,6 +56,10 @@ void mark_gaps(std::span<const double> values, double* out);
 void standardise(std::span<const double> values, double centre, double spread, double* out);
 // value · factor + shift.
 void stretch(std::span<const double> values, double factor, double shift, double* out);
+// (value − centre) · factor, and 0 for a gap.
+void shift_and_stretch(std::span<const double> values, double centre, double factor, double* out);
+// Writes the row of each gap, and returns how many there are.
+std::size_t list_gaps(std::span<const double> values, std::uint32_t* rows);
 // The number of `edges`, which rise, that are at most the value.
 void count_edges(std::span<const double> values, std::span<const double> edges, double* out);
 

@@ -1,6 +1,7 @@
 #include "tamis/stats/moments.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <vector>
@@ -17,7 +18,11 @@ double magnitude(const Extent& extent) { return std::max(std::abs(extent.min), s
 }  // namespace
 
 double unit_scale(double magnitude) {
-  return magnitude == 0 ? 1 : std::ldexp(1.0, -std::clamp(std::ilogb(magnitude), -1000, 1000));
+  constexpr int kBias = 1023;
+  const int exponent = static_cast<int>(std::bit_cast<std::uint64_t>(std::abs(magnitude)) >> 52U) - kBias;
+  return magnitude == 0
+             ? 1
+             : std::bit_cast<double>(static_cast<std::uint64_t>(kBias - std::clamp(exponent, -1000, 1000)) << 52U);
 }
 
 void Moments::update(std::span<const double> values) {

@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "tamis/base/error.h"
+#include "tamis/linalg/dense.h"
 #include "tamis/linalg/products.h"
+#include "tamis/stats/column_moments.h"
 #include "tamis/stats/sorting.h"
 #include "tamis/stats/standard.h"
 
@@ -12,12 +14,11 @@ namespace tamis {
 namespace {
 
 struct Side {
-  Side(const Matrix& matrix, const Job& job) : x(&matrix), moments(matrix.width()) {
-    job.sized_for(x->rows * x->width()).for_each(x->width(), [&](std::size_t j) {
-      moments[j].update(x->column(j));
+  Side(const Matrix& matrix, const Job& job) : x(&matrix), moments(column_moments(matrix, job)) {
+    for (std::size_t j = 0; j < moments.size(); ++j) {
       if (moments[j].count() > 0 && (std::isinf(moments[j].min()) || std::isinf(moments[j].max())))
         fail("column {} has an infinite value", j + 1);
-    });
+    }
     has_gaps = std::ranges::any_of(moments, [&](const Moments& own) { return own.count() < x->rows; });
   }
 
@@ -32,23 +33,23 @@ struct Side {
 // Z-scores of some rows, with 0 for a gap.
 struct Block {
   Block(const Side& side, std::size_t first, std::size_t count)
-      : raw(side.x->slice(first, count)), cells(count * raw.width()), z{.rows = count} {
-    for (std::size_t j = 0; j < raw.width(); ++j) {
-      to_z_scores(raw.column(j), side.moments[j], {cells.writable() + j * count, count});
-      z.columns.push_back(cells.data() + j * count);
+      : raw(side.x->slice(first, count)), cells(count * raw.width()), z{cells.writable(), count, raw.width()} {
+    if (raw.stride != 1) copy_cells(*side.x, first, 0, z);
+    for (std::size_t j = 0; j < z.width; ++j) {
+      to_z_scores(raw.stride == 1 ? raw.column(j) : z.column(j), side.moments[j], z.column(j));
     }
   }
 
   Matrix raw;
   Reals cells;
-  Matrix z;
+  Panel z;
 };
 
 // For each column of `by`, adds up the z, z² and presence of every column of `of`, over the rows that are its gaps or,
 // if it is sparse, that are not.
 void add_partial_sums(const Block& of, const Block& by, const Side& side, Dense& sums) {
   constexpr std::size_t kRows = 96;
-  const std::size_t width = of.z.width();
+  const std::size_t width = of.z.width;
   Reals lines(kRows * 3 * width);
   const std::vector<double> ones(kRows, 1);
   std::array<const double*, kRows + 1> chosen{};
@@ -57,18 +58,18 @@ void add_partial_sums(const Block& of, const Block& by, const Side& side, Dense&
     for (std::size_t row = 0; row < count; ++row) {
       double* line = lines.writable() + row * 3 * width;
       for (std::size_t j = 0; j < width; ++j) {
-        line[j] = of.z.columns[j][first + row];
-        line[2 * width + j] = of.raw.columns[j][first + row];
+        line[j] = of.z.column(j)[first + row];
+        line[2 * width + j] = of.raw(first + row, j);
       }
       for (std::size_t j = 0; j < width; ++j) line[width + j] = line[j] * line[j];
       for (std::size_t j = 2 * width; j < 3 * width; ++j) line[j] = std::isnan(line[j]) ? 0 : 1;
     }
-    for (std::size_t j = 0; j < by.z.width(); ++j) {
+    for (std::size_t j = 0; j < by.z.width; ++j) {
       const bool is_sparse = side.is_sparse(j);
       std::size_t found = 0;
       for (std::size_t row = 0; row < count; ++row) {
         chosen[found] = lines.data() + row * 3 * width;
-        found += std::isnan(by.raw.columns[j][first + row]) != is_sparse ? 1 : 0;
+        found += std::isnan(by.raw(first + row, j)) != is_sparse ? 1 : 0;
       }
       add_combination(std::span(chosen).first(found), ones, sums.column(j));
     }
@@ -94,7 +95,7 @@ struct Sums {
 Sums sums_of(const Side& a, const Side& b, bool is_same, std::size_t first, std::size_t count, const Job& job) {
   const Block left(a, first, count);
   const Block right = is_same ? left : Block(b, first, count);
-  Sums sums{is_same ? gram(left.z, job) : cross_products(left.z, right.z, job),
+  Sums sums{is_same ? gram(left.z, job) : cross_products(left.z.view(), right.z.view(), job),
             Dense(b.has_gaps ? 3 * a.x->width() : 0, b.x->width()),
             Dense(a.has_gaps && !is_same ? 3 * b.x->width() : 0, a.x->width())};
   if (b.has_gaps) add_partial_sums(left, right, b, sums.of_a);
@@ -149,10 +150,10 @@ Correlations pearson(const Matrix& a, const Matrix& b, const Job& job) {
   const Side left(a, job);
   const Side right = is_same ? left : Side(b, job);
   // Each block has sums of its own, so it must be large beside them.
-  const std::size_t block = std::max<std::size_t>(2048, 8 * std::min(a.width(), b.width()));
+  const std::size_t block = std::max(Tiling(a.rows, a.width()).rows, 8 * std::min(a.width(), b.width()));
   Sums sums;
   std::size_t next = 0;
-  job.stream([&]() -> Job::Task {
+  job.sized_for(a.rows > block ? a.rows * a.width() / 8 : 0).stream([&]() -> Job::Task {
     if (next >= a.rows) return {};
     return [&, first = std::exchange(next, next + block)] {
       return [&, part = std::make_shared<Sums>(
@@ -172,7 +173,7 @@ Correlations pearson(const Matrix& a, const Matrix& b, const Job& job) {
                              1.0);
       } else if (x.rows > 1 && x.size > 0 && y.size > 0) {
         Correlation exact;
-        exact.update(a.column(i), b.column(j));
+        exact.update(column_of(a, i), column_of(b, j));
         r = exact.value();
       }
       result.values(i, j) = r;
@@ -190,7 +191,7 @@ Correlations spearman(const Matrix& a, const Matrix& b, const Job& job) {
   std::vector<Sorted> sorted(second + b.width());
   Dense ranks(a.rows, sorted.size());
   job.for_each(sorted.size(), [&](std::size_t j) {
-    sorted[j] = sort_values(j < a.width() ? a.column(j) : b.column(j - second));
+    sorted[j] = sort_values(j < a.width() ? column_of(a, j) : column_of(b, j - second));
     write_ranks(sorted[j], ranks.column(j), [](std::size_t) { return true; });
   });
   Matrix left = ranks.view();

@@ -12,7 +12,7 @@ struct Correlations {
   Dense rows;  // How many each pair has.
 };
 
-// An infinite value is an error. Giving the same matrix twice halves the work.
+// The matrices may have any stride. An infinite value is an error. Giving the same matrix twice halves the work.
 Correlations pearson(const Matrix& a, const Matrix& b, const Job& job);
 
 // Pearson's on ranks, with equal values sharing their mean rank. Each pair is ranked on its own rows.

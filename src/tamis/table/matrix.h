@@ -12,7 +12,7 @@ namespace tamis {
 struct Matrix {
   std::size_t rows = 0;
   std::vector<const double*> columns;
-  std::size_t stride = 1;  // The step from row to row. Only forests take any other than 1.
+  std::size_t stride = 1;  // The step from row to row. A function that takes any other than 1 says so.
 
   std::size_t width() const { return columns.size(); }
   double operator()(std::size_t row, std::size_t column) const { return columns[column][row * stride]; }
@@ -31,6 +31,9 @@ class Dense {
   Dense() = default;
   // Filled with zeros.
   Dense(std::size_t rows, std::size_t width) : rows_(rows), width_(width), values_(rows * width) {}
+  // As many columns as the values fill.
+  Dense(std::size_t rows, std::vector<double> values)
+      : rows_(rows), width_(values.size() / rows), values_(std::move(values)) {}
 
   std::size_t rows() const { return rows_; }
   std::size_t width() const { return width_; }

@@ -24,16 +24,24 @@ void add(Dense& sum, const Dense& more) {
 // Differences from the first row make a constant column's mean exact.
 std::vector<double> means_of(const Matrix& x, const Job& job) {
   constexpr std::size_t kRows = 2048;
+  std::vector<double> firsts(x.width());
+  bool lies_by_rows = true;
+  for (std::size_t j = 0; j < x.width(); ++j) {
+    firsts[j] = x(0, j);
+    lies_by_rows &= j == 0 || x.columns[j] == x.columns[j - 1] + 1;
+  }
   Dense sums(x.width(), (x.rows + kRows - 1) / kRows);
   job.sized_for(x.rows * x.width() / 8).for_each(sums.width(), [&](std::size_t block) {
     const Matrix part = x.slice(block * kRows, std::min(kRows, x.rows - block * kRows));
     for (std::size_t j = 0; x.stride == 1 && j < x.width(); ++j)
       sums(j, block) = deviations_from(part.column(j), 1, x(0, j)).sum;
-    for (std::size_t first = 0; x.stride != 1 && first < part.rows; first += 8) {
-      for (std::size_t j = 0; j < x.width(); ++j) {
-        double sum = 0;
-        for (std::size_t row = first; row < std::min(part.rows, first + 8); ++row) sum += part(row, j) - x(0, j);
-        sums(j, block) += sum;
+    double* __restrict own = sums.column(block).data();
+    for (std::size_t row = 0; x.stride != 1 && row < part.rows; ++row) {
+      if (lies_by_rows) {
+        const double* cells = part.columns[0] + row * x.stride;
+        for (std::size_t j = 0; j < firsts.size(); ++j) own[j] += cells[j] - firsts[j];
+      } else {
+        for (std::size_t j = 0; j < firsts.size(); ++j) own[j] += part(row, j) - firsts[j];
       }
     }
   });
@@ -76,6 +84,10 @@ Design::Design(Matrix x, Matrix targets, bool has_intercept, const Job& job)
 }
 
 void Design::copy(std::span<const std::uint32_t> rows, double* out, std::size_t stride) const {
+  if (!rows.empty() && std::ranges::adjacent_find(rows, [](auto a, auto b) { return b != a + 1; }) == rows.end()) {
+    copy_run(rows[0], {out, rows.size(), width(), stride});
+    return;
+  }
   // If the table lies by rows, those of a short run stay in the cache from column to column.
   const std::size_t run = x_.stride == 1 ? rows.size() : 16;
   for (std::size_t first = 0; first < rows.size(); first += run) {
@@ -91,14 +103,29 @@ void Design::copy(std::span<const std::uint32_t> rows, double* out, std::size_t 
   }
 }
 
+void Design::copy_run(std::size_t first, Panel out) const {
+  copy_cells(x_, first, 0, out.with_columns(0, features()), means_.data());
+  copy_cells(targets_, first, 0, out.with_columns(features(), targets_.width()), means_.data() + features());
+}
+
+RowBlocks Design::blocks(std::span<const std::uint32_t> rows) const {
+  return {rows.empty() ? x_.rows : rows.size(), width() + 1, [this, rows](std::size_t first, Panel block) {
+            rows.empty() ? copy_run(first, block) : copy(rows.subspan(first, block.rows), block.cells, block.step);
+            std::ranges::fill(block.column(width()), 1);
+          }};
+}
+
 SplitData split_rows(const Design& design, const Split& split) {
   SplitData data{Dense(split.training.size(), design.width()), Dense(split.held_out.size(), design.width()),
                  static_cast<double>(split.training.size()), static_cast<double>(split.held_out.size())};
   design.copy(split.training, data.training.values().data(), split.training.size());
   design.copy(split.held_out, data.held_out.values().data(), split.held_out.size());
   for (std::size_t j = 0; j < design.width(); ++j) {
-    const double mean = design.has_intercept() ? Moments(data.training.column(j)).mean() : 0;
-    for (Dense* part : {&data.training, &data.held_out}) standardise(part->column(j), mean, 1, part->column(j).data());
+    const double mean = design.has_intercept() ? deviations_from(data.training.column(j), 1, data.training(0, j)).sum /
+                                                         data.training_rows +
+                                                     data.training(0, j)
+                                               : 0;
+    for (Dense* part : {&data.training, &data.held_out}) stretch(part->column(j), 1, -mean, part->column(j).data());
     if (j >= design.features())
       data.variation += std::pow(Moments(data.held_out.column(j)).deviation(), 2) * data.held_out_rows;
   }
@@ -113,25 +140,7 @@ FoldProducts::FoldProducts(const Design& design, std::span<const Split> splits, 
 }
 
 Dense FoldProducts::products_of(std::span<const std::uint32_t> rows) const {
-  constexpr std::size_t kRows = 512;
-  constexpr std::size_t kStride =
-      kRows + 8;  // A power of two would make the columns fight for the same lines of the cache.
-  const std::size_t width = design_->width() + 1;
-  Reals room(width * kStride + 8);
-  void* start = room.writable();
-  std::size_t space = room.size() * sizeof(double);
-  auto* cells = static_cast<double*>(std::align(64, width * kStride * sizeof(double), start, space));
-  std::fill_n(cells + (width - 1) * kStride, kRows, 1);
-  Matrix block;
-  for (std::size_t j = 0; j < width; ++j) block.columns.push_back(cells + j * kStride);
-  Dense sums(width, width);
-  for (std::size_t first = 0; first < rows.size(); first += kRows) {
-    block.rows = std::min(kRows, rows.size() - first);
-    design_->copy(rows.subspan(first, block.rows), cells, kStride);
-    add_lower_gram(block, sums, job_.sized_for(width * width / 4));
-  }
-  mirror_lower(sums);
-  return sums;
+  return rows.empty() ? Dense(design_->width() + 1, design_->width() + 1) : gram(design_->blocks(rows), job_);
 }
 
 SplitData FoldProducts::centred(const Dense& training, const Dense& held_out) const {
@@ -168,7 +177,7 @@ SplitData FoldProducts::of_split(std::size_t index) const {
 SplitData FoldProducts::of_all_rows() const {
   Dense all;
   for (const Dense& fold : folds_) add(all, fold);
-  if (folds_.empty()) all = products_of(all_rows(design_->rows()).training);
+  if (folds_.empty()) all = gram(design_->blocks(), job_);
   return centred(all, Dense(all.rows(), all.width()));
 }
 

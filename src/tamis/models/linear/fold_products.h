@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tamis/base/job.h"
+#include "tamis/linalg/dense.h"
 #include "tamis/models/validation/folds.h"
 #include "tamis/table/matrix.h"
 
@@ -27,8 +28,12 @@ class Design {
 
   // Some rows less the means, column after column.
   void copy(std::span<const std::uint32_t> rows, double* out, std::size_t stride) const;
+  // The same a block at a time, with a last column of ones. No rows stands for all. They must outlive the result.
+  RowBlocks blocks(std::span<const std::uint32_t> rows = {}) const;
 
  private:
+  void copy_run(std::size_t first, Panel out) const;
+
   Matrix x_;
   Matrix targets_;
   bool has_intercept_;

@@ -1,73 +1,79 @@
 // Least squares and ridge from a pivoted QR factorisation, which keeps their digits at any scale of the columns.
-#include <Eigen/Cholesky>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "tamis/base/error.h"
+#include "tamis/linalg/dense.h"
 #include "tamis/linalg/products.h"
 #include "tamis/models/linear.h"
+#include "tamis/models/linear/normal_equations.h"
 #include "tamis/models/linear/pivoted_qr.h"
 
 namespace tamis {
 namespace {
 
-using Vector = Eigen::VectorXd;
-
-Eigen::Map<const Vector> mapped(std::span<const double> values) { return {values.data(), std::ssize(values)}; }
-
-std::span<const double> span_of(const Vector& vector) { return {vector.begin(), vector.end()}; }
+using Vector = std::vector<double>;
 
 // With R = diag(pivots)·Uᵀ and z = Qᵀy, the coefficients are Rᵀ(RRᵀ + α)⁻¹z. Divided on both sides by the sizes
 // √(pivot² + α), that matrix is about as well conditioned as UᵀU.
 class ReducedProblem {
  public:
   // `products` is UᵀU.
-  ReducedProblem(const PivotedQr& qr, const Dense& products, double penalty)
-      : qr_(&qr),
-        penalty_(penalty),
-        sizes_(mapped(qr.pivots()).unaryExpr([&](double pivot) { return std::hypot(pivot, std::sqrt(penalty)); })),
-        shares_(mapped(qr.pivots()).cwiseQuotient(sizes_)) {
-    const Eigen::Map<const Eigen::MatrixXd> square(products.values().data(), sizes_.size(), sizes_.size());
-    Eigen::MatrixXd system = shares_.asDiagonal() * square * shares_.asDiagonal();
-    system.diagonal() += (std::sqrt(penalty) * sizes_.cwiseInverse()).cwiseAbs2();
-    if (cholesky_.compute(system).info() != Eigen::Success) fail("the columns are too nearly dependent to be solved");
-    solution_ = cholesky_.solve(mapped(qr.target().first(qr.rank())).cwiseQuotient(sizes_));
+  ReducedProblem(const PivotedQr& qr, Dense products, double penalty, const Job& job) : qr_(&qr), penalty_(penalty) {
+    for (std::size_t k = 0; k < qr.rank(); ++k) {
+      sizes_.push_back(std::hypot(qr.pivots()[k], std::sqrt(penalty)));
+      shares_.push_back(qr.pivots()[k] / sizes_[k]);
+      solution_.push_back(qr.target()[k] / sizes_[k]);
+    }
+    for (std::size_t j = 0; j < qr.rank(); ++j) {
+      for (std::size_t i = j; i < qr.rank(); ++i) products(i, j) *= shares_[i] * shares_[j];
+      products(j, j) += std::pow(std::sqrt(penalty) / sizes_[j], 2);
+    }
+    std::optional<DenseCholesky> factor = DenseCholesky::of(std::move(products), job);
+    if (!factor) fail("the columns are too nearly dependent to be solved");
+    cholesky_ = std::move(*factor);
+    cholesky_.solve(as_panel(solution_));
   }
 
   LinearModel model(const Design& design) const {
-    LinearModel model{.coefficients = Dense(design.features(), 1), .penalty = penalty_};
-    const Vector weights = shares_.cwiseProduct(solution_);
-    combine(qr_->factor().view().columns, span_of(weights), model.coefficients.values());
-    model.intercepts = {design.means().back() - dot(model.coefficients.values(), design.means())};
-    return model;
+    Vector weights(shares_.size());
+    std::ranges::transform(shares_, solution_, weights.begin(), std::multiplies());
+    Vector coefficients(design.features());
+    combine(qr_->factor().view().columns, weights, coefficients);
+    return model_of(design, std::move(coefficients), penalty_);
   }
 
   // The next two are multiples of `unit`, which keeps them from vanishing beside huge columns.
   double unit() const { return std::pow(std::sqrt(penalty_) / least_size(), 2); }
 
   // α(RRᵀ + α)⁻¹z, which is the residuals in the span of the columns.
-  Vector residuals() const { return least_size() * (least_size() * solution_).cwiseQuotient(sizes_); }
+  Vector residuals() const {
+    const double least = least_size();
+    Vector residuals(sizes_.size());
+    for (std::size_t k = 0; k < sizes_.size(); ++k) residuals[k] = least * (least * solution_[k] / sizes_[k]);
+    return residuals;
+  }
 
   // A matrix W with WWᵀ = α(RRᵀ + α)⁻¹.
   Dense root() const {
-    Dense root(qr_->rank(), qr_->rank());
-    Eigen::Map<Eigen::MatrixXd> square(root.values().data(), sizes_.size(), sizes_.size());
-    square.setIdentity();
-    cholesky_.matrixU().solveInPlace(square);
-    square = (least_size() * sizes_.cwiseInverse()).asDiagonal() * square;
+    const double least = least_size();
+    Dense root = cholesky_.inverse_root();
+    for (std::size_t j = 0; j < root.width(); ++j) {
+      for (std::size_t i = 0; i <= j; ++i) root(i, j) *= least / sizes_[i];
+    }
     return root;
   }
 
  private:
-  double least_size() const { return sizes_.size() > 0 ? sizes_.minCoeff() : 1; }
+  double least_size() const { return sizes_.empty() ? 1 : std::ranges::min(sizes_); }
 
   const PivotedQr* qr_;
   double penalty_;
   Vector sizes_;
   Vector shares_;  // The pivots over the sizes.
-  Eigen::LLT<Eigen::MatrixXd> cholesky_;
+  DenseCholesky cholesky_;
   Vector solution_;
 };
 
@@ -115,9 +121,10 @@ class LeaveOneOut {
   std::vector<double> errors(const ReducedProblem& problem, double tolerance) const {
     const Vector inside = problem.residuals();
     std::vector<double> errors(basis_.rows());
-    combine(basis_.view().columns, span_of(inside), errors);
-    const std::vector<double> complements = squares_by_row(multiply(basis_.view(), problem.root().view(), job_));
-    const double rounding = 1e-15 * inside.norm();
+    combine(basis_.view().columns, inside, errors);
+    const Dense root = problem.root();
+    const std::vector<double> complements = squares_by_row(product(panel_of(basis_), panel_of(root), job_));
+    const double rounding = 1e-15 * std::sqrt(dot(inside, inside));
     for (std::size_t i = 0; i < errors.size(); ++i) {
       const bool is_inside = complements_[i] == 0;
       const double unit = is_inside ? 1 : problem.unit();
@@ -145,11 +152,11 @@ std::vector<double> errors_without(std::size_t row, const Matrix& x, std::span<c
   const Dense features = take_rows(x, others);
   const Dense target = take_rows(as_matrix(y), others);
   const Design design(features.view(), target.view(), has_intercept, job);
-  const PivotedQr qr(design, job);
-  const Dense products = gram(qr.factor().view(), job);
+  const PivotedQr qr(design, false, job);
+  const Dense products = gram(panel_of(qr.factor()), job);
   std::vector<double> errors;
   for (const double penalty : penalties) {
-    const LinearModel model = ReducedProblem(qr, products, penalty).model(design);
+    const LinearModel model = ReducedProblem(qr, products, penalty, job).model(design);
     errors.push_back(y[row] - decision_values(model, x.slice(row, 1), job)(0, 0));
   }
   return errors;
@@ -158,31 +165,31 @@ std::vector<double> errors_without(std::size_t row, const Matrix& x, std::span<c
 }  // namespace
 
 LinearModel fit_least_squares(const Design& design, double penalty, const Job& job) {
-  const PivotedQr qr(design, job);
+  if (std::optional<LinearModel> model = solve_normal_equations(design, penalty, job)) return std::move(*model);
+  const PivotedQr qr(design, false, job);
   if (penalty > 0 || qr.rank() < design.features())
-    return ReducedProblem(qr, gram(qr.factor().view(), job), penalty).model(design);
+    return ReducedProblem(qr, gram(panel_of(qr.factor()), job), penalty, job).model(design);
   // With one solution, back substitution gives it.
-  LinearModel model{.coefficients = Dense(design.features(), 1)};
+  Vector coefficients(design.features());
   for (std::size_t k = qr.rank(); k-- > 0;) {
-    const double rest = qr.target()[k] / qr.pivots()[k] - dot(qr.factor().column(k), model.coefficients.values());
-    model.coefficients(qr.order()[k], 0) = rest / qr.factor()(qr.order()[k], k);
+    const double rest = qr.target()[k] / qr.pivots()[k] - dot(qr.factor().column(k), coefficients);
+    coefficients[qr.order()[k]] = rest / qr.factor()(qr.order()[k], k);
   }
-  model.intercepts = {design.means().back() - dot(model.coefficients.values(), design.means())};
-  return model;
+  return model_of(design, std::move(coefficients), 0);
 }
 
 LinearModel fit_ridge_by_qr(const Matrix& x, std::span<const double> y, std::span<const double> penalties,
                             const Job& job, bool has_intercept) {
   const Design design(x, as_matrix(y), has_intercept, job);
-  const PivotedQr qr(design, job);
-  const Dense products = gram(qr.factor().view(), job);
+  const PivotedQr qr(design, true, job);
+  const Dense products = gram(panel_of(qr.factor()), job);
   const LeaveOneOut leave_one_out(qr, design, job);
   const auto rows = static_cast<double>(x.rows);
   const double tolerance = 1e-7 * std::sqrt(dot(qr.target(), qr.target()) / rows);
   std::vector<LinearModel> models(penalties.size());
   std::vector<std::vector<double>> errors(penalties.size());
   job.for_each(penalties.size(), [&](std::size_t a) {
-    const ReducedProblem problem(qr, products, penalties[a]);
+    const ReducedProblem problem(qr, products, penalties[a], job);
     models[a] = problem.model(design);
     errors[a] = leave_one_out.errors(problem, tolerance);
   });

@@ -26,10 +26,10 @@ struct Remainder {
   std::size_t rows = 0;  // Of the triangular factor, in which it has an entry.
 
   Remainder() = default;
-  Remainder(std::span<double> column, double mean) {
+  Remainder(std::span<double> column, double mean, double count) {
     const Extent extent = extent_of(column);
     const double largest = std::max(-extent.min, extent.max);
-    const auto count = static_cast<double>(column.size());
+
     if (!std::isfinite(largest * count)) fail("the values are too large for a linear model. Scale them first");
     scale = unit_scale(largest);
     for (double& value : column) value *= scale;
@@ -49,6 +49,20 @@ struct Remainder {
   }
 };
 
+// With an intercept, it is that of the columns' parts that are orthogonal to the constant.
+Dense triangle_of(const Design& design, const Job& job) {
+  const std::size_t width = design.width();
+  const RowBlocks centred = design.blocks();
+  const auto constant_first = [&](std::size_t first, Panel block) {
+    centred.fill(first, block.with_columns(1, width + 1));
+    std::ranges::fill(block.column(0), design.has_intercept() ? 1 : 0);
+  };
+  const Dense whole = triangular_factor({design.rows(), width + 2, constant_first}, job);
+  Dense triangle(width, width);
+  copy_cells(whole.view(), 1, 1, panel_of(triangle));
+  return triangle;
+}
+
 }  // namespace
 
 void PivotedQr::Reflection::apply(std::span<double> column) const {
@@ -63,21 +77,23 @@ double PivotedQr::add_reflection(std::span<double> values) {
   return first;
 }
 
-PivotedQr::PivotedQr(const Design& design, const Job& job)
-    : cells_(design.rows(), design.width()), constants_(design.has_intercept() ? 1 : 0) {
-  const std::size_t rows = design.rows();
+PivotedQr::PivotedQr(const Design& design, bool keeps_rows, const Job& job) {
+  const bool reduces = !keeps_rows && design.rows() > 4 * design.width() + 100;
+  cells_ = reduces ? triangle_of(design, job) : Dense(design.rows(), design.width());
+  constants_ = design.has_intercept() && !reduces ? 1 : 0;
+  const std::size_t rows = cells_.rows();
   const std::size_t width = design.features();
-  design.copy(all_rows(rows).training, cells_.values().data(), rows);
+  if (!reduces) design.copy(all_rows(rows).training, cells_.values().data(), rows);
   // Centring leaves the rounding of the mean in every row, which would count towards the rank.
-  if (design.has_intercept()) {
+  if (constants_ > 0) {
     ones_.assign(rows, 1);
     add_reflection(ones_);
     reflections_[0].apply(cells_.column(width));
   }
   std::vector<Remainder> remainders(width);
   job.sized_for(rows * width / 8).for_each(width, [&](std::size_t j) {
-    remainders[j] = Remainder(cells_.column(j), design.means()[j]);
-    if (!design.has_intercept()) return;
+    remainders[j] = Remainder(cells_.column(j), design.means()[j], static_cast<double>(design.rows()));
+    if (constants_ == 0) return;
     reflections_[0].apply(cells_.column(j));
     remainders[j].remove_first(cells_.column(j));
   });

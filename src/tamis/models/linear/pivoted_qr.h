@@ -15,8 +15,9 @@ namespace tamis {
 // With an intercept, Q has one column fewer than the rows, and all are orthogonal to the constant.
 class PivotedQr {
  public:
-  // The design has one target.
-  PivotedQr(const Design& design, const Job& job);
+  // The design has one target. Unless it `keeps_rows`, a tall one is first reduced to a triangle with the same
+  // products, which is several times faster, and Q then has the rows of that.
+  PivotedQr(const Design& design, bool keeps_rows, const Job& job);
   PivotedQr(const PivotedQr&) = delete;
   PivotedQr& operator=(const PivotedQr&) = delete;
   ~PivotedQr() = default;
@@ -46,7 +47,7 @@ class PivotedQr {
   double add_reflection(std::span<double> values);
 
   Dense cells_;
-  std::size_t constants_;  // 1 with an intercept, else 0.
+  std::size_t constants_ = 0;  // 1 if the first reflection is that of the constant.
   std::vector<double> ones_;
   std::vector<Reflection> reflections_;
   std::vector<double> pivots_;

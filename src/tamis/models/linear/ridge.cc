@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "tamis/base/error.h"
+#include "tamis/linalg/dense.h"
 #include "tamis/linalg/products.h"
 #include "tamis/linalg/spectrum.h"
 #include "tamis/models/linear.h"
@@ -29,7 +30,7 @@ struct Components {
 // Empty if the products are too ill-conditioned under this penalty.
 std::optional<Components> components_of(const Dense& x, bool has_intercept, double penalty, const Job& job) {
   Components found{.is_tall = x.rows() > x.width() + 1};
-  Dense products = found.is_tall ? gram(x.view(), job) : gram(transposed(x.view()).view(), job);
+  Dense products = found.is_tall ? gram(panel_of(x), job) : gram_of_rows(panel_of(x), job);
   const auto is_sound = [&](const std::vector<double>& values) {
     const auto [least, most] = std::ranges::minmax(values);
     return std::isfinite(std::reduce(values.begin(), values.end())) && most <= kWorstCondition * (least + penalty);
@@ -71,7 +72,7 @@ LinearModel fit_ridge(const Matrix& x, std::span<const double> y, std::span<cons
   if (x.rows < 2 || x.width() == 0) fail("ridge regression needs at least two rows and one column");
   Dense centred(x.rows, x.width());
   std::vector<double> means(x.width());
-  job.for_each(x.width(), [&](std::size_t j) {
+  job.sized_for(x.rows * x.width() / 4).for_each(x.width(), [&](std::size_t j) {
     means[j] = has_intercept ? Moments(x.column(j)).mean() : 0;
     standardise(x.column(j), means[j], 1, centred.column(j).data());
   });
@@ -86,7 +87,7 @@ LinearModel fit_ridge(const Matrix& x, std::span<const double> y, std::span<cons
 
   // With s the spectrum, let P be XV if the table is tall and the eigenvectors if it is wide. Then P·(Pᵀy / (s + α))
   // is the fit, or the residuals over α; and Σ P² / (s + α) gives a row's leverage h, or (1 − h) over α.
-  Dense scores = is_tall ? multiply(centred.view(), spectrum.vectors.view(), job) : spectrum.vectors;
+  Dense scores = is_tall ? product(panel_of(centred), panel_of(spectrum.vectors), job) : spectrum.vectors;
   const Dense projections = cross_products(scores.view(), as_matrix(target), job);
   Dense shrinkage(scores.width(), penalties.size());
   Dense weights = shrinkage;
@@ -96,12 +97,12 @@ LinearModel fit_ridge(const Matrix& x, std::span<const double> y, std::span<cons
       weights(k, a) = projections(k, 0) * shrinkage(k, a);
     }
   }
-  const Dense sums = multiply(scores.view(), weights.view(), job);
+  const Dense sums = product(panel_of(scores), panel_of(weights), job);
   for (double& score : scores.values()) score *= score;
   const double constant = has_intercept ? 1 / static_cast<double>(x.rows) : 0;
   if (is_tall && !are_leverages_sound(scores, spectrum.values, least_penalty, constant))
     return fit_ridge_by_qr(x, y, penalties, job, has_intercept);
-  const Dense diagonals = multiply(scores.view(), shrinkage.view(), job);
+  const Dense diagonals = product(panel_of(scores), panel_of(shrinkage), job);
   std::vector<double> errors(penalties.size());
   for (std::size_t a = 0; a < penalties.size(); ++a) {
     for (std::size_t i = 0; i < x.rows; ++i) {

@@ -4,17 +4,15 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
-#include "tamis/linalg/products.h"
-#include "tamis/linalg/spectrum.h"
+#include "tamis/linalg/dense.h"
 #include "tamis/stats/moments.h"
 #include "tamis/steps/all_steps.h"
 #include "tamis/steps/core/column_learner.h"
+#include "tamis/steps/transform/components.h"
 #include "tamis/steps/transform/projection.h"
 
 namespace tamis {
 namespace {
-
-constexpr std::size_t kMostSide = 10'000;  // Of the matrix of products.
 
 // Complete linkage: the closest two clusters join while every pair of their columns has |r| of at least `threshold`.
 std::vector<std::vector<std::size_t>> clusters_of(const Dense& products, double threshold) {
@@ -66,10 +64,7 @@ class MergeLearner final : public Learner {
         positions_(columns_to_merge(setup)),
         keeps_rows_(is_pca() && setup.training.rows() < width()),
         moments_(width()) {
-    const std::size_t side = keeps_rows_ ? setup.training.rows() : width();
-    if (side > kMostSide) fail("it takes at most {} columns, not {}", grouped(kMostSide), grouped(width()));
-    if (is_pca() && width() > 0 && setup.options.number("components") > static_cast<double>(side))
-      fail("components must be at most {}, the number of {}", side, keeps_rows_ ? "rows" : "columns");
+    check_side(keeps_rows_ ? setup.training.rows() : width(), width(), setup.options);
   }
 
   std::unique_ptr<Learner> clone() const override { return std::make_unique<MergeLearner>(*this); }
@@ -78,15 +73,27 @@ class MergeLearner final : public Learner {
 
   void update(const Batch& batch) override {
     const auto column = [&](std::size_t i) { return to_reals(batch.columns[positions_[i]]); };
-    for (std::size_t i = 0; !has_moments_ && i < width(); ++i) moments_[i].update(column(i));
-    if (!has_moments_) return;
-    const double unit = common_unit();
-    Dense standard(batch.rows, width());
-    for (std::size_t i = 0; i < width(); ++i) {
-      standardise(column(i), moments_[i].mean(), spread(i) * unit, standard.column(i).data());
-      fill_gaps(standard.column(i), 0, standard.column(i).data());
+    if (!has_moments_) {
+      setup_->job.sized_for(batch.rows * width() / 32).for_each(width(), [&](std::size_t i) {
+        moments_[i].update(column(i));
+      });
+      return;
     }
-    add((keeps_rows_ ? transposed(standard.view()) : gram(standard.view(), setup_->job)).values());
+    const double unit = common_unit();
+    const std::size_t rows = setup_->training.rows();
+    std::vector<Reals> columns(width());
+    for (std::size_t i = 0; i < width(); ++i) columns[i] = column(i);
+    const auto fill = [&](std::size_t first, Panel block) {
+      for (std::size_t i = 0; i < width(); ++i) {
+        double* out = block.column(i).data();
+        standardise(std::span(columns[i]).subspan(first, block.rows), moments_[i].mean(), spread(i) * unit, out);
+        if (moments_[i].count() < rows) fill_gaps(block.column(i), 0, out);
+      }
+    };
+    Dense standard(keeps_rows_ ? batch.rows : 0, width());
+    if (keeps_rows_) fill(0, panel_of(standard));
+    add(std::move(
+        (keeps_rows_ ? transposed(standard.view()) : gram({batch.rows, width(), fill}, setup_->job)).values()));
   }
 
   void merge(const Learner& later) override {
@@ -98,23 +105,23 @@ class MergeLearner final : public Learner {
   std::unique_ptr<Step> finish(Findings& findings) override {
     if (width() == 0) return make_projection({}, {});
     if (!std::exchange(has_moments_, true)) return nullptr;
-    Dense sums(width(), sums_.size() / width());
-    sums.values() = std::move(sums_);
+    Dense sums(width(), std::move(sums_));
     FinishContext context(*setup_, findings);
     std::vector<ProjectionOutput> outputs =
         is_pca() ? components(std::move(sums), context) : cluster_means(sums, context);
     // Only the columns that go into an output are replaced.
     std::vector<ProjectionInput> inputs;
-    std::map<std::size_t, std::size_t> places;
+    std::vector<std::optional<std::size_t>> places(width());
     for (ProjectionOutput& output : outputs) {
       for (std::size_t& i : output.inputs) {
-        if (places.emplace(i, inputs.size()).second) {
+        if (!places[i]) {
+          places[i] = inputs.size();
           inputs.push_back({slot(i).name, is_pca() || standardises() ? moments_[i].mean() : 0, spread(i)});
           context.turn_to(slot(i));
           context.note(Topic::merged, moments_[i].count(),
                        "merged into " + (is_pca() ? counted(outputs.size(), "principal component") : output.name));
         }
-        i = places[i];
+        i = *places[i];
       }
     }
     return make_projection(std::move(inputs), std::move(outputs));
@@ -122,7 +129,7 @@ class MergeLearner final : public Learner {
 
  private:
   bool is_pca() const { return setup_->options.text("method") == "pca"; }
-  bool standardises() const { return setup_->options.flag("standardise"); }
+  bool standardises() const { return standardises_; }
   std::size_t width() const { return positions_.size(); }
   const Slot& slot(std::size_t i) const { return setup_->input[positions_[i]]; }
   double spread(std::size_t i) const {
@@ -134,8 +141,10 @@ class MergeLearner final : public Learner {
     return standardises() ? 1 : 1 / unit_scale(std::ranges::max(moments_, {}, &Moments::deviation).deviation());
   }
 
-  void add(const std::vector<double>& more) {
-    if (keeps_rows_ || sums_.empty()) {
+  void add(std::vector<double> more) {
+    if (sums_.empty()) {
+      sums_ = std::move(more);
+    } else if (keeps_rows_) {
       sums_.insert(sums_.end(), more.begin(), more.end());
     } else {
       std::ranges::transform(sums_, more, sums_.begin(), std::plus());
@@ -143,33 +152,17 @@ class MergeLearner final : public Learner {
   }
 
   std::vector<ProjectionOutput> components(Dense sums, FinishContext& context) const {
-    const Job& job = setup_->job;
-    const Dense rows = keeps_rows_ ? std::move(sums) : Dense();  // A column for each row.
-    Spectrum spectrum =
-        spectrum_of(keeps_rows_ ? gram(rows.view(), job) : std::move(sums));  // NOLINT(bugprone-use-after-move)
-    const double total = std::reduce(spectrum.values.begin(), spectrum.values.end());
-    const double wanted = setup_->options.number("components");
-    const double freedom = std::max(1.0, static_cast<double>(setup_->training.rows()) - 1);
+    const Components found = components_of(std::move(sums), keeps_rows_, setup_->training.rows(), common_unit(),
+                                           setup_->options, setup_->job);
     std::vector<ProjectionOutput> outputs;
-    for (double explained = 0; outputs.size() < spectrum.values.size(); explained += outputs.back().share) {
-      const std::size_t k = outputs.size();
-      if (k > 0 && (wanted == std::floor(wanted) ? static_cast<double>(k) == wanted : explained > wanted || total == 0))
-        break;
-      const std::span<const double> vector = spectrum.vectors.column(k);
-      ProjectionOutput& output =
-          outputs.emplace_back(context.claim_name(fmt::format("pca{}", k)), std::vector<std::size_t>(width()));
-      std::iota(output.inputs.begin(), output.inputs.end(), 0);
-      output.weights = keeps_rows_ ? multiply(rows.view(), as_matrix(vector), job).values()
-                                   : std::vector(vector.begin(), vector.end());
-      output.deviation = std::sqrt(spectrum.values[k] / freedom) * common_unit();
-      output.share = total > 0 ? spectrum.values[k] / total : 0;
-      // A component without variance is rounding alone, and cannot be scaled up.
-      const bool whitens = setup_->options.flag("whiten");
-      const bool is_void = spectrum.values[k] <= 1e-14 * spectrum.values[0] && (whitens || keeps_rows_);
-      const double largest = std::ranges::max(output.weights, {}, [](double weight) { return std::abs(weight); });
-      const double divisor =
-          std::copysign(std::sqrt(dot(output.weights, output.weights)), largest) * (whitens ? output.deviation : 1);
-      for (double& weight : output.weights) weight = is_void ? 0 : weight / divisor;
+    for (std::size_t k = 0; k < found.shares.size(); ++k) {
+      const std::span<const double> weights = found.weights.column(k);
+      outputs.push_back({context.claim_name(fmt::format("pca{}", k)),
+                         std::vector<std::size_t>(width()),
+                         {weights.begin(), weights.end()},
+                         found.deviations[k],
+                         found.shares[k]});
+      std::iota(outputs.back().inputs.begin(), outputs.back().inputs.end(), 0);
     }
     return outputs;
   }
@@ -188,6 +181,7 @@ class MergeLearner final : public Learner {
   const Setup* setup_;
   std::vector<std::size_t> positions_;
   bool keeps_rows_;
+  bool standardises_ = setup_->options.flag("standardise");
   bool has_moments_ = false;
   std::vector<Moments> moments_;
   std::vector<double> sums_;

@@ -77,10 +77,11 @@ class LinearProjection final : public Step {
 
   void apply(Batch& batch, const ApplyContext& /*context*/) const override {
     for (const std::size_t j : positions_) densify({&batch.columns[j], 1});
-    constexpr std::size_t kBlock = 256;
+    constexpr std::size_t kBlock = 264;
     Reals sums(batch.rows * outputs_.size());
     Dense standard(std::min(kBlock, batch.rows), inputs_.size());
     std::vector<const double*> terms;
+    std::vector<const double*> weights;
     for (std::size_t first = 0; first < batch.rows; first += kBlock) {
       const std::size_t count = std::min(kBlock, batch.rows - first);
       for (std::size_t i = 0; i < inputs_.size(); ++i) {
@@ -89,10 +90,13 @@ class LinearProjection final : public Step {
                     inputs_[i].spread, out.data());
         fill_gaps(out, 0, out.data());
       }
-      for (std::size_t k = 0; k < outputs_.size(); ++k) {
+      for (std::size_t k = 0; k < outputs_.size(); k += weights.size()) {
         terms.clear();
+        weights.clear();
         for (const std::size_t i : outputs_[k].inputs) terms.push_back(standard.column(i).data());
-        combine(terms, outputs_[k].weights, {sums.writable() + k * batch.rows + first, count});
+        for (std::size_t next = k; next < outputs_.size() && outputs_[next].inputs == outputs_[k].inputs; ++next)
+          weights.push_back(outputs_[next].weights.data());
+        combine(terms, weights, Panel{sums.writable() + k * batch.rows + first, count, weights.size(), batch.rows});
       }
     }
     std::vector<Column> columns;

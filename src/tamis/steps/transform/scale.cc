@@ -10,18 +10,10 @@
 #include "tamis/stats/quantiles.h"
 #include "tamis/steps/all_steps.h"
 #include "tamis/steps/core/column_learner.h"
+#include "tamis/steps/transform/lines.h"
 
 namespace tamis {
 namespace {
-
-// (value − centre) / spread · factor + shift.
-struct Line {
-  double centre = 0;
-  double spread = 1;
-  double factor = 1;
-  double shift = 0;
-  bool constant = false;  // The training values had no spread, so 1 stands for it.
-};
 
 class Scaling final : public Rule {
  public:
@@ -37,7 +29,7 @@ class Scaling final : public Rule {
 
   void save(Json& entry) const override {
     entry.update({{"centre", line_.centre}, {"spread", line_.spread}});
-    if (has_range()) entry.update({{"factor", line_.factor}, {"shift", line_.shift}});
+    if (line_.has_range()) entry.update({{"factor", line_.factor}, {"shift", line_.shift}});
     if (line_.constant) entry["constant"] = true;
   }
 
@@ -45,27 +37,24 @@ class Scaling final : public Rule {
              CellCounter& /*changes*/) const override {
     const auto& values = std::get<Reals>(input);
     Reals scaled(values.size());
-    standardise(values, line_.centre, line_.spread, scaled.writable());
-    if (has_range()) stretch(scaled, line_.factor, line_.shift, scaled.writable());
+    line_.apply(values, scaled.writable());
     outputs[0] = std::move(scaled);
   }
 
   std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
     const Expr scaled = expr::divide(expr::subtract(input, expr::number(line_.centre)), expr::number(line_.spread));
-    return {has_range() ? expr::sum({expr::multiply(scaled, expr::number(line_.factor)), expr::number(line_.shift)})
-                        : scaled};
+    return {line_.has_range()
+                ? expr::sum({expr::multiply(scaled, expr::number(line_.factor)), expr::number(line_.shift)})
+                : scaled};
   }
 
   Column invert(const Column& output) const override {
     Reals values = Reals::copy_of(std::get<Reals>(output));
-    if (has_range()) standardise(values, line_.shift, line_.factor, values.writable());
-    stretch(values, line_.spread, line_.centre, values.writable());
+    line_.invert(values, values.writable());
     return values;
   }
 
  private:
-  bool has_range() const { return line_.factor != 1 || line_.shift != 0; }
-
   Line line_;
 };
 
@@ -109,24 +98,6 @@ class Logarithm final : public Rule {
   double offset_;
 };
 
-// 10^j, for the least j that brings `largest` below 1.
-Line decimal_line(double largest) {
-  if (largest == 0) return {};
-  for (int j = std::max(-323, static_cast<int>(std::log10(largest)) - 2); j <= 308; ++j) {
-    const std::string digits = fmt::format("1e{}", j);
-    double power = 0;
-    std::from_chars(digits.data(), digits.data() + digits.size(), power);
-    if (largest < power) return {.spread = power};
-  }
-  return {.spread = 1e308, .factor = 0.1};
-}
-
-// Takes `low` to 0 and `high` to 1, though their difference may be too large for a double.
-Line unit_line(double low, double high) {
-  if (low == high) return {.centre = low, .constant = true};
-  return std::isfinite(high - low) ? Line{low, high - low} : Line{low, high / 2 - low / 2, 0.5};
-}
-
 class ScaleState {
  public:
   static Suits suits(const Options& /*options*/, const Slot& slot) {
@@ -134,8 +105,7 @@ class ScaleState {
   }
 
   ScaleState(const Setup& setup, const Slot& slot) : options_(&setup.options), slot_(&slot) {
-    const std::vector<double>& ends = options_->numbers("quantiles");
-    if (method() == "robust") quantiles_ = Quantiles({ends[0], 0.5, ends[1]});
+    quantiles_ = LineFormula(*options_).blank_quantiles();
     quantiles_.expect(setup.training.rows(), setup.training.quantile_capacity);
   }
 
@@ -161,9 +131,7 @@ class ScaleState {
       context.note(Topic::scaled, count, fmt::format("scaled as ln(x + {})", options_->number("offset")));
       return std::make_unique<Logarithm>(slot_->name, options_->number("offset"));
     }
-    Line line = count == 0 ? Line{} : learned();
-    if (!options_->flag("centre")) line.centre = 0;
-    if (!options_->flag("spread")) line = {line.centre};
+    const Line line = LineFormula(*options_)(moments_, quantiles_);
     if (slot_->role == Role::measure) {
       context.note(Topic::scaled, count,
                    fmt::format("scaled ({}) about {}, by {}", method(), rounded(line.centre),
@@ -174,20 +142,6 @@ class ScaleState {
 
  private:
   const std::string& method() const { return options_->text("method"); }
-
-  Line learned() const {
-    if (method() == "zscore")
-      return moments_.deviation() > 0 ? Line{moments_.mean(), moments_.deviation()}
-                                      : unit_line(moments_.min(), moments_.min());
-    if (method() == "decimal") return decimal_line(std::max(-moments_.min(), moments_.max()));
-    if (method() == "robust") {
-      const Line line = unit_line(quantiles_[0], quantiles_[2]);
-      return {quantiles_[1], line.spread, line.factor};
-    }
-    const Line line = unit_line(moments_.min(), moments_.max());
-    const std::vector<double>& range = options_->numbers("range");
-    return {line.centre, line.spread, line.factor * (range[1] - range[0]), range[0], line.constant};
-  }
 
   const Options* options_;
   const Slot* slot_;

@@ -1,0 +1,18 @@
+// Least squares and ridge from the products of the columns, which is the fastest way where it keeps their digits.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "tamis/models/linear.h"
+#include "tamis/models/linear/fold_products.h"
+
+namespace tamis {
+
+// For a design with one target. Nothing if it is wide, or too ill-conditioned.
+std::optional<LinearModel> solve_normal_equations(const Design& design, double penalty, const Job& job);
+
+// Adds the intercept to the coefficients of a design's centred columns.
+LinearModel model_of(const Design& design, std::vector<double> coefficients, double penalty);
+
+}  // namespace tamis
