@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "helpers.h"
+#include "tamis/linalg/dense.h"
 #include "tamis/linalg/products.h"
 #include "tamis/stats/association.h"
 #include "tamis/stats/quantiles.h"
@@ -102,7 +103,7 @@ TEST(Products, EqualPlainLoopsAtAwkwardSizes) {
     Random random(2);
     const Dense a = normal_matrix(1031, 29, random);
     const Dense b = normal_matrix(29, 5, random);
-    const Dense square = gram(a.view(), Job());
+    const Dense square = gram(panel_of(a), Job());
     const Dense product = multiply(a.view(), b.view(), Job());
     for (std::size_t i = 0; i < a.width(); ++i) {
       for (std::size_t j = 0; j < a.width(); ++j) {

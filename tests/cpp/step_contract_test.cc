@@ -214,7 +214,12 @@ TEST_P(StepContract, LearnsTheSameWhenItsStatesTravelAsBytes) {
     learner->merge(*sent(*workers[1]));
     fitted = learner->finish(findings);
   }
-  EXPECT_EQ(saved(*fitted), learned(kRows / 2, 1));
+  // Rows that wait to be grouped are summed before they travel, and so in another order.
+  if (step().options.contains("group")) {
+    expect_same_to_rounding(saved(*fitted), learned(kRows / 2, 1));
+  } else {
+    EXPECT_EQ(saved(*fitted), learned(kRows / 2, 1));
+  }
 }
 
 TEST_P(StepContract, SavesEveryOptionThatItsMethodTakes) {

@@ -34,6 +34,7 @@ class MemoryExecutor final : public PassExecutor {
   bool has_expensive_passes() const override { return false; }
 
   void run_pass(const Chain& chain, FitPass& pass, const Training& /*training*/) override {
+    if (windows_end_ > applied_) hold_applied(chain);
     // Held columns cost nothing more until a step makes many of one.
     SlicedSource sliced(*source_, chain.batch_rows());
     run_pass_over(
@@ -41,17 +42,20 @@ class MemoryExecutor final : public PassExecutor {
         [&](Batch& batch) { chain.apply_for_fitting(batch, applied_); }, kAnyMemory, job_);
   }
 
-  // In memory the rows need not be sorted, since they go through the step as one batch.
-  void expect_window(const Chain& chain) override {
+  void expect_window(const Chain& chain) override { windows_end_ = chain.steps().size(); }
+
+ private:
+  // In memory the rows need not be sorted, since they go through a window as one batch.
+  void hold_applied(const Chain& chain) {
     Batch whole = gather(*source_, job_);
-    chain.apply_for_fitting(whole, std::exchange(applied_, chain.steps().size()));
+    chain.apply_for_fitting(whole, std::exchange(applied_, chain.steps().size()), nullptr, &job_);
     held_ = std::make_unique<MemorySource>(names_of(chain.output()), std::move(whole));
     source_ = held_.get();
   }
 
- private:
   Source* source_;
   std::unique_ptr<Source> held_;
+  std::size_t windows_end_ = 0;
   std::size_t applied_ = 0;  // Steps that the source's rows are past.
   Job job_;
 };

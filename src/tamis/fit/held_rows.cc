@@ -13,8 +13,8 @@ class HeldSource final : public Source {
         names_(std::move(names)),
         batch_rows_(rows_within(kBatchBytes, row_bytes + sizeof(double) * static_cast<double>(chain.widest()),
                                 batch_rows_for(names_.size()))),
-        rows_(all_rows ? held.rows.rows : held.training_rows.size()) {
-    if (rows_ == held.training_rows.size()) finished_ = held.finished;
+        rows_(all_rows || held.training_rows.empty() ? held.rows.rows : held.training_rows.size()) {
+    if (!all_rows || held.training_rows.empty() || rows_ == held.training_rows.size()) finished_ = held.finished;
     if (!finished_ && chain.has_window()) chain.apply(finished_.emplace(held.rows), RowMode::training);
   }
 
@@ -32,7 +32,9 @@ class HeldSource final : public Source {
       finished_ ? densify(batch.columns) : chain_->apply(batch, RowMode::training);
       batch.first_row = first;
       spell_identifiers(batch, chain_->output());
-      if (batch.columns.size() < names_.size()) batch.columns.push_back(take(held_->target, chosen()));
+      if (batch.columns.size() < names_.size())
+        batch.columns.push_back(rows_ == held_->rows.rows ? slice(held_->target, first, count)
+                                                          : take(held_->target, chosen()));
       return batch;
     };
   }
@@ -52,6 +54,7 @@ class HeldSource final : public Source {
 void HeldRows::find_training_rows(const FitState& state, const Job& job) {
   const Chain& chain = state.training_recipe->chain;
   if (!chain.drops_rows() && !chain.has_window()) {
+    if (state.rows_prepared == rows.rows) return;
     training_rows.reserve(state.rows_prepared);
     for (std::uint32_t row = 0; row < rows.rows; ++row) {
       if (rows.target.empty() || !std::isnan(rows.target[row])) training_rows.push_back(row);
@@ -64,11 +67,11 @@ void HeldRows::find_training_rows(const FitState& state, const Job& job) {
                       chain.has_window() ? training.rows : std::min(chain.batch_rows(), MemorySource::kBatchRows));
   std::uint32_t row = 0;
   const auto apply = [&](Batch batch) {
-    chain.apply_for_fitting(batch);
+    chain.apply_for_fitting(batch, 0, nullptr, chain.has_window() ? &job : nullptr);
     return batch;
   };
   scan(source, job, apply, [&](Batch batch) {
-    find_rows(rows, batch, row, training_rows);
+    if (batch.rows < rows.rows) find_rows(rows, batch, row, training_rows);
     if (chain.has_window()) finished = std::move(batch);
   });
 }

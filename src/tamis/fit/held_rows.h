@@ -12,7 +12,7 @@ namespace tamis {
 struct HeldRows {
   Batch rows;     // Every row, with its labels. In the end it has only the columns that the recipe needs.
   Column target;  // As it was read.
-  std::vector<std::uint32_t> training_rows;  // Those that have a target, and that no step dropped.
+  std::vector<std::uint32_t> training_rows;  // Those that have a target, and that no step dropped. Empty may mean all.
   std::optional<Batch> finished;             // Those rows after the last step, if one has a window.
 
   void find_training_rows(const FitState& state, const Job& job);

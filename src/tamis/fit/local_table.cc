@@ -29,6 +29,17 @@ std::size_t batch_rows_of(const Table& table, const Footprint& footprint) {
                      std::clamp<std::size_t>(static_cast<std::size_t>(800'000 / width), 256, MemorySource::kBatchRows));
 }
 
+// A batch that is small beside a column's list of names would get a list of its own, in every pass.
+std::size_t held_batch_rows(const Batch& rows) {
+  std::size_t least = 4096;
+  for (const Column& column : rows.columns) {
+    if (const auto* levels = std::get_if<Levels>(&column); levels != nullptr && levels->names.size() < rows.rows / 4)
+      least = std::max(least, rows_within(2 * kBatchBytes, sizeof(double) * static_cast<double>(rows.columns.size()),
+                                          levels->names.size() / 16));
+  }
+  return std::max(least, batch_rows_for(rows.columns.size()));
+}
+
 // Samples get what the fitted steps and the held rows leave. Rows that leave too little are let go, and read again.
 void share_out(std::size_t memory, const Footprint& footprint, Table& table, Training& training) {
   const std::size_t left = usable(memory) - static_cast<std::size_t>(footprint.lasting);
@@ -44,7 +55,9 @@ void share_out(std::size_t memory, const Footprint& footprint, Table& table, Tra
 Table LocalTable::read(const TypingOptions& typing, const StatisticsRequest& request, const Job& job) {
   const std::size_t width = names().size();
   check_fits(kBytesForColumn * static_cast<double>(width), memory_, "preparing " + counted(width, "column"));
-  return read_table(*source_, typing, job, request, memory_);
+  StatisticsRequest own = request;
+  own.spills = true;
+  return read_table(*source_, typing, job, own, memory_);
 }
 
 std::unique_ptr<PassExecutor> LocalTable::open(Table table, const Footprint& footprint, FitState& state,
@@ -53,11 +66,12 @@ std::unique_ptr<PassExecutor> LocalTable::open(Table table, const Footprint& foo
   if (memory_ != kAnyMemory) share_out(memory_, footprint, table, state.training);
   const TrainingRowBuilder& builder = state.builder;
   if (table.is_held()) {
+    state.training.rows_are_held = true;
     const Batch& rows = held_.emplace(builder.with_labels(std::exchange(table, {}).rows, job)).rows;
-    labelled_ = std::make_unique<MemorySource>(labelled_names(builder), rows);
-    auto training =
-        std::make_unique<MemorySource>(std::vector<std::string>(), builder.training_rows(rows, job),
-                                       std::max<std::size_t>(4096, batch_rows_for(builder.features.size())));
+    labelled_ = std::make_unique<MemorySource>(labelled_names(builder), rows,
+                                               std::max(MemorySource::kBatchRows, held_batch_rows(rows)));
+    auto training = std::make_unique<MemorySource>(std::vector<std::string>(), builder.training_rows(rows, job),
+                                                   held_batch_rows(rows));
     std::unique_ptr<PassExecutor> executor = make_memory_executor(*training, job);
     training_ = std::move(training);
     return executor;

@@ -22,12 +22,13 @@ struct Named {
 
 Named find_named(const std::vector<std::string>& names, const Plan& plan) {
   const Settings& settings = plan.settings;
+  const NameIndex index(names);
   Named named{.dropped = std::vector<bool>(names.size())};
-  for (const std::string& name : settings.typing.drop) named.dropped[find_column(name, names)] = true;
+  for (const std::string& name : settings.typing.drop) named.dropped[find_column(name, index, names)] = true;
   if (settings.target) named.target = find_column(*settings.target, names);
   if (!settings.target && settings.task.value_or("auto") != "auto") misuse("{} needs {}", hint("task"), hint("target"));
   const auto find = [&](std::string_view option, const std::string& name) {
-    const std::size_t position = find_column(name, names);
+    const std::size_t position = find_column(name, index, names);
     if (named.dropped[position])
       misuse("{} cannot take {}, which {} needs", hint("drop"), in_quotes(names[position]), hint(option));
     if (position == named.target && option != "target" && option != "keep")
@@ -43,7 +44,7 @@ Named find_named(const std::vector<std::string>& names, const Plan& plan) {
   for (const PlanStep& step : plan.steps) {
     const Options options = step.checked();
     for (const auto& [option, positions] : {std::pair("time", &named.features), std::pair("group", &named.groups)}) {
-      const auto position = options.names(option) ? NameIndex(names).find(options.text(option)) : std::nullopt;
+      const auto position = options.names(option) ? index.find(options.text(option)) : std::nullopt;
       if (position && position == named.target)
         fail("the target cannot be the {} of the step {}", option, in_quotes(step.name));
       if (position) positions->push_back(*position);

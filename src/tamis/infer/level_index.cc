@@ -11,8 +11,11 @@ LevelIndex::LevelIndex(std::vector<std::string> levels, GapWords gap_words)
   const auto distance_from_blank = [](const std::string& level) {
     return (level.empty() ? 0 : 1) + (is_null_word(level) ? 0 : 1) + (is_gap_word(level) ? 0 : 1);
   };
-  const auto nearest = std::ranges::min_element(levels_, {}, distance_from_blank);
-  if (nearest != levels_.end() && is_gap(*nearest)) gap_level_ = static_cast<std::int32_t>(nearest - levels_.begin());
+  int least = 3;
+  for (std::size_t i = 0; i < levels_.size(); ++i) {
+    const int distance = is_gap(levels_[i]) ? distance_from_blank(levels_[i]) : least;
+    if (distance < least) std::tie(least, gap_level_) = std::pair(distance, static_cast<std::int32_t>(i));
+  }
 }
 
 bool LevelIndex::is_gap(std::string_view text) const {
@@ -28,9 +31,34 @@ std::int32_t LevelIndex::find(std::string_view text) const {
   return is_gap(text) ? gap_level_ : kUnseen;
 }
 
+// The batches of a table in memory share one list of names, which is matched whole when it comes a second time.
+std::shared_ptr<const LevelIndex::Match> LevelIndex::match_for(const Levels& cells) const {
+  if (cells.names.size() < 256 || !cells.names.owner()) return nullptr;
+  const std::scoped_lock lock(last_->mutex);
+  const bool is_same = last_->owner.lock() == cells.names.owner() && last_->names.data() == cells.names.data() &&
+                       last_->names.size() == cells.names.size();
+  if (!is_same) {
+    std::tie(last_->owner, last_->names, last_->match) =
+        std::tuple(cells.names.owner(), std::span(cells.names), nullptr);
+  } else if (!last_->match) {
+    Match match{{find({})}};
+    for (const std::string_view name : cells.names) match.by_code.push_back(find(name));
+    last_->match = std::make_shared<Match>(std::move(match));
+  }
+  return last_->match;
+}
+
 Buffer<std::int32_t> LevelIndex::look_up(const Levels& cells, CellCounter& unseen) const {
   constexpr std::int32_t kNotMet = -2;
-  std::vector<std::int32_t> by_code(cells.names.size() + 1, kNotMet);
+  const std::shared_ptr<const Match> known = match_for(cells);
+  std::vector<std::int32_t> by_code(known ? 0 : cells.names.size() + 1, kNotMet);
+  if (known) {
+    return Buffer<std::int32_t>::generate(cells.codes.size(), [&](std::size_t row) {
+      const std::int32_t level = known->by_code[static_cast<std::size_t>(cells.codes[row]) + 1];
+      if (level == kUnseen) unseen.add(cells[row], 1);
+      return level;
+    });
+  }
   return Buffer<std::int32_t>::generate(cells.codes.size(), [&](std::size_t row) {
     std::int32_t& level = by_code[static_cast<std::size_t>(cells.codes[row]) + 1];
     if (level == kNotMet) {

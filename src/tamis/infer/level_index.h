@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -33,12 +35,26 @@ class LevelIndex {
   std::int32_t find(std::string_view text) const;
 
  private:
+  struct Match {
+    std::vector<std::int32_t> by_code;  // From that of a gap.
+  };
+
+  // The list of names that was last looked up.
+  struct LastNames {
+    std::mutex mutex;
+    std::weak_ptr<const void> owner;
+    std::span<const std::string_view> names;
+    std::shared_ptr<const Match> match;
+  };
+
   bool is_gap(std::string_view text) const;
+  std::shared_ptr<const Match> match_for(const Levels& cells) const;
 
   std::vector<std::string> levels_;
   NameIndex index_;
   GapWords gap_words_ = GapWords::all;
   std::int32_t gap_level_ = kUnseen;
+  std::shared_ptr<LastNames> last_ = std::make_shared<LastNames>();
 };
 
 }  // namespace tamis

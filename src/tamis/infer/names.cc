@@ -1,6 +1,7 @@
 #include "tamis/infer/names.h"
 
 #include <algorithm>
+#include <mutex>
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
@@ -9,22 +10,43 @@
 
 namespace tamis {
 
-NameIndex::NameIndex(std::span<const std::string> names) {
+struct NameIndex::Tables {
+  Texts names;
+  Dictionary exact;
+  std::vector<std::size_t> positions;  // By code.
+  // Folding is slow, and seldom needed.
+  std::once_flag has_folded;
+  std::unordered_map<std::string, std::optional<std::size_t>> folded;
+};
+
+NameIndex::NameIndex(std::span<const std::string> names) : tables_(std::make_shared<Tables>()) {
+  tables_->names = own_texts(std::vector<std::string_view>(names.begin(), names.end()));
   for (std::size_t i = 0; i < names.size(); ++i) {
-    exact_.emplace(names[i], i);
-    if (const auto [entry, fresh] = folded_.emplace(fold(names[i]), i); !fresh) entry->second.reset();
+    if (std::cmp_equal(tables_->exact.add(tables_->names[i]), tables_->positions.size()))
+      tables_->positions.push_back(i);
   }
 }
 
 std::optional<std::size_t> NameIndex::find_exactly(std::string_view name) const {
-  const auto found = exact_.find(name);
-  return found == exact_.end() ? std::nullopt : found->second;
+  const std::int32_t code = tables_ ? tables_->exact.find(name) : kLevelGap;
+  return code == kLevelGap ? std::nullopt : std::optional(tables_->positions[static_cast<std::size_t>(code)]);
 }
 
 std::optional<std::size_t> NameIndex::find(std::string_view name) const {
-  if (const auto exact = find_exactly(name)) return exact;
-  const auto found = folded_.find(fold(name));
-  return found == folded_.end() ? std::nullopt : found->second;
+  if (const auto exact = find_exactly(name); exact || !tables_) return exact;
+  std::call_once(tables_->has_folded, [&] {
+    for (std::size_t i = 0; i < tables_->names.size(); ++i) {
+      if (const auto [entry, fresh] = tables_->folded.emplace(fold(tables_->names[i]), i); !fresh)
+        entry->second.reset();
+    }
+  });
+  const auto found = tables_->folded.find(fold(name));
+  return found == tables_->folded.end() ? std::nullopt : found->second;
+}
+
+std::size_t find_column(std::string_view name, const NameIndex& index, std::span<const std::string> names) {
+  const auto found = index.find(name);
+  return found ? *found : find_column(name, names);
 }
 
 std::size_t find_column(std::string_view name, std::span<const std::string> names) {
@@ -37,7 +59,8 @@ std::size_t find_column(std::string_view name, std::span<const std::string> name
 
 std::vector<std::size_t> columns_except(std::span<const std::string> unwanted, std::span<const std::string> names) {
   std::vector<bool> dropped(names.size());
-  for (const std::string& name : unwanted) dropped[find_column(name, names)] = true;
+  const NameIndex index(names);
+  for (const std::string& name : unwanted) dropped[find_column(name, index, names)] = true;
   std::vector<std::size_t> kept;
   for (std::size_t j = 0; j < names.size(); ++j) {
     if (!dropped[j]) kept.push_back(j);

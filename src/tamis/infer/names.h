@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -23,17 +24,14 @@ class NameIndex {
   std::optional<std::size_t> find(std::string_view name) const;
 
  private:
-  struct Hash : std::hash<std::string_view> {
-    using is_transparent = void;
-  };
-  using Map = std::unordered_map<std::string, std::optional<std::size_t>, Hash, std::equal_to<>>;
-
-  Map exact_;
-  Map folded_;
+  struct Tables;
+  std::shared_ptr<Tables> tables_;
 };
 
 // The position of a column that the user named. If there is none, the error suggests the nearest.
 std::size_t find_column(std::string_view name, std::span<const std::string> names);
+// The same for many names, with an index of `names`.
+std::size_t find_column(std::string_view name, const NameIndex& index, std::span<const std::string> names);
 
 // The positions of all the columns but those that the user named. Leaving none is an error.
 std::vector<std::size_t> columns_except(std::span<const std::string> unwanted, std::span<const std::string> names);

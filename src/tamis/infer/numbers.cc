@@ -122,7 +122,8 @@ std::string_view leading_currency(std::string_view text) {
   static constexpr auto kSigns = std::to_array<std::string_view>(
       {"$", "€", "£", "¥", "₹", "₩", "₽", "R$", "US$", "HK$", "NT$", "USD", "EUR", "GBP", "CNY", "RMB", "JPY", "CHF"});
   if (text.empty() || is_digit(text[0]) || text[0] == '-') return {};
-  const auto* sign = std::ranges::find_if(kSigns, [&](std::string_view known) { return text.starts_with(known); });
+  const auto* sign = std::ranges::find_if(
+      kSigns, [&](std::string_view known) { return text[0] == known[0] && text.starts_with(known); });
   return sign == kSigns.end() ? std::string_view() : *sign;
 }
 

@@ -69,19 +69,31 @@ void hold(Table& table, std::vector<Batch> parts, std::span<const TypeInferrer::
   statistics.update(table.rows, job);
 }
 
-void gather_statistics(const Table& table, TableStatistics& statistics, Totals* totals, const Job& job) {
+void gather_statistics(Table& table, TableStatistics& statistics, Totals* totals, const std::shared_ptr<Spill>& spill,
+                       const Job& job) {
+  struct Counted {
+    TableStatistics statistics;
+    Batch rows;
+    Spill::Place place;
+  };
+
   job.begin("Counting", kScanProgress);
   const TableStatistics blank = statistics;
   const OwnGaps own_gaps(table.schema.missing);
   const auto count = [&](const Batch& raw) {
-    std::pair result(blank, Batch());
-    result.second = count_rows(result.first, raw, table.readings, own_gaps);
+    Counted result{blank};
+    result.rows = count_rows(result.statistics, raw, table.readings, own_gaps);
+    if (spill) result.place = spill->write(result.rows);
     return result;
   };
-  scan(*table.source, job, count, [&](const std::pair<TableStatistics, Batch>& result) {
-    statistics.merge(result.first);
-    if (totals != nullptr) totals->update(result.second, job);
+  scan(*table.source, job, count, [&](const Counted& result) {
+    statistics.merge(result.statistics);
+    if (totals != nullptr) totals->update(result.rows, job);
+    if (!spill) return;
+    spill->batches.push_back(result.place);
+    spill->parts = result.rows.parts;
   });
+  if (spill && spill->is_sound()) table.spill = spill;
 }
 
 template <class Keeps>
@@ -112,7 +124,7 @@ Table start_table(std::span<const TypeInferrer::Decision> decisions, const Typin
   std::vector<std::string> names;
   UniqueNames unique;
   const auto add = [&](std::size_t position, const Field& field, bool is_given) {
-    table.readings.push_back({position, field});
+    table.readings.push_back({.position = position, .field = field, .spilled = table.readings.size()});
     table.schema.fields.push_back(field);
     table.kind_given.push_back(is_given);
   };
@@ -168,7 +180,8 @@ Table read_table(Source& source, const TypingOptions& options, const Job& job, c
   job.begin("Reading", kScanProgress);
   const auto look = [&](Batch batch) {
     std::pair result(blank, std::move(batch));
-    result.first.update(result.second);
+    // A file comes in many batches at once, and a table in memory as one.
+    result.first.update(result.second, source.is_read() ? job.sized_for(0) : job);
     return result;
   };
   scan(source, job, look, [&](std::pair<TypeInferrer, Batch> result) {
@@ -191,7 +204,11 @@ Table read_table(Source& source, const TypingOptions& options, const Job& job, c
                    table.kind_given);
   if (parts.empty()) {
     release_memory();
-    gather_statistics(table, statistics, totals ? &*totals : nullptr, job);
+    // A copy that outgrows the system's cache is no faster to read than a file of typed columns is.
+    const bool spills = request.spills && source.is_read() &&
+                        (dialect.typed_by_hand || dialect.decimal_points || bytes <= usual_memory());
+    gather_statistics(table, statistics, totals ? &*totals : nullptr, spills ? Spill::with_room_for(bytes) : nullptr,
+                      job);
   } else {
     hold(table, std::move(parts), decisions, statistics, job);
     if (totals) totals->update(table.rows, job);

@@ -11,6 +11,7 @@
 #include "tamis/base/memory.h"
 #include "tamis/infer/table_statistics.h"
 #include "tamis/infer/type_inferrer.h"
+#include "tamis/table/spill.h"
 
 namespace tamis {
 
@@ -19,6 +20,7 @@ struct ColumnReading {
   std::size_t position = 0;
   Field field;  // As it was first typed.
   bool has_reals = false;
+  std::size_t spilled = 0;  // Its position in a spill.
 
   void serialise(Archive& archive) { archive(position, field, has_reals); }
 };
@@ -32,6 +34,7 @@ struct Table {
   std::vector<ColumnStatistics> statistics;
   std::vector<ColumnReading> readings;
   Source* source = nullptr;
+  std::shared_ptr<const Spill> spill;   // Its batches as they were first typed, if they are kept.
   std::vector<std::size_t> batch_rows;  // Of each of the source's batches.
 
   bool is_held() const { return !rows.columns.empty(); }

@@ -23,6 +23,7 @@ struct StatisticsRequest {
   bool sketches = false;
   bool ends = false;
   std::string counted;  // A column whose levels are wanted, if they are few.
+  bool spills = false;  // Rows that are not held will be read many times, so they may be kept on disk.
 
   void serialise(Archive& archive) { archive(sketches, ends, counted); }
 };

@@ -52,18 +52,16 @@ TypeInferrer::TypeInferrer(const std::vector<std::string>& names, const TypingOp
   std::vector<Request> columns;
   columns.reserve(names.size());
   for (const std::string& name : names) columns.push_back({name, options.all});
-  for (const std::string& name : options.passed) columns[find_column(name, names)].is_passed = true;
-  if (options.time) columns[find_column(*options.time, names)].is_time = true;
-  for (const auto& [name, kind] : options.kinds) columns[find_column(name, names)].kind = kind;
-  const NameIndex index(options.unread.empty() ? std::vector<std::string>() : names);
-  for (const std::string& name : options.unread) {
-    const auto found = index.find(name);
-    columns[found ? *found : find_column(name, names)].kind = Kind::other;
-  }
-  if (const auto target = options.target ? NameIndex(names).find(*options.target) : std::nullopt)
+  const NameIndex index(names);
+  const auto named = [&](const std::string& name) -> Request& { return columns[find_column(name, index, names)]; };
+  for (const std::string& name : options.passed) named(name).is_passed = true;
+  if (options.time) named(*options.time).is_time = true;
+  for (const auto& [name, kind] : options.kinds) named(name).kind = kind;
+  for (const std::string& name : options.unread) named(name).kind = Kind::other;
+  if (const auto target = options.target ? index.find(*options.target) : std::nullopt)
     columns[*target].is_target = true;
   for (const auto& [name, format] : options.date_formats) {
-    Request& request = columns[find_column(name, names)];
+    Request& request = named(name);
     // These two say what the parts of a duration are.
     const bool is_duration =
         format == "%M:%S" || (format == "%H:%M" && (request.kind == Kind::number || request.is_target));
@@ -91,9 +89,9 @@ void TypeInferrer::Storage::merge(const Storage& later, const std::string& name)
          hint("drop"));
 }
 
-void TypeInferrer::update(Batch& batch) {
+void TypeInferrer::update(Batch& batch, const Job& job) {
   rows_ += batch.rows;
-  for (std::size_t j = 0; j < drafts_.size(); ++j) {
+  job.sized_for(batch.rows * drafts_.size()).for_each(drafts_.size(), [&](std::size_t j) {
     const Request& request = requests_->columns[j];
     Draft& draft = drafts_[j];
     Column& column = batch.columns[j];
@@ -118,7 +116,7 @@ void TypeInferrer::update(Batch& batch) {
         !std::holds_alternative<Levels>(column) || (draft.type_counts && draft.type_counts->numbers > 0);
     if (!request.kind && !request.is_passed && storage.has_values && has_numbers)
       draft.compact.update(column, request.rules.own_gaps);
-  }
+  });
   if (batch.parts && !batch.lines.empty()) note_part(batch);
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "tamis/base/job.h"
 #include "tamis/infer/convert.h"
 #include "tamis/infer/part_spellings.h"
 #include "tamis/infer/type_counts.h"
@@ -18,7 +19,7 @@ class TypeInferrer {
 
   // Leaves the batch's texts as plain numbers, dates or tidy levels, which no longer need its bytes. The batches of a
   // table in parts each need a blank state.
-  void update(Batch& batch);
+  void update(Batch& batch, const Job& job = Job(1));
   void merge(const TypeInferrer& later);
   void serialise(Archive& archive) { archive(rows_, drafts_); }
 

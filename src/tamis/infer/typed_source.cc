@@ -7,10 +7,15 @@
 namespace tamis {
 namespace {
 
+Column as_read(Column column, const ColumnReading& reading) {
+  return reading.has_reals && std::holds_alternative<Integers>(column) ? to_reals(column) : std::move(column);
+}
+
 class TypedSource final : public Source {
  public:
   TypedSource(const Table& table, std::size_t most_rows)
       : source_(table.source),
+        spill_(table.spill),
         schema_(table.schema),
         names_(schema_.names()),
         readings_(table.readings),
@@ -23,14 +28,14 @@ class TypedSource final : public Source {
   double share_fetched() const override { return static_cast<double>(fetched_) / static_cast<double>(rows_); }
 
   void rewind() override {
-    source_->rewind();
+    if (!spill_) source_->rewind();
     raw_count_ = offset_ = length_ = fetched_ = 0;
   }
 
   // The first of a raw batch's slices to be wanted decodes it.
   Piece next() override {
     while (offset_ == length_) {
-      Piece piece = source_->next();
+      Piece piece = spill_ ? next_spilled() : source_->next();
       if (static_cast<bool>(piece) == (raw_count_ == batch_rows_.size())) fail("it changed while it was being read");
       if (!piece) return {};
       raw_ = std::async(std::launch::deferred, std::move(piece));
@@ -43,7 +48,8 @@ class TypedSource final : public Source {
             first_row = std::exchange(fetched_, fetched_ + count)] {
       if (raw.get().rows != length) fail("it changed while it was being read");
       std::vector<CellCounter> strays(readings_.size());
-      Batch batch = read_rows(slice(raw.get(), offset, count), readings_, own_gaps_, strays);
+      Batch batch = slice(raw.get(), offset, count);
+      if (!spill_) batch = read_rows(batch, readings_, own_gaps_, strays);
       refine_rows(batch, schema_.fields, Job(1));
       batch.first_row = first_row;
       return batch;
@@ -51,7 +57,18 @@ class TypedSource final : public Source {
   }
 
  private:
+  Piece next_spilled() const {
+    if (raw_count_ == spill_->batches.size()) return {};
+    return [this, place = spill_->batches[raw_count_]] {
+      Batch batch = spill_->read(place);
+      const std::vector<Column> all = std::exchange(batch.columns, {});
+      for (const ColumnReading& reading : readings_) batch.columns.push_back(as_read(all[reading.spilled], reading));
+      return batch;
+    };
+  }
+
   Source* source_;
+  std::shared_ptr<const Spill> spill_;
   Schema schema_;
   std::vector<std::string> names_;
   std::vector<ColumnReading> readings_;
@@ -76,9 +93,9 @@ Batch read_rows(const Batch& raw, std::span<const ColumnReading> readings, const
   for (std::size_t j = 0; j < readings.size(); ++j) {
     const Column& cells = raw.columns[readings[j].position];
     const bool is_unread = readings[j].field.kind == Kind::other && !std::holds_alternative<Opaque>(cells);
-    Column& column = batch.columns.emplace_back(
-        is_unread ? Opaque{raw.rows, "unread"} : convert(cells, readings[j].field, own_gaps, raw, strays[j]));
-    if (readings[j].has_reals && std::holds_alternative<Integers>(column)) column = to_reals(column);
+    batch.columns.push_back(
+        as_read(is_unread ? Opaque{raw.rows, "unread"} : convert(cells, readings[j].field, own_gaps, raw, strays[j]),
+                readings[j]));
   }
   return batch;
 }

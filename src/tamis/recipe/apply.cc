@@ -70,6 +70,7 @@ void Tally::merge(const Tally& later) {
 Applier::Applier(const Recipe& recipe, std::span<const std::string> names, const ApplyOptions& options)
     : recipe_(&recipe),
       mode_(options.mode),
+      keeps_sparse_(options.keeps_sparse),
       decimal_is_given_(options.decimal.has_value()),
       order_is_given_(options.date_order != DateOrder::unknown),
       own_gaps_(recipe.schema.missing),
@@ -162,12 +163,13 @@ Batch Applier::read(const Batch& rows, Tally& tally) const {
   return batch;
 }
 
-Batch Applier::finish(Batch batch, Tally& tally, const WindowCarries* carries) const {
+Batch Applier::finish(Batch batch, Tally& tally, const WindowCarries* carries, const Job* job) const {
   const Chain& chain = recipe_->chain;
   std::optional<Column> target;
   if (fields_.size() > chain.input().size()) target = std::move(batch.columns.back());
   batch.columns.resize(chain.input().size());
-  chain.apply(batch, mode_, std::span(tally.counts).subspan(fields_.size()), carries);
+  chain.apply(batch, mode_, std::span(tally.counts).subspan(fields_.size()), carries, job);
+  if (!keeps_sparse_) densify(batch.columns);
   if (target) batch.columns.push_back(std::move(*target));
   return batch;
 }
@@ -220,8 +222,8 @@ void AppliedSource::hold(const Job& job, std::size_t memory) {
   });
   applier_->check_spelling(tally_);
   if (parts.empty()) return;
-  finished_ = std::make_unique<MemorySource>(names, applier_->finish(concatenate(std::move(parts), job), tally_),
-                                             batch_rows_for(names.size()));
+  finished_ = std::make_unique<MemorySource>(
+      names, applier_->finish(concatenate(std::move(parts), job), tally_, nullptr, &job), batch_rows_for(names.size()));
 }
 
 // Each file is judged by itself.

@@ -27,6 +27,7 @@ struct ApplyOptions {
   std::vector<std::pair<std::string, std::string>> date_formats;
   std::optional<int> first_year;
   RowMode mode = RowMode::new_rows;  // Training rows must have their keys.
+  bool keeps_sparse = false;         // Columns that a step made sparse stay so.
 };
 
 // Those that are among the options for typing a table.
@@ -56,13 +57,14 @@ class Applier {
   // Its three parts: typing the needed columns; refusing rows that are in another spelling; and running the steps.
   Batch read(const Batch& rows, Tally& tally) const;
   void check_spelling(const Tally& tally) const;
-  Batch finish(Batch batch, Tally& tally, const WindowCarries* carries = nullptr) const;
+  Batch finish(Batch batch, Tally& tally, const WindowCarries* carries = nullptr, const Job* job = nullptr) const;
   const Chain& chain() const { return recipe_->chain; }
   Findings describe(const Tally& tally) const;
 
  private:
   const Recipe* recipe_;
   RowMode mode_;
+  bool keeps_sparse_;
   bool decimal_is_given_;
   bool order_is_given_;
   OwnGaps own_gaps_;

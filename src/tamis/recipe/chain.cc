@@ -30,12 +30,13 @@ void filter_rows(const RowFilter& filter, Batch& batch) {
   if (kept.size() < batch.rows) batch = take(batch, kept, Job(1));
 }
 
-void filter_and_apply(std::span<const FittedStep> steps, Batch& batch, RowMode mode, const WindowCarries* carries) {
+void filter_and_apply(std::span<const FittedStep> steps, Batch& batch, RowMode mode, const WindowCarries* carries,
+                      const Job* job = nullptr) {
   for (const FittedStep& fitted : steps) {
     const Step& step = *fitted.step;
     if (mode == RowMode::training && step.row_filter() != nullptr) filter_rows(*step.row_filter(), batch);
     std::vector<CellCounter> changes(step.counters());
-    step.apply(batch, {mode, changes, carry_for(step, carries)});
+    step.apply(batch, {mode, changes, carry_for(step, carries), job});
   }
 }
 
@@ -113,22 +114,23 @@ void Chain::serialise_for_training(Archive& archive) const {
   for (const FittedStep& fitted : steps_) fitted.step->serialise_for_training(archive);
 }
 
-void Chain::apply(Batch& batch, RowMode mode, std::span<CellCounter> changes, const WindowCarries* carries) const {
+void Chain::apply(Batch& batch, RowMode mode, std::span<CellCounter> changes, const WindowCarries* carries,
+                  const Job* job) const {
   for (const FittedStep& fitted : steps_) {
     const Step& step = *fitted.step;
-    step.apply(batch, {mode, changes.first(step.counters()), carry_for(step, carries)});
+    step.apply(batch, {mode, changes.first(step.counters()), carry_for(step, carries), job});
     changes = changes.subspan(step.counters());
   }
-  densify(batch.columns);
 }
 
 void Chain::apply(Batch& batch, RowMode mode) const {
   std::vector<CellCounter> changes(counters());
   apply(batch, mode, changes);
+  densify(batch.columns);
 }
 
-void Chain::apply_for_fitting(Batch& batch, std::size_t first, const WindowCarries* carries) const {
-  filter_and_apply(std::span(steps_).subspan(first), batch, RowMode::training, carries);
+void Chain::apply_for_fitting(Batch& batch, std::size_t first, const WindowCarries* carries, const Job* job) const {
+  filter_and_apply(std::span(steps_).subspan(first), batch, RowMode::training, carries, job);
 }
 
 void Chain::invert(Batch& batch) const {

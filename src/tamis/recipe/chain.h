@@ -56,12 +56,16 @@ class Chain {
   Chain copy() const;
   void serialise_for_training(Archive& archive) const;
 
-  // It drops no row, and its results are dense. `changes` has `counters()` entries.
-  void apply(Batch& batch, RowMode mode, std::span<CellCounter> changes, const WindowCarries* carries = nullptr) const;
+  // It drops no row, and its results may be sparse. `changes` has `counters()` entries. A batch that is the only one
+  // may have a job, which shares out its columns.
+  void apply(Batch& batch, RowMode mode, std::span<CellCounter> changes, const WindowCarries* carries = nullptr,
+             const Job* job = nullptr) const;
+  // The same, with dense results.
   void apply(Batch& batch, RowMode mode = RowMode::new_rows) const;
   // Training rows as the next step gets them: filters have dropped some, and columns may be sparse. They have passed
   // the steps before `first` already.
-  void apply_for_fitting(Batch& batch, std::size_t first = 0, const WindowCarries* carries = nullptr) const;
+  void apply_for_fitting(Batch& batch, std::size_t first = 0, const WindowCarries* carries = nullptr,
+                         const Job* job = nullptr) const;
   void invert(Batch& batch) const;
   // An expression of the input for each output. A window is an error that names its step.
   std::vector<Expr> lower() const;

@@ -22,21 +22,33 @@ class LevelTally {
   bool end_pass();
 
   // The empty name is that of blank cells.
-  const LevelCounts& counts() const { return counts_; }
+  const LevelCounts& counts() const;
   // The rows whose levels were too rare to keep.
   std::size_t others() const { return others_; }
 
   void serialise(Archive& archive);
 
  private:
+  // Counts by the codes of one list of names, which the batches of a table in memory share.
+  struct ByCode {
+    Texts names;
+    std::vector<std::size_t> counts;  // From that of gaps.
+  };
+
+  void add(std::span<const std::string_view> names, std::span<const std::size_t> counts);
+  void settle();
   void thin();
 
   std::size_t capacity_;
-  LevelCounts counts_;
+  ByCode latest_;
+  Dictionary index_;
+  std::vector<Texts> owned_;         // The bytes of its names.
+  std::vector<std::size_t> totals_;  // By its codes.
+  std::shared_ptr<const LevelCounts> counts_;
   std::size_t rows_ = 0;
   std::size_t others_ = 0;
   bool overflowed_ = false;
-  std::shared_ptr<const std::vector<std::string>> candidates_;  // Sorted. Only in the second pass.
+  bool recounts_ = false;  // It is the second pass, and only the names in the index count.
 };
 
 }  // namespace tamis

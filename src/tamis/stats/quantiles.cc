@@ -28,9 +28,12 @@ std::size_t thin(std::span<const double> values, std::size_t step, std::size_t s
 // Finds values by rank among `values`, which it reorders. Ranks are best asked for in rising order.
 class Selector {
  public:
-  explicit Selector(std::span<double> values) : values_(values) {}
+  explicit Selector(std::span<double> values) : values_(values) {
+    if (values.size() <= kSortedWhole) hwy::VQSort(values.data(), values.size(), hwy::SortAscending());
+  }
 
   double operator()(std::size_t rank) {
+    if (values_.size() <= kSortedWhole) return values_[rank];
     const std::size_t first = rank < placed_ ? 0 : placed_;
     hwy::VQSelect(values_.data() + first, values_.size() - first, rank - first, hwy::SortAscending());
     placed_ = rank;
@@ -38,6 +41,8 @@ class Selector {
   }
 
  private:
+  static constexpr std::size_t kSortedWhole = 256;
+
   std::span<double> values_;
   std::size_t placed_ = 0;
 };

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "tamis/base/random.h"
+#include "tamis/stats/kernels.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {
@@ -17,6 +18,14 @@ std::uint64_t key_of(std::size_t batch, std::uint64_t group, Edge edge) {
   return mix(group, 2 * batch + (edge == Edge::end ? 1 : 0));
 }
 double real_of(std::int64_t bits) { return std::bit_cast<double>(bits); }
+
+// For a share from 0 to 1. std::lerp has branches that real data mispredicts.
+double between(double a, double b, double share) {
+  const double step = b - a;
+  if (std::isinf(step) || share == 1) [[unlikely]]
+    return std::lerp(a, b, share);
+  return std::min(std::max(a + share * step, std::min(a, b)), std::max(a, b));
+}
 
 // A column like `model` with the anchors' cells.
 Column column_of(const std::vector<Anchor>& anchors, const Column& model) {
@@ -45,15 +54,18 @@ Times join_times(const Times& dates, const Times& times_of_day) {
   return {Integers::generate(dates.ticks.size(), join), dates.ticks_per_second, Clock::local};
 }
 
-Timeline::Timeline(std::size_t rows, const Column* time, const Levels* groups, std::size_t first_row) {
-  if (time == nullptr) {
-    times_ = Integers::generate(rows, [&](std::size_t row) { return static_cast<std::int64_t>(first_row + row); });
-  } else if (const auto* times = std::get_if<Times>(time)) {
+Timeline::Timeline(std::size_t rows, const Column* time, const Levels* groups, std::size_t first_row)
+    : first_row_(first_row) {
+  if (time == nullptr && groups == nullptr) {
+    if (rows > 0) groups_.push_back({hash_text(""), 0, rows});
+    return;
+  }
+  if (const auto* times = std::get_if<Times>(time)) {
     times_ = times->ticks;
     ticks_per_second_ = static_cast<double>(times->ticks_per_second);
   } else if (const auto* integers = std::get_if<Integers>(time)) {
     times_ = *integers;
-  } else {
+  } else if (time != nullptr) {
     const Reals reals = to_reals(*time);
     times_ = Integers::generate(rows, [&](std::size_t row) { return std::bit_cast<std::int64_t>(reals[row]); });
     times_are_reals_ = true;
@@ -64,7 +76,7 @@ Timeline::Timeline(std::size_t rows, const Column* time, const Levels* groups, s
   if (groups != nullptr) parts = rows_by_level(*groups);
   for (auto& [name, part] : parts) {
     if (time != nullptr) std::erase_if(part, [&](std::uint32_t row) { return is_gap(*time, row); });
-    if (!std::ranges::is_sorted(part, comes_first)) std::ranges::stable_sort(part, comes_first);
+    if (time != nullptr && !std::ranges::is_sorted(part, comes_first)) std::ranges::stable_sort(part, comes_first);
     if (!part.empty()) groups_.push_back({hash_text(name), order_.size(), order_.size() + part.size()});
     order_.insert(order_.end(), part.begin(), part.end());
   }
@@ -81,8 +93,8 @@ double Timeline::distance(std::int64_t earlier, std::int64_t later) const {
 }
 
 Anchor Timeline::anchor_at(const Column& column, std::size_t place) const {
-  const std::uint32_t row = order_[place];
-  Anchor anchor{times_[row]};
+  const std::uint32_t row = row_at(place);
+  Anchor anchor{time_at(place)};
   std::visit(Overload{[&](const Reals& reals) { anchor.bits = std::bit_cast<std::int64_t>(reals[row]); },
                       [&](const Integers& integers) { anchor.bits = integers[row]; },
                       [&](const Times& times) { anchor.bits = times.ticks[row]; }, [](const Opaque&) {},
@@ -95,78 +107,139 @@ Anchor Timeline::anchor_at(const Column& column, std::size_t place) const {
 bool Timeline::carry_over(const Column& column, std::size_t batch, GapRuns& gap_runs) const {
   for (const Group& group : groups_) {
     GapRuns::Tail& tail = gap_runs.tails[group.hash];
-    if (tail.time && is_earlier(times_[order_[group.start]], *tail.time)) return false;
-    tail.time = times_[order_[group.end - 1]];
+    if (tail.time && is_earlier(time_at(group.start), *tail.time)) return false;
+    tail.time = time_at(group.end - 1);
     const auto extend = [&](std::size_t first, std::size_t last, Edge edge) {
       if (first == last) return;
       if (!tail.run) {
         tail.run = gap_runs.runs.size();
-        gap_runs.runs.push_back({.before = tail.anchor, .first_time = times_[order_[first]]});
+        gap_runs.runs.push_back({.before = tail.anchor, .first_time = time_at(first)});
       }
       gap_runs.runs[*tail.run].rows += last - first;
-      gap_runs.runs[*tail.run].last_time = times_[order_[last - 1]];
+      gap_runs.runs[*tail.run].last_time = time_at(last - 1);
       gap_runs.run_at[key_of(batch, group.hash, edge)] = *tail.run;
     };
     std::size_t first = group.start;
-    while (first < group.end && is_gap(column, order_[first])) ++first;
+    while (first < group.end && is_gap(column, row_at(first))) ++first;
     extend(group.start, first, Edge::start);
     if (first == group.end) continue;
     if (const auto run = std::exchange(tail.run, std::nullopt)) gap_runs.runs[*run].after = anchor_at(column, first);
     std::size_t last = group.end;
-    while (is_gap(column, order_[last - 1])) --last;
+    while (is_gap(column, row_at(last - 1))) --last;
     tail.anchor = anchor_at(column, last - 1);
     extend(last, group.end, Edge::end);
   }
   return true;
 }
 
+Buffer<std::uint32_t> Timeline::gaps_in(const Column& column) const {
+  const std::size_t places = groups_.empty() ? 0 : groups_.back().end;
+  Buffer<std::uint32_t> gaps(places);
+  const auto* reals = std::get_if<Reals>(&column);
+  if (reals != nullptr && order_.empty())
+    return gaps.slice(0, list_gaps(std::span(*reals).first(places), gaps.writable()));
+  std::size_t count = 0;
+  for (std::uint32_t place = 0; place < places; ++place) {
+    gaps.writable()[count] = place;
+    count += static_cast<std::size_t>(reals != nullptr ? std::isnan((*reals)[row_at(place)])
+                                                       : is_gap(column, row_at(place)));
+  }
+  return gaps.slice(0, count);
+}
+
 template <class Visit>
-void Timeline::for_each_gap(const Column& column, LongestGap longest, const GapRuns* gap_runs, std::size_t batch,
-                            const Visit& visit) const {
+void Timeline::for_each_gap(std::span<const std::uint32_t> gaps, LongestGap longest, const GapRuns* gap_runs,
+                            std::size_t batch, const Visit& visit) const {
+  const auto side_at = [&](std::size_t place) { return Side{true, time_at(place), row_at(place)}; };
+  const auto carried = [](const std::optional<Anchor>& anchor) {
+    return anchor ? Side{true, anchor->time, 0, &*anchor} : Side();
+  };
+  auto gap = gaps.begin();
   for (const Group& group : groups_) {
-    for (std::size_t first = group.start, last = first; first < group.end; first = ++last) {
-      while (last < group.end && is_gap(column, order_[last])) ++last;
-      if (last == first) continue;
-      Run run{.rows = last - first, .first_time = times_[order_[first]], .last_time = times_[order_[last - 1]]};
-      if (first > group.start) run.before = anchor_at(column, first - 1);
-      if (last < group.end) run.after = anchor_at(column, last);
-      if (gap_runs != nullptr && !(run.before && run.after))
-        run = gap_runs->runs[gap_runs->run_at.at(key_of(batch, group.hash, run.before ? Edge::end : Edge::start))];
-      const double span =
-          distance(run.before ? run.before->time : run.first_time, run.after ? run.after->time : run.last_time);
-      if (static_cast<double>(run.rows) > longest.rows || span / ticks_per_second_ > longest.seconds) continue;
-      for (std::size_t at = first; at < last; ++at) visit(order_[at], run);
+    while (gap != gaps.end() && *gap < group.end) {
+      const std::size_t first = *gap++;
+      std::size_t last = first + 1;
+      for (; last < group.end && gap != gaps.end() && *gap == last; ++gap) ++last;
+      Side before = first > group.start ? side_at(first - 1) : Side();
+      Side after = last < group.end ? side_at(last) : Side();
+      std::size_t rows = last - first;
+      if (!before.is_known) before.time = time_at(first);
+      if (!after.is_known) after.time = time_at(last - 1);
+      if (gap_runs != nullptr && !(before.is_known && after.is_known)) {
+        const Run& run =
+            gap_runs->runs[gap_runs->run_at.at(key_of(batch, group.hash, before.is_known ? Edge::end : Edge::start))];
+        std::tie(before, after, rows) = std::tuple(carried(run.before), carried(run.after), run.rows);
+        if (!before.is_known) before.time = run.first_time;
+        if (!after.is_known) after.time = run.last_time;
+      }
+      if (static_cast<double>(rows) > longest.rows ||
+          (std::isfinite(longest.seconds) && distance(before.time, after.time) / ticks_per_second_ > longest.seconds))
+        continue;
+      for (std::size_t place = first; place < last; ++place) visit(place, before, after);
     }
   }
 }
 
 Column Timeline::fill(const Column& column, Neighbour method, LongestGap longest, const GapRuns* gap_runs,
-                      std::size_t batch) const {
-  if (method == Neighbour::linear) {
-    Reals values = Reals::copy_of(std::get<Reals>(column));
-    for_each_gap(column, longest, gap_runs, batch, [&](std::uint32_t row, const Run& run) {
-      if (!run.before || !run.after) return;
-      const double span = distance(run.before->time, run.after->time);
-      values.writable()[row] = std::lerp(real_of(run.before->bits), real_of(run.after->bits),
-                                         span > 0 ? distance(run.before->time, times_[row]) / span : 0.5);
+                      std::size_t batch, std::size_t* filled) const {
+  const Buffer<std::uint32_t> gaps = gaps_in(column);
+  if (gaps.empty()) return column;
+  std::size_t uncounted = 0;
+  std::size_t& count = filled != nullptr ? *filled : uncounted;
+  const auto donor_of = [&](std::size_t place, const Side& before, const Side& after) -> const Side& {
+    const bool before_is_nearer =
+        method == Neighbour::nearest && before.is_known &&
+        (!after.is_known || distance(before.time, time_at(place)) <= distance(time_at(place), after.time));
+    return before_is_nearer || method == Neighbour::previous ? before : after;
+  };
+  if (const auto* reals = std::get_if<Reals>(&column)) {
+    // It is copied a little ahead of the gaps, so that each is filled while its part is in the cache.
+    Reals values(reals->size());
+    std::size_t copied = 0;
+    const auto cell_at = [&](std::size_t row) -> double& {
+      if (row >= copied) {
+        const std::size_t end = std::min(values.size(), row + 2048);
+        std::copy(reals->data() + copied, reals->data() + end, values.writable() + copied);
+        copied = end;
+      }
+      return values.writable()[row];
+    };
+    const auto value_of = [&](const Side& side) {
+      return side.carried != nullptr ? real_of(side.carried->bits) : (*reals)[side.row];
+    };
+    std::size_t own = 0;
+    for_each_gap(gaps, longest, gap_runs, batch, [&](std::size_t place, const Side& before, const Side& after) {
+      if (method != Neighbour::linear) {
+        const Side& donor = donor_of(place, before, after);
+        if (!donor.is_known) return;
+        cell_at(row_at(place)) = value_of(donor);
+      } else {
+        if (!before.is_known || !after.is_known) return;
+        const double span = distance(before.time, after.time);
+        cell_at(row_at(place)) =
+            between(value_of(before), value_of(after), span > 0 ? distance(before.time, time_at(place)) / span : 0.5);
+      }
+      ++own;
     });
+    cell_at(values.size() - 1);
+    count += own;
     return values;
   }
-  // The donors' cells follow the column's own.
+  // The cells of donors in other batches follow the column's own.
   std::vector<std::uint32_t> sources(size(column));
   std::iota(sources.begin(), sources.end(), 0U);
   std::vector<Anchor> donors;
-  for_each_gap(column, longest, gap_runs, batch, [&](std::uint32_t row, const Run& run) {
-    const bool before_is_nearer =
-        run.before && (!run.after || distance(run.before->time, times_[row]) <= distance(times_[row], run.after->time));
-    const auto& donor =
-        (method == Neighbour::nearest ? before_is_nearer : method == Neighbour::previous) ? run.before : run.after;
-    if (!donor) return;
-    if (donors.empty() || donors.back().bits != donor->bits || donors.back().level != donor->level)
-      donors.push_back(*donor);
-    sources[row] = static_cast<std::uint32_t>(sources.size() + donors.size() - 1);
+  const Anchor* last = nullptr;
+  for_each_gap(gaps, longest, gap_runs, batch, [&](std::size_t place, const Side& before, const Side& after) {
+    const Side& donor = donor_of(place, before, after);
+    if (!donor.is_known) return;
+    if (donor.carried != nullptr && std::exchange(last, donor.carried) != donor.carried)
+      donors.push_back(*donor.carried);
+    sources[row_at(place)] =
+        donor.carried != nullptr ? static_cast<std::uint32_t>(sources.size() + donors.size() - 1) : donor.row;
+    ++count;
   });
-  return take(concatenate(std::array{column, column_of(donors, column)}), sources);
+  return take(donors.empty() ? column : concatenate(std::array{column, column_of(donors, column)}), sources);
 }
 
 }  // namespace tamis

@@ -67,9 +67,9 @@ class Timeline {
   bool carry_over(const Column& column, std::size_t batch, GapRuns& gap_runs) const;
 
   // The rows keep their order. `linear` takes reals, and leaves the ends; `nearest` takes the earlier in a tie. Without
-  // `gap_runs`, these rows are the whole table.
+  // `gap_runs`, these rows are the whole table. It adds to `filled`.
   Column fill(const Column& column, Neighbour method, LongestGap longest, const GapRuns* gap_runs = nullptr,
-              std::size_t batch = 0) const;
+              std::size_t batch = 0, std::size_t* filled = nullptr) const;
 
  private:
   struct Group {
@@ -78,17 +78,35 @@ class Timeline {
     std::size_t end = 0;
   };
 
-  // Calls `visit(row, run)` for each gap in a run that is short enough.
+  // The known cell at one end of a run: in these rows, or in another batch.
+  struct Side {
+    bool is_known = false;
+    std::int64_t time = 0;
+    std::uint32_t row = 0;
+    const Anchor* carried = nullptr;
+  };
+
+  std::uint32_t row_at(std::size_t place) const {
+    return order_.empty() ? static_cast<std::uint32_t>(place) : order_[place];
+  }
+  std::int64_t time_at(std::size_t place) const {
+    return times_.empty() ? static_cast<std::int64_t>(first_row_ + row_at(place)) : times_[row_at(place)];
+  }
+
+  // The places of the gaps, rising.
+  Buffer<std::uint32_t> gaps_in(const Column& column) const;
+  // Calls `visit(place, before, after)` for each of them in a run that is short enough.
   template <class Visit>
-  void for_each_gap(const Column& column, LongestGap longest, const GapRuns* gap_runs, std::size_t batch,
+  void for_each_gap(std::span<const std::uint32_t> gaps, LongestGap longest, const GapRuns* gap_runs, std::size_t batch,
                     const Visit& visit) const;
   Anchor anchor_at(const Column& column, std::size_t place) const;
   bool is_earlier(std::int64_t a, std::int64_t b) const;
   double distance(std::int64_t earlier, std::int64_t later) const;
 
-  std::vector<std::uint32_t> order_;
+  std::vector<std::uint32_t> order_;  // Empty if the rows are in order.
   std::vector<Group> groups_;
-  Integers times_;
+  Integers times_;  // Empty if rows are one apart.
+  std::size_t first_row_ = 0;
   bool times_are_reals_ = false;
   double ticks_per_second_ = 1;
 };

@@ -4,6 +4,9 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "tamis/table/column.h"
 
@@ -79,5 +82,9 @@ Column import_column(ArrowArrayStream& stream);
 
 // Fills `schema` and `array`, which the caller must release. Gaps become nulls, and levels become plain text.
 void export_column(const Column& column, ArrowSchema& schema, ArrowArray& array);
+
+// The same for columns of reals as one array of structs. Their gaps stay NaN.
+void export_reals(std::vector<std::string> names, std::span<const Reals> columns, ArrowSchema& schema,
+                  ArrowArray& array);
 
 }  // namespace tamis

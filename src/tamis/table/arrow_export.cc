@@ -63,12 +63,9 @@ void export_times(const Times& times, Exported& out) {
   out.set(1, converted(std::int64_t{}, nanoseconds ? 1 : 1'000'000 / times.ticks_per_second, 1));
 }
 
-}  // namespace
-
-void export_column(const Column& column, ArrowSchema& schema, ArrowArray& array) {
+void export_cells(const Column& column, std::size_t gaps, ArrowSchema& schema, ArrowArray& array) {
   auto out = std::make_unique<Exported>();
   const std::size_t rows = size(column);
-  const std::size_t gaps = count_gaps(column);
   if (gaps > 0) out->set(0, pack_bits(rows, [&](std::size_t row) { return !is_gap(column, row); }));
   std::visit(Overload{[&](const Reals& reals) {
                         out->format = "g";
@@ -106,6 +103,57 @@ void export_column(const Column& column, ArrowSchema& schema, ArrowArray& array)
              released->release = nullptr;
            }};
   array.private_data = out.release();
+}
+
+// What a struct's schema or array points into. A consumer may move the children out.
+template <class Struct>
+struct Children {
+  std::vector<Struct> items;
+  std::vector<Struct*> pointers;
+  std::vector<std::string> names;
+  const void* no_nulls = nullptr;
+
+  explicit Children(std::size_t count) : items(count) {
+    for (Struct& item : items) pointers.push_back(&item);
+  }
+
+  static void release(Struct* parent) {
+    const std::unique_ptr<Children> owned(static_cast<Children*>(parent->private_data));
+    for (Struct& item : owned->items) {
+      if (item.release != nullptr) item.release(&item);
+    }
+    parent->release = nullptr;
+  }
+};
+
+}  // namespace
+
+void export_column(const Column& column, ArrowSchema& schema, ArrowArray& array) {
+  export_cells(column, count_gaps(column), schema, array);
+}
+
+void export_reals(std::vector<std::string> names, std::span<const Reals> columns, ArrowSchema& schema,
+                  ArrowArray& array) {
+  auto schemas = std::make_unique<Children<ArrowSchema>>(columns.size());
+  auto arrays = std::make_unique<Children<ArrowArray>>(columns.size());
+  schemas->names = std::move(names);
+  for (std::size_t j = 0; j < columns.size(); ++j) {
+    export_cells(columns[j], 0, schemas->items[j], arrays->items[j]);
+    schemas->items[j].name = schemas->names.at(j).c_str();
+  }
+  schema = {.format = "+s",
+            .name = "",
+            .n_children = std::ssize(columns),
+            .children = schemas->pointers.data(),
+            .release = Children<ArrowSchema>::release};
+  array = {.length = columns.empty() ? 0 : std::ssize(columns[0]),
+           .n_buffers = 1,
+           .n_children = std::ssize(columns),
+           .buffers = &arrays->no_nulls,
+           .children = arrays->pointers.data(),
+           .release = Children<ArrowArray>::release};
+  schema.private_data = schemas.release();
+  array.private_data = arrays.release();
 }
 
 }  // namespace tamis

@@ -1,4 +1,5 @@
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstring>
@@ -40,6 +41,15 @@ struct Cells {
                                [&](std::size_t i) { return bit(array->buffers[0], offset() + i) ? value_at(i) : gap; });
   }
 
+  // A bit for each of at most 56 cells.
+  std::uint64_t nulls_among(std::size_t first, std::size_t count) const {
+    const std::size_t start = offset() + first;
+    const auto* bytes = static_cast<const std::uint8_t*>(array->buffers[0]) + start / 8;
+    std::uint64_t valid = 0;
+    for (std::size_t i = 0; 8 * i < start % 8 + count; ++i) valid |= std::uint64_t{bytes[i]} << 8 * i;
+    return ~(valid >> start % 8) & ((std::uint64_t{1} << count) - 1);
+  }
+
   template <class From, class To>
   Buffer<To> as(To gap) const {
     if (size() == 0) return {};
@@ -47,7 +57,17 @@ struct Cells {
     if constexpr (std::is_same_v<From, To>) {
       if (!has_nulls()) return {{from, size()}, owner};
     }
-    return map(gap, [from](std::size_t i) { return static_cast<To>(from[i]); });
+    // Each block is copied whole and then mended, which has no branch for each cell.
+    constexpr std::size_t kBlock = 56;
+    Buffer<To> out(size());
+    for (std::size_t first = 0; first < size(); first += kBlock) {
+      const std::size_t count = std::min(kBlock, size() - first);
+      To* to = out.writable() + first;
+      for (std::size_t i = 0; i < count; ++i) to[i] = static_cast<To>(from[first + i]);
+      for (std::uint64_t nulls = has_nulls() ? nulls_among(first, count) : 0; nulls != 0; nulls &= nulls - 1)
+        to[std::countr_zero(nulls)] = gap;
+    }
+    return out;
   }
 };
 

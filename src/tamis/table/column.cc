@@ -6,6 +6,7 @@
 #include <bit>
 #include <chrono>
 #include <cmath>
+#include <optional>
 #include <vector>
 
 #include "tamis/base/error.h"
@@ -48,6 +49,24 @@ Buffer<T> join(std::span<const Column> parts, const Get& get) {
   T* out = whole.writable();
   for (const Column& part : parts) out = std::ranges::copy(get(part), out).out;
   return whole;
+}
+
+// Slices of one column that follow each other, as a view of it.
+template <class Typed>
+std::optional<Column> rejoin(std::span<const Column> parts) {
+  const auto* first = std::get_if<Typed>(parts.data());
+  std::size_t rows = 0;
+  for (const Column& part : parts) {
+    const auto* own = std::get_if<Typed>(&part);
+    if (own == nullptr || cells(*own).owner() != cells(*first).owner() ||
+        cells(*own).data() != cells(*first).data() + rows)
+      return std::nullopt;
+    if constexpr (std::is_same_v<Typed, Levels>) {
+      if (own->names.data() != first->names.data()) return std::nullopt;
+    }
+    rows += cells(*own).size();
+  }
+  return with_cells(*first, {{cells(*first).data(), rows}, cells(*first).owner()});
 }
 
 Texts join_texts(std::span<const Texts> parts) {
@@ -174,6 +193,8 @@ Column take(const Column& column, std::span<const std::uint32_t> rows) {
 Column concatenate(std::span<const Column> parts) {
   if (parts.empty()) return Reals();
   if (parts.size() == 1) return parts[0];
+  if (const auto reals = rejoin<Reals>(parts)) return *reals;
+  if (const auto levels = rejoin<Levels>(parts)) return *levels;
   const auto is_opaque = [](const Column& part) { return std::holds_alternative<Opaque>(part); };
   if (const auto found = std::ranges::find_if(parts, is_opaque); found != parts.end()) {
     Opaque whole{0, std::get<Opaque>(*found).type};

@@ -127,7 +127,10 @@ void add_level_counts(const Levels& levels, LevelCounts& counts) {
 std::vector<LevelRows> rows_by_level(const Levels& levels) {
   const Levels distinct = compact(levels);
   std::vector<LevelRows> parts(distinct.names.size() + 1);
-  for (std::size_t code = 0; code < distinct.names.size(); ++code) parts[code + 1].name = distinct.names[code];
+  for (std::size_t code = 0; const std::size_t count : count_levels(distinct)) {
+    parts[code + 1].name = distinct.names[code];
+    parts[++code].rows.reserve(count);
+  }
   for (std::uint32_t row = 0; row < distinct.codes.size(); ++row)
     parts[static_cast<std::size_t>(distinct.codes[row]) + 1].rows.push_back(row);
   std::erase_if(parts, [](const LevelRows& part) { return part.rows.empty(); });
@@ -147,7 +150,7 @@ void sort_levels(std::vector<std::string>& names) {
     return std::from_chars(name.data(), name.data() + name.size(), value).ptr == name.data() + name.size() ? value
                                                                                                            : kGap;
   };
-  std::ranges::sort(names);
+  if (!std::ranges::is_sorted(names)) std::ranges::sort(names);
   const std::span named(names.begin() + (!names.empty() && names[0].empty() ? 1 : 0), names.end());
   if (std::ranges::none_of(named, [&](const std::string& name) { return std::isnan(value_of(name)); }))
     std::ranges::stable_sort(named, {}, value_of);

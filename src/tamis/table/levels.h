@@ -41,7 +41,7 @@ class Dictionary {
 Levels to_levels(const Column& column);
 
 // Whether work on each name would cost far more than work on each cell, as in a few rows of a large category.
-constexpr bool has_idle_names(std::size_t names, std::size_t cells) { return names > 1024 + 4 * cells; }
+constexpr bool has_idle_names(std::size_t names, std::size_t cells) { return names > 1024 + 16 * cells; }
 
 // The same cells, with each name that is in use listed once.
 Levels compact(const Levels& levels);

@@ -9,6 +9,7 @@
 #include "tamis/steps/all_steps.h"
 #include "tamis/steps/core/column_learner.h"
 #include "tamis/steps/core/footprint.h"
+#include "tamis/steps/core/group_states.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {
@@ -50,7 +51,8 @@ class LeakState {
         known_(!setup.training.has_target),
         gaps_(classes()),
         association_(classes()),
-        has_levels_(slot.kind == Kind::category || classes() > 0) {}
+        has_levels_(slot.kind != Kind::category && classes() > 0),
+        by_level_({.has_classes = classes() > 0}, setup, most_levels()) {}
 
   bool wants_rows() const { return !known_; }
 
@@ -62,17 +64,7 @@ class LeakState {
       count_ += extent_of(*values).count;
       add_first_rows(*values, batch.target);
     }
-    if (!has_levels_) return;
-    if (slot_->kind == Kind::category) {
-      for (const auto& [level, rows] : rows_by_level(std::get<Levels>(column))) {
-        const Reals target = std::get<Reals>(take(batch.target, rows));
-        Level& sums = levels_[hash_text(level)];
-        if (classes() == 0) sums.moments.update(target);
-        for (std::size_t i = 0; classes() > 0 && i < target.size(); ++i) ++sums.classes[target[i]];
-      }
-      check_levels();
-      return;
-    }
+    if (slot_->kind == Kind::category) by_level_.update(std::get<Levels>(column), batch.target);
     // Numbers and dates are seldom levels, and show it within a few rows.
     for (std::size_t first = 0; first < batch.rows && has_levels_; first += 256) {
       std::vector<std::uint64_t> hashes(std::min<std::size_t>(256, batch.rows - first));
@@ -91,20 +83,23 @@ class LeakState {
     association_.merge(later.association_);
     count_ += later.count_;
     add_first_rows(later.first_values_, later.first_targets_);
+    by_level_.merge(later.by_level_);
     has_levels_ &= later.has_levels_;
     for (const auto& [hash, theirs] : later.levels_) {
       if (!has_levels_) break;
       Level& sums = levels_[hash];
-      sums.moments.merge(theirs.moments);
-      for (const auto& [label, count] : theirs.classes) sums.classes[label] += count;
-      has_levels_ &= slot_->kind == Kind::category || sums.classes.size() == 1;
+      sums.merge(theirs);
+      has_levels_ &= sums.classes.size() == 1;
     }
     check_levels();
   }
 
-  void end_pass() { known_ = true; }
+  void end_pass() {
+    known_ = true;
+    by_level_.end_pass([&](const std::string& level, const Level& sums) { levels_.emplace(hash_text(level), sums); });
+  }
   void serialise(Archive& archive) {
-    archive(known_, gaps_, association_, count_, first_values_, first_targets_, has_levels_, levels_);
+    archive(known_, gaps_, association_, count_, first_values_, first_targets_, has_levels_, levels_, by_level_);
   }
 
   static void compare(std::span<LeakState> states) {
@@ -159,11 +154,26 @@ class LeakState {
     Moments moments;
     std::map<double, std::size_t> classes;
 
-    void serialise(Archive& archive) { archive(moments, classes); }
+    bool has_classes = false;
+
+    void update(const Column& target) {
+      const auto& values = std::get<Reals>(target);
+      if (!has_classes) moments.update(values);
+      for (std::size_t i = 0; has_classes && i < values.size(); ++i) ++classes[values[i]];
+    }
+
+    void merge(const Level& later) {
+      moments.merge(later.moments);
+      for (const auto& [label, count] : later.classes) classes[label] += count;
+    }
+
+    static bool end_pass() { return true; }
+    void serialise(Archive& archive) { archive(moments, classes, has_classes); }
   };
 
   std::size_t classes() const { return setup_->training.classes; }
 
+  std::size_t most_levels() const { return std::min(kMostLevels, setup_->training.rows() / 10); }
   double association() const { return count_ >= kFewestRows ? association_.strength() : 0; }
 
   // Empty if it is none.
@@ -191,7 +201,7 @@ class LeakState {
   }
 
   void check_levels() {
-    has_levels_ &= levels_.size() <= std::min(kMostLevels, setup_->training.rows() / 10);
+    has_levels_ &= levels_.size() <= most_levels();
     if (!has_levels_) levels_.clear();
   }
 
@@ -228,7 +238,8 @@ class LeakState {
   std::size_t count_ = 0;
   std::vector<double> first_values_;
   std::vector<double> first_targets_;
-  bool has_levels_;
+  bool has_levels_;              // Of numbers or dates: each value so far has one class.
+  GroupStates<Level> by_level_;  // Of a category.
   std::map<std::uint64_t, Level> levels_;
 };
 

@@ -6,6 +6,7 @@
 #include "tamis/stats/moments.h"
 #include "tamis/steps/all_steps.h"
 #include "tamis/steps/core/column_learner.h"
+#include "tamis/steps/core/group_states.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {
@@ -19,6 +20,14 @@ double statistic_of(const Moments& moments, std::string_view name) {
   return std::array{moments.mean(), sd, moments.min(), moments.max(), count}[choose("statistics", name, kStatistics)];
 }
 
+struct GroupMoments {
+  Moments moments;
+
+  void update(const Column& cells) { moments.update(std::get<Reals>(cells)); }
+  void merge(const GroupMoments& later) { moments.merge(later.moments); }
+  static bool end_pass() { return true; }
+};
+
 class AggregateState {
  public:
   static Suits suits(const Options& /*options*/, const Slot& slot) {
@@ -26,19 +35,20 @@ class AggregateState {
     return slot.role == Role::measure ? Suits::yes : Suits::if_named;
   }
 
-  AggregateState(const Setup& setup, const Slot& /*slot*/) : setup_(&setup) {}
+  AggregateState(const Setup& setup, const Slot& /*slot*/) : setup_(&setup), open_({}, setup) {}
 
-  bool wants_rows() const { return wants_rows_; }
-  void end_pass() { wants_rows_ = false; }
-  void serialise(Archive& archive) { archive(wants_rows_, groups_); }
+  bool wants_rows() const { return open_.wants_rows(); }
+  void merge(const AggregateState& later) { open_.merge(later.open_); }
+  void serialise(Archive& archive) { archive(open_, groups_); }
 
   void update(const Column& column, const Batch& batch) {
-    for (const auto& [group, rows] : rows_by_level(to_levels(batch.columns[*setup_->key_columns.group])))
-      groups_[group].update(std::get<Reals>(take(column, rows)));
+    open_.update(to_levels(batch.columns[*setup_->key_columns.group]), column);
   }
 
-  void merge(const AggregateState& later) {
-    for (const auto& [group, moments] : later.groups_) groups_[group].merge(moments);
+  void end_pass() {
+    open_.end_pass([&](const std::string& group, const GroupMoments& own) {
+      groups_.emplace_hint(groups_.end(), group, own.moments);
+    });
   }
 
   std::vector<Json> finish(FinishContext& context) const {
@@ -71,7 +81,7 @@ class AggregateState {
 
  private:
   const Setup* setup_;
-  bool wants_rows_ = true;
+  GroupStates<GroupMoments> open_;
   std::map<std::string, Moments> groups_;
 };
 

@@ -24,8 +24,7 @@ NameSet resolve(const Setup& setup, std::string_view option) {
   }
   const NameIndex index(known);
   for (const std::string& name : setup.options.texts(option)) {
-    const auto found = index.find(name);
-    resolved.insert(known[found ? *found : find_column(name, known)]);
+    resolved.insert(known[find_column(name, index, known)]);
   }
   return resolved;
 }

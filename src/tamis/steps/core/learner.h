@@ -12,6 +12,7 @@
 #include "tamis/base/memory.h"
 #include "tamis/steps/core/options.h"
 #include "tamis/steps/core/step.h"
+#include "tamis/table/grouping.h"
 
 namespace tamis {
 
@@ -28,6 +29,7 @@ struct Training {
   std::map<std::string, std::vector<std::string>> orders;  // The levels of each ordered category.
   std::uint64_t seed = 0;
   bool blocks_are_periods = false;         // See `Batch::blocks`.
+  bool rows_are_held = false;              // Keeping a batch then costs no memory.
   std::size_t quantile_capacity = 32'768;  // More may save a pass, and changes no result.
 
   std::size_t sample_cells = kSampleCells;
@@ -50,6 +52,7 @@ struct Setup {
   Training training;
   Job job;
   KeyColumns key_columns = find_key_columns(options, input);
+  std::shared_ptr<GroupingCache> groupings = std::make_shared<GroupingCache>();
 };
 
 // A small state. Each pass copies it for every batch, updates the copies, merges them in the batches' order and calls

@@ -72,9 +72,16 @@ Value check_option(std::span<const Option> declared, std::string_view name, Valu
   return value;
 }
 
-Options::Options(std::span<const Option> declared, const Values& given) {
-  for (const auto& [name, value] : given) values_[name] = check_option(declared, name, value, given);
-  for (const Option& option : declared) values_.emplace(option.name, option.default_value);
+Options::Options(std::span<const Option> declared, const Values& given) : declared_(declared) {
+  for (const auto& [name, value] : given)
+    given_.emplace_hint(given_.end(), name, check_option(declared, name, value, given));
+}
+
+bool Options::has(std::string_view name) const { return std::ranges::count(declared_, name, &Option::name) > 0; }
+
+const Value& Options::at(std::string_view name) const {
+  const auto given = given_.find(name);
+  return given != given_.end() ? given->second : std::ranges::find(declared_, name, &Option::name)->default_value;
 }
 
 bool Options::is_number(std::string_view name) const {

@@ -35,6 +35,7 @@ Value check_option(std::span<const Option> declared, std::string_view name, Valu
 class Options {
  public:
   Options() = default;
+  // `declared` must outlive it.
   Options(std::span<const Option> declared, const Values& given);
 
   bool flag(std::string_view name) const { return std::get<bool>(at(name)); }
@@ -50,14 +51,15 @@ class Options {
   bool is_number(std::string_view name) const;
   std::vector<std::string> words(std::string_view name) const;
 
-  bool has(std::string_view name) const { return values_.contains(name); }
+  bool has(std::string_view name) const;
   // Whether it has that option of text, and the text is not empty.
   bool names(std::string_view option) const { return has(option) && !text(option).empty(); }
 
  private:
-  const Value& at(std::string_view name) const { return values_.find(name)->second; }
+  const Value& at(std::string_view name) const;
 
-  Values values_;
+  std::span<const Option> declared_;
+  Values given_;
 };
 
 // Checked values, with the default of every other option that their method takes.

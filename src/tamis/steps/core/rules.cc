@@ -86,19 +86,25 @@ RuleContext RuleStep::context_for(const Batch& batch, const ApplyContext& contex
 
 void RuleStep::apply(Batch& batch, const ApplyContext& context) const {
   if (rules_.empty()) return;
-  RuleContext own = context_for(batch, context);
+  const RuleContext shared = context_for(batch, context);
+  std::optional<RuleContext> carrying = context.carry != nullptr ? std::optional(shared) : std::nullopt;
   std::vector<Column> output(width_);
-  for (std::size_t j = 0; j < routes_.size(); ++j) {
+  const auto route_column = [&](std::size_t j) {
     const Route& route = routes_[j];
     Column input = std::move(batch.columns[j]);
     if (!route.rule) {
       output[route.first] = std::move(input);
     } else if (route.count > 0 || !std::holds_alternative<SparseReals>(input)) {
       const NamedRule& named = rules_[*route.rule];
-      if (context.carry != nullptr) own.gap_runs = &context.carry->columns.at(named.column);
-      named.rule->apply(dense(std::move(input)), own, std::span(output).subspan(route.first, route.count),
-                        context.changes[*route.rule]);
+      if (carrying) carrying->gap_runs = &context.carry->columns.at(named.column);
+      named.rule->apply(dense(std::move(input)), carrying ? *carrying : shared,
+                        std::span(output).subspan(route.first, route.count), context.changes[*route.rule]);
     }
+  };
+  if (context.job != nullptr && !carrying) {
+    context.job->sized_for(batch.rows * rules_.size()).for_each(routes_.size(), route_column);
+  } else {
+    for (std::size_t j = 0; j < routes_.size(); ++j) route_column(j);
   }
   batch.columns = std::move(output);
 }

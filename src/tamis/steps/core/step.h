@@ -7,6 +7,7 @@
 
 #include "tamis/base/archive.h"
 #include "tamis/base/findings.h"
+#include "tamis/base/job.h"
 #include "tamis/base/json.h"
 #include "tamis/expr/expression.h"
 #include "tamis/infer/convert.h"
@@ -27,6 +28,7 @@ struct ApplyContext {
   RowMode mode = RowMode::new_rows;
   std::span<CellCounter> changes;      // One for each of the step's `counters()`.
   const WindowCarry* carry = nullptr;  // For a window, unless the batch is the whole table.
+  const Job* job = nullptr;            // If the batch is the only one.
 };
 
 // The side of a step that drops training rows, before it is applied to the rest. New rows are never dropped.

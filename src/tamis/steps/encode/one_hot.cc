@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
@@ -60,6 +61,10 @@ class OneHot final : public Rule {
              CellCounter& changes) const override {
     const Batch& batch = *context.batch;
     const Buffer<std::int32_t> levels = index_->look_up(to_levels(input), changes);
+    if (dummies_.size() >= kSparseFrom) {
+      write_sparse(levels, outputs);
+      return;
+    }
     Reals block(batch.rows * dummies_.size());
     std::fill_n(block.writable(), block.size(), 0);
     for (std::size_t row = 0; row < batch.rows; ++row) {
@@ -80,6 +85,21 @@ class OneHot final : public Rule {
   }
 
  private:
+  static constexpr std::size_t kSparseFrom = 48;
+
+  // A counting sort of the rows by their columns.
+  void write_sparse(std::span<const std::int32_t> levels, std::span<Column> outputs) const {
+    const auto dummy_at = [&](std::size_t row) { return dummy_of_[static_cast<std::size_t>(levels[row]) + 1]; };
+    std::vector<std::size_t> ends(dummies_.size() + 2);
+    for (std::size_t row = 0; row < levels.size(); ++row) ++ends[dummy_at(row) + 1];
+    const Reals ones = Reals::generate(std::ranges::max(ends), [](std::size_t) { return 1.0; });
+    std::partial_sum(ends.begin(), ends.end(), ends.begin());
+    Buffer<std::uint32_t> rows(levels.size());
+    for (std::uint32_t row = 0; row < levels.size(); ++row) rows.writable()[ends[dummy_at(row)]++] = row;
+    for (std::size_t i = 0, first = 0; i < dummies_.size(); first = ends[i++])
+      outputs[i] = SparseReals{levels.size(), rows.slice(first, ends[i] - first), ones.slice(0, ends[i] - first)};
+  }
+
   std::vector<Dummy> dummies_;
   std::vector<std::string> base_;
   std::shared_ptr<const LevelIndex> index_;

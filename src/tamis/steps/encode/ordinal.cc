@@ -16,8 +16,10 @@ class Ordinal final : public Rule {
       : order_(std::move(order)), unseen_(unseen), usual_(usual), has_gap_words_(has_gap_words) {
     std::vector<std::string> levels = order_;
     levels.emplace_back();
-    if (std::set(levels.begin(), levels.end()).size() < levels.size()) fail("a level is blank, or is listed twice");
     index_ = std::make_shared<LevelIndex>(std::move(levels), has_gap_words ? gap_words : GapWords::none);
+    for (std::int32_t place = 0; const std::string& level : index_->levels()) {
+      if (index_->find(level) != place++) fail("a level is blank, or is listed twice");
+    }
   }
 
   void save(Json& entry) const override {

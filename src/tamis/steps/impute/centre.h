@@ -27,7 +27,7 @@ class Centre {
   void update(const Column& cells) {
     if (known_) return;
     if (const auto* levels = std::get_if<Levels>(&cells)) {
-      levels_.update(*levels);
+      (levels_ ? *levels_ : levels_.emplace()).update(*levels);
     } else if (method_ == Method::median) {
       median_.update(std::get<Reals>(cells));
     } else {
@@ -40,10 +40,13 @@ class Centre {
     moments_.merge(later.moments_);
     median_.merge(later.median_);
     values_.merge(later.values_);
-    levels_.merge(later.levels_);
+    if (later.levels_) levels_ ? levels_->merge(*later.levels_) : void(levels_ = later.levels_);
   }
 
-  void end_pass() { known_ = known_ || (method_ == Method::median ? median_.end_pass() : levels_.end_pass()); }
+  bool end_pass() {
+    if (!known_) known_ = method_ == Method::median ? median_.end_pass() : !levels_ || levels_->end_pass();
+    return known_;
+  }
 
   // A gap, or the empty level, if no cell was known. The mode is the least of the most frequent.
   double number() const {
@@ -52,9 +55,10 @@ class Centre {
   }
 
   std::string level() const {
+    if (!levels_) return "";
     const auto found = std::ranges::max_element(
-        levels_.counts(), {}, [](const auto& entry) { return entry.first.empty() ? 0 : entry.second; });
-    return found == levels_.counts().end() ? "" : found->first;
+        levels_->counts(), {}, [](const auto& entry) { return entry.first.empty() ? 0 : entry.second; });
+    return found == levels_->counts().end() ? "" : found->first;
   }
 
   void serialise(Archive& archive) { archive(method_, known_, moments_, median_, values_, levels_); }
@@ -65,7 +69,7 @@ class Centre {
   Moments moments_;
   Quantiles median_;
   ValueCounts values_;
-  LevelTally levels_;
+  std::optional<LevelTally> levels_;
 };
 
 }  // namespace tamis

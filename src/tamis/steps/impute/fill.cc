@@ -4,6 +4,7 @@
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
 #include "tamis/steps/all_steps.h"
+#include "tamis/steps/core/group_states.h"
 #include "tamis/steps/impute/centre.h"
 #include "tamis/steps/impute/imputers.h"
 
@@ -28,51 +29,54 @@ class ImputerState {
     return slot.kind == Kind::date && fills_from_neighbours(options) ? Suits::if_named : Suits::no;
   }
 
-  ImputerState(const Setup& setup, const Slot& /*slot*/) : setup_(&setup) {
+  ImputerState(const Setup& setup, const Slot& slot) : setup_(&setup), has_levels_(slot.kind == Kind::category) {
     const auto* centre = std::ranges::find(kCentreNames, method());
     learns_ = centre != kCentreNames.end();
-    if (learns_) blank_ = overall_ = Centre(static_cast<Centre::Method>(centre - kCentreNames.begin()));
+    if (learns_) overall_ = Centre(static_cast<Centre::Method>(centre - kCentreNames.begin()));
+    if (setup.key_columns.group && !fills_from_neighbours(setup.options)) groups_.emplace(overall_, setup);
     overall_.expect(setup.training.rows(), setup.training.quantile_capacity);
     const bool has_duration = std::isfinite(longest_gap(setup.options).seconds);
     if (has_duration && (!setup.key_columns.time || setup.input[*setup.key_columns.time].kind != Kind::date))
       fail("a duration in max_gap needs a column of dates as the time");
   }
 
-  bool wants_rows() const { return !counted_ || (learns_ && (!overall_.is_known() || !open_.empty())); }
+  bool wants_rows() const {
+    return !counted_ || (learns_ && (!overall_.is_known() || (groups_ && groups_->wants_rows())));
+  }
 
   void update(const Column& column, const Batch& batch) {
     if (!counted_) gaps_ += gaps_in(column);
     if (learns_) overall_.update(column);
-    if (!setup_->key_columns.group || fills_from_neighbours(setup_->options)) return;
-    for (const auto& [group, rows] : rows_by_level(to_levels(batch.columns[*setup_->key_columns.group]))) {
-      if (!counted_ || open_.contains(group))
-        open_.try_emplace(group, blank_).first->second.update(learns_ ? take(column, rows) : Reals());
-    }
+    if (!groups_) return;
+    const Levels groups = to_levels(batch.columns[*setup_->key_columns.group]);
+    // For given values, it only finds which groups there are.
+    groups_->update(groups, learns_ ? column : groups);
   }
 
   void merge(const ImputerState& later) {
     if (!counted_) gaps_ += later.gaps_;
     overall_.merge(later.overall_);
-    for (const auto& [group, centre] : later.open_) {
-      if (const auto [entry, fresh] = open_.try_emplace(group, centre); !fresh) entry->second.merge(centre);
-    }
+    if (groups_) groups_->merge(*later.groups_);
   }
 
   void end_pass() {
     counted_ = true;
     overall_.end_pass();
-    Groups settled = *settled_;
-    for (auto& [group, centre] : std::exchange(open_, {})) {
-      centre.end_pass();
-      (centre.is_known() || !learns_ ? settled : open_).emplace(group, std::move(centre));
-    }
-    settled_ = std::make_shared<Groups>(std::move(settled));
+    if (!groups_ || !groups_->wants_rows()) return;
+    Settled settled = *settled_;
+    groups_->end_pass([&](const std::string& group, const Centre& centre) {
+      const GroupValue value{group, has_levels_ ? kGap : centre.number(), centre.level()};
+      if (!learns_ || (has_levels_ ? !value.level.empty() : !std::isnan(value.number))) settled.push_back(value);
+    });
+    if (!settled_->empty()) std::ranges::sort(settled, {}, &GroupValue::group);
+    settled_ = std::make_shared<Settled>(std::move(settled));
   }
 
   void serialise(Archive& archive) {
-    Groups settled = *settled_;
-    archive(counted_, gaps_, overall_, open_, settled);
-    settled_ = std::make_shared<Groups>(std::move(settled));
+    Settled settled = *settled_;
+    archive(counted_, gaps_, overall_, settled);
+    if (groups_) groups_->serialise(archive);
+    settled_ = std::make_shared<Settled>(std::move(settled));
   }
 
   std::unique_ptr<Rule> finish(FinishContext& context) const {
@@ -100,13 +104,21 @@ class ImputerState {
   }
 
  private:
-  using Groups = std::map<std::string, Centre>;
+  struct GroupValue {
+    std::string group;
+    double number = kGap;
+    std::string level;
+
+    void serialise(Archive& archive) { archive(group, number, level); }
+  };
+
+  using Settled = std::vector<GroupValue>;
 
   const std::string& method() const { return setup_->options.text("method"); }
 
   void warn_of_unknown_groups(FinishContext& context) const {
     std::vector<std::string> known;
-    for (const auto& entry : *settled_) known.push_back(entry.first);
+    for (const GroupValue& value : *settled_) known.push_back(value.group);
     const NameIndex index(known);
     for (const std::string& group : setup_->options.words("groups")) {
       if (!index.find(group))
@@ -121,10 +133,9 @@ class ImputerState {
     if (slot.kind == Kind::category) values.levels = {overall_.level()};
     if (slot.kind == Kind::number) values.numbers = {overall_.number()};
     if (slot.kind == Kind::number && std::isnan(values.numbers[0])) values.numbers[0] = 0;
-    for (const auto& [group, centre] : *settled_) {
-      if (slot.kind == Kind::category ? centre.level().empty() : std::isnan(centre.number())) continue;
+    for (const auto& [group, number, level] : *settled_) {
       values.groups.push_back(group);
-      slot.kind == Kind::category ? values.levels.push_back(centre.level()) : values.numbers.push_back(centre.number());
+      slot.kind == Kind::category ? values.levels.push_back(level) : values.numbers.push_back(number);
     }
     return values;
   }
@@ -143,13 +154,13 @@ class ImputerState {
   }
 
   const Setup* setup_;
+  bool has_levels_;
   bool learns_ = false;
   bool counted_ = false;
   std::size_t gaps_ = 0;
-  Centre blank_;
   Centre overall_;
-  Groups open_;
-  std::shared_ptr<const Groups> settled_ = std::make_shared<Groups>();  // The copies for each batch share them.
+  std::optional<GroupStates<Centre>> groups_;
+  std::shared_ptr<const Settled> settled_ = std::make_shared<Settled>();  // The copies for each batch share them.
 };
 
 void check_fill(const Options& options) {

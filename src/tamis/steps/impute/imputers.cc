@@ -70,7 +70,10 @@ class ValueImputer final : public Imputer {
     Json values = values_.levels.empty() ? Json(values_.numbers) : Json(values_.levels);
     entry["value"] = values[0];
     values.erase(0);
-    if (!values.empty()) entry.update({{"groups", values_.groups}, {"values", std::move(values)}});
+    if (!values.empty()) {
+      entry["groups"] = values_.groups;
+      entry["values"] = std::move(values);
+    }
     Imputer::save(entry);
   }
 
@@ -89,7 +92,8 @@ class ValueImputer final : public Imputer {
     const auto place_for = [&](std::size_t row) { return by_group ? groups[row] + 1 : 0; };
     if (reals != nullptr) {
       return Reals::generate(reals->size(), [&](std::size_t row) {
-        return std::isnan((*reals)[row]) ? values_.numbers[static_cast<std::size_t>(place_for(row))] : (*reals)[row];
+        const std::array choices = {(*reals)[row], values_.numbers[static_cast<std::size_t>(place_for(row))]};
+        return choices[std::isnan(choices[0]) ? 1 : 0];  // A branch would be mispredicted.
       });
     }
     const auto& cells = std::get<Levels>(input);
@@ -129,11 +133,7 @@ class NeighbourImputer final : public Imputer {
 
  private:
   Column fill(const Column& input, const RuleContext& context, std::size_t& filled) const override {
-    const std::size_t gaps = count_gaps(input);
-    Column output =
-        gaps == 0 ? input : context.timeline.fill(input, method_, longest_, context.gap_runs, context.batch->number);
-    filled += gaps - count_gaps(output);
-    return output;
+    return context.timeline.fill(input, method_, longest_, context.gap_runs, context.batch->number, &filled);
   }
 
   Expr value_for(const Expr& /*group*/) const override { fail("it reads other rows, so it is no formula of one row"); }
