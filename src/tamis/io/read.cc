@@ -35,7 +35,7 @@ std::unique_ptr<Source> open_as(Format format, const fs::path& path, const fs::p
   if (!is_text_format(format)) return open_statistical(path, format, options);
   const TextFile file(open_file(path), compression_of(name), options.encoding);
   if (format == Format::arff) return open_arff(file);
-  return format == Format::json_lines ? open_json_lines(file) : open_csv(file, options, {});
+  return format == Format::json_lines ? open_json_lines(file, options.job) : open_csv(file, options, {});
 }
 
 std::unique_ptr<Source> open_named(const fs::path& path, const fs::path& name, const ReadOptions& options) {

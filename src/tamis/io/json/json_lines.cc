@@ -28,30 +28,69 @@ void read_lines(const Block& block, std::string_view noun, bool wants_values,
     rest.remove_prefix(std::min(rest.size(), line.size() + 1));
     if (trim(line).empty()) continue;
     on_line(number);
-    reader.read(line, noun, number, on_member);
+    reader.read(line, rest.size(), noun, number, on_member);
   }
 }
 
+struct Keys {
+  std::deque<std::string> list;
+  Dictionary index;
+
+  // Moves `column` to that of the key. Keys mostly come in the same order, so the next column is tried first.
+  bool move_to(std::string_view key, std::size_t& column) const {
+    const std::vector<std::string_view>& names = index.names();
+    if (++column >= names.size()) column = 0;
+    if (column < names.size() && names[column] == key) return true;
+    const std::int32_t found = index.find(key);
+    column = found == kLevelGap ? names.size() : static_cast<std::size_t>(found);
+    return found != kLevelGap;
+  }
+
+  // Returns whether it is new.
+  bool add(std::string_view key) {
+    if (index.find(key) != kLevelGap) return false;
+    index.add(list.emplace_back(key));
+    if (list.size() > kMostColumns) fail("it has more than {} keys, the limit for columns", grouped(kMostColumns));
+    return true;
+  }
+};
+
+struct BlockKeys {
+  Keys keys;
+  std::size_t lines = 0;
+  bool all_nested = true;
+
+  BlockKeys(const Block& block, std::string_view noun) {
+    std::size_t column = 0;
+    read_lines(
+        block, noun, false, [&](std::size_t) { ++lines; },
+        [&](std::string_view key, std::string_view value) {
+          all_nested &= value.starts_with('{') || value.starts_with('[');
+          if (!keys.move_to(key, column)) keys.add(key);
+        });
+  }
+};
+
 class JsonLinesSource final : public Source {
  public:
-  JsonLinesSource(TextFile file, bool is_array) : blocks_(std::move(file)), is_array_(is_array) {
+  JsonLinesSource(TextFile file, bool is_array, const Job& job) : blocks_(std::move(file)), is_array_(is_array) {
     std::vector<std::string> keys;
-    std::size_t column = 0;
     std::size_t lines = 0;
     bool all_nested = true;
     blocks_.rewind(0, 1);
-    while (const auto block = blocks_.next(kBlockBytes, std::nullopt)) {
-      read_lines(
-          *block, noun(), false, [&](std::size_t) { ++lines; },
-          [&](std::string_view key, std::string_view value) {
-            all_nested &= value.starts_with('{') || value.starts_with('[');
-            if (move_to_key(key, column)) return;
-            columns_.add(keys_.emplace_back(key));
-            keys.emplace_back(trim(key));
-            if (keys.size() > kMostColumns)
-              fail("it has more than {} keys, the limit for columns", grouped(kMostColumns));
-          });
-    }
+    job.stream([&]() -> Job::Task {
+      std::optional<Block> block = blocks_.next(kBlockBytes, std::nullopt);
+      if (!block) return {};
+      return [&, block = std::move(*block)] {
+        return [&, found = std::make_shared<BlockKeys>(block, noun())] {
+          lines += found->lines;
+          all_nested &= found->all_nested;
+          for (const std::string& key : found->keys.list) {
+            if (keys_.add(key)) keys.emplace_back(trim(key));
+          }
+        };
+      };
+    });
     if (keys.empty()) throw NoRows("the table is empty");
     if (lines == 1 && all_nested && !is_array)
       fail(
@@ -75,30 +114,24 @@ class JsonLinesSource final : public Source {
  private:
   std::string_view noun() const { return is_array_ ? "row" : "line"; }
 
-  // Moves `column` to that of the key. Keys mostly come in the same order, so the next column is tried first.
-  bool move_to_key(std::string_view key, std::size_t& column) const {
-    ++column;
-    if (column < keys_.size() && columns_.names()[column] == key) return true;
-    const std::int32_t found = columns_.find(key);
-    column = found == kLevelGap ? keys_.size() : static_cast<std::size_t>(found);
-    return found != kLevelGap;
-  }
-
   Batch to_batch(const Block& block) const {
     const std::size_t most_rows = block.line_ends + 1;
     if (most_rows * names_.size() > 16 * kLongestCell) fail("its lines share too few keys to make a table");
     const auto values = std::make_shared<std::deque<std::string>>();
-    Texts cells =
-        Texts::generate(most_rows * names_.size(), [](std::size_t) { return std::string_view(); }).holding(values);
+    Texts cells = Texts::generate(most_rows * names_.size(), [](std::size_t) { return std::string_view(); })
+                      .holding(values)
+                      .holding(block.bytes.owner());
     std::vector<std::int64_t> lines;
     std::size_t column = 0;
     read_lines(
         block, noun(), true, [&](std::size_t line) { lines.push_back(static_cast<std::int64_t>(line)); },
         [&](std::string_view key, std::string_view value) {
-          if (!move_to_key(key, column)) fail("it changed while it was being read");
+          if (!keys_.move_to(key, column)) fail("it changed while it was being read");
           std::string_view& cell = cells.writable()[column * most_rows + lines.size() - 1];
           if (cell.data() != nullptr) fail("{} {} has the key {} twice", noun(), lines.back(), in_quotes(key));
-          cell = values->emplace_back(value);
+          const bool is_in_block =
+              !std::less()(value.data(), block.bytes.begin()) && std::less()(value.data(), block.bytes.end());
+          cell = is_in_block ? value : value.empty() ? "" : std::string_view(values->emplace_back(value));
         });
     Batch batch{
         .rows = lines.size(), .lines = Integers::copy_of(lines), .lines_are_rows = is_array_, .stores_numbers = true};
@@ -108,18 +141,17 @@ class JsonLinesSource final : public Source {
 
   BlockReader blocks_;
   bool is_array_;
-  std::deque<std::string> keys_;
-  Dictionary columns_;  // Of those keys.
+  Keys keys_;
   std::vector<std::string> names_;
   Findings findings_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> open_json_lines(TextFile file) {
+std::unique_ptr<Source> open_json_lines(TextFile file, const Job& job) {
   const bool is_array = trim(file.head()).starts_with('[');
   if (is_array) file.filter_by([] { return std::bind_front(&ArraySplitter::convert, ArraySplitter()); });
-  return std::make_unique<JsonLinesSource>(std::move(file), is_array);
+  return std::make_unique<JsonLinesSource>(std::move(file), is_array, job);
 }
 
 }  // namespace tamis

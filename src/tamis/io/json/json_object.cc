@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tamis/base/error.h"
+#include "tamis/infer/numbers.h"
 #include "tamis/io/read.h"
 
 namespace tamis {
@@ -22,16 +23,19 @@ std::optional<std::string_view> special_number(std::string_view token) {
 }
 
 std::string_view token_of(json::value& value) {
-  const std::string_view token = value.raw_json_token();
-  return token.substr(0, token.find_last_not_of(" \t\r\n") + 1);
+  std::string_view token = value.raw_json_token();
+  while (!token.empty() && static_cast<unsigned char>(token.back()) <= ' ') token.remove_suffix(1);
+  return token;
 }
 
 // A number, a truth or null.
 std::string_view read_literal(json::value& value) {
   const std::string_view token = token_of(value);
-  if (token == "null") return "";
-  if (token == "true" || token == "false") return token;
-  if (const auto special = special_number(token)) return *special;
+  if (token.empty() || !is_digit(token.back())) {
+    if (token == "null") return "";
+    if (token == "true" || token == "false") return token;
+    if (const auto special = special_number(token)) return *special;
+  }
   std::ignore = value.get_double().value();
   return token;
 }
@@ -74,11 +78,17 @@ struct JsonObjectReader::Parser {
   json::parser parser;
   std::string padded;
   std::string nested;
+  bool has_escapes = false;  // In the present row.
 
   std::string_view read_value(json::value value) {
     const std::string_view first = value.raw_json_token().substr(0, 1);
     if (!wants_values) return first;
-    if (first == "\"") return value.get_string();
+    if (first == "\"" && has_escapes) return value.get_string();
+    if (first == "\"") {
+      const std::string_view token = token_of(value);
+      std::ignore = value.get_raw_json_string().value();
+      return token.substr(1, token.size() - 2);
+    }
     if (first != "{" && first != "[") return read_literal(value);
     nested.clear();
     append_nested(value, 1, nested);
@@ -89,13 +99,16 @@ struct JsonObjectReader::Parser {
 JsonObjectReader::JsonObjectReader(bool wants_values) : parser_(std::make_unique<Parser>(wants_values)) {}
 JsonObjectReader::~JsonObjectReader() = default;
 
-void JsonObjectReader::read(std::string_view text, std::string_view noun, std::size_t number,
+void JsonObjectReader::read(std::string_view text, std::size_t rest, std::string_view noun, std::size_t number,
                             const OnMember& on_member) {
   try {
-    std::string& padded = parser_->padded.assign(text).append(simdjson::SIMDJSON_PADDING, ' ');
-    json::document document = parser_->parser.iterate(padded.data(), text.size(), padded.size());
+    constexpr std::size_t kPadding = simdjson::SIMDJSON_PADDING;
+    const char* padded = rest >= kPadding ? text.data() : parser_->padded.assign(text).append(kPadding, ' ').data();
+    json::document document = parser_->parser.iterate(padded, text.size(), text.size() + kPadding);
+    parser_->has_escapes = text.find('\\') != std::string_view::npos;
     for (json::field member : document.get_object()) {
-      const std::string_view key = member.unescaped_key(false);
+      const std::string_view key =
+          parser_->has_escapes ? std::string_view(member.unescaped_key(false)) : member.escaped_key();
       const std::string_view value = parser_->read_value(member.value());
       if (value.size() > kLongestCell)
         fail("{} {} has a cell longer than the limit of {} MB", noun, number, kLongestCell >> 20U);

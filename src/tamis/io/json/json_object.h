@@ -20,7 +20,9 @@ class JsonObjectReader {
 
   // A number keeps its digits, null and NaN are empty, and a nested value is JSON without spaces. `noun` and `number`
   // name the row in an error.
-  void read(std::string_view text, std::string_view noun, std::size_t number, const OnMember& on_member);
+  // `rest` is the number of bytes that may be read after the text. Values that need no change are then views of it.
+  void read(std::string_view text, std::size_t rest, std::string_view noun, std::size_t number,
+            const OnMember& on_member);
 
  private:
   struct Parser;
