@@ -21,6 +21,11 @@ constexpr std::size_t kMostRows = 30'000;
 
 bool is_prepared_number(const Slot& slot) { return slot.kind == Kind::number && slot.role != Role::passed; }
 
+// One split then serves, since each takes nearly as long as the fit itself.
+bool is_large(const Batch& sample) {
+  return sample.rows >= kLargeTable || (sample.rows >= 1500 && sample.rows * sample.columns.size() >= 1'000'000);
+}
+
 class SplitScorer {
  public:
   SplitScorer(const Batch& rows, const ScoredSplit& split, KeyColumns key_columns, const Training& whole, Job job)
@@ -124,7 +129,7 @@ std::optional<Score> score_plan(FitState& state, const Batch& sample, const Job&
   const KeyColumns key_columns = state.builder.key_columns;
   if (sample.rows < kFewestRows) return std::nullopt;
   // A quarter of a few groups would be too few of them.
-  const auto splits = splits_for_score(sample, key_columns, training, sample.rows >= kLargeTable && !key_columns.group);
+  const auto splits = splits_for_score(sample, key_columns, training, is_large(sample) && !key_columns.group);
   Score score{.metric = training.classes > 0 ? "auc" : "r2",
               .rows = sample.rows,
               .splits = splits.size(),

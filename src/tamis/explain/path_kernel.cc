@@ -260,15 +260,15 @@ class Walk {
 
 template <bool Pairs>
 HWY_NOINLINE void run_walks(const Tree& tree, const EdgeTable& table, std::size_t output, std::span<const double> x,
-                            double* values, double* pairs, std::vector<double>& scratch) {
+                            std::size_t rows, double* values, double* pairs, std::vector<double>& scratch) {
   Walk<Pairs> walk(tree, table, x.size() / kShapRows / 2, scratch);
-  for (std::size_t row = 0; row < kShapRows; row += kRows)
+  for (std::size_t row = 0; row < rows; row += kRows)
     walk.run(output, x.data() + row, values + row, Pairs ? pairs + row : nullptr);
 }
 
 void add_path_values(const Tree& tree, const EdgeTable& table, std::size_t output, std::span<const double> x,
-                     double* values, double* pairs, std::vector<double>& scratch) {
-  (pairs != nullptr ? run_walks<true> : run_walks<false>)(tree, table, output, x, values, pairs, scratch);
+                     std::size_t rows, double* values, double* pairs, std::vector<double>& scratch) {
+  (pairs != nullptr ? run_walks<true> : run_walks<false>)(tree, table, output, x, rows, values, pairs, scratch);
 }
 
 }  // namespace tamis::HWY_NAMESPACE
@@ -280,8 +280,8 @@ namespace tamis {
 HWY_EXPORT(add_path_values);
 
 void add_path_values(const Tree& tree, const EdgeTable& table, std::size_t output, std::span<const double> x,
-                     double* values, double* pairs, std::vector<double>& scratch) {
-  HWY_DYNAMIC_DISPATCH(add_path_values)(tree, table, output, x, values, pairs, scratch);
+                     std::size_t rows, double* values, double* pairs, std::vector<double>& scratch) {
+  HWY_DYNAMIC_DISPATCH(add_path_values)(tree, table, output, x, rows, values, pairs, scratch);
 }
 
 }  // namespace tamis

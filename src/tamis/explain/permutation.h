@@ -16,6 +16,7 @@ enum class Loss : std::uint8_t {
   squared,
   absolute,
   wrong_class,  // The class is the greatest output or, if there is one output, whether that is above 0.
+  wrong_order,  // 1 − AUC of the last output, for labels of 0 and 1.
 };
 
 struct PermutationOptions {

@@ -10,13 +10,13 @@ namespace {
 
 constexpr std::size_t kBatchNodes = 30'000;  // The tables of so many stay in the processor's cache.
 
+constexpr std::size_t kKeptNodes = 300'000;
+
 // Some trees, and their tables.
 class TreeBatch {
  public:
-  TreeBatch(const Forest& forest, std::span<const Tree> trees, bool pairs, const Job& job)
-      : forest_(&forest), trees_(trees), tables_(trees.size()), pairs_(pairs) {
-    job.for_each(trees.size(), [&](std::size_t i) { tables_[i] = edge_table(trees[i], forest.features, pairs); });
-  }
+  TreeBatch(const Forest& forest, std::span<const Tree> trees, std::span<const EdgeTable> tables, bool pairs)
+      : forest_(&forest), trees_(trees), tables_(tables), pairs_(pairs) {}
 
   void add_block(const Matrix& x, std::size_t first, std::span<double> out, const Job& job) const {
     const std::size_t count = std::min(kShapRows, x.rows - first);
@@ -43,7 +43,8 @@ class TreeBatch {
         const std::size_t own = output - trees_[i].first_output;
         job.check();
         if (own < trees_[i].width())
-          add_path_values(trees_[i], tables_[i], own, cells, values.data(), pairs_ ? pairs.data() : nullptr, scratch);
+          add_path_values(trees_[i], tables_[i], own, cells, count, values.data(), pairs_ ? pairs.data() : nullptr,
+                          scratch);
       }
       const auto add = [&](std::size_t cell, double value) {
         out[cell * forest_->outputs() + output] += value / forest_->divisor;
@@ -68,19 +69,36 @@ class TreeBatch {
  private:
   const Forest* forest_;
   std::span<const Tree> trees_;
-  std::vector<EdgeTable> tables_;
+  std::span<const EdgeTable> tables_;
   bool pairs_;
 };
 
-void explain(const Forest& forest, const Matrix& x, bool pairs, std::span<double> out, const Job& job) {
+std::vector<EdgeTable> tables_of(const Forest& forest, std::span<const Tree> trees, bool pairs, const Job& job) {
+  std::vector<EdgeTable> tables(trees.size());
+  job.for_each(trees.size(), [&](std::size_t i) { tables[i] = edge_table(trees[i], forest.features, pairs); });
+  return tables;
+}
+
+// The end of the trees from `first` that have about so many nodes.
+std::size_t end_after(const Forest& forest, std::size_t first, std::size_t most_nodes) {
+  for (std::size_t nodes = 0; first < forest.trees.size() && nodes < most_nodes; ++first)
+    nodes += forest.trees[first].nodes.size();
+  return first;
+}
+
+// `kept` are the tables of the first trees.
+void explain(const Forest& forest, std::span<const EdgeTable> kept, const Matrix& x, bool pairs, std::span<double> out,
+             const Job& job) {
   check_rows(forest, x, false);
   if (out.size() != x.rows * x.width() * (pairs ? x.width() : 1) * forest.outputs())
     misuse("the buffer for SHAP values has the wrong size");
   std::ranges::fill(out, 0);
   for (std::size_t first = 0, last = 0; first < forest.trees.size(); first = last) {
-    for (std::size_t nodes = 0; last < forest.trees.size() && nodes < kBatchNodes; ++last)
-      nodes += forest.trees[last].nodes.size();
-    const TreeBatch tree_batch(forest, std::span(forest.trees).subspan(first, last - first), pairs, job);
+    last = end_after(forest, first, kBatchNodes);
+    const auto trees = std::span(forest.trees).subspan(first, last - first);
+    const std::vector<EdgeTable> made =
+        last <= kept.size() ? std::vector<EdgeTable>() : tables_of(forest, trees, pairs, job);
+    const TreeBatch tree_batch(forest, trees, made.empty() ? kept.subspan(first) : made, pairs);
     job.for_each((x.rows + kShapRows - 1) / kShapRows,
                  [&](std::size_t block) { tree_batch.add_block(x, block * kShapRows, out, job); });
   }
@@ -105,11 +123,19 @@ std::vector<double> expected_values(const Forest& forest) {
 }
 
 void shap_values(const Forest& forest, const Matrix& x, std::span<double> out, const Job& job) {
-  explain(forest, x, false, out, job);
+  explain(forest, {}, x, false, out, job);
+}
+
+PathExplainer::PathExplainer(const Forest& forest, const Job& job)
+    : forest_(&forest),
+      tables_(tables_of(forest, std::span(forest.trees).first(end_after(forest, 0, kKeptNodes)), false, job)) {}
+
+void PathExplainer::shap_values(const Matrix& x, std::span<double> out, const Job& job) const {
+  explain(*forest_, tables_, x, false, out, job);
 }
 
 void shap_interactions(const Forest& forest, const Matrix& x, std::span<double> out, const Job& job) {
-  explain(forest, x, true, out, job);
+  explain(forest, {}, x, true, out, job);
 }
 
 }  // namespace tamis

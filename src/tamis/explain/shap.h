@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "tamis/explain/edges.h"
 #include "tamis/models/forest.h"
 
 namespace tamis {
@@ -14,6 +15,18 @@ namespace tamis {
 // Path-dependent (Lundberg, Erion and Lee, 2018): a feature that is left out follows both branches, by their cover.
 std::vector<double> expected_values(const Forest& forest);
 void shap_values(const Forest& forest, const Matrix& x, std::span<double> out, const Job& job);
+
+// The same for many calls on a few rows each. It keeps the tables of the first trees, up to about 100 MB.
+class PathExplainer {
+ public:
+  // The forest must outlive it.
+  PathExplainer(const Forest& forest, const Job& job);
+  void shap_values(const Matrix& x, std::span<double> out, const Job& job) const;
+
+ private:
+  const Forest* forest_;
+  std::vector<EdgeTable> tables_;
+};
 
 // By row, feature, feature and output. Each row of a matrix sums to that feature's value.
 void shap_interactions(const Forest& forest, const Matrix& x, std::span<double> out, const Job& job);

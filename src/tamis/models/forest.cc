@@ -28,32 +28,80 @@ std::vector<std::uint32_t> usable_rows(std::size_t rows, const Labels& labels, s
   return usable;
 }
 
-// Rows walk down a tree in groups, so that each one's wait for memory overlaps the others'.
-constexpr std::size_t kWalkers = 8;
+// Rows walk down a tree in groups, so that each one's wait for memory overlaps the others'. After every few steps,
+// those that have arrived make room for others.
+class LeafFinder {
+ public:
+  // `cells` lie by rows.
+  LeafFinder(std::span<const double> cells, std::size_t width, bool has_gaps)
+      : cells_(cells), width_(width), has_gaps_(has_gaps), leaves_(cells.size() / width), walking_(leaves_.size()) {}
 
-template <bool Levels>
-std::array<std::uint32_t, kWalkers> find_leaves(const Tree& tree, const double* rows, std::size_t width) {
-  const Node* nodes = tree.nodes.data();
-  std::array<std::uint32_t, kWalkers> at{};
-  for (std::uint32_t moved = 1; moved != 0;) {
-    moved = 0;
-#pragma GCC unroll 8
-    for (std::size_t k = 0; k < kWalkers; ++k) {
-      const Node& node = nodes[at[k]];
-      const double value = rows[k * width + node.feature];
-      const std::uint32_t next = Levels ? tree.next(node, value) : node.next(value);
-      moved |= next ^ at[k];
-      at[k] = next;
+  std::span<const std::uint32_t> leaves_in(const Tree& tree) {
+    if (!tree.level_sets.empty()) {
+      walk(tree, [&](const Node& node, double value) { return tree.next(node, value); });
+    } else if (has_gaps_) {
+      walk(tree, [](const Node& node, double value) {
+        return node.left + (static_cast<std::uint32_t>(value > node.threshold) |
+                            (static_cast<std::uint32_t>(std::isnan(value)) & node.gaps_go_right));
+      });
+    } else {
+      walk(tree, [](const Node& node, double value) {
+        return node.left + static_cast<std::uint32_t>(value > node.threshold);
+      });
+    }
+    return leaves_;
+  }
+
+ private:
+  static constexpr std::size_t kGroup = 64;
+  static constexpr std::size_t kSteps = 4;
+
+  struct Walker {
+    std::uint32_t row = 0;
+    std::uint32_t node = 0;
+  };
+
+  template <class Next>
+  void walk(const Tree& tree, const Next& next) {
+    const Node* nodes = tree.nodes.data();
+    const double* cells = cells_.data();
+    const std::size_t width = width_;
+    for (std::uint32_t row = 0; row < leaves_.size(); ++row) walking_[row] = {row, 0};
+    for (std::size_t count = leaves_.size(); count > 0;) {
+      std::size_t kept = 0;
+      for (std::size_t first = 0; first < count; first += kGroup) {
+        const std::span group = std::span(walking_).subspan(first, std::min(kGroup, count - first));
+        for (std::size_t step = 0; step < kSteps; ++step) {
+          for (Walker& walker : group) {
+            const Node& node = nodes[walker.node];
+            walker.node = next(node, cells[walker.row * width + node.feature]);
+          }
+        }
+        std::array<bool, kGroup> goes_on{};
+        for (std::size_t i = 0; i < group.size(); ++i) goes_on[i] = nodes[group[i].node].left != group[i].node;
+        for (std::size_t i = 0; i < group.size(); ++i) {
+          const Walker walker = group[i];
+          leaves_[walker.row] = walker.node;
+          walking_[kept] = walker;
+          kept += static_cast<std::size_t>(goes_on[i]);
+        }
+      }
+      count = kept;
     }
   }
-  return at;
-}
+
+  std::span<const double> cells_;
+  std::size_t width_;
+  bool has_gaps_;
+  std::vector<std::uint32_t> leaves_;
+  std::vector<Walker> walking_;
+};
 
 void predict_block(const Forest& forest, const Matrix& matrix, std::size_t first, std::size_t count, bool out_of_bag,
                    Dense& out, const Job& job) {
   const std::size_t width = matrix.width();
   const std::size_t outputs = out.width();
-  std::vector<double> rows((count + kWalkers) * width);
+  std::vector<double> rows(count * width);
   for (std::size_t i = 0; i < count; ++i) {
     for (std::size_t j = 0; j < width; ++j) {
       rows[i * width + j] = forest.value(matrix, first + i, j);
@@ -64,18 +112,17 @@ void predict_block(const Forest& forest, const Matrix& matrix, std::size_t first
   const double scale = 1 / static_cast<double>(std::bit_ceil(forest.trees.size()));
   std::vector<double> sums(count * outputs);
   std::vector<double> voters(count);
+  std::vector<double> votes(count, scale);
+  LeafFinder finder(rows, width, std::ranges::any_of(rows, [](double value) { return std::isnan(value); }));
   for (const Tree& tree : forest.trees) {
     job.check();
     const std::size_t own = tree.width();
-    for (std::size_t i = 0; i < count; i += kWalkers) {
-      const auto leaves =
-          (tree.level_sets.empty() ? find_leaves<false> : find_leaves<true>)(tree, &rows[i * width], width);
-      for (std::size_t row = i; row < std::min(count, i + kWalkers); ++row) {
-        const double vote = !out_of_bag || tree.is_out_of_bag(first + row) ? scale : 0;
-        voters[row] += vote;
-        for (std::size_t c = 0; c < own; ++c)
-          sums[row * outputs + tree.first_output + c] += vote * tree.values[leaves[row - i] * own + c];
-      }
+    const std::span<const std::uint32_t> leaves = finder.leaves_in(tree);
+    for (std::size_t row = 0; out_of_bag && row < count; ++row)
+      voters[row] += votes[row] = tree.is_out_of_bag(first + row) ? scale : 0;
+    for (std::size_t c = 0; c < own; ++c) {
+      for (std::size_t row = 0; row < count; ++row)
+        sums[row * outputs + tree.first_output + c] += votes[row] * tree.values[leaves[row] * own + c];
     }
   }
   for (std::size_t i = 0; i < count; ++i) {
@@ -121,7 +168,8 @@ Forest train_forest(const RankedTable& table, const Labels& labels, const Forest
 }
 
 Forest train_forest(const Matrix& matrix, const Labels& labels, const ForestOptions& options, const Job& job) {
-  return train_forest(RankedTable(rank_columns(matrix, job, options.categories), job), labels, options, job);
+  return train_forest(RankedTable(rank_columns(matrix, job, options.categories), job, options.tree.max_features),
+                      labels, options, job);
 }
 
 void check_rows(const Forest& forest, const Matrix& x, bool out_of_bag) {

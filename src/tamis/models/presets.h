@@ -8,7 +8,8 @@
 namespace tamis {
 
 enum class ForestPreset : std::uint8_t {
-  reference,     // Behind the rankings and `tamis explain`.
+  reference,     // Behind the rankings.
+  explained,     // The same, or for many rows a smaller one, since SHAP takes time in the rows times the leaves.
   baseline,      // A plan is scored with it.
   shadow_test,   // Shallow, since selection grows it many times.
   search,        // Small, since a search grows it for every set of columns that it tries.

@@ -32,8 +32,8 @@ std::vector<double> play_round(const GroupedMatrix& x, const std::vector<RankedC
   }
   const Matrix shape{x.matrix.rows, std::vector<const double*>(columns.size())};
   const ForestOptions options = forest_options(ForestPreset::shadow_test, {{shape}, labels, seed});
-  const std::vector<double> by_column =
-      gini_importance(train_forest(RankedTable(std::move(columns), job), labels, options, job));
+  const std::vector<double> by_column = gini_importance(
+      train_forest(RankedTable(std::move(columns), job, options.tree.max_features), labels, options, job));
   std::vector<double> by_group(x.groups * (1 + copies));
   for (std::size_t j = 0; j < by_column.size(); ++j)
     by_group[j / width * x.groups + x.group_of[j % width]] += by_column[j];

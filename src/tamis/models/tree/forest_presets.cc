@@ -45,6 +45,7 @@ class RegrownForest final : public Model {
 
 }  // namespace
 
+// NOLINTNEXTLINE(misc-no-recursion): once.
 ForestOptions forest_options(ForestPreset preset, const TrainingSet& set) {
   const std::size_t rows = set.x.matrix.rows;
   const std::size_t columns = set.x.matrix.width();
@@ -66,6 +67,14 @@ ForestOptions forest_options(ForestPreset preset, const TrainingSet& set) {
     case ForestPreset::reference:
       return forest({.min_samples_leaf = leaf(100), .max_features = features(has_classes ? root : width / 3)}, 100,
                     20'000);
+    case ForestPreset::explained: {
+      const std::size_t leaves = std::clamp<std::size_t>(rows / 10, 1, 2000);  // About, in one tree.
+      const std::size_t trees = std::max<std::size_t>(12, 1'100'000'000 / (rows + 1) / leaves);
+      if (trees >= 100) return forest_options(ForestPreset::reference, set);
+      // Few trees do better with more rows and features each.
+      return forest({.min_samples_leaf = 5, .max_features = features(width / 2), .max_leaf_nodes = leaves}, trees,
+                    60'000);
+    }
     case ForestPreset::baseline:
       return forest({.min_samples_leaf = leaf(400), .max_features = features(width / (has_classes ? 5 : 3))},
                     rows < 5000 ? 60 : 40, 12'000);

@@ -107,7 +107,8 @@ class Grower {
   }
 
   Candidate candidate_for(std::uint32_t feature, std::size_t node_rows) const {
-    const bool by_row = node_rows * 16 < table_->rows;  // Fewer than one row in each cache line of a column.
+    // With fewer than one row in each cache line of a column.
+    const bool by_row = node_rows * 16 < table_->rows && !table_->by_row.empty();
     const RankedColumn& column = table_->columns[feature];
     return {feature,
             by_row ? table_->by_row.data() + feature : column.ranks.data(),

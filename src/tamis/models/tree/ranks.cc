@@ -70,8 +70,10 @@ std::vector<RankedColumn> rank_columns(const Matrix& matrix, const Job& job, std
   return columns;
 }
 
-RankedTable::RankedTable(std::vector<RankedColumn> ranked, const Job& job)
-    : columns(std::move(ranked)), rows(columns.empty() ? 0 : columns[0].ranks.size()), by_row(rows * columns.size()) {
+RankedTable::RankedTable(std::vector<RankedColumn> ranked, const Job& job, std::size_t features)
+    : columns(std::move(ranked)), rows(columns.empty() ? 0 : columns[0].ranks.size()) {
+  if (features > 0 && columns.size() > 16 * features) return;
+  by_row = Buffer<std::uint32_t>(rows * columns.size());
   constexpr std::size_t kBlock = 64;
   const std::size_t width = columns.size();
   job.for_each((rows + kBlock - 1) / kBlock, [&](std::size_t block) {

@@ -26,7 +26,8 @@ std::vector<RankedColumn> rank_columns(const Matrix& matrix, const Job& job,
 
 // Ranked columns, with a second copy by rows: the scattered rows of a small node then take one cache line each.
 struct RankedTable {
-  RankedTable(std::vector<RankedColumn> ranked, const Job& job);
+  // There is no such copy if a node draws so few `features` that they would not share lines. 0 stands for all.
+  RankedTable(std::vector<RankedColumn> ranked, const Job& job, std::size_t features = 0);
 
   std::vector<RankedColumn> columns;
   std::size_t rows;
