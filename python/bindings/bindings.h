@@ -29,7 +29,7 @@ namespace nb = nanobind;
 using Vector = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 using Grid = nb::ndarray<const double, nb::ndim<2>, nb::device::cpu>;
 
-// Runs `work` without the GIL, and stops it on Ctrl-C. Work on few `cells` runs at once on this thread.
+// Runs `work` without the GIL, and stops it on Ctrl-C. Work on few `cells` keeps the GIL, and wakes no thread.
 void run(int threads, std::size_t cells, const std::function<void(const Job&)>& work);
 
 struct SharedRecipe {
@@ -63,8 +63,9 @@ nb::object to_array(Buffer<T> values, std::initializer_list<std::size_t> shape) 
       .cast();
 }
 
-// The block of reals as a matrix, and a list of (position, column) for the others.
-nb::tuple to_python(const Collected& collected);
+// The block of reals as a matrix, and a list of (position, column) for the others. They may share the memory
+// of a caller whose tables never change.
+nb::tuple to_python(const Collected& collected, bool may_share = false);
 nb::object to_python(Dense dense);
 // The buffer must be one of our own.
 nb::object to_python(Reals values);
@@ -72,6 +73,8 @@ nb::object to_python(Reals values);
 // From pairs of arrays of rows.
 std::vector<Split> to_splits(const nb::list& pairs);
 
+void bind_matrix_steps(nb::module_& module);
+void bind_columns(nb::module_& module);
 void bind_linear(nb::module_& module);
 void bind_select(nb::module_& module);
 void bind_explain(nb::module_& module);

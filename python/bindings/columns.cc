@@ -3,6 +3,7 @@
 
 #include "bindings.h"
 #include "tamis/base/error.h"
+#include "tamis/linalg/panel.h"
 #include "tamis/table/arrow_c.h"
 #include "tamis/table/levels.h"
 
@@ -17,16 +18,28 @@ Buffer<T> share(const Array<T>& array) {
   return {{array.data(), array.size()}, std::make_shared<Array<T>>(array)};
 }
 
-Column from_capsules(nb::handle object) {
+template <class Struct>
+std::shared_ptr<Struct> take_capsule(nb::handle capsule, const char* name) {
+  const auto taken = make_arrow<Struct>();
+  *taken = std::exchange(*static_cast<Struct*>(nb::borrow<nb::capsule>(capsule).data(name)), {});
+  return taken;
+}
+
+bool is_arrow(nb::handle object) {
+  return !object.is_none() && !nb::isinstance<nb::list>(object) && !nb::isinstance<nb::tuple>(object) &&
+         PyObject_CheckBuffer(object.ptr()) == 0;
+}
+
+// The capsules are taken now. The result does the rest, and needs no GIL.
+std::function<Column()> from_capsules(nb::handle object) {
   if (!nb::hasattr(object, "__arrow_c_array__")) {
     const nb::object capsule = object.attr("__arrow_c_stream__")();
-    return import_column(*static_cast<ArrowArrayStream*>(nb::borrow<nb::capsule>(capsule).data("arrow_array_stream")));
+    const auto stream = take_capsule<ArrowArrayStream>(capsule, "arrow_array_stream");
+    return [stream] { return import_column(*stream); };
   }
   const nb::object capsules = object.attr("__arrow_c_array__")();
-  auto* given = static_cast<ArrowArray*>(nb::cast<nb::capsule>(capsules[1]).data("arrow_array"));
-  const auto array = make_arrow<ArrowArray>();
-  *array = std::exchange(*given, {});
-  return import_column(*static_cast<ArrowSchema*>(nb::cast<nb::capsule>(capsules[0]).data("arrow_schema")), array);
+  return [schema = take_capsule<ArrowSchema>(capsules[0], "arrow_schema"),
+          array = take_capsule<ArrowArray>(capsules[1], "arrow_array")] { return import_column(*schema, array); };
 }
 
 template <class CodeAt>
@@ -92,7 +105,6 @@ Column to_column(nb::handle object, std::size_t rows) {
   if (object.is_none()) return Opaque{rows, "unread"};
   if (nb::isinstance<nb::list>(object)) return from_objects(nb::borrow<nb::list>(object));
   if (nb::isinstance<nb::tuple>(object)) return from_tuple(nb::borrow<nb::tuple>(object));
-  if (!PyObject_CheckBuffer(object.ptr())) return from_capsules(object);
   const auto array = nb::cast<nb::ndarray<nb::ro, nb::ndim<1>, nb::c_contig>>(object);
   if (array.dtype() == nb::dtype<double>()) return share(Array<double>(array));
   if (array.dtype() == nb::dtype<std::int64_t>()) return share(Array<std::int64_t>(array));
@@ -101,7 +113,6 @@ Column to_column(nb::handle object, std::size_t rows) {
 }
 
 Batch from_grid(const Grid& grid, int threads) {
-  constexpr std::size_t kBlock = 512;
   const Matrix matrix = to_matrix(grid);
   Batch batch{.rows = matrix.rows};
   if (matrix.stride == 1 || matrix.rows == 1) {
@@ -110,22 +121,15 @@ Batch from_grid(const Grid& grid, int threads) {
     return batch;
   }
   Reals block(grid.size());
-  run(threads, grid.size() / 100, [&](const Job& job) {
-    job.for_each((matrix.rows + kBlock - 1) / kBlock, [&](std::size_t part) {
-      for (std::size_t j = 0; j < matrix.width(); ++j) {
-        double* out = block.writable() + j * matrix.rows;
-        for (std::size_t row = part * kBlock; row < std::min(matrix.rows, (part + 1) * kBlock); ++row)
-          out[row] = matrix(row, j);
-      }
-    });
-  });
+  run(threads, grid.size() / 40,
+      [&](const Job& job) { copy_tiles(matrix, {block.writable(), matrix.rows, matrix.width()}, job); });
   for (std::size_t j = 0; j < matrix.width(); ++j)
     batch.columns.emplace_back(block.slice(j * matrix.rows, matrix.rows));
   return batch;
 }
 
-// A copy, since the column may be a view of the caller's own memory.
-nb::object column_to_python(const Column& column) {
+// A copy unless it `may_share`, since the column may be a view of the caller's own memory.
+nb::object column_to_python(const Column& column, bool may_share) {
   const std::size_t rows = size(column);
   if (std::holds_alternative<Opaque>(column)) return nb::none();
   if (const auto* times = std::get_if<Times>(&column)) {
@@ -135,7 +139,7 @@ nb::object column_to_python(const Column& column) {
     return to_array(Integers::copy_of(*integers), {rows});
   }
   if (std::holds_alternative<Reals>(column) || std::holds_alternative<Integers>(column))
-    return to_array(Reals::copy_of(to_reals(column)), {rows});
+    return to_array(may_share ? to_reals(column) : Reals::copy_of(to_reals(column)), {rows});
   const Levels levels = to_levels(column);
   std::vector<nb::object> names(levels.names.size());
   nb::list cells;
@@ -151,6 +155,23 @@ nb::object column_to_python(const Column& column) {
   return cells;
 }
 
+// Capsules for `__arrow_c_array__`.
+nb::tuple export_arrays(std::vector<std::string> names, const std::vector<Array<double>>& arrays) {
+  std::vector<Reals> columns;
+  columns.reserve(arrays.size());
+  for (const Array<double>& array : arrays) columns.push_back(share(array));
+  auto schema = std::make_unique<ArrowSchema>();
+  auto array = std::make_unique<ArrowArray>();
+  export_reals(std::move(names), columns, *schema, *array);
+  const auto capsule = []<class Struct>(std::unique_ptr<Struct> owned, const char* name) {
+    return nb::capsule(owned.release(), name, [](void* held) noexcept {
+      const std::unique_ptr<Struct> released(static_cast<Struct*>(held));
+      if (released->release != nullptr) released->release(released.get());
+    });
+  };
+  return nb::make_tuple(capsule(std::move(schema), "arrow_schema"), capsule(std::move(array), "arrow_array"));
+}
+
 }  // namespace
 
 Matrix to_matrix(const Grid& grid) {
@@ -163,20 +184,28 @@ Matrix to_matrix(const Grid& grid) {
 Batch to_batch(nb::handle columns, std::size_t rows, int threads) {
   if (!nb::isinstance<nb::list>(columns)) return from_grid(nb::cast<Grid>(columns), threads);
   Batch batch{.rows = rows};
+  std::vector<std::pair<std::size_t, std::function<Column()>>> imports;
   for (const nb::handle object : columns) {
-    batch.columns.push_back(to_column(object, rows));
-    if (size(batch.columns.back()) != rows)
-      fail("a column has {} rows, and the table has {}", size(batch.columns.back()), rows);
+    if (is_arrow(object)) imports.emplace_back(batch.columns.size(), from_capsules(object));
+    batch.columns.push_back(is_arrow(object) ? Column() : to_column(object, rows));
+  }
+  run(threads, rows * imports.size() / 20, [&](const Job& job) {
+    job.for_each(imports.size(), [&](std::size_t i) { batch.columns[imports[i].first] = imports[i].second(); });
+  });
+  for (const Column& column : batch.columns) {
+    if (size(column) != rows) fail("a column has {} rows, and the table has {}", size(column), rows);
   }
   return batch;
 }
 
-nb::tuple to_python(const Collected& collected) {
+nb::tuple to_python(const Collected& collected, bool may_share) {
   nb::list others;
   for (const auto& [position, column] : collected.others)
-    others.append(nb::make_tuple(position, column_to_python(column)));
+    others.append(nb::make_tuple(position, column_to_python(column, may_share)));
   return nb::make_tuple(to_array(collected.block, {collected.rows, collected.reals.size()}), others);
 }
+
+void bind_columns(nb::module_& module) { module.def("export_arrays", export_arrays); }
 
 nb::object to_python(Reals values) {
   const std::size_t size = values.size();

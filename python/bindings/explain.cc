@@ -92,7 +92,8 @@ void bind_explain(nb::module_& module) {
   nb::enum_<Loss>(module, "Loss")
       .value("squared", Loss::squared)
       .value("absolute", Loss::absolute)
-      .value("wrong_class", Loss::wrong_class);
+      .value("wrong_class", Loss::wrong_class)
+      .value("wrong_order", Loss::wrong_order);
   nb::class_<PermutationOptions>(module, "PermutationOptions")
       .def(nb::init<>())
       .def_rw("groups", &PermutationOptions::groups)
@@ -146,6 +147,19 @@ void bind_explain(nb::module_& module) {
         [&](const Job& job) { counted = with_covers_of(forest, to_matrix(rows), job); });
     return counted;
   });
+  nb::class_<PathExplainer>(module, "PathExplainer")
+      .def(
+          "__init__",
+          [](PathExplainer* self, const Forest& forest, int threads) {
+            run(threads, kMuchWork, [&](const Job& job) { std::construct_at(self, forest, job); });
+          },
+          nb::keep_alive<1, 2>())
+      .def("shap", [](const PathExplainer& self, const Grid& x, std::size_t outputs, int threads) {
+        Reals values(x.size() * outputs);
+        run(threads, kMuchWork,
+            [&](const Job& job) { self.shap_values(to_matrix(x), {values.writable(), values.size()}, job); });
+        return to_python(std::move(values));
+      });
   module.def("expected_values", expected_values);
   module.def("shap", shap, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
   module.def("permutation_losses", losses_of);

@@ -15,15 +15,6 @@ nb::tuple to_tuple(LinearModel model) {
                         model.iterations);
 }
 
-template <class Fit>
-nb::tuple fit_columns(nb::handle x, const Vector& y, int threads, const Fit& fit) {
-  const Batch batch = to_batch(x, y.size(), threads);
-  LinearModel model;
-  run(threads, batch.rows * batch.columns.size(),
-      [&](const Job& job) { model = fit(as_matrix(batch.columns, batch.rows), job); });
-  return to_tuple(std::move(model));
-}
-
 }  // namespace
 
 std::vector<Split> to_splits(const nb::list& pairs) {
@@ -39,13 +30,10 @@ std::vector<Split> to_splits(const nb::list& pairs) {
 }
 
 void bind_linear(nb::module_& module) {
-  module.def("correlate", [](nb::handle x, nb::handle y, std::size_t rows, bool by_ranks, int threads) {
-    const Batch a = to_batch(x, rows, threads);
-    const Batch b = y.is(x) ? a : to_batch(y, rows, threads);
+  module.def("correlate", [](const Grid& x, const Grid& y, bool by_ranks, int threads) {
     Correlations found;
-    run(threads, rows * a.columns.size(), [&](const Job& job) {
-      found = (by_ranks ? spearman : pearson)(as_matrix(a.columns, a.rows), as_matrix(b.columns, b.rows), job);
-    });
+    run(threads, x.size() / (by_ranks || y.shape(1) > 1 ? 1 : 20),
+        [&](const Job& job) { found = (by_ranks ? spearman : pearson)(to_matrix(x), to_matrix(y), job); });
     return nb::make_tuple(to_python(std::move(found.values)), to_python(std::move(found.rows)));
   });
 
@@ -58,9 +46,12 @@ void bind_linear(nb::module_& module) {
   });
 
   module.def("ridge", [](nb::handle x, const Vector& y, bool has_intercept, const std::vector<double>& penalties) {
-    return fit_columns(x, y, 0, [&](const Matrix& matrix, const Job& job) {
-      return fit_ridge(matrix, span_of(y), penalties, job, has_intercept);
+    const Batch batch = to_batch(x, y.size(), 0);
+    LinearModel model;
+    run(0, batch.rows * batch.columns.size(), [&](const Job& job) {
+      model = fit_ridge(as_matrix(batch.columns, batch.rows), span_of(y), penalties, job, has_intercept);
     });
+    return to_tuple(std::move(model));
   });
 
   nb::class_<LogisticOptions>(module, "LogisticOptions")
@@ -69,12 +60,13 @@ void bind_linear(nb::module_& module) {
       .def_rw("l1_penalty", &LogisticOptions::l1_penalty)
       .def_rw("tolerance", &LogisticOptions::tolerance)
       .def_rw("has_intercept", &LogisticOptions::has_intercept);
-  module.def("logistic", [](nb::handle x, const Vector& y, std::size_t classes, const Vector& weights,
+  module.def("logistic", [](const Grid& x, const Vector& y, std::size_t classes, const Vector& weights,
                             LogisticOptions options, int threads) {
     options.weights = span_of(weights);
-    return fit_columns(x, y, threads, [&](const Matrix& matrix, const Job& job) {
-      return fit_logistic(matrix, {span_of(y), classes}, options, job);
-    });
+    LinearModel model;
+    run(threads, x.size(),
+        [&](const Job& job) { model = fit_logistic(to_matrix(x), {span_of(y), classes}, options, job); });
+    return to_tuple(std::move(model));
   });
 
   nb::class_<NetOptions>(module, "NetOptions")

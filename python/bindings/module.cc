@@ -1,33 +1,31 @@
-#include <chrono>
-#include <future>
+#include <optional>
 
 #include "bindings.h"
 #include "tamis/base/error.h"
+#include "tamis/base/large_blocks.h"
+#include "tamis/base/memory.h"
 
 namespace tamis::python {
 
 void run(int threads, std::size_t cells, const std::function<void(const Job&)>& work) {
-  using namespace std::chrono_literals;
   if (cells < 2000) {
     work(Job(1));
     return;
   }
   const Job job(threads);
-  bool interrupted = false;
-  std::future<void> done;
-  {
-    // Python runs its signal handlers only on the main thread, so this one stays free to look.
+  std::optional<nb::python_error> interrupt;
+  job.poll([&] {
+    const nb::gil_scoped_acquire acquired;
+    if (PyErr_CheckSignals() != 0) interrupt.emplace();
+    return interrupt.has_value();
+  });
+  try {
     const nb::gil_scoped_release released;
-    done = std::async(std::launch::async, [&] { work(job); });
-    while (!interrupted && done.wait_for(30ms) != std::future_status::ready) {
-      const nb::gil_scoped_acquire acquired;
-      interrupted = PyErr_CheckSignals() != 0;
-    }
-    if (interrupted) job.cancel();
-    done.wait();
+    work(job);
+  } catch (const Error&) {
+    if (!interrupt) throw;
   }
-  if (interrupted) throw nb::python_error();
-  done.get();
+  if (interrupt) throw std::move(*interrupt);
 }
 
 namespace {
@@ -47,11 +45,14 @@ NB_MODULE(_core, module) {  // NOLINT
   const nanobind::object error = nanobind::steal(PyErr_NewException("tamis._core.Error", PyExc_ValueError, nullptr));
   module.attr("Error") = error;
   nanobind::register_exception_translator(tamis::python::translate, error.ptr());
+  tamis::keep_freed_blocks(std::min(tamis::usual_memory() / 16, std::size_t{384} << 20U));
   module.attr("version") = TAMIS_VERSION;
+  tamis::python::bind_columns(module);
   tamis::python::bind_forest(module);
   tamis::python::bind_explain(module);
   tamis::python::bind_measures(module);
   tamis::python::bind_linear(module);
+  tamis::python::bind_matrix_steps(module);
   tamis::python::bind_select(module);
   tamis::python::bind_text(module);
   tamis::python::bind_plan(module);

@@ -31,9 +31,78 @@ std::vector<bool> which_are_real(const Layout& layout, std::size_t width) {
   return is_real;
 }
 
+// How a caller takes prepared columns.
+struct Delivery {
+  bool keeps_passed = false;  // Most have their own copy of the columns that pass through.
+  bool may_share = false;     // Its tables never change, and hold their columns apart.
+};
+
+Collected collect_for(Delivery delivery, const Chain& chain, Source& source, std::size_t rows, const Job& job) {
+  const Layout& layout = chain.output();
+  std::vector<bool> is_real = which_are_real(layout, source.names().size());
+  // After a window, each column is whole already.
+  if (delivery.may_share && chain.has_window()) is_real.assign(is_real.size(), false);
+  Collected collected = collect(source, rows, is_real, job);
+  for (auto& [position, column] : collected.others) {
+    if (!delivery.keeps_passed && position < layout.size() && layout[position].role == Role::passed)
+      column = Opaque{rows};
+  }
+  return collected;
+}
+
+// As SciPy has a matrix by columns: the values, their rows, and where each column starts.
+nb::tuple to_sparse(std::span<const Column> columns) {
+  std::vector<double> values;
+  std::vector<std::int64_t> rows;
+  std::vector<std::int64_t> starts = {0};
+  for (const Column& column : columns) {
+    if (const auto* sparse = std::get_if<SparseReals>(&column)) {
+      values.insert(values.end(), sparse->values.begin(), sparse->values.end());
+      rows.insert(rows.end(), sparse->rows.begin(), sparse->rows.end());
+    } else {
+      for (std::int64_t row = 0; const double value : to_reals(column)) {
+        if (value != 0) values.push_back(value), rows.push_back(row);
+        ++row;
+      }
+    }
+    starts.push_back(std::ssize(values));
+  }
+  return nb::make_tuple(to_python(Reals::copy_of(values)), to_array(Integers::copy_of(rows), {rows.size()}),
+                        to_array(Integers::copy_of(starts), {starts.size()}));
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): Tamis's own documents are shallow.
+nb::object to_object(const Json& json) {
+  if (json.is_string()) return nb::cast(json.get_ref<const std::string&>());
+  if (json.is_number_float()) return nb::cast(json.get<double>());
+  if (json.is_number()) return nb::cast(json.get<std::int64_t>());
+  if (json.is_boolean()) return nb::cast(json.get<bool>());
+  if (json.is_null()) return nb::none();
+  if (json.is_array()) {
+    nb::list items;
+    for (const Json& item : json) items.append(to_object(item));
+    return items;
+  }
+  nb::dict members;
+  for (const auto& [key, value] : json.get_ref<const Json::object_t&>()) members[key.c_str()] = to_object(value);
+  return members;
+}
+
 // The prepared columns, a message for each column with unseen levels, and warnings with their columns.
-nb::tuple transform(const Transformer& transformer, nb::handle columns, std::size_t rows, int threads) {
-  const Layout& layout = transformer.recipe->chain.output();
+nb::tuple with_findings(nb::tuple prepared, const Findings& findings) {
+  Names unseen;
+  std::vector<std::pair<std::string, std::string>> warnings;
+  for (const Finding& finding : findings) {
+    if (finding.topic == Topic::unseen) unseen.push_back(describe_finding(finding, as_keyword));
+    if (finding.topic == Topic::strays || finding.topic == Topic::warning)
+      warnings.emplace_back(finding.column, describe_finding(finding, as_keyword));
+  }
+  return nb::make_tuple(std::move(prepared), unseen, warnings);
+}
+
+nb::tuple transform(const Transformer& transformer, nb::handle columns, std::size_t rows, int threads,
+                    bool keeps_passed, bool may_share) {
+  const Chain& chain = transformer.recipe->chain;
   Batch batch = to_batch(columns, rows, threads);
   if (transformer.cross_fit) {
     take_row_keys(batch, transformer.names.size());
@@ -42,19 +111,21 @@ nb::tuple transform(const Transformer& transformer, nb::handle columns, std::siz
   Collected collected;
   Findings findings;
   run(threads, rows * transformer.names.size() / 20, [&](const Job& job) {
-    MemorySource source({}, batch, batch_rows_for(layout.size()));
+    MemorySource source({}, batch, batch_rows_for(chain.output().size()));
     AppliedSource applied(transformer.applier, source, job);
-    collected = collect(applied, rows, which_are_real(layout, applied.names().size()), job);
+    collected = collect_for({keeps_passed, may_share}, chain, applied, rows, job);
     findings = applied.findings();
   });
-  Names unseen;
-  std::vector<std::pair<std::string, std::string>> warnings;
-  for (const Finding& finding : findings) {
-    if (finding.topic == Topic::unseen) unseen.push_back(describe_finding(finding, as_keyword));
-    if (finding.topic == Topic::strays || finding.topic == Topic::warning)
-      warnings.emplace_back(finding.column, describe_finding(finding, as_keyword));
-  }
-  return nb::make_tuple(to_python(collected), unseen, warnings);
+  return with_findings(to_python(collected, may_share), findings);
+}
+
+nb::tuple transform_sparsely(const SharedRecipe& self, const Names& names, nb::handle columns, std::size_t rows) {
+  const Applier applier(*self.recipe, names, {.keeps_sparse = true});
+  Batch batch = to_batch(columns, rows, 0);
+  Tally tally;
+  run(0, rows * names.size() / 20,
+      [&](const Job& job) { batch = applier.finish(applier.read(batch, tally), tally, nullptr, &job); });
+  return with_findings(to_sparse(batch.columns), applier.describe(tally));
 }
 
 // `zone` is the user's, and `session_zone` Spark's. `cross_fit` is empty for new rows.
@@ -96,14 +167,14 @@ Names names_where(const SharedRecipe& self, const Choose& choose) {
   return names;
 }
 
-nb::tuple prepared_table(const Prepared& prepared, bool with_target, int threads) {
+nb::tuple prepared_table(const Prepared& prepared, bool with_target, int threads, bool may_share) {
   const auto source = prepared_rows(prepared, with_target ? Shape::training_rows_and_target : Shape::all_rows);
   const std::size_t rows = with_target ? prepared.rows_prepared : prepared.rows_read;
   Collected collected;
-  run(threads, rows * source->names().size(), [&](const Job& job) {
-    collected = collect(*source, rows, which_are_real(prepared.recipe->chain.output(), source->names().size()), job);
+  run(threads, rows * source->names().size() / 20, [&](const Job& job) {
+    collected = collect_for({.may_share = may_share}, prepared.recipe->chain, *source, rows, job);
   });
-  return to_python(collected);
+  return to_python(collected, may_share);
 }
 
 }  // namespace
@@ -127,6 +198,21 @@ void bind_recipe(nb::module_& module) {
              std::construct_at(&self, SharedRecipe{std::make_shared<Recipe>(Recipe::from_json(json))});
            })
       .def("invert", invert)
+      .def("transform_sparsely", transform_sparsely)
+      .def("saved_steps",
+           [](const SharedRecipe& self) {
+             // The collector would look through all of Python's objects several times, and find no garbage among these.
+             const std::shared_ptr<void> paused(nullptr, [was_on = PyGC_Disable()](void*) {
+               if (was_on != 0) PyGC_Enable();
+             });
+             nb::list steps;
+             for (const FittedStep& fitted : self.recipe->chain.steps()) {
+               Json entry;
+               fitted.step->save(entry);
+               steps.append(to_object(entry));
+             }
+             return steps;
+           })
       .def("match", match, nb::arg("names"), nb::arg("with_target") = false, nb::arg("spelling") = nb::dict(),
            nb::arg("zone") = "", nb::arg("session_zone") = "", nb::arg("cross_fit") = nb::bytes("", 0))
       .def_prop_ro("selected", [](const SharedRecipe& self) { return self.recipe->selected_columns(); })
@@ -169,7 +255,8 @@ void bind_recipe(nb::module_& module) {
   nb::class_<Transformer>(module, "Transformer")
       .def_prop_ro("positions", [](const Transformer& self) { return self.applier.positions(); })
       .def("group_keys", group_keys)
-      .def("transform", transform);
+      .def("transform", transform, nb::arg(), nb::arg(), nb::arg(), nb::arg("keeps_passed") = false,
+           nb::arg("may_share") = false);
 
   nb::class_<Prepared>(module, "Prepared")
       .def_prop_ro("recipe", [](const Prepared& self) { return SharedRecipe{self.recipe}; })
@@ -180,7 +267,7 @@ void bind_recipe(nb::module_& module) {
                                                                 : std::nullopt;
                    })
       .def_prop_ro("findings", [](const Prepared& self) { return findings_json(self.findings); })
-      .def("table", prepared_table)
+      .def("table", prepared_table, nb::arg(), nb::arg(), nb::arg("may_share") = false)
       .def("report", [](const Prepared& self, std::string input, int threads) {
         Report report = make_report(self, std::move(input));
         std::string json;
@@ -197,7 +284,7 @@ void bind_recipe(nb::module_& module) {
       std::ranges::move(to_batch(part, rows, threads).columns, std::back_inserter(batch.columns));
     MemorySource source(names, batch, std::max<std::size_t>(rows, 1));
     Prepared prepared;
-    run(threads, 100 * rows * names.size(), [&](const Job& job) {
+    run(threads, (score ? 100 : 1) * rows * names.size() / 4, [&](const Job& job) {
       prepared = prepare(source, plan, score ? Extras::score_and_sample : Extras::none, job);
     });
     return prepared;

@@ -57,6 +57,8 @@ def _from_pandas(values: Any) -> object:
 def to_column(values: Any) -> object:
     if isinstance(values, np.ndarray):
         return _from_numpy(values)
+    if type(values).__module__.startswith("polars.") and hasattr(values, "__arrow_c_stream__"):
+        return values
     if pandas := sys.modules.get("pandas"):
         if isinstance(values, pandas.Series | pandas.Index):
             return to_column(values.to_numpy() if isinstance(values.dtype, np.dtype) else values.array)

@@ -34,7 +34,7 @@ def _correlate(X: Any, y: Any, by_ranks: bool, p_values: bool, n_jobs: int | Non
         raise ValueError(f"y must have one value for each of the {table.rows} rows")
     other = x if y is None else _numbers(y.to_frame() if hasattr(y, "to_frame") else np.reshape(y, (-1, 1)))
     with CoreErrors():
-        r, rows = _core.correlate(x, other, table.rows, by_ranks, threads_of(n_jobs))
+        r, rows = _core.correlate(x, other, by_ranks, threads_of(n_jobs))
 
     def shaped(values: NDArray[np.float64]) -> Any:
         if hasattr(X, "iloc"):

@@ -7,17 +7,19 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csc_matrix
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import type_of_target
 
 from tamis import _core
-from tamis._conventions import RandomState
+from tamis._conventions import CoreErrors, RandomState
 from tamis._estimator import count, number
 from tamis._features import spelt, to_level_column
 from tamis._fitting import PlanStep
 from tamis._settings import Settings
 from tamis._step import Entry, Step, per_column
 from tamis._tables import Collected, Table
+from tamis._validation import check_fitted
 
 __all__ = ["DateEncoder", "KBinsDiscretizer", "OneHotEncoder", "OrdinalEncoder", "TargetEncoder"]
 
@@ -33,8 +35,9 @@ def _typed(levels: list[str], table: Table, position: int) -> NDArray[Any]:
     if table.kind(position) == "number":
         is_whole = all(level.lstrip("-").isdigit() for level in levels)
         return np.array([int(level) if is_whole else float(level or "nan") for level in levels])
-    truths = {"true": True, "false": False} if set(levels) <= {"true", "false", ""} else {}
-    return np.array([truths.get(level, level) if level else np.nan for level in levels], dtype=object)
+    truths = {"true": True, "false": False} if {"true", "false", ""}.issuperset(levels) else {}
+    spelt_otherwise = {**truths, "": np.nan}
+    return np.array(list(map(spelt_otherwise.get, levels, levels)), dtype=object)
 
 
 class _Encoder(Step):
@@ -87,10 +90,10 @@ class _Encoder(Step):
 
 
 class OneHotEncoder(_Encoder):
-    """A dense 0/1 column for each level, and for blank cells if training had any.
+    """A 0/1 column for each level, and for blank cells if training had any.
 
-    Parameters are scikit-learn's, but `handle_unknown` is "ignore" by default. An unseen level then gets zeros. With
-    "infrequent_if_exist" it gets the column of the rare levels.
+    Parameters are scikit-learn's, but `sparse_output` is False and `handle_unknown` is "ignore" by default. An unseen
+    level then gets zeros. With "infrequent_if_exist" it gets the column of the rare levels.
 
     Attributes
     ----------
@@ -98,7 +101,7 @@ class OneHotEncoder(_Encoder):
         In the order of the columns, after a dropped level and with the rare ones last.
     """
 
-    _unsupported = ("sparse_output", "dtype")
+    _unsupported = ("dtype",)
     _kept: list[int] | None = None  # The recipe's outputs that stay, if it could not drop the others itself.
 
     def __init__(
@@ -160,6 +163,22 @@ class OneHotEncoder(_Encoder):
             self._kept = [j for j, place in enumerate(places) if place > 0]
             entries = [{"base": each["outputs"][0]["levels"], "outputs": each["outputs"][1:]} for each in entries]
         super()._adopt(entries, table)
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        """Learns from the rows of `X`, and transforms them."""
+        return self.fit(X).transform(X) if self.sparse_output else super().fit_transform(X, y)
+
+    def transform(self, X: Any) -> Any:
+        """With `sparse_output` a CSR matrix, and otherwise the same kind of table as `X`."""
+        if not self.sparse_output:
+            return super().transform(X)
+        check_fitted(self, "_recipe")
+        table, cells = self._read(X, reset=False)
+        with CoreErrors():
+            parts, unseen, _ = self._recipe.transform_sparsely(self._names, self._columns(cells), table.rows)
+        self._check(unseen)
+        matrix = csc_matrix(parts, shape=(table.rows, len(self._outputs)))
+        return (matrix if self._kept is None else matrix[:, self._kept]).tocsr()
 
     def _arrange(self, outputs: tuple[str, ...]) -> list[int] | None:
         return self._kept

@@ -4,13 +4,19 @@ from __future__ import annotations
 
 import inspect
 import math
+from functools import cache
 from numbers import Integral, Real
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_array
+
+
+@cache
+def _defaults_of(kind: type, names: tuple[str, ...]) -> list[tuple[str, Any]]:
+    return [(name, each.default) for name, each in inspect.signature(kind).parameters.items() if name in names]
 
 
 class Estimator(BaseEstimator):  # type: ignore[misc]
@@ -21,9 +27,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         self.__dict__.update({name: value for name, value in parameters.items() if name != "self"})
 
     def _refuse_unsupported(self) -> None:
-        parameters = inspect.signature(type(self)).parameters
-        for name in parameters.keys() & set(self._unsupported):
-            value, default = getattr(self, name), parameters[name].default
+        for name, default in _defaults_of(cast(type, type(self)), self._unsupported):
+            value = getattr(self, name)
             if value is not default and not np.array_equal(value, default):
                 raise ValueError(f"{name} is not supported, and must be {default!r}")
 

@@ -17,17 +17,26 @@ from tamis._tables import Table, as_table
 PlanStep = Mapping[str, Any]
 
 
-def steps_json(steps: Sequence[PlanStep]) -> str:
-    def plain(value: object) -> object:
-        if isinstance(value, np.ndarray | np.generic):
-            return value.tolist()
-        raise TypeError(f"a step's option cannot be {value!r}")
+def _plain(value: object) -> object:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    raise TypeError(f"a step's option cannot be {value!r}")
 
-    return json.dumps(
-        [{name: value for name, value in step.items() if value is not None} for step in steps],
-        default=plain,
-        allow_nan=False,
-    )
+
+_ENCODER = json.JSONEncoder(default=_plain, allow_nan=False)
+
+
+def steps_json(steps: Sequence[PlanStep]) -> str:
+    return _ENCODER.encode([{name: value for name, value in step.items() if value is not None} for step in steps])
+
+
+@lru_cache(maxsize=32)
+def plan_of_one_step(steps: str, settings: tuple[tuple[str, Any], ...]) -> _core.Plan:
+    """For a transformer alone. Checking a plan takes as long as a small fit, so recent ones are kept."""
+    plan = _core.Plan.of_steps(steps, dict(settings))
+    plan.default_to_numbers()
+    plan.keeps_names = True
+    return plan
 
 
 def name_for_target(y: Any, names: Sequence[str]) -> str:

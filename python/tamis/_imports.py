@@ -17,6 +17,7 @@ from tamis._foreign_levels import Coder, HistogramCoder, LightgbmCoder, XgboostC
 from tamis._own_outputs import OwnOutputs
 from tamis._tables import Table, as_grid, as_table
 from tamis._tree_model import TreeClassifier, TreeModel
+from tamis._validation import plain_numbers
 
 Array = NDArray[np.float64]
 
@@ -58,7 +59,10 @@ class Imported:
         else:
             rounds = self.rounds_integers and isinstance(X, np.ndarray) and X.dtype.kind in "iu"
             dtype = np.float32 if rounds else np.float64
-            matrix = as_grid(check_array(X, dtype=dtype, ensure_all_finite=False, ensure_min_samples=0))
+            plain = None if rounds else plain_numbers(X, 2, finite=False)
+            matrix = as_grid(
+                check_array(X, dtype=dtype, ensure_all_finite=False, ensure_min_samples=0) if plain is None else plain
+            )
         if not np.isnan(self.gap):
             is_gap = matrix.astype(np.float32) == np.float32(self.gap)
             is_gap[:, list(codes)] = False

@@ -13,12 +13,12 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.model_selection import check_cv, cross_val_score
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from tamis import _core
 from tamis._conventions import CoreErrors, RandomState, threads_of
 from tamis._estimator import Estimator, between, count, weights_of
 from tamis._tables import as_grid
+from tamis._validation import check_fitted, checked_numbers, checked_pair
 
 __all__ = ["LinearRegression", "LogisticRegression", "Ridge", "RidgeCV"]
 
@@ -38,7 +38,7 @@ class LinearRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         """`X` holds numbers without gaps, and `y` one number for each row."""
         self._refuse_unsupported()
         check_max_iter(getattr(self, "max_iter", None))
-        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
+        X, y = checked_pair(self, X, y, y_numeric=True)
         with CoreErrors():
             self.coef_, self.intercept_ = self._solve(as_grid(X), np.ascontiguousarray(y, np.float64))
         return self
@@ -54,12 +54,12 @@ class LinearRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         return coefficients[:, 0], intercepts[0]
 
     def predict(self, X: Any) -> Array:
-        check_is_fitted(self)
-        return np.asarray(validate_data(self, X, reset=False, dtype=np.float64) @ self.coef_ + self.intercept_)
+        check_fitted(self, "coef_")
+        return np.asarray(checked_numbers(self, X, reset=False) @ self.coef_ + self.intercept_)
 
 
 class LinearRegression(LinearRegressor):
-    """Least squares, by a QR factorisation. Of several solutions it gives the shortest."""
+    """Least squares, to full precision at any scale of the columns. Of several solutions it gives the shortest."""
 
     def __init__(
         self,
@@ -182,8 +182,9 @@ class LogisticRegression(ClassifierMixin, Estimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """`X` holds numbers without gaps."""
         options = self._options()
-        X, y = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(y)
+        X, y = checked_pair(self, X, y)
+        if y.dtype.kind != "i":
+            check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError("y has only one class")
@@ -203,8 +204,8 @@ class LogisticRegression(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def decision_function(self, X: Any) -> Array:
         """The log odds of the second class or, with more, a score for each."""
-        check_is_fitted(self)
-        scores: Array = validate_data(self, X, reset=False, dtype=np.float64) @ self.coef_.T + self.intercept_
+        check_fitted(self, "coef_")
+        scores: Array = checked_numbers(self, X, reset=False) @ self.coef_.T + self.intercept_
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict_log_proba(self, X: Any) -> Array:

@@ -6,16 +6,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tamis import _core
 from tamis._conventions import RandomState
 from tamis._estimator import count, number
 from tamis._fitting import PlanStep
-from tamis._step import Entry, InvertibleStep, Step, values_of
+from tamis._matrix_step import MatrixStep
+from tamis._step import Entry, Step
 from tamis._tables import Table
+from tamis._validation import Array
 
 __all__ = ["PCA", "ClusterMerger", "GroupAggregator"]
 
 
-class PCA(InvertibleStep):
+class PCA(MatrixStep):
     """Principal components, exactly, from the products of the centred columns. Columns are not scaled first.
 
     Parameters
@@ -53,18 +56,24 @@ class PCA(InvertibleStep):
             {"name": "merge", "method": "pca", "standardise": False, "components": wanted or 0, "whiten": self.whiten}
         ]
 
-    def _adopt(self, entries: list[Entry], table: Table) -> None:
-        outputs = self._saved[0]["outputs"]
-        deviations = values_of(outputs, "deviation")
-        self.components_ = np.array([output["weights"] for output in outputs]) * (
-            deviations[:, None] if self.whiten else 1
-        )
+    def _learn(self, options: str, cells: Array) -> None:
+        self.mean_, self._weights, deviations, self.explained_variance_ratio_ = _core.learn_components(options, cells)
+        self._units = deviations if self.whiten else np.ones_like(deviations)
+        self.components_ = (self._weights * self._units).T
         with np.errstate(over="ignore"):
             self.explained_variance_ = deviations**2
-        self.explained_variance_ratio_ = values_of(outputs, "share")
-        self.singular_values_ = deviations * np.sqrt(table.rows - 1)
-        self.mean_ = values_of(entries, "centre")
-        self.n_components_, self.n_samples_ = len(outputs), table.rows
+        self.singular_values_ = deviations * np.sqrt(len(cells) - 1)
+        self.n_components_, self.n_samples_ = len(deviations), len(cells)
+
+    def _apply(self, cells: Array, *, inverts: bool) -> Array:
+        if not inverts:
+            return _core.project(cells, self.mean_, self._weights)
+        weights = np.asfortranarray(self.components_ * self._units[:, None])
+        return np.asarray(_core.project(cells, np.zeros(len(weights)), weights) + self.mean_)
+
+    def _made_names(self) -> tuple[str, ...]:
+        taken = set(self._frame_names or ())
+        return tuple(f"pca{k}_2" if f"pca{k}" in taken else f"pca{k}" for k in range(self.n_components_))
 
 
 class ClusterMerger(Step):

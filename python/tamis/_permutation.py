@@ -28,6 +28,7 @@ Array = NDArray[np.float64]
 # Scores that follow from a mean loss and the variance of the labels.
 _SCORES: dict[str, tuple[_core.Loss, Callable[[Any, float], Any]]] = {
     "accuracy": (_core.Loss.wrong_class, lambda loss, _: 1 - loss),
+    "roc_auc": (_core.Loss.wrong_order, lambda loss, _: 1 - loss),
     "r2": (_core.Loss.squared, lambda loss, variance: 1 - loss / variance if variance > 0 else 1.0 * (loss == 0)),
     "neg_mean_squared_error": (_core.Loss.squared, lambda loss, _: -loss),
     "neg_root_mean_squared_error": (_core.Loss.squared, lambda loss, _: -np.sqrt(loss)),
@@ -56,7 +57,9 @@ def _by_trees(
     """None if the model or the score needs the estimator's own predictions."""
     has_classes = is_classifier(estimator) if hasattr(estimator, "__sklearn_tags__") else False
     scoring = ("accuracy" if has_classes else "r2") if scoring is None else scoring
-    if not isinstance(scoring, str) or scoring not in _SCORES or has_classes != (scoring == "accuracy"):
+    if not isinstance(scoring, str) or scoring not in _SCORES or has_classes != (scoring in ("accuracy", "roc_auc")):
+        return None
+    if scoring == "roc_auc" and (len(estimator.classes_) != 2 or len(np.unique(y)) != 2):
         return None
     try:
         model = import_model(estimator)
@@ -141,8 +144,8 @@ def permutation_importance(
 ) -> Any:
     """How much a fitted estimator's score falls when a column is shuffled. Give it rows that it was not trained on.
 
-    Arguments are scikit-learn's. The models that `TreeExplainer` takes, scored by R², accuracy, or the squared or
-    absolute error, take a much faster way; any other goes through its own predictions.
+    Arguments are scikit-learn's. The models that `TreeExplainer` takes, scored by R², accuracy, AUC, or the squared
+    or absolute error, take a much faster way; any other goes through its own predictions.
 
     Parameters
     ----------

@@ -3,18 +3,50 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 
+from tamis import _core
 from tamis._estimator import number
 from tamis._fitting import PlanStep
-from tamis._step import Entry, InvertibleStep, values_of
-from tamis._tables import Table
+from tamis._matrix_step import MatrixStep
+from tamis._step import InvertibleStep
+from tamis._validation import Array
 
 __all__ = ["DecimalScaler", "LogScaler", "MinMaxScaler", "RobustScaler", "StandardScaler"]
 
 
-class StandardScaler(InvertibleStep):
+class Lines(NamedTuple):
+    """For each column: (value − centre) / spread · factor + shift."""
+
+    centre: Array
+    spread: Array
+    factor: Array
+    shift: Array
+    is_constant: Array
+
+
+class _LineScaler(MatrixStep):
+    def _describe(self, lines: Lines, rows: int) -> None:
+        """Sets the public attributes."""
+        raise NotImplementedError
+
+    def _learn(self, options: str, cells: Array) -> None:
+        lines = _core.learn_lines(options, cells)
+        self._lines = self._refuse_infinity(cells) if lines is None else lines
+        self._describe(Lines(*self._lines.T.copy()), len(cells))
+
+    def _apply(self, cells: Array, *, inverts: bool) -> Array:
+        scaled = _core.apply_lines(self._lines, cells, inverts)
+        return self._refuse_infinity(cells) if scaled is None else scaled
+
+    def _refuse_infinity(self, cells: Array) -> NoReturn:
+        row, column = np.argwhere(np.isinf(cells))[0]
+        raise ValueError(f'column "{self._names[column]}" is infinite on row {row + 1}')
+
+
+class StandardScaler(_LineScaler):
     """Z-scores, with the population's standard deviation. A constant column becomes exactly 0.
 
     Attributes
@@ -28,16 +60,16 @@ class StandardScaler(InvertibleStep):
     def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
         return [{"name": "scale", "method": "zscore", "centre": self.with_mean, "spread": self.with_std}]
 
-    def _adopt(self, entries: list[Entry], table: Table) -> None:
-        self.mean_ = values_of(entries, "centre") if self.with_mean else None
-        self.scale_ = values_of(entries, "spread") if self.with_std else None
-        varies = values_of(entries, "constant", 0) == 0
+    def _describe(self, lines: Lines, rows: int) -> None:
+        self.mean_ = lines.centre if self.with_mean else None
+        self.scale_ = lines.spread if self.with_std else None
+        varies = lines.is_constant == 0
         with np.errstate(over="ignore"):
             self.var_ = None if self.scale_ is None else self.scale_**2 * varies
-        self.n_samples_seen_ = table.rows
+        self.n_samples_seen_ = rows
 
 
-class MinMaxScaler(InvertibleStep):
+class MinMaxScaler(_LineScaler):
     """Takes each column's least and greatest value to the ends of `feature_range`, and a constant one to its start.
 
     Attributes
@@ -55,18 +87,18 @@ class MinMaxScaler(InvertibleStep):
             {"name": "scale", "method": "minmax", "range": [number("feature_range", end) for end in self.feature_range]}
         ]
 
-    def _adopt(self, entries: list[Entry], table: Table) -> None:
-        spread = values_of(entries, "spread")
-        self.data_min_ = values_of(entries, "centre")
-        self.data_range_ = spread * (values_of(entries, "constant", 0) == 0)
+    def _describe(self, lines: Lines, rows: int) -> None:
+        spread = lines.spread
+        self.data_min_ = lines.centre
+        self.data_range_ = spread * (lines.is_constant == 0)
         with np.errstate(over="ignore", invalid="ignore"):
             self.data_max_ = self.data_min_ + self.data_range_
-            self.scale_ = values_of(entries, "factor", 1) / spread
-            self.min_ = values_of(entries, "shift", 0) - self.data_min_ * self.scale_
-        self.n_samples_seen_ = table.rows
+            self.scale_ = lines.factor / spread
+            self.min_ = lines.shift - self.data_min_ * self.scale_
+        self.n_samples_seen_ = rows
 
 
-class RobustScaler(InvertibleStep):
+class RobustScaler(_LineScaler):
     """Subtracts the median, and divides by the distance between two percentiles.
 
     Attributes
@@ -99,12 +131,12 @@ class RobustScaler(InvertibleStep):
             }
         ]
 
-    def _adopt(self, entries: list[Entry], table: Table) -> None:
-        self.center_ = values_of(entries, "centre") if self.with_centering else None
-        self.scale_ = values_of(entries, "spread") if self.with_scaling else None
+    def _describe(self, lines: Lines, rows: int) -> None:
+        self.center_ = lines.centre if self.with_centering else None
+        self.scale_ = lines.spread if self.with_scaling else None
 
 
-class DecimalScaler(InvertibleStep):
+class DecimalScaler(_LineScaler):
     """Divides each column by the least power of ten that brings all its values below 1 in size.
 
     Attributes
@@ -116,8 +148,8 @@ class DecimalScaler(InvertibleStep):
     def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
         return [{"name": "scale", "method": "decimal"}]
 
-    def _adopt(self, entries: list[Entry], table: Table) -> None:
-        self.scale_ = values_of(entries, "spread")
+    def _describe(self, lines: Lines, rows: int) -> None:
+        self.scale_ = lines.spread
 
 
 class LogScaler(InvertibleStep):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import column_or_1d, validate_data
 
 from tamis import _core
 from tamis._columns import to_column
@@ -17,6 +17,7 @@ from tamis._conventions import CoreErrors, seed_of, threads_of
 from tamis._estimator import Estimator
 from tamis._features import codes_of, levels_of, to_level_column
 from tamis._tables import as_grid, as_table
+from tamis._validation import check_columns, check_fitted, checked_numbers
 
 Array = NDArray[np.float64]
 
@@ -42,24 +43,24 @@ class Selector(SelectorMixin, Estimator):  # type: ignore[misc]
 
     def transform(self, X: Any) -> Any:
         """The selected columns, in their order."""
-        check_is_fitted(self, "support_")
+        check_fitted(self, "support_")
         if hasattr(X, "columns"):
-            validate_data(self, X, reset=False, skip_check_array=True)
+            check_columns(self, X, reset=False)
         else:
             X = validate_data(self, X, reset=False, dtype=None, ensure_all_finite=False)
         return take_columns(X, np.flatnonzero(self.support_).tolist())
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
-        check_is_fitted(self, "support_")
+        check_fitted(self, "support_")
         return self.support_
 
     def _cells(self, X: Any, y: Any) -> Cells:
         if y is None and self._needs_target:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         if not hasattr(X, "columns"):
-            grid = as_grid(validate_data(self, X, dtype=np.float64, ensure_all_finite=False, ensure_min_samples=2))
+            grid = as_grid(checked_numbers(self, X, reset=True, finite=False, least_rows=2))
             return Cells(grid, len(grid), [])
-        validate_data(self, X, skip_check_array=True)
+        check_columns(self, X, reset=True)
         table = as_table(X)
         is_category = [table.kind(j) == "category" for j in range(table.width)]
         columns = [(to_level_column if own else to_column)(table.column(j)) for j, own in enumerate(is_category)]

@@ -6,6 +6,7 @@ import importlib
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,14 @@ from tamis._tables import Table, as_table
 __all__ = ["LinearExplainer", "TreeExplainer"]
 
 Array = NDArray[np.float64]
+
+_FEW_ROWS = 256
+
+
+@lru_cache(maxsize=2)
+def _path_explainer(forest: _core.Forest, threads: int) -> _core.PathExplainer:
+    """Making the tables of a forest takes longer than explaining a few rows, so recent ones are kept."""
+    return _core.PathExplainer(forest, threads)
 
 
 def _as_rows(X: Any) -> tuple[Any, bool]:
@@ -158,7 +167,10 @@ class TreeExplainer(_Explainer):
         X, is_row = _as_rows(X)
         forest, features = self._model.forest, self._model.features(X, check=check)
         with CoreErrors():
-            values = _core.shap(forest, features, self._background, pairs, self._threads)
+            if pairs or self._background is not None or len(features) > _FEW_ROWS:
+                values = _core.shap(forest, features, self._background, pairs, self._threads)
+            else:
+                values = _path_explainer(forest, self._threads).shap(features, forest.outputs, self._threads)
         shape = (
             [len(features)] * (not is_row) + [forest.features] * (1 + pairs) + [forest.outputs] * (forest.outputs > 1)
         )

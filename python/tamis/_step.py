@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Collection, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, validate_data
 
 from tamis import _core
 from tamis._columns import to_column
 from tamis._conventions import CoreErrors
 from tamis._estimator import Estimator
-from tamis._fitting import PlanStep, fit_plan, match, name_for_target, steps_json
+from tamis._fitting import PlanStep, fit_plan, match, name_for_target, plan_of_one_step, steps_json
 from tamis._settings import Settings, settings_among
 from tamis._tables import Collected, Table, as_table
+from tamis._validation import check_columns, check_fitted, checked_numbers
 
 Entry = dict[str, Any]
 
@@ -84,15 +85,15 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
         """Learns from the rows of `X`, and transforms them."""
         table, prepared = self._fit(X, y)
         with CoreErrors():
-            return self._result(table, prepared.table(False, 0))
+            return self._result(table, prepared.table(False, 0, table.never_changes))
 
     def transform(self, X: Any) -> Any:
         """An array for an array, and the same kind of frame for a frame."""
-        check_is_fitted(self, "_recipe")
+        check_fitted(self, "_recipe")
         table, cells = self._read(X, reset=False)
         with CoreErrors():
             collected, unseen, warnings = match(self._recipe, self._names).transformer.transform(
-                self._columns(cells), table.rows, 0
+                self._columns(cells), table.rows, 0, may_share=table.never_changes
             )
         self._refuse_words(cells, dict(warnings))
         self._check(unseen)
@@ -100,7 +101,17 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """A number column keeps its name, and a made column starts with its source's."""
-        check_is_fitted(self, "_recipe")
+        check_fitted(self, "_recipe")
+        given = self._names_given(input_features)
+        renamed, recipe = dict(zip(self._names, given, strict=True)), self._recipe
+        names = [
+            renamed.get(source, source) + name[len(source) :]
+            for name, source in zip(recipe.outputs, recipe.sources, strict=True)
+        ]
+        order = self._arrange(self._outputs)
+        return np.array(names if order is None else [names[j] for j in order], dtype=object)
+
+    def _names_given(self, input_features: Any) -> tuple[str, ...]:
         given = self._names if input_features is None else tuple(map(str, input_features))
         if len(given) != len(self._names):
             raise ValueError(
@@ -108,30 +119,24 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
             )
         if hasattr(self, "feature_names_in_") and given != self._names:
             raise ValueError("input_features is not equal to feature_names_in_")
-        renamed, recipe = dict(zip(self._names, given, strict=True)), self._recipe
-        names = [
-            renamed.get(source, source) + name[len(source) :]
-            for name, source in zip(recipe.outputs, recipe.sources, strict=True)
-        ]
-        order = self._arrange(tuple(recipe.outputs))
-        return np.array(names if order is None else [names[j] for j in order], dtype=object)
+        return given
 
     def _read(self, X: Any, *, reset: bool) -> tuple[Table, Table]:
         """The caller's table, and the one whose cells the core takes."""
         is_frame = hasattr(X, "columns")
         if self._kinds() is not None and is_frame:
-            validate_data(self, X, reset=reset, skip_check_array=True)
-            return as_table(X), as_table(X)
+            check_columns(self, X, reset=reset)
+            return (table := as_table(X)), table
         if isinstance(X, np.ma.MaskedArray):
             X = np.ma.filled(X.astype(float if X.dtype.kind in "iuf" else object), np.nan)
         if isinstance(X, list) and self._kinds() is not None and np.asarray(X).dtype.kind == "U":
             X = np.array(X, dtype=object)
         least = 2 if reset and (self._needs_target() or self._compares_rows) else 1
-        dtype = np.float64 if self._kinds() is None else None
+        finite = not self._allows_gaps
         cells = as_table(
-            validate_data(
-                self, X, reset=reset, dtype=dtype, ensure_all_finite=not self._allows_gaps, ensure_min_samples=least
-            )
+            checked_numbers(self, X, reset=reset, finite=finite, least_rows=least)
+            if self._kinds() is None
+            else validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=finite, ensure_min_samples=least)
         )
         return as_table(X) if is_frame else cells, cells
 
@@ -142,14 +147,13 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
         table, cells = self._read(X, reset=True)
         names, kinds, keys = table.labels, self._kinds(), self._key_columns()
         found = ["number" if kinds is None else self._kind_of(cells, j) for j in range(table.width)]
-        changed = [
-            j for j, kind in enumerate(found) if (kinds is None or kind in kinds) and names[j] not in keys.values()
-        ]
+        keyed = [names.index(name) for name in keys.values() if name in names]
+        changed = [j for j, kind in enumerate(found) if (kinds is None or kind in kinds) and j not in keyed]
         if not changed:
             raise ValueError(f"X has no column that {type(self).__name__} can take")
         self._names, self._changed = names, changed
         self._numbers = [j for j in changed if found[j] == "number"]
-        self._used = sorted({*changed, *(j for j, name in enumerate(names) if name in keys.values())})
+        self._used = sorted({*changed, *keyed})
         settings: Settings = {"keep_codes": True}
         types = {names[j]: found[j] for j in self._used if found[j] != "number"}
         types |= {name: "date" for option, name in keys.items() if option != "group" and types.get(name) == "category"}
@@ -157,18 +161,19 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
             target = settings["target"] = name_for_target(y, names)
             types[target] = as_table(np.asarray(y).reshape(len(np.asarray(y)), -1)).kind(0)
         settings["types"] = types
-        settings["passthrough"] = [
-            name for name in set(names) - {names[j] for j in changed} if types.get(name) != "date"
-        ]
+        left = set(range(table.width)).difference(changed)
+        settings["passthrough"] = [names[j] for j in left if types.get(names[j]) != "date"]
         self._configure(settings, y)
         steps = steps_json(self._plan_for(cells))
+        given = tuple(
+            (key, tuple(own) if isinstance(own, list) else own) for key, own in settings_among(settings).items()
+        )
         with CoreErrors():
-            plan = _core.Plan.of_steps(steps, settings_among(settings))
-            plan.default_to_numbers()
-            plan.keeps_names = True
+            plan = plan_of_one_step(steps, given)
             prepared = fit_plan(plan, names, self._columns(cells), table.rows, y if self._needs_target() else None)
         self._recipe = prepared.recipe
-        self._saved = json.loads(self._recipe.to_json())["steps"]
+        self._outputs = tuple(self._recipe.outputs)
+        self._saved = self._recipe.saved_steps()
         entries = {entry["name"]: entry for step in self._saved for entry in step["columns"]}
         self._adopt([entries.get(name, {}) for name in names], cells)
         return table, prepared
@@ -184,16 +189,18 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
         return table.kind(position)
 
     def _result(self, table: Table, collected: Collected) -> Any:
-        outputs, changed = match(self._recipe, self._names).outputs, set(self._changed)
+        outputs, changed = self._outputs, set(self._changed)
         passed = {name: j for j, name in enumerate(self._names) if j not in changed or self._leaves(table, j)}
         return table.like(outputs, collected, None, passed, self._arrange(outputs))
 
     def _read_output(self, X: Any) -> NDArray[np.float64]:
-        check_is_fitted(self, "_recipe")
-        outputs = tuple(self._recipe.outputs)
-        width = len(outputs if (order := self._arrange(outputs)) is None else order)
+        check_fitted(self, "_recipe")
+        width = len(self._outputs if (order := self._arrange(self._outputs)) is None else order)
         array: NDArray[np.float64] = check_array(
-            X, dtype=np.float64, ensure_all_finite="allow-nan", ensure_min_features=min(1, width)
+            X.toarray() if issparse(X) else X,
+            dtype=np.float64,
+            ensure_all_finite="allow-nan",
+            ensure_min_features=min(1, width),
         )
         if array.shape[1] != width:
             raise ValueError(f"X has {array.shape[1]} features, but transform gives {width}")

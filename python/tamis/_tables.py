@@ -5,7 +5,8 @@ from __future__ import annotations
 import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cache, lru_cache
 from numbers import Real
 from typing import Any
 
@@ -13,9 +14,15 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from numpy.typing import NDArray
 
+from tamis import _core
 from tamis._columns import from_column, to_column
 
 Collected = tuple[NDArray[np.float64], list[tuple[int, Any]]]
+
+
+@lru_cache(maxsize=16)
+def positional_names(width: int) -> tuple[str, ...]:
+    return tuple(f"x{position}" for position in range(width))
 
 
 class Table:
@@ -24,11 +31,12 @@ class Table:
     names: tuple[str, ...] | None = None
     rows: int
     width: int
+    never_changes = False  # So a result may share its memory.
 
     @property
     def labels(self) -> tuple[str, ...]:
         """The names, or else x0, x1 and so on."""
-        return self.names or tuple(f"x{position}" for position in range(self.width))
+        return self.names or positional_names(self.width)
 
     def column(self, position: int) -> Any:
         raise NotImplementedError
@@ -159,7 +167,7 @@ class _Pandas(Table):
 
 
 class _Frame(Table):
-    """Polars, Arrow, and whatever else narwhals knows."""
+    """Arrow, and whatever else narwhals knows."""
 
     def __init__(self, frame: nw.DataFrame[Any]) -> None:
         self._frame = frame
@@ -186,6 +194,72 @@ class _Frame(Table):
         return nw.from_dict(columns, backend=nw.get_native_namespace(self._frame)).to_native()
 
 
+@dataclass
+class _Structs:
+    """Arrays of doubles, as Arrow's readers take them."""
+
+    columns: dict[str, Any]
+
+    def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
+        return _core.export_arrays(list(self.columns), list(self.columns.values()))
+
+
+@cache
+def _polars_kind(dtype: Any) -> str:
+    """Of one of its classes of type."""
+    return "number" if dtype.is_numeric() else "date" if dtype.__name__ in ("Date", "Datetime") else "category"
+
+
+class _Polars(Table):
+    """Through narwhals, a small table would take longer to reach than to prepare."""
+
+    never_changes = True
+
+    def __init__(self, frame: Any) -> None:
+        self._library, self._columns, self._types = sys.modules["polars"], frame.get_columns(), frame.dtypes
+        self.names = tuple(frame.columns)
+        self.rows, self.width = frame.shape
+
+    def column(self, position: int) -> Any:
+        series = self._columns[position]
+        return series.to_list() if type(self._types[position]) is self._library.Object else series
+
+    def columns(self, positions: Iterable[int]) -> object:
+        if self._library.Object in map(type, self._types):
+            return super().columns(positions)
+        wanted = set(positions)
+        return [series if j in wanted else None for j, series in enumerate(self._columns)]
+
+    def kind(self, position: int) -> str:
+        return _polars_kind(self._types[position].__class__)
+
+    def is_whole(self, position: int) -> bool:
+        return bool(self._types[position].is_integer() and self._columns[position].null_count() == 0)
+
+    def _own_column(self, position: int, rows: list[int] | None) -> Any:
+        return self._columns[position] if rows is None else self._columns[position][rows]
+
+    def _of_columns(self, columns: dict[str, Any], rows: list[int] | None) -> Any:
+        reals = {
+            name: column
+            for name, column in columns.items()
+            if type(column) is np.ndarray
+            and column.dtype == np.float64
+            and column.flags.c_contiguous
+            and "\0" not in name
+        }
+        if not reals:
+            return self._library.DataFrame(columns)
+        # As one array of structs, they arrive in a quarter of the time.
+        frame = self._library.Series(_Structs(reals)).struct.unnest()
+        for position, name in enumerate(columns if len(reals) < len(columns) else ()):
+            if name not in reals:
+                own = columns[name]
+                is_ready = isinstance(own, self._library.Series) and own.name == name
+                frame.insert_column(position, own if is_ready else self._library.Series(name, own))
+        return frame
+
+
 def as_grid(array: NDArray[Any]) -> NDArray[np.float64]:
     """An array of doubles that the core can view: the same one, unless its type or strides forbid."""
     grid = np.asarray(array, np.float64)
@@ -193,8 +267,12 @@ def as_grid(array: NDArray[Any]) -> NDArray[np.float64]:
 
 
 def as_table(data: Any) -> Table:
+    if type(data) is np.ndarray:
+        return _Array(data)
     if (pandas := sys.modules.get("pandas")) and isinstance(data, pandas.DataFrame):
         table: Table = _Pandas(data)
+    elif (polars := sys.modules.get("polars")) and isinstance(data, polars.DataFrame):
+        table = _Polars(data)
     else:
         if (arrow := sys.modules.get("pyarrow")) and isinstance(data, arrow.RecordBatch):
             data = arrow.Table.from_batches([data])

@@ -11,13 +11,14 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from tamis import _core
 from tamis._conventions import CoreErrors, seed_of, threads_of
 from tamis._estimator import Estimator, between, count, weights_of
 from tamis._features import find_levels, positions_of, to_features
 from tamis._tables import as_grid, as_table
+from tamis._validation import check_columns, check_fitted, checked_numbers, checked_pair
 
 Array = NDArray[np.float64]
 
@@ -49,7 +50,7 @@ class TreeModel(Estimator):
     @property
     def feature_importances_(self) -> Array:
         """Gini importance (mean decrease in impurity). It favours columns with many values."""
-        check_is_fitted(self, "_forest")
+        check_fitted(self, "_forest")
         return np.array(self._forest.gini_importance())
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -66,7 +67,7 @@ class TreeModel(Estimator):
             )
             self._levels, categories = find_levels(table, given)
         if self._is_plain(X):
-            X, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite=False)
+            X, y = checked_pair(self, X, y, finite=False)
         else:
             X, y = self._features(X, reset=True), validate_data(Estimator(), y=y)
         labels, classes, weights = self._labels(y, weights_of(sample_weight, len(y)))
@@ -113,13 +114,13 @@ class TreeModel(Estimator):
 
     def _features(self, X: Any, *, reset: bool = False) -> Array:
         if self._is_plain(X):
-            return as_grid(validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite=False))
-        validate_data(self, X, reset=reset, skip_check_array=True)
+            return as_grid(checked_numbers(self, X, reset=reset, finite=False))
+        check_columns(self, X, reset=reset)
         # No level has a negative code, so an unseen one follows most of the training rows.
         return to_features(as_table(X), self._levels, unseen=-1)
 
     def _predict(self, X: Any) -> Array:
-        check_is_fitted(self, "_forest")
+        check_fitted(self, "_forest")
         features = self._features(X)
         with CoreErrors():
             return self._forest.predict(features, False, threads_of(self.n_jobs))

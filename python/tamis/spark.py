@@ -109,7 +109,7 @@ def transform(recipe: Recipe, frame: DataFrame) -> DataFrame:
         transformer = fitted.match(read_names, True, session_zone=zone, cross_fit=cross_fit)
         for table in tables(batches, whole=whole):
             with CoreErrors():
-                (matrix, others), _, notes = transformer.transform(table.columns, table.num_rows, 1)
+                (matrix, others), _, notes = transformer.transform(table.columns, table.num_rows, 1, keeps_passed=True)
             warn_of_data([text for _, text in notes])
             columns: list[Any] = list(matrix.T)
             for place, column in others:
