@@ -15,6 +15,7 @@ function termsSection() {
         column.name, bars('Significant terms', terms.map(({term}) => term), terms.map(({r}) => r), {title, colour}));
   });
   return section(
-      'Significant terms', 'Rows that have a blue term lean towards the target, and those with an orange one away from it.',
+      'Significant terms',
+      'Rows that have a blue term lean towards the target, and those with an orange one away from it.',
       el('div.grid', panels));
 }
