@@ -51,9 +51,16 @@ int narrow(std::size_t size) {
   return static_cast<int>(size);
 }
 
-int step_of(ConstPanel panel) { return std::max(1, narrow(panel.step)); }
+template <class Cell>
+int step_of(PanelOf<Cell> panel) {
+  return std::max(1, narrow(panel.step));
+}
 CBLAS_TRANSPOSE flag_of(Form form) { return form == Form::plain ? CblasNoTrans : CblasTrans; }
-int inner_size(ConstPanel a, Form form) { return narrow(form == Form::plain ? a.width : a.rows); }
+
+template <class Cell>
+int inner_size(PanelOf<Cell> a, Form form) {
+  return narrow(form == Form::plain ? a.width : a.rows);
+}
 
 void divide(CBLAS_SIDE side, ConstPanel lower, Form form, Panel other) {
   const OneThread alone;
@@ -104,6 +111,35 @@ double condition_number(ConstPanel lower, double norm) {
   return 1 / reciprocal;
 }
 
+void multiply(PanelOf<const float> a, Form a_form, PanelOf<const float> b, Form b_form, PanelOf<float> out, double keep,
+              double factor) {
+  const OneThread alone;
+  cblas_sgemm(CblasColMajor, flag_of(a_form), flag_of(b_form), narrow(out.rows), narrow(out.width),
+              inner_size(a, a_form), static_cast<float>(factor), a.cells, step_of(a), b.cells, step_of(b),
+              static_cast<float>(keep), out.cells, step_of(out));
+}
+
+void add_square(PanelOf<const float> a, Form form, PanelOf<float> out, double factor) {
+  const OneThread alone;
+  cblas_ssyrk(CblasColMajor, CblasLower, flag_of(form), narrow(out.rows), inner_size(a, form),
+              static_cast<float>(factor), a.cells, step_of(a), 1, out.cells, step_of(out));
+}
+
+bool factor_in_place(PanelOf<float> square) {
+  const OneThread alone;
+  const int size = narrow(square.rows);
+  const int step = step_of(square);
+  int status = 0;
+  LAPACK_spotrf("L", &size, square.cells, &step, &status);
+  return status == 0;
+}
+
+void divide_from_right(PanelOf<float> left, PanelOf<const float> lower, Form form) {
+  const OneThread alone;
+  cblas_strsm(CblasColMajor, CblasRight, CblasLower, flag_of(form), CblasNonUnit, narrow(left.rows), narrow(left.width),
+              1, lower.cells, step_of(lower), left.cells, step_of(left));
+}
+
 void add_to_triangle(Panel upper, Panel rows) {
   const OneThread alone;
   const int count = narrow(rows.rows);
@@ -132,6 +168,40 @@ std::vector<double> diagonalise(Panel square) {
   LAPACK_dsyevd("V", "L", &size, square.cells, &step, values.data(), work.writable(), &work_size, places.data(),
                 &places_size, &status);
   if (status != 0) fail("the eigenvalues did not converge");
+  return values;
+}
+
+std::vector<int> factor_with_pivots(Panel& square) {
+  const OneThread alone;
+  const int size = narrow(square.rows);
+  const int step = step_of(square);
+  const double usual_tolerance = -1;
+  std::vector<int> pivots(square.rows);
+  std::vector<double> work(2 * square.rows);
+  int rank = 0;
+  int status = 0;
+  LAPACK_dpstrf("L", &size, square.cells, &step, pivots.data(), &rank, &usual_tolerance, work.data(), &status);
+  square.width = static_cast<std::size_t>(rank);
+  return pivots;
+}
+
+std::vector<double> singular_values(Panel a, Panel left) {
+  const OneThread alone;
+  const std::size_t count = std::min(a.rows, a.width);
+  const int rows = narrow(a.rows);
+  const int width = narrow(a.width);
+  const int step = step_of(a);
+  const int left_step = step_of(left);
+  const int right_step = narrow(count);
+  std::vector<double> values(count);
+  Reals right(count * a.width);
+  Reals work((4 * count + 140) * count + 64 * (a.rows + a.width));
+  std::vector<int> places(8 * count);
+  const int work_size = narrow(work.size());
+  int status = 0;
+  LAPACK_dgesdd("S", &rows, &width, a.cells, &step, values.data(), left.cells, &left_step, right.writable(),
+                &right_step, work.writable(), &work_size, places.data(), &status);
+  if (status != 0) fail("the singular values did not converge");
   return values;
 }
 

@@ -24,6 +24,19 @@ void divide_from_right(Panel left, ConstPanel lower, Form form);
 // An estimate of the condition number of LLᵀ, whose 1-norm is given.
 double condition_number(ConstPanel lower, double norm);
 
+// Cholesky's factor with pivots, for a matrix that may be singular. Returns the row of the matrix, from 1, that each
+// of its rows stands for, and narrows `square` to its rank.
+std::vector<int> factor_with_pivots(Panel& square);
+// The singular values of `a`, which it spoils, falling. `left` gets a vector for each.
+std::vector<double> singular_values(Panel a, Panel left);
+
+// Some of those in single precision.
+void multiply(PanelOf<const float> a, Form a_form, PanelOf<const float> b, Form b_form, PanelOf<float> out, double keep,
+              double factor);
+void add_square(PanelOf<const float> a, Form form, PanelOf<float> out, double factor);
+bool factor_in_place(PanelOf<float> square);
+void divide_from_right(PanelOf<float> left, PanelOf<const float> lower, Form form);
+
 // Replaces an upper triangle with the R of a QR factorisation of it stacked on `rows`, which it spoils.
 void add_to_triangle(Panel upper, Panel rows);
 

@@ -61,9 +61,27 @@ Dense mirrored(Dense sums, const Job& job) {
   return sums;
 }
 
+// The threads share the tiles of the result, where it is too large for each to have its own.
+template <class Cell, class Fill>
+void add_wide_gram(const RowBlocks& a, const Fill& fill, PanelOf<Cell> sums, const Job& job) {
+  constexpr std::size_t kFilledTogether = 72;
+  const std::size_t most_rows = std::min(a.rows, std::max<std::size_t>(256, 12'800'000 / sizeof(Cell) / a.width));
+  Buffer<Cell> room(most_rows * a.width);
+  for (std::size_t first = 0; first < a.rows; first += most_rows) {
+    const PanelOf<Cell> block{room.writable(), std::min(most_rows, a.rows - first), a.width};
+    job.for_each((block.rows + kFilledTogether - 1) / kFilledTogether, [&](std::size_t index) {
+      const std::size_t row = index * kFilledTogether;
+      fill(first + row, block.with_rows(row, std::min(kFilledTogether, block.rows - row)));
+    });
+    add_lower_square(block, Form::transposed, 1, sums, job);
+  }
+}
+
 }  // namespace
 
-void add_lower_square(ConstPanel a, Form form, double factor, Panel sums, const Job& job) {
+template <class Cell>
+void add_lower_square(PanelOf<const std::type_identity_t<Cell>> a, Form form, double factor, PanelOf<Cell> sums,
+                      const Job& job) {
   const std::size_t size = sums.rows;
   const std::size_t count = (size + kTile - 1) / kTile;
   if (count == 0) return;
@@ -80,7 +98,7 @@ void add_lower_square(ConstPanel a, Form form, double factor, Panel sums, const 
   std::atomic<std::size_t> next = 0;
   job.for_each(tiles.size(), [&](std::size_t) {
     const auto [i, j] = tiles[next++];
-    const Panel out = sums.with_rows(i, std::min(side, size - i)).with_columns(j, std::min(side, size - j));
+    const PanelOf<Cell> out = sums.with_rows(i, std::min(side, size - i)).with_columns(j, std::min(side, size - j));
     i == j ? add_square(part(i), form, out, factor)
            : multiply(part(i), form, part(j), form == Form::plain ? Form::transposed : Form::plain, out, 1, factor);
   });
@@ -91,19 +109,25 @@ Dense gram(const RowBlocks& a, const Job& job) {
     const auto add = [](Panel block, Dense& sums) { add_square(block, Form::transposed, panel_of(sums)); };
     return mirrored(reduce_blocks(a, a.width, add, add_values, job), job);
   }
-  constexpr std::size_t kFilledTogether = 128;
-  const std::size_t most_rows = std::min(a.rows, std::max<std::size_t>(256, 1'600'000 / a.width));
   Dense sums(a.width, a.width);
-  Reals room(most_rows * a.width);
-  for (std::size_t first = 0; first < a.rows; first += most_rows) {
-    const Panel block{room.writable(), std::min(most_rows, a.rows - first), a.width};
-    job.for_each((block.rows + kFilledTogether - 1) / kFilledTogether, [&](std::size_t index) {
-      const std::size_t row = index * kFilledTogether;
-      a.fill(first + row, block.with_rows(row, std::min(kFilledTogether, block.rows - row)));
-    });
-    add_lower_square(block, Form::transposed, 1, panel_of(sums), job);
-  }
+  add_wide_gram(a, a.fill, panel_of(sums), job);
   return mirrored(std::move(sums), job);
+}
+
+Buffer<float> rough_gram(const RowBlocks& a, const Job& job) {
+  Buffer<float> sums(a.width * a.width);
+  const PanelOf<float> square{sums.writable(), a.width, a.width};
+  job.for_each(a.width, [&](std::size_t j) { std::ranges::fill(square.column(j), 0.0F); });
+  const auto fill = [&](std::size_t first, PanelOf<float> block) {
+    Reals room(block.rows * block.width);
+    const Panel exact{room.writable(), block.rows, block.width};
+    a.fill(first, exact);
+    for (std::size_t j = 0; j < a.width; ++j)
+      std::ranges::transform(exact.column(j), block.column(j).begin(),
+                             [](double cell) { return static_cast<float>(cell); });
+  };
+  add_wide_gram(a, fill, square, job);
+  return sums;
 }
 
 Dense gram(ConstPanel a, const Job& job) {
@@ -122,13 +146,13 @@ Dense gram_of_rows(ConstPanel a, const Job& job) {
   return mirrored(std::move(sums), job);
 }
 
-std::vector<double> gram_times(const RowBlocks& a, std::vector<double> x, const Job& job) {
+Dense gram_times(const RowBlocks& a, ConstPanel x, const Job& job) {
   const auto add = [&](Panel block, Dense& sums) {
-    std::vector<double> combination(block.rows);
-    multiply(block, Form::plain, as_panel(x), Form::plain, as_panel(combination));
-    multiply(block, Form::transposed, as_panel(combination), Form::plain, panel_of(sums), 1);
+    Dense combinations(block.rows, x.width);
+    multiply(block, Form::plain, x, Form::plain, panel_of(combinations));
+    multiply(block, Form::transposed, panel_of(combinations), Form::plain, panel_of(sums), 1);
   };
-  return std::move(reduce_blocks(a, 1, add, add_values, job).values());
+  return reduce_blocks(a, x.width, add, add_values, job);
 }
 
 Dense triangular_factor(const RowBlocks& a, const Job& job) {
@@ -189,11 +213,12 @@ Dense DenseCholesky::inverse_root() const {
   return root;
 }
 
-bool factor_by_tiles(Panel square, const Job& job) {
+template <class Cell>
+bool factor_by_tiles(PanelOf<Cell> square, const Job& job) {
   constexpr std::size_t kStep = 192;
   while (square.rows > kTile) {
-    const Panel corner = square.with_rows(0, kStep).with_columns(0, kStep);
-    const Panel rest = square.with_rows(kStep, square.rows - kStep);
+    const PanelOf<Cell> corner = square.with_rows(0, kStep).with_columns(0, kStep);
+    const PanelOf<Cell> rest = square.with_rows(kStep, square.rows - kStep);
     if (!factor_in_place(corner)) return false;
     job.for_each((rest.rows + kStep - 1) / kStep, [&](std::size_t index) {
       const std::size_t first = index * kStep;
@@ -205,5 +230,10 @@ bool factor_by_tiles(Panel square, const Job& job) {
   }
   return factor_in_place(square);
 }
+
+template void add_lower_square(ConstPanel, Form, double, Panel, const Job&);
+template void add_lower_square(PanelOf<const float>, Form, double, PanelOf<float>, const Job&);
+template bool factor_by_tiles(Panel, const Job&);
+template bool factor_by_tiles(PanelOf<float>, const Job&);
 
 }  // namespace tamis

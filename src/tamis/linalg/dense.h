@@ -21,10 +21,14 @@ struct RowBlocks {
 Dense gram(const RowBlocks& a, const Job& job);
 Dense gram(ConstPanel a, const Job& job);
 Dense gram_of_rows(ConstPanel a, const Job& job);
+// The lower half of AᵀA, to single precision, in half the time.
+Buffer<float> rough_gram(const RowBlocks& a, const Job& job);
 // The lower half of `sums` gets factor · a · aᵀ, with `a` in its form.
-void add_lower_square(ConstPanel a, Form form, double factor, Panel sums, const Job& job);
+template <class Cell>
+void add_lower_square(PanelOf<const std::type_identity_t<Cell>> a, Form form, double factor, PanelOf<Cell> sums,
+                      const Job& job);
 // AᵀA·x, with the digits that forming AᵀA would lose.
-std::vector<double> gram_times(const RowBlocks& a, std::vector<double> x, const Job& job);
+Dense gram_times(const RowBlocks& a, ConstPanel x, const Job& job);
 // The R of A's QR factorisation, which has its products and is square.
 Dense triangular_factor(const RowBlocks& a, const Job& job);
 
@@ -32,7 +36,8 @@ Dense triangular_factor(const RowBlocks& a, const Job& job);
 Dense product(ConstPanel a, ConstPanel b, const Job& job);
 
 // As `factor_in_place`.
-bool factor_by_tiles(Panel square, const Job& job);
+template <class Cell>
+bool factor_by_tiles(PanelOf<Cell> square, const Job& job);
 
 // The Cholesky factor of a symmetric matrix that has been scaled to a diagonal of ones.
 class DenseCholesky {

@@ -137,6 +137,42 @@ void combine(std::span<const double* const> columns, const double* weights, std:
   for (; k < columns.size(); ++k) add_columns<1>(&columns[k], weights + k, 0, out.size(), out.data());
 }
 
+HWY_INLINE Vector load_cells(const double* cells) { return hn::LoadU(d, cells); }
+HWY_INLINE Vector load_cells(const float* cells) {
+  return hn::PromoteTo(d, hn::LoadU(hn::Rebind<float, Tag>(), cells));
+}
+
+// Four columns at a time, each used both ways while its cells are in registers.
+template <class Cell>
+void add_symmetric_product(PanelOf<const Cell> lower, std::size_t first, std::size_t last, const double* x,
+                           double* HWY_RESTRICT out) {
+  const std::size_t size = lower.rows;
+  for (std::size_t j = first; j < last; j += 4) {
+    std::size_t row = std::min(size, j + 4);
+    std::array<Vector, 4> sums;
+    sums.fill(hn::Zero(d));
+    for (; row + hn::Lanes(d) <= size; row += hn::Lanes(d)) {
+      const Vector factors = hn::LoadU(d, x + row);
+      Vector total = hn::LoadU(d, out + row);
+      HWY_UNROLL(4)
+      for (std::size_t k = 0; k < 4; ++k) {
+        const Vector cells = load_cells(lower.cells + (j + k) * lower.step + row);
+        sums[k] = hn::MulAdd(cells, factors, sums[k]);
+        total = hn::MulAdd(cells, hn::Set(d, x[j + k]), total);
+      }
+      hn::StoreU(total, d, out + row);
+    }
+    for (std::size_t k = j; k < std::min(size, j + 4); ++k) {
+      const std::span<const Cell> column = lower.column(k);
+      double sum = hn::ReduceSum(d, sums[k - j]) + column[k] * x[k];
+      for (const auto& [from, to] : {std::pair(k + 1, std::min(size, j + 4)), std::pair(row, size)}) {
+        for (std::size_t i = from; i < to; ++i) sum += column[i] * x[i], out[i] += column[i] * x[k];
+      }
+      out[k] += sum;
+    }
+  }
+}
+
 }  // namespace tamis::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -188,6 +224,24 @@ void combine(std::span<const double* const> columns, std::span<const double> wei
 void combine(std::span<const double* const> columns, std::span<const double* const> weights, Panel out) {
   HWY_DYNAMIC_DISPATCH(multiply_rows)(columns, weights, 0, out.rows, out);
 }
+
+template <class Cell>
+void multiply_symmetric(PanelOf<const Cell> lower, std::span<const double> x, std::span<double> out, const Job& job) {
+  constexpr std::size_t kParts = 8;
+  constexpr std::size_t kStrip = 16;
+  const std::size_t size = lower.rows;
+  Dense sums(size, kParts);
+  job.sized_for(size * size / 8).for_each(kParts, [&](std::size_t part) {
+    for (std::size_t first = part * kStrip; first < size; first += kParts * kStrip) {
+      HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(add_symmetric_product<Cell>)(lower, first, std::min(size, first + kStrip),
+                                                                     x.data(), &sums(0, part));
+    }
+  });
+  combine(sums.view().columns, std::vector<double>(kParts, 1), out);
+}
+
+template void multiply_symmetric(ConstPanel, std::span<const double>, std::span<double>, const Job&);
+template void multiply_symmetric(PanelOf<const float>, std::span<const double>, std::span<double>, const Job&);
 
 Dense multiply(const Matrix& a, const Matrix& b, const Job& job) {
   constexpr std::size_t kRows = 240;

@@ -23,6 +23,10 @@ void combine(std::span<const double* const> columns, std::span<const double* con
 // The same, added to what `out` holds.
 void add_combination(std::span<const double* const> columns, std::span<const double> weights, std::span<double> out);
 
+// Ax, from the lower half of a symmetric A.
+template <class Cell>
+void multiply_symmetric(PanelOf<const Cell> lower, std::span<const double> x, std::span<double> out, const Job& job);
+
 // AB, where `b` has a row for each column of `a`.
 Dense multiply(const Matrix& a, const Matrix& b, const Job& job);
 

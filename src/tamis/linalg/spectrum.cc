@@ -33,28 +33,6 @@ void multiply_transposed(ConstPanel a, std::span<double> x, std::span<double> ou
   });
 }
 
-// Ax, from the lower half alone. Each narrow strip is used both ways while it is in the cache.
-void multiply_symmetric(const Dense& a, std::span<const double> x, std::span<double> out, const Job& job) {
-  constexpr std::size_t kParts = 8;
-  constexpr std::size_t kStrip = 16;
-  const std::size_t size = a.rows();
-  Dense sums(size, kParts);
-  job.sized_for(size * size / 8).for_each(kParts, [&](std::size_t part) {
-    const Panel own = as_panel(sums.column(part));
-    const ConstPanel factors{x.data(), size, 1};
-    for (std::size_t first = part * kStrip; first < size; first += kParts * kStrip) {
-      const std::size_t count = std::min(kStrip, size - first);
-      const std::size_t below = size - first - count;
-      const ConstPanel strip = panel_of(a).with_columns(first, count).with_rows(first, size - first);
-      multiply(strip, Form::transposed, factors.with_rows(first, size - first), Form::plain,
-               own.with_rows(first, count), 1);
-      multiply(strip.with_rows(count, below), Form::plain, factors.with_rows(first, count), Form::plain,
-               own.with_rows(first + count, below), 1);
-    }
-  });
-  combine(sums.view().columns, std::vector<double>(kParts, 1), out);
-}
-
 double normalise(std::span<double> vector) {
   const double length = std::sqrt(dot(vector, vector));
   for (double& value : vector) value /= length;
@@ -63,8 +41,9 @@ double normalise(std::span<double> vector) {
 
 // Lanczos's method (1950), with each new vector made orthogonal to all the earlier ones. Nothing if the matrix has too
 // low a rank, or if it takes so many steps that the whole spectrum would cost less.
-std::optional<Spectrum> by_lanczos(const Dense& products, std::size_t count, const Job& job) {
-  const std::size_t size = products.rows();
+template <class Cell>
+std::optional<Spectrum> by_lanczos(PanelOf<const Cell> products, std::size_t count, double tolerance, const Job& job) {
+  const std::size_t size = products.rows;
   const std::size_t most_steps = std::min(2 * size / 3, 300 + 20 * count);
   Reals room(size * (most_steps + 1));
   const Panel basis{room.writable(), size, most_steps + 1};
@@ -91,53 +70,122 @@ std::optional<Spectrum> by_lanczos(const Dense& products, std::size_t count, con
     // The least of those that are wanted nearly always converges last, so it is tried alone first.
     Dense weights(steps, count);
     const double least = diagonalise_band(diagonal, beside, count, panel_of(weights).with_columns(0, 1))[0];
-    if (std::abs(beside.back() * weights(steps - 1, 0)) > 1e-11 * least + 8 * kEpsilon * std::ranges::max(diagonal))
+    if (std::abs(beside.back() * weights(steps - 1, 0)) > tolerance * least + 8 * kEpsilon * std::ranges::max(diagonal))
       continue;
     std::vector<double> values = diagonalise_band(diagonal, beside, count, panel_of(weights));
     bool has_converged = true;
     for (std::size_t k = 0; k < count; ++k)
-      has_converged &= std::abs(beside.back() * weights(steps - 1, k)) <= 1e-11 * values[k] + kEpsilon * values.back();
+      has_converged &=
+          std::abs(beside.back() * weights(steps - 1, k)) <= tolerance * values[k] + kEpsilon * values.back();
     if (has_converged) return falling(std::move(values), product(basis.with_columns(0, steps), panel_of(weights), job));
   }
   return std::nullopt;
 }
 
 // The method can miss a repeated eigenvalue. It has not if the matrix, less what was found, has no value above the
-// least of those, which a Cholesky factor proves. That takes the lower half, and puts it back if the proof fails.
-bool is_complete(const Spectrum& found, Dense& products, const Job& job) {
-  const std::size_t size = products.rows();
+// least of those, which a Cholesky factor proves. That spoils the lower half.
+template <class Cell>
+bool is_complete(const Spectrum& found, PanelOf<Cell> products, const Job& job) {
+  const std::size_t size = products.rows;
   const double bound = found.values.back() * (1 + 1e-9) + 64 * kEpsilon * found.values[0];
-  Dense roots = found.vectors;
-  for (std::size_t k = 0; k < roots.width(); ++k) {
-    for (double& value : roots.column(k)) value *= std::sqrt(found.values[k]);
-  }
-  std::vector<double> diagonal(size);
-  job.for_each(size, [&](std::size_t j) {
-    diagonal[j] = products(j, j);
-    for (double& value : products.column(j).subspan(j)) value = -value;
-    products(j, j) += bound;
+  const auto roots = Buffer<Cell>::generate(size * found.values.size(), [&](std::size_t i) {
+    return static_cast<Cell>(found.vectors.values()[i] * std::sqrt(found.values[i / size]));
   });
-  add_lower_square(panel_of(roots), Form::plain, 1, panel_of(products), job);
-  if (factor_by_tiles(panel_of(products), job)) return true;
+  job.for_each(size, [&](std::size_t j) {
+    for (Cell& value : products.column(j).subspan(j)) value = -value;
+    products.column(j)[j] += static_cast<Cell>(bound);
+  });
+  add_lower_square({roots.data(), size, found.values.size()}, Form::plain, 1, products, job);
+  return factor_by_tiles(products, job);
+}
+
+// A matrix whose products these are. It is found at a diagonal of ones, where no column is small.
+Dense root_of(Dense products) {
+  const std::size_t size = products.rows();
+  const Reals lengths = Reals::generate(size, [&](std::size_t j) { return std::sqrt(products(j, j)); });
   for (std::size_t j = 0; j < size; ++j) {
-    for (std::size_t i = j; i < size; ++i) products(i, j) = i == j ? diagonal[j] : products(j, i);
+    for (std::size_t i = j; i < size; ++i)
+      products(i, j) = lengths[i] > 0 && lengths[j] > 0 ? products(i, j) / lengths[i] / lengths[j] : 0;
   }
-  return false;
+  Panel lower = panel_of(products);
+  const std::vector<int> pivots = factor_with_pivots(lower);
+  Dense root(size, size);
+  for (std::size_t j = 0; j < lower.width; ++j) {
+    for (std::size_t i = j; i < size; ++i) {
+      const auto row = static_cast<std::size_t>(pivots[i] - 1);
+      root(row, j) = lengths[row] * lower.column(j)[i];
+    }
+  }
+  return root;
+}
+
+bool suits_lanczos(std::size_t size, std::size_t count) { return count > 0 && size >= 100 + 12 * count; }
+
+// The best vectors within the span of some, by Rayleigh and Ritz's method, unless they fall short of being eigenvectors
+// of AᵀA even after a few more products with it.
+std::optional<Spectrum> refined(const RowBlocks& a, Dense basis, double tolerance, const Job& job) {
+  for (int round = 0; round < 4; ++round) {
+    Dense overlaps = gram(panel_of(basis), job);
+    if (!factor_in_place(panel_of(overlaps))) break;
+    divide_from_right(panel_of(basis), panel_of(overlaps), Form::transposed);
+    const Dense images = gram_times(a, panel_of(basis), job);
+    Spectrum found = spectrum_of(cross_products(basis.view(), images.view(), job));
+    const Dense rotation = std::exchange(found.vectors, product(panel_of(basis), panel_of(found.vectors), job));
+    basis = product(panel_of(images), panel_of(rotation), job);
+    bool has_converged = true;
+    for (std::size_t k = 0; k < basis.width(); ++k) {
+      double squares = 0;
+      for (std::size_t i = 0; i < basis.rows(); ++i)
+        squares += std::pow((basis(i, k) /= found.values[k]) - found.vectors(i, k), 2);
+      has_converged &= squares <= tolerance * tolerance;
+    }
+    if (has_converged) return found;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
+
+std::optional<Spectrum> leading_spectrum_by_floats(const RowBlocks& a, std::size_t count, const Job& job) {
+  constexpr double kTolerance = 1e-6;
+  if (a.width < 800 || !suits_lanczos(a.width, count)) return std::nullopt;
+  Buffer<float> room = rough_gram(a, job);
+  const PanelOf<float> products{room.writable(), a.width, a.width};
+  std::optional<Spectrum> found = by_lanczos<float>(products, count, kTolerance / 20, job);
+  // Rounding to single precision could hide a component that is much smaller than the first.
+  if (!found || !(found->values.back() > 1e-3 * found->values[0]) || !is_complete(*found, products, job))
+    return std::nullopt;
+  return refined(a, std::move(found->vectors), kTolerance, job);
+}
 
 Spectrum spectrum_of(Dense products) {
   std::vector<double> values = diagonalise(panel_of(products));
   return falling(std::move(values), std::move(products));
 }
 
+bool is_graded(std::span<const double> squares) {
+  const double greatest = squares.empty() ? 0 : std::ranges::max(squares);
+  return std::ranges::any_of(squares, [&](double own) { return own > 0 && own < 1e-6 * greatest; });
+}
+
+Spectrum spectrum_of_root(Dense a) {
+  Spectrum found{.vectors = Dense(a.rows(), a.rows()), .noise = 1e-26};
+  found.values = singular_values(panel_of(a), panel_of(found.vectors));
+  for (double& value : found.values) value *= value;
+  return found;
+}
+
 Spectrum leading_spectrum(Dense products, std::size_t count, const Job& job) {
-  if (count > 0 && products.rows() >= 100 + 12 * count) {
-    std::optional<Spectrum> found = by_lanczos(products, count, job);
-    if (found && is_complete(*found, products, job)) return std::move(*found);
+  const Reals diagonal = Reals::generate(products.rows(), [&](std::size_t j) { return products(j, j); });
+  if (suits_lanczos(products.rows(), count)) {
+    std::optional<Spectrum> found = by_lanczos<double>(panel_of(products), count, 1e-11, job);
+    const bool has_digits = found && (found->values.back() > 1e-6 * found->values[0] || !is_graded(diagonal));
+    if (has_digits && is_complete(*found, panel_of(products), job)) return std::move(*found);
+    for (std::size_t j = 0; j < products.rows(); ++j) {
+      for (std::size_t i = j; i < products.rows(); ++i) products(i, j) = i == j ? diagonal[j] : products(j, i);
+    }
   }
-  return spectrum_of(std::move(products));
+  return is_graded(diagonal) ? spectrum_of_root(root_of(std::move(products))) : spectrum_of(std::move(products));
 }
 
 }  // namespace tamis

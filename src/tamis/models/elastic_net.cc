@@ -46,8 +46,8 @@ NetPath fit_net_path(const Design& design, std::span<const Split> splits, const 
   // One solve reads the rows a few times, which for a small or wide table costs less than the products of all pairs.
   const bool solves_once = splits.empty() && options.alphas.size() == 1;
   const bool has_products =
-      design.is_tall() && !(solves_once && (design.features() > 1000 ||
-                                            (design.features() > 50 && design.rows() * design.features() < 1'000'000)));
+      design.is_tall() && (!solves_once || design.features() <= 50 ||
+                           (design.features() <= 1000 && design.rows() * design.features() >= 1'000'000));
   std::optional<FoldProducts> products;
   if (has_products) products.emplace(design, splits, job);
   const SplitData whole = has_products ? products->of_all_rows() : split_rows(design, all_rows(design.rows()));

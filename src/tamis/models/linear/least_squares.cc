@@ -1,4 +1,4 @@
-// Least squares and ridge from a pivoted QR factorisation, which keeps their digits at any scale of the columns.
+// Least squares and ridge, from the columns' products or else from a pivoted QR, which keeps its digits at any scale.
 
 #include <algorithm>
 #include <cmath>

@@ -38,7 +38,7 @@ std::optional<LinearModel> solve_normal_equations(const Design& design, double p
   for (int corrections = condition < 1e4 ? 0 : condition < 1e8 ? 1 : 2; corrections > 0; --corrections) {
     std::vector<double> weights = coefficients;
     weights.insert(weights.end(), {-1, 0});
-    std::vector<double> slopes = gram_times(blocks, std::move(weights), job);
+    std::vector<double> slopes = gram_times(blocks, as_panel(weights), job).values();
     slopes.resize(width);
     for (std::size_t j = 0; j < width; ++j) slopes[j] += penalty * coefficients[j];
     factor->solve(as_panel(slopes));

@@ -16,22 +16,15 @@ namespace {
 
 constexpr std::size_t kMostSide = 10'000;
 
-}  // namespace
+// Zero for a share of the variance.
+std::size_t count_wanted(const Options& options) { return static_cast<std::size_t>(options.number("components")); }
 
-void check_side(std::size_t side, std::size_t width, const Options& options) {
-  if (side > kMostSide) fail("it takes at most {} columns, not {}", grouped(kMostSide), grouped(width));
-  if (options.text("method") == "pca" && width > 0 && options.number("components") > static_cast<double>(side))
-    fail("components must be at most {}, the number of {}", side, side < width ? "rows" : "columns");
-}
-
-Components components_of(Dense sums, bool has_rows, std::size_t rows, double unit, const Options& options,
-                         const Job& job) {
-  const Dense cells = has_rows ? std::exchange(sums, {}) : Dense();
-  if (has_rows) sums = gram(panel_of(cells), job);
-  double total = 0;
-  for (std::size_t k = 0; k < sums.rows(); ++k) total += sums(k, k);
+// `total` is the sum of all the eigenvalues. If there are `cells`, the spectrum is that of their rows' products.
+Components components_from(const Spectrum& spectrum, double total, const Dense& cells, std::size_t rows, double unit,
+                           const Options& options, const Job& job) {
+  const auto& [values, vectors, noise] = spectrum;
+  const bool has_rows = cells.rows() > 0;
   const double wanted = options.number("components");
-  const auto [values, vectors] = leading_spectrum(std::move(sums), static_cast<std::size_t>(wanted), job);
   Components found;
   for (double explained = 0; const double value : values) {
     const auto count = static_cast<double>(found.shares.size());
@@ -46,7 +39,7 @@ Components components_of(Dense sums, bool has_rows, std::size_t rows, double uni
   for (std::size_t k = 0; k < kept.width; ++k) {
     const std::span<double> weights = found.weights.column(k);
     // A component without variance is rounding alone, and cannot be scaled up.
-    const bool is_void = values[k] <= 1e-14 * values[0] && (whitens || has_rows);
+    const bool is_void = values[k] <= noise * values[0] && (whitens || has_rows);
     const double largest = std::ranges::max(weights, {}, [](double weight) { return std::abs(weight); });
     const double divisor =
         std::copysign(std::sqrt(dot(weights, weights)), largest) * (whitens ? found.deviations[k] : 1);
@@ -55,14 +48,39 @@ Components components_of(Dense sums, bool has_rows, std::size_t rows, double uni
   return found;
 }
 
+}  // namespace
+
+void check_side(std::size_t side, std::size_t width, const Options& options) {
+  if (side > kMostSide) fail("it takes at most {} columns, not {}", grouped(kMostSide), grouped(width));
+  if (options.text("method") == "pca" && width > 0 && options.number("components") > static_cast<double>(side))
+    fail("components must be at most {}, the number of {}", side, side < width ? "rows" : "columns");
+}
+
+Components components_of(Dense sums, bool has_rows, std::size_t rows, double unit, const Options& options,
+                         const Job& job) {
+  const Dense cells = has_rows ? std::exchange(sums, {}) : Dense();
+  if (has_rows) sums = gram(panel_of(cells), job);
+  double total = 0;
+  for (std::size_t k = 0; k < sums.rows(); ++k) total += sums(k, k);
+  std::vector<double> squares(cells.rows());
+  for (std::size_t k = 0; k < cells.width(); ++k) {
+    for (std::size_t j = 0; j < cells.rows(); ++j) squares[j] += cells(j, k) * cells(j, k);
+  }
+  const Spectrum spectrum = is_graded(squares) ? spectrum_of_root(transposed(cells.view()))
+                                               : leading_spectrum(std::move(sums), count_wanted(options), job);
+  return components_from(spectrum, total, cells, rows, unit, options, job);
+}
+
 Components components_of(const Matrix& x, std::vector<double>& means, const Options& options, const Job& job) {
   const bool has_rows = x.rows < x.width();
   check_side(std::min(x.rows, x.width()), x.width(), options);
   double widest = 0;
+  double total = 0;
   means.clear();
   for (const Moments& moments : column_moments(x, job)) {
     means.push_back(moments.mean());
     widest = std::max(widest, moments.deviation());
+    total += moments.deviation() * moments.deviation() * static_cast<double>(x.rows);
   }
   // A power of two keeps the products from overflowing or vanishing.
   const double unit = widest > 1e-100 && widest < 1e100 ? 1 : 1 / unit_scale(widest);
@@ -72,9 +90,17 @@ Components components_of(const Matrix& x, std::vector<double>& means, const Opti
       standardise(block.column(j), means[j], unit, block.column(j).data());
   };
   Dense cells(has_rows ? x.rows : 0, x.width());
-  if (has_rows) fill(0, panel_of(cells));
-  return components_of(has_rows ? transposed(cells.view()) : gram({x.rows, x.width(), fill}, job), has_rows, x.rows,
-                       unit, options, job);
+  RowBlocks blocks{x.rows, x.width(), fill};
+  if (has_rows) {
+    fill(0, panel_of(cells));
+    cells = transposed(cells.view());
+    blocks = {x.width(), x.rows,
+              [view = cells.view()](std::size_t first, Panel block) { copy_cells(view, first, 0, block); }};
+  }
+  const bool fits_floats = widest > 1e-10 && widest < 1e10;
+  if (const auto spectrum = fits_floats ? leading_spectrum_by_floats(blocks, count_wanted(options), job) : std::nullopt)
+    return components_from(*spectrum, total, cells, x.rows, unit, options, job);
+  return components_of(has_rows ? std::move(cells) : gram(blocks, job), has_rows, x.rows, unit, options, job);
 }
 
 void project(const Matrix& x, std::span<const double> centres, const Matrix& weights, Panel out, const Job& job) {
