@@ -6,7 +6,7 @@ import importlib
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -24,12 +24,6 @@ __all__ = ["LinearExplainer", "TreeExplainer"]
 Array = NDArray[np.float64]
 
 _FEW_ROWS = 256
-
-
-@lru_cache(maxsize=2)
-def _path_explainer(forest: _core.Forest, threads: int) -> _core.PathExplainer:
-    """Making the tables of a forest takes longer than explaining a few rows, so recent ones are kept."""
-    return _core.PathExplainer(forest, threads)
 
 
 def _as_rows(X: Any) -> tuple[Any, bool]:
@@ -161,6 +155,14 @@ class TreeExplainer(_Explainer):
         """A `shap.Explanation`, for shap's plots. This alone needs that package."""
         return self._explanation(X, self._explain(X, pairs=interactions, check=check_additivity))
 
+    @cached_property
+    def _tables(self) -> _core.PathExplainer:
+        """Making them takes longer than explaining a few rows."""
+        return _core.PathExplainer(self._model.forest, self._threads)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_tables"}
+
     def _explain(self, X: Any, *, pairs: bool, check: bool) -> Array:
         if pairs and self._background is not None:
             raise ValueError('interaction values need feature_perturbation="tree_path_dependent"')
@@ -170,7 +172,7 @@ class TreeExplainer(_Explainer):
             if pairs or self._background is not None or len(features) > _FEW_ROWS:
                 values = _core.shap(forest, features, self._background, pairs, self._threads)
             else:
-                values = _path_explainer(forest, self._threads).shap(features, forest.outputs, self._threads)
+                values = self._tables.shap(features, forest.outputs, self._threads)
         shape = (
             [len(features)] * (not is_row) + [forest.features] * (1 + pairs) + [forest.outputs] * (forest.outputs > 1)
         )

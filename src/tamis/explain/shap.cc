@@ -8,9 +8,27 @@
 namespace tamis {
 namespace {
 
-constexpr std::size_t kBatchNodes = 30'000;  // The tables of so many stay in the processor's cache.
-
 constexpr std::size_t kKeptNodes = 300'000;
+
+ShapRows lay_out(const Forest& forest, const Matrix& x, std::size_t first, std::size_t count) {
+  constexpr double kLargest = std::numeric_limits<double>::max();
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  const std::size_t size = x.width() * kShapRows;
+  ShapRows rows{count, x.width(), std::vector<double>(size)};
+  bool has_gaps = false;
+  for (std::size_t j = 0; j < x.width(); ++j) {
+    for (std::size_t i = 0; i < count; ++i) {
+      const double value = std::clamp(forest.value(x, first + i, j), -kLargest, kLargest);
+      has_gaps |= std::isnan(value);
+      rows.cells[j * kShapRows + i] = std::isnan(value) ? -kInfinity : value;
+    }
+  }
+  if (has_gaps) {
+    rows.cells.resize(2 * size);
+    std::ranges::replace_copy(std::span(rows.cells).first(size), &rows.cells[size], -kInfinity, kInfinity);
+  }
+  return rows;
+}
 
 // Some trees, and their tables.
 class TreeBatch {
@@ -21,16 +39,7 @@ class TreeBatch {
   void add_block(const Matrix& x, std::size_t first, std::span<double> out, const Job& job) const {
     const std::size_t count = std::min(kShapRows, x.rows - first);
     const std::size_t width = x.width();
-    constexpr double kLargest = std::numeric_limits<double>::max();
-    constexpr double kInfinity = std::numeric_limits<double>::infinity();
-    std::vector<double> cells(2 * width * kShapRows);
-    for (std::size_t j = 0; j < width; ++j) {
-      for (std::size_t i = 0; i < count; ++i) {
-        const double value = std::clamp(forest_->value(x, first + i, j), -kLargest, kLargest);
-        cells[2 * j * kShapRows + i] = std::isnan(value) ? -kInfinity : value;
-        cells[(2 * j + 1) * kShapRows + i] = std::isnan(value) ? kInfinity : value;
-      }
-    }
+    const ShapRows rows = lay_out(*forest_, x, first, count);
     std::vector<double> values;
     std::vector<double> pairs;
     std::vector<double> scratch;
@@ -43,8 +52,7 @@ class TreeBatch {
         const std::size_t own = output - trees_[i].first_output;
         job.check();
         if (own < trees_[i].width())
-          add_path_values(trees_[i], tables_[i], own, cells, count, values.data(), pairs_ ? pairs.data() : nullptr,
-                          scratch);
+          add_path_values(trees_[i], tables_[i], own, rows, values.data(), pairs_ ? pairs.data() : nullptr, scratch);
       }
       const auto add = [&](std::size_t cell, double value) {
         out[cell * forest_->outputs() + output] += value / forest_->divisor;
@@ -93,15 +101,30 @@ void explain(const Forest& forest, std::span<const EdgeTable> kept, const Matrix
   if (out.size() != x.rows * x.width() * (pairs ? x.width() : 1) * forest.outputs())
     misuse("the buffer for SHAP values has the wrong size");
   std::ranges::fill(out, 0);
-  for (std::size_t first = 0, last = 0; first < forest.trees.size(); first = last) {
-    last = end_after(forest, first, kBatchNodes);
+  const auto add_trees = [&](std::size_t first, std::size_t last, std::span<double> sums, const Job& own) {
     const auto trees = std::span(forest.trees).subspan(first, last - first);
     const std::vector<EdgeTable> made =
-        last <= kept.size() ? std::vector<EdgeTable>() : tables_of(forest, trees, pairs, job);
+        last <= kept.size() ? std::vector<EdgeTable>() : tables_of(forest, trees, pairs, own);
     const TreeBatch tree_batch(forest, trees, made.empty() ? kept.subspan(first) : made, pairs);
-    job.for_each((x.rows + kShapRows - 1) / kShapRows,
-                 [&](std::size_t block) { tree_batch.add_block(x, block * kShapRows, out, job); });
+    own.for_each((x.rows + kShapRows - 1) / kShapRows,
+                 [&](std::size_t block) { tree_batch.add_block(x, block * kShapRows, sums, own); });
+  };
+  // A batch's tables stay in the processor's cache, and it is worth laying out the rows for.
+  std::vector<std::size_t> ends = {0};
+  while (ends.back() < forest.trees.size()) ends.push_back(end_after(forest, ends.back(), 8000 + 20 * forest.features));
+  if (ends.size() < 8 || out.size() > 100'000) {
+    for (std::size_t i = 1; i < ends.size(); ++i) add_trees(ends[i - 1], ends[i], out, job);
+    return;
   }
+  // With few rows the threads share the trees instead, which gives the same digits.
+  job.stream([&, next = std::size_t{1}]() mutable -> Job::Task {
+    if (next == ends.size()) return {};
+    return [&, i = next++] {
+      std::vector<double> sums(out.size());
+      add_trees(ends[i - 1], ends[i], sums, job.sized_for(0));
+      return [&, sums = std::move(sums)] { std::ranges::transform(out, sums, out.begin(), std::plus()); };
+    };
+  });
 }
 
 }  // namespace

@@ -32,6 +32,7 @@ void adopt(const ForeignTree& foreign, Forest& forest) {
   require(foreign.first_output < forest.outputs() && foreign.first_output + width <= forest.outputs());
   Tree tree{.first_output = foreign.first_output};
   std::vector<std::size_t> order = {0};
+  order.reserve(count), tree.nodes.reserve(count), tree.weights.reserve(count), tree.values.reserve(count * width);
   for (std::uint32_t at = 0; at < order.size(); ++at) {
     const std::size_t old = order[at];
     require(old < count && order.size() <= count && foreign.covers[old] >= 0);

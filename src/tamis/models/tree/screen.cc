@@ -40,6 +40,9 @@ void make_terms(const NodeRows& node, const double* residuals, Bucket* terms) {
   }
 }
 
+// A node's rows are scattered through a table that outgrows the caches.
+constexpr std::size_t kAhead = 24;
+
 template <std::size_t Count, bool Gaps>
 HWY_NOINLINE void count_rows(std::span<const std::uint32_t> rows, const Bucket* terms, const Candidate* candidates,
                              const SplitScreen::Bounds* bounds, Histogram* HWY_RESTRICT histograms) {
@@ -54,8 +57,6 @@ HWY_NOINLINE void count_rows(std::span<const std::uint32_t> rows, const Bucket* 
     last[k] = bounds[k].buckets;
   }
   const std::size_t stride = candidates[0].stride;
-  // A node's rows are scattered through a table that outgrows the caches.
-  constexpr std::size_t kAhead = 24;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const std::size_t at = rows[i] * stride;
     const std::size_t later = rows[std::min(i + kAhead, rows.size() - 1)] * stride;
@@ -191,6 +192,11 @@ void screen(const NodeRows& node, const Residuals& residuals, std::span<const Ca
     const std::size_t count = std::min(kGroup, candidates.size() - first);
     constexpr std::array kCounters = {count_group<1>, count_group<2>, count_group<3>, count_group<4>};
     kCounters[count - 1](node, terms, &candidates[first], bounds + first, histograms.data());
+    // In a wide table each column comes from far away, and the first rows of the next can be on their way meanwhile.
+    for (std::size_t k = first + kGroup;
+         candidates[0].stride == 1 && k < std::min(first + 2 * kGroup, candidates.size()); ++k) {
+      for (std::size_t i = 0; i < std::min(kAhead, node.count); ++i) hwy::Prefetch(candidates[k].ranks + node.rows[i]);
+    }
     for (std::size_t k = 0; k < count; ++k) bound(histograms[k], total, margins, bounds[first + k]);
   }
 }
