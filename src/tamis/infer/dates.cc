@@ -55,8 +55,11 @@ class Cursor {
   // The number, from 1, of a name or its first three letters; 0 if none is here.
   template <std::size_t Count>
   int name(const std::array<std::string_view, Count>& names) {
-    if (is_digit(peek())) return 0;
+    if (text_.size() < 3 || is_digit(peek())) return 0;
+    const char first = to_lower(text_[0]);
+    const char third = to_lower(text_[2]);
     for (std::size_t i = 0; i < Count; ++i) {
+      if (names[i][0] != first || names[i][2] != third) continue;
       if (eat(names[i]) || (names[i] == "september" && eat("sept")) || eat(names[i].substr(0, 3))) {
         return static_cast<int>(i + 1);
       }
@@ -238,6 +241,39 @@ std::optional<DateText> scan_any_date(std::string_view text, int first_year) {
 }
 
 }  // namespace
+
+std::optional<IsoTime> scan_iso_time(std::string_view text) {
+  const bool has_time = text.size() >= 19;
+  if ((!has_time && text.size() != 10) || text.size() == 20 || text.size() > 26 || text[4] != '-' || text[7] != '-')
+    return std::nullopt;
+  bool are_digits = true;
+  const auto number = [&](std::size_t first, std::size_t count) {
+    int value = 0;
+    for (std::size_t i = first; i < first + count; ++i) {
+      are_digits &= is_digit(text[i]);
+      value = value * 10 + (text[i] & 15);
+    }
+    return value;
+  };
+  const Day day = make_day({number(0, 4), 4}, number(5, 2), number(8, 2));
+  if (!day.number) return std::nullopt;
+  IsoTime time{*day.number * std::int64_t{86'400'000'000}, has_time ? Clock::local : Clock::date};
+  if (has_time) {
+    const int hour = number(11, 2);
+    const int minute = number(14, 2);
+    const int second = number(17, 2);
+    if ((text[10] != ' ' && text[10] != 'T') || text[13] != ':' || text[16] != ':' || hour > 23 || minute > 59 ||
+        second > 59)
+      return std::nullopt;
+    time.microseconds += (hour * 3600 + minute * 60 + second) * std::int64_t{1'000'000};
+  }
+  if (text.size() > 20) {
+    constexpr std::array<std::int64_t, 6> kUnits = {100'000, 10'000, 1000, 100, 10, 1};
+    time.microseconds += number(20, text.size() - 20) * kUnits[text.size() - 21];
+    are_digits &= text[19] == '.';
+  }
+  return are_digits ? std::optional(time) : std::nullopt;
+}
 
 std::optional<std::int64_t> DateText::ticks(DateOrder order, std::int64_t ticks_per_second) const {
   const std::optional<std::int32_t> day = days[static_cast<std::size_t>(order)];

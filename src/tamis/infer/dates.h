@@ -36,4 +36,12 @@ constexpr int full_year(int digits, int first_year) { return first_year + (digit
 // any of those with a time and a zone; the spellings of C, Oracle, SAS and web servers; or a time alone.
 std::optional<DateText> scan_date(std::string_view text, const DateRules& rules = {});
 
+struct IsoTime {
+  std::int64_t microseconds;
+  Clock clock;
+};
+
+// The same, sooner, for the commonest spellings alone: 2024-01-05, perhaps with a time such as 10:47:36.25.
+std::optional<IsoTime> scan_iso_time(std::string_view text);
+
 }  // namespace tamis

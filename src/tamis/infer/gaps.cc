@@ -39,8 +39,9 @@ Buffer<T> without(const Buffer<T>& cells, T gap, const Matching& matching) {
 bool is_null_word(std::string_view text) { return is_one_of(text, kNullWords); }
 
 bool is_gap_word(std::string_view text) {
-  const bool starts_as_number = !text.empty() && is_digit(text[0]) && !text.starts_with("0000-");
-  return !starts_as_number && text.size() <= 19 && (is_null_word(text) || is_one_of(text, kAnswerWords));
+  const bool is_like_number =
+      !text.empty() && (is_digit(text[0]) || is_digit(text.back())) && !text.starts_with("0000-");
+  return !is_like_number && text.size() <= 19 && (is_null_word(text) || is_one_of(text, kAnswerWords));
 }
 
 Column blank_values(const Column& numbers, std::span<const double> values) {

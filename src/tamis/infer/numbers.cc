@@ -67,9 +67,10 @@ bool is_well_grouped(std::string_view whole) {
   if (first == 0 || first > 3 || whole[0] == '0') return false;
   const char separator = whole[first];
   const auto fits = [&](std::size_t period) {
-    for (std::size_t i = 0; i < whole.size(); ++i) {
-      const std::size_t from_end = whole.size() - 1 - i;
-      if (from_end >= 3 && (from_end - 3) % period == 0 ? whole[i] != separator : !is_digit(whole[i])) return false;
+    for (std::size_t from_end = 0, next = 3; from_end < whole.size(); ++from_end) {
+      const char c = whole[whole.size() - 1 - from_end];
+      if (from_end == next ? c != separator : !is_digit(c)) return false;
+      next += from_end == next ? period : 0;
     }
     return true;
   };
@@ -81,7 +82,7 @@ std::optional<Number> value_of(std::string_view body, char decimal, bool negativ
   while (mark < body.size() && body[mark] != decimal) ++mark;
   const std::string_view whole = body.substr(0, mark);
   const std::string_view fraction = body.substr(std::min(mark + 1, body.size()));
-  if (!is_well_grouped(whole) || !std::ranges::all_of(fraction, is_digit) || whole.size() + fraction.size() == 0) {
+  if (!std::ranges::all_of(fraction, is_digit) || !is_well_grouped(whole) || whole.size() + fraction.size() == 0) {
     return std::nullopt;
   }
   // Digits that are exact as a double, over an exact power of ten, are correctly rounded (Clinger, 1990).
@@ -178,7 +179,9 @@ std::optional<NumberText> scan_number(std::string_view text, int shift) {
 
   NumberText number{value_of(body, '.', negative, exponent), value_of(body, ',', negative, exponent)};
   if (!number.point && !number.comma) return std::nullopt;
-  number.unit.append(currency).append(text);
+  for (const std::string_view part : {currency, text}) {
+    for (const char c : part) number.unit += c;
+  }
   number.is_spaced = is_spaced;
   if (number.point && number.unit.empty() && !negative && body.size() > 1 && body[0] == '0' && is_digit(body[1])) {
     number.padded_to = static_cast<std::uint16_t>(std::min(body.find('.'), body.size()));

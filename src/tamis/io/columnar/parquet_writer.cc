@@ -75,7 +75,7 @@ ParquetWriter::ParquetWriter(const arrow::Schema& schema, std::shared_ptr<arrow:
   properties.memory_pool(&pool_)->compression(arrow::Compression::SNAPPY)->max_row_group_length(most_rows_);
   if (!held_.empty()) properties.disable_write_page_index();  // It is held until the end, too.
   for (const auto& field : schema.fields()) {
-    if (arrow::is_floating(field->type()->id()))
+    if (arrow::is_floating(field->type()->id()) || field->type()->id() == arrow::Type::TIMESTAMP)
       properties.disable_dictionary(field->name());  // Slow, and seldom smaller.
   }
   file_ = checked(parquet::arrow::FileWriter::Open(

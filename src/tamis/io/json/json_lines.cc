@@ -17,9 +17,11 @@ namespace {
 
 constexpr std::size_t kBlockBytes = std::size_t{512} << 10U;
 
-// Calls `on_line` with the number of each line that is not blank, and then `on_member` for what it holds.
+// Calls `on_line` with the number of each line that is not blank, and then, if that returns true, `on_member` for what
+// it holds.
 void read_lines(const Block& block, std::string_view noun, bool wants_values,
-                const std::function<void(std::size_t)>& on_line, const JsonObjectReader::OnMember& on_member) {
+                const std::function<bool(std::size_t, std::string_view)>& on_line,
+                const JsonObjectReader::OnMember& on_member) {
   JsonObjectReader reader(wants_values);
   check_utf8(block.text(), block.first_line);
   std::size_t number = block.first_line;
@@ -27,8 +29,7 @@ void read_lines(const Block& block, std::string_view noun, bool wants_values,
     const std::string_view line = rest.substr(0, rest.find('\n'));
     rest.remove_prefix(std::min(rest.size(), line.size() + 1));
     if (trim(line).empty()) continue;
-    on_line(number);
-    reader.read(line, rest.size(), noun, number, on_member);
+    if (on_line(number, line)) reader.read(line, rest.size(), noun, number, on_member);
   }
 }
 
@@ -40,10 +41,23 @@ struct Keys {
   bool move_to(std::string_view key, std::size_t& column) const {
     const std::vector<std::string_view>& names = index.names();
     if (++column >= names.size()) column = 0;
-    if (column < names.size() && names[column] == key) return true;
+    if (column < names.size() && are_equal(names[column], key)) return true;
     const std::int32_t found = index.find(key);
     column = found == kLevelGap ? names.size() : static_cast<std::size_t>(found);
     return found != kLevelGap;
+  }
+
+  // False if the line surely has none but these, which needs no parsing: a key is a quoted text before a colon.
+  bool may_lack_one_of(std::string_view line) const {
+    if (list.empty() || line.find('\\') != std::string_view::npos) return true;
+    std::size_t column = list.size();
+    for (std::size_t colon = line.find(':', 2); colon != std::string_view::npos; colon = line.find(':', colon + 1)) {
+      if (static_cast<unsigned char>(line[colon - 1]) <= ' ') return true;
+      if (line[colon - 1] != '"') continue;
+      const std::size_t start = line.rfind('"', colon - 2) + 1;
+      if (!move_to(line.substr(start, colon - 1 - start), column)) return true;
+    }
+    return false;
   }
 
   // Returns whether it is new.
@@ -63,7 +77,11 @@ struct BlockKeys {
   BlockKeys(const Block& block, std::string_view noun) {
     std::size_t column = 0;
     read_lines(
-        block, noun, false, [&](std::size_t) { ++lines; },
+        block, noun, false,
+        [&](std::size_t, std::string_view line) {
+          ++lines;
+          return keys.may_lack_one_of(line);
+        },
         [&](std::string_view key, std::string_view value) {
           all_nested &= value.starts_with('{') || value.starts_with('[');
           if (!keys.move_to(key, column)) keys.add(key);
@@ -124,7 +142,11 @@ class JsonLinesSource final : public Source {
     std::vector<std::int64_t> lines;
     std::size_t column = 0;
     read_lines(
-        block, noun(), true, [&](std::size_t line) { lines.push_back(static_cast<std::int64_t>(line)); },
+        block, noun(), true,
+        [&](std::size_t line, std::string_view) {
+          lines.push_back(static_cast<std::int64_t>(line));
+          return true;
+        },
         [&](std::string_view key, std::string_view value) {
           if (!keys_.move_to(key, column)) fail("it changed while it was being read");
           std::string_view& cell = cells.writable()[column * most_rows + lines.size() - 1];

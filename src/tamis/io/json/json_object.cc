@@ -28,6 +28,18 @@ std::string_view token_of(json::value& value) {
   return token;
 }
 
+// Digits, perhaps with one point among them. It is sooner told than parsed.
+bool is_plain_number(std::string_view token) {
+  std::size_t points = 0;
+  std::size_t digits = 0;
+  for (const char c : token) {
+    points += c == '.' ? 1 : 0;
+    digits += is_digit(c) ? 1 : 0;
+  }
+  return points < 2 && points + digits == token.size() && token.size() < 20 && token[0] != '.' &&
+         (token[0] != '0' || token.size() == 1 || token[1] == '.');
+}
+
 // A number, a truth or null.
 std::string_view read_literal(json::value& value) {
   const std::string_view token = token_of(value);
@@ -35,6 +47,8 @@ std::string_view read_literal(json::value& value) {
     if (token == "null") return "";
     if (token == "true" || token == "false") return token;
     if (const auto special = special_number(token)) return *special;
+  } else if (is_plain_number(token)) {
+    return token;
   }
   std::ignore = value.get_double().value();
   return token;
@@ -80,7 +94,7 @@ struct JsonObjectReader::Parser {
   std::string nested;
   bool has_escapes = false;  // In the present row.
 
-  std::string_view read_value(json::value value) {
+  std::string_view read_value(json::value& value) {
     const std::string_view first = value.raw_json_token().substr(0, 1);
     if (!wants_values) return first;
     if (first == "\"" && has_escapes) return value.get_string();
@@ -89,7 +103,13 @@ struct JsonObjectReader::Parser {
       std::ignore = value.get_raw_json_string().value();
       return token.substr(1, token.size() - 2);
     }
-    if (first != "{" && first != "[") return read_literal(value);
+    if (first != "{" && first != "[") {
+      const std::string_view literal = read_literal(value);
+      // In text, 2E10 may be a code.
+      if (literal.size() < 3 || std::ranges::none_of(literal, [](char c) { return c == 'E'; })) return literal;
+      std::ranges::replace(nested.assign(literal), 'E', 'e');
+      return nested;
+    }
     nested.clear();
     append_nested(value, 1, nested);
     return nested;
@@ -106,7 +126,9 @@ void JsonObjectReader::read(std::string_view text, std::size_t rest, std::string
     const char* padded = rest >= kPadding ? text.data() : parser_->padded.assign(text).append(kPadding, ' ').data();
     json::document document = parser_->parser.iterate(padded, text.size(), text.size() + kPadding);
     parser_->has_escapes = text.find('\\') != std::string_view::npos;
-    for (json::field member : document.get_object()) {
+    for (auto found : document.get_object()) {
+      if (found.error() != simdjson::SUCCESS) throw simdjson::simdjson_error(found.error());
+      json::field& member = found.value_unsafe();  // With a copy, a line takes a third longer.
       const std::string_view key =
           parser_->has_escapes ? std::string_view(member.unescaped_key(false)) : member.escaped_key();
       const std::string_view value = parser_->read_value(member.value());
