@@ -35,13 +35,14 @@ _TYPES = {
 }
 
 
-def fit(frame: DataFrame, target: str | None = None, **flags: Any) -> Recipe:
+def fit(frame: DataFrame, target: str | None = None, *, persist: bool = True, **flags: Any) -> Recipe:
     """Learns a recipe as `tamis.prepare` does, with its flags. Only states and bounded samples reach the driver.
 
-    It reads the frame about ten times, so cache one that is slow to compute. It gives no score or report.
+    The executors keep a copy of the rows until it returns. With `persist=False` it keeps none, and
+    computes the frame about ten times. It gives no score or report.
     """
     recipe = Recipe(**flags)
-    return fit_frame(frame, recipe._make_plan(target), recipe)
+    return fit_frame(frame, recipe._make_plan(target), recipe, persist=persist)
 
 
 def column_names(recipe: Recipe) -> dict[str, str]:
@@ -159,14 +160,17 @@ class RecipeEstimator(Estimator[RecipeModel], DefaultParamsReadable["RecipeEstim
     automatic: Param[bool] = Param(
         Params._dummy(), "automatic", "Whether Tamis made the plan", TypeConverters.toBoolean
     )
+    persist: Param[bool] = Param(
+        Params._dummy(), "persist", "Whether the executors keep the rows while it fits", TypeConverters.toBoolean
+    )
 
-    def __init__(self, target: str | None = None, **flags: Any) -> None:
+    def __init__(self, target: str | None = None, *, persist: bool = True, **flags: Any) -> None:
         super().__init__()
         plan = Recipe(**flags)._make_plan(target)
-        self._set(plan=plan.text(), automatic=plan.is_automatic)
+        self._set(plan=plan.text(), automatic=plan.is_automatic, persist=persist)
 
     def _fit(self, dataset: DataFrame) -> RecipeModel:
         with CoreErrors():
             plan = _core.Plan.of_text(self.getOrDefault(self.plan), {})
         plan.is_automatic = self.getOrDefault(self.automatic)
-        return RecipeModel(fit_frame(dataset, plan, Recipe()))
+        return RecipeModel(fit_frame(dataset, plan, Recipe(), persist=self.getOrDefault(self.persist)))

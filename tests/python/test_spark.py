@@ -75,6 +75,20 @@ def test_empty_partitions_and_retried_tasks_change_nothing(spark, frame):
     assert_as_on_one_machine(recipe, spread, frame, passthrough="id")
 
 
+@pytest.mark.parametrize("persist", [True, False])
+def test_the_frame_is_computed_once_unless_nothing_may_persist(spark, frame, persist):
+    def count(batches):
+        runs.add(1)
+        yield from batches
+
+    runs, numbers = spark.sparkContext.accumulator(0), frame[["a", "noise"]]
+    spread = spark.createDataFrame(numbers).repartition(2)
+    plan = [tamis.SimpleImputer(strategy="median"), tamis.StandardScaler()]
+    recipe = tamis.spark.fit(spread.mapInArrow(count, spread.schema), plan=plan, persist=persist)
+    assert_allclose(recipe.transform(numbers), tamis.Recipe(plan).fit_transform(numbers), atol=1e-12)
+    assert runs.value == (2 if persist else 6)
+
+
 def test_many_states_are_merged_on_the_executors(spark, frame, monkeypatch):
     monkeypatch.setattr("tamis._spark_fit._MOST_STATES", 2)
     recipe = tamis.spark.fit(spark.createDataFrame(frame[["a"]]).repartition(5), plan=[tamis.StandardScaler()])

@@ -78,6 +78,43 @@ class StateWorker final : public Worker {
   std::function<void(State&, Batch)> update_;
 };
 
+// The first pass. Each batch also counts its rows under the types that it alone suggests. Where all suggest those of
+// the whole table, which is usual, that saves the second.
+struct TypingPass {
+  TypeInferrer inferrer;
+  bool has_rows = false;
+  std::string readings;  // As bytes, or empty if the batches disagree.
+  TableStatistics statistics;
+
+  void update(const Batch& raw, const TypingOptions& typing, const StatisticsRequest& wanted) {
+    Batch typed = raw;
+    inferrer.update(typed);
+    has_rows = true;
+    try {
+      Table guess = start_table(inferrer.decide({}), typing);
+      statistics = TableStatistics(guess.schema.fields, wanted);
+      count_rows(statistics, raw, guess.readings, OwnGaps(typing.missing));
+      readings = bytes_of_state(guess.readings);
+    } catch (const Error&) {
+      readings.clear();  // The other batches may settle what is ambiguous in this one.
+    }
+  }
+
+  void merge(const TypingPass& later) {
+    inferrer.merge(later.inferrer);
+    if (!later.has_rows) return;
+    if (!std::exchange(has_rows, true)) {
+      std::tie(readings, statistics) = std::tie(later.readings, later.statistics);
+    } else if (!readings.empty() && readings == later.readings) {
+      statistics.merge(later.statistics);
+    } else {
+      std::tie(readings, statistics) = std::pair("", TableStatistics());
+    }
+  }
+
+  void serialise(Archive& archive) { archive(inferrer, has_rows, readings, statistics); }
+};
+
 std::vector<Field> fields_of(const Request& request) {
   std::vector<Field> fields;
   fields.reserve(request.readings.size());
@@ -140,14 +177,16 @@ class RemoteTable final : public TrainingTable {
   const std::vector<std::string>& names() const override { return rows_->names; }
 
   Table read(const TypingOptions& typing, const StatisticsRequest& wanted, const Job& /*job*/) override {
-    TypeInferrer inferrer(names(), typing);
-    gather_states(inferrer, request_, rows_->run_pass);
-    decisions_ = inferrer.decide({});
+    TypingPass first{TypeInferrer(names(), typing)};
+    gather_states(first, request_, rows_->run_pass);
+    decisions_ = first.inferrer.decide({});
     Table table = start_table(decisions_, typing);
     std::tie(request_.pass, request_.readings) = std::pair(Pass::statistics, table.readings);
-    TableStatistics statistics(table.schema.fields, wanted);
-    gather_states(statistics, request_, rows_->run_pass);
-    finish_table(table, std::move(statistics));
+    if (first.readings != bytes_of_state(table.readings)) {
+      first.statistics = TableStatistics(table.schema.fields, wanted);
+      gather_states(first.statistics, request_, rows_->run_pass);
+    }
+    finish_table(table, std::move(first.statistics));
     return table;
   }
 
@@ -214,9 +253,13 @@ std::unique_ptr<Worker> Worker::for_request(std::string_view bytes) {
   archive(*request);
   const Plan plan = parse_plan(request->plan);
   const TypingOptions typing = typing_for(plan);
-  if (request->pass == Pass::typing)
-    return std::make_unique<StateWorker<TypeInferrer>>(TypeInferrer(request->names, typing),
-                                                       [](TypeInferrer& inferrer, Batch raw) { inferrer.update(raw); });
+  if (request->pass == Pass::typing) {
+    return std::make_unique<StateWorker<TypingPass>>(
+        TypingPass{TypeInferrer(request->names, typing)},
+        [typing, wanted = statistics_for(plan, request->names)](TypingPass& pass, const Batch& raw) {
+          pass.update(raw, typing, wanted);
+        });
+  }
   if (request->pass == Pass::statistics) {
     return std::make_unique<StateWorker<TableStatistics>>(
         TableStatistics(fields_of(*request), statistics_for(plan, request->names)),
