@@ -16,6 +16,10 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # Arithmetic is as written, so that a row gives the same digits alone and in a batch. Kernels fuse explicitly.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-psabi -ffp-contract=off -fno-math-errno)
+# GCC would clear and copy small structs with x86's string instructions, which take long to start.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES x86_64)
+  add_compile_options(-mstringop-strategy=libcall)
+endif()
 
 # An active conda environment comes before the system, and installed programs find its libraries.
 if(DEFINED ENV{CONDA_PREFIX})

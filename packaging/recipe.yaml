@@ -23,7 +23,7 @@ requirements:
     - libvips 8.18.*
     - minizip 4.*
     - nlohmann_json 3.12.*
-    - openblas 0.3.*
+    - openblas 0.3.* pthreads*
     - readstat 1.1.*
     - simdjson 4.6.*
     - tbb-devel 2023.*

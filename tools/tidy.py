@@ -54,6 +54,7 @@ def main() -> int:
         if stamp.exists():
             return True
         command = ["clang-tidy", "--quiet", "-p", str(build), *(f"--extra-arg={flag}" for flag in extra), str(source)]
+        command.append("--removed-arg=-mstringop-strategy=libcall")  # Only GCC has it.
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         if done.returncode == 0:
             stamp.touch()

@@ -32,7 +32,7 @@ bool is_arrow(nb::handle object) {
 
 // The capsules are taken now. The result does the rest, and needs no GIL.
 std::function<Column()> from_capsules(nb::handle object) {
-  if (!nb::hasattr(object, "__arrow_c_array__")) {
+  if (nb::hasattr(object, "__arrow_c_stream__")) {
     const nb::object capsule = object.attr("__arrow_c_stream__")();
     const auto stream = take_capsule<ArrowArrayStream>(capsule, "arrow_array_stream");
     return [stream] { return import_column(*stream); };

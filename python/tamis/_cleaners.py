@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import datetime
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tamis._estimator import number
 from tamis._features import levels_of, spelt
 from tamis._fitting import PlanStep
 from tamis._settings import Settings
-from tamis._step import Entry, Step, values_of
+from tamis._step import Step, values_of
 from tamis._tables import Table
 
 __all__ = ["Dropper", "Interpolator", "OutlierClipper", "SimpleImputer"]
@@ -61,7 +63,8 @@ class OutlierClipper(Step):
     def _configure(self, settings: Settings, y: Any) -> None:
         _refuse_alone(self, self.method == "drop")
 
-    def _adopt(self, entries: list[Entry], table: Table) -> None:
+    def _adopt(self, table: Table) -> None:
+        entries = self._saved_entries()
         self.lower_, self.upper_ = values_of(entries, "low", -np.inf), values_of(entries, "high", np.inf)
 
 
@@ -154,9 +157,13 @@ class SimpleImputer(Step):
     def _configure(self, settings: Settings, y: Any) -> None:
         settings["missing"] = self._own_gap()
 
-    def _adopt(self, entries: list[Entry], table: Table) -> None:
-        values = [entry.get("value", np.nan) for entry in entries]
-        self.statistics_ = np.array(values, dtype=object if any(isinstance(value, str) for value in values) else float)
+    def _adopt(self, table: Table) -> None:
+        self.__dict__.pop("statistics_", None)
+
+    @cached_property
+    def statistics_(self) -> NDArray[Any]:
+        values = [entry.get("value", np.nan) for entry in self._saved_entries()]
+        return np.array(values, dtype=object if any(isinstance(value, str) for value in values) else float)
 
     def _arrange(self, outputs: tuple[str, ...]) -> list[int] | None:
         own = set(self._names)

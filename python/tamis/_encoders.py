@@ -71,7 +71,7 @@ class _Encoder(Step):
     def _levels(self, entry: Entry) -> list[str]:
         return list(entry["levels"])
 
-    def _adopt(self, entries: list[Entry], table: Table) -> None:
+    def _adopt_levels(self, entries: list[Entry], table: Table) -> None:
         self.categories_ = [_typed(self._levels(entry), table, j) for j, entry in enumerate(entries)]
         self._entries = entries
 
@@ -155,14 +155,15 @@ class OneHotEncoder(_Encoder):
             self.transform(X)
         return fitted
 
-    def _adopt(self, entries: list[Entry], table: Table) -> None:
+    def _adopt(self, table: Table) -> None:
+        entries = self._saved_entries()
         if not all(entry.get("outputs") for entry in entries):
             raise ValueError("a column gives no output")
         if self._kept is not None:
             places = [place for entry in entries for place in range(len(entry["outputs"]))]
             self._kept = [j for j, place in enumerate(places) if place > 0]
             entries = [{"base": each["outputs"][0]["levels"], "outputs": each["outputs"][1:]} for each in entries]
-        super()._adopt(entries, table)
+        self._adopt_levels(entries, table)
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         """Learns from the rows of `X`, and transforms them."""
@@ -245,8 +246,8 @@ class OrdinalEncoder(_Encoder):
         order = super()._order_of(levels)
         return order[:-1] if order and not order[-1] else order  # A gap may stand last, and has no code.
 
-    def _adopt(self, entries: list[Entry], table: Table) -> None:
-        super()._adopt(entries, table)
+    def _adopt(self, table: Table) -> None:
+        self._adopt_levels(self._saved_entries(), table)
         if self.unknown_value in range(max(map(len, self.categories_))):
             raise ValueError(f"unknown_value={self.unknown_value} is the code of a level")
 
@@ -305,8 +306,9 @@ class TargetEncoder(_Encoder):
         settings["task"] = "regression" if self.target_type_ == "continuous" else "classification"
         settings["seed"] = self.random_state
 
-    def _adopt(self, entries: list[Entry], table: Table) -> None:
-        super()._adopt(entries, table)
+    def _adopt(self, table: Table) -> None:
+        entries = self._saved_entries()
+        self._adopt_levels(entries, table)
         self.encodings_ = [np.array(output["means"]) for entry in entries for output in entry["outputs"]]
         priors = [output["prior"] for output in entries[0]["outputs"]]
         self.target_mean_ = np.array(priors) if len(priors) > 1 else priors[0]
@@ -381,7 +383,8 @@ class KBinsDiscretizer(Step):
     def _configure(self, settings: Settings, y: Any) -> None:
         settings["seed"] = self.random_state
 
-    def _adopt(self, entries: list[Entry], table: Table) -> None:
+    def _adopt(self, table: Table) -> None:
+        entries = self._saved_entries()
         self.bin_edges_ = np.fromiter((np.array(entry["edges"], dtype=float) for entry in entries), dtype=object)
         self.n_bins_ = np.array([len(edges) - 1 for edges in self.bin_edges_])
 

@@ -11,7 +11,7 @@ from tamis._conventions import RandomState
 from tamis._estimator import count, number
 from tamis._fitting import PlanStep
 from tamis._matrix_step import MatrixStep
-from tamis._step import Entry, Step
+from tamis._step import Step
 from tamis._tables import Table
 from tamis._validation import Array
 
@@ -19,7 +19,9 @@ __all__ = ["PCA", "ClusterMerger", "GroupAggregator"]
 
 
 class PCA(MatrixStep):
-    """Principal components, exactly, from the products of the centred columns. Columns are not scaled first.
+    """Principal components of the centred columns, which are not scaled first. It is never randomised.
+
+    A component without variance has weights of 0 if it is whitened, or if there are more columns than rows.
 
     Parameters
     ----------
@@ -72,8 +74,13 @@ class PCA(MatrixStep):
         return np.asarray(_core.project(cells, np.zeros(len(weights)), weights) + self.mean_)
 
     def _made_names(self) -> tuple[str, ...]:
-        taken = set(self._frame_names or ())
-        return tuple(f"pca{k}_2" if f"pca{k}" in taken else f"pca{k}" for k in range(self.n_components_))
+        taken, names = set(self._frame_names or ()), []
+        for k in range(self.n_components_):
+            name, copy = f"pca{k}", 1
+            while name in taken:
+                name = f"pca{k}_{(copy := copy + 1)}"
+            names.append(name)
+        return tuple(names)
 
 
 class ClusterMerger(Step):
@@ -104,9 +111,11 @@ class ClusterMerger(Step):
             }
         ]
 
-    def _adopt(self, entries: list[Entry], table: Table) -> None:
+    def _adopt(self, table: Table) -> None:
         self.clusters_ = [
-            [step["columns"][i]["name"] for i in output["inputs"]] for step in self._saved for output in step["outputs"]
+            [step["columns"][i]["name"] for i in output["inputs"]]
+            for step in self._recipe.saved_steps()
+            for output in step["outputs"]
         ]
 
 

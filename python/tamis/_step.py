@@ -62,8 +62,8 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
     def _configure(self, settings: Settings, y: Any) -> None:
         """Says how the cells and the target are to be read."""
 
-    def _adopt(self, entries: list[Entry], table: Table) -> None:
-        """Sets the public attributes from the recipe's entry for each column, which is empty if it has none."""
+    def _adopt(self, table: Table) -> None:
+        """Sets the public attributes, once the recipe is fitted."""
 
     def _arrange(self, outputs: tuple[str, ...]) -> list[int] | None:
         """Those of the columns that scikit-learn has, in its order, if that differs."""
@@ -173,10 +173,13 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
             prepared = fit_plan(plan, names, self._columns(cells), table.rows, y if self._needs_target() else None)
         self._recipe = prepared.recipe
         self._outputs = tuple(self._recipe.outputs)
-        self._saved = self._recipe.saved_steps()
-        entries = {entry["name"]: entry for step in self._saved for entry in step["columns"]}
-        self._adopt([entries.get(name, {}) for name in names], cells)
+        self._adopt(cells)
         return table, prepared
+
+    def _saved_entries(self) -> list[Entry]:
+        """The recipe's entry for each column, which is empty if it has none."""
+        entries = {entry["name"]: entry for step in self._recipe.saved_steps() for entry in step["columns"]}
+        return [entries.get(name, {}) for name in self._names]
 
     def _refuse_words(self, table: Table, unread: Collection[str]) -> None:
         """A recipe takes a word among numbers for a gap, and warns. A transformer must not erase it."""

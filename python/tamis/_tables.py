@@ -188,7 +188,7 @@ class _Frame(Table):
 
     def _own_column(self, position: int, rows: list[int] | None) -> Any:
         series = self._frame.get_column(self.labels[position])
-        return series if rows is None else series[rows]
+        return (series if rows is None else series[rows]).to_native()
 
     def _of_columns(self, columns: dict[str, Any], rows: list[int] | None) -> Any:
         return nw.from_dict(columns, backend=nw.get_native_namespace(self._frame)).to_native()
@@ -205,9 +205,9 @@ class _Structs:
 
 
 @cache
-def _polars_kind(dtype: Any) -> str:
-    """Of one of its classes of type."""
-    return "number" if dtype.is_numeric() else "date" if dtype.__name__ in ("Date", "Datetime") else "category"
+def _polars_kind(type_name: str) -> str:
+    is_number = type_name.startswith(("Int", "UInt", "Float", "Decimal"))
+    return "number" if is_number else "date" if type_name in ("Date", "Datetime") else "category"
 
 
 class _Polars(Table):
@@ -216,25 +216,26 @@ class _Polars(Table):
     never_changes = True
 
     def __init__(self, frame: Any) -> None:
-        self._library, self._columns, self._types = sys.modules["polars"], frame.get_columns(), frame.dtypes
+        self._library, self._columns = sys.modules["polars"], frame.get_columns()
+        self._types: list[str] = [type(dtype).__name__ for dtype in frame.dtypes]
         self.names = tuple(frame.columns)
         self.rows, self.width = frame.shape
 
     def column(self, position: int) -> Any:
         series = self._columns[position]
-        return series.to_list() if type(self._types[position]) is self._library.Object else series
+        return series.to_list() if self._types[position] == "Object" else series
 
     def columns(self, positions: Iterable[int]) -> object:
-        if self._library.Object in map(type, self._types):
+        if "Object" in self._types:
             return super().columns(positions)
         wanted = set(positions)
         return [series if j in wanted else None for j, series in enumerate(self._columns)]
 
     def kind(self, position: int) -> str:
-        return _polars_kind(self._types[position].__class__)
+        return _polars_kind(self._types[position])
 
     def is_whole(self, position: int) -> bool:
-        return bool(self._types[position].is_integer() and self._columns[position].null_count() == 0)
+        return "Int" in self._types[position] and self._columns[position].null_count() == 0
 
     def _own_column(self, position: int, rows: list[int] | None) -> Any:
         return self._columns[position] if rows is None else self._columns[position][rows]

@@ -26,6 +26,7 @@ struct Formula {
   std::function<double(double, double)> of;
 };
 
+// NOLINTNEXTLINE(misc-no-recursion): the depth is given.
 Formula random_formula(Random& random, int depth) {
   if (depth == 0) {
     const std::size_t leaf = random.below(3);

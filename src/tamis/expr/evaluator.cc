@@ -110,7 +110,7 @@ Column evaluate(const ExprNode& node, const std::vector<Column>& operands, std::
 
 Evaluator::Evaluator(std::span<const Expr> expressions) {
   std::unordered_map<const ExprNode*, std::size_t> places;
-  // It recurses no deeper than expr::kDeepest.
+  // NOLINTNEXTLINE(misc-no-recursion): it goes no deeper than expr::kDeepest.
   const auto add = [&](const auto& self, const Expr& node) -> std::size_t {
     if (const auto known = places.find(node.get()); known != places.end()) return known->second;
     Instruction instruction{node};

@@ -89,6 +89,9 @@ void refine_groups(Table& table, std::span<const std::size_t> groups, const Job&
   for (const std::size_t j : groups) {
     Field& field = table.schema.fields[j];
     const ColumnStatistics& statistics = table.statistics[j];
+    if (auto* levels = table.is_held() ? std::get_if<Levels>(&table.rows.columns[j]) : nullptr;
+        levels != nullptr && levels->names.size() > 1024)
+      *levels = compact(*levels);  // Once, and not for each column that is grouped.
     if (field.kind != Kind::number || field.passed || statistics.has_reals ||
         std::max(-statistics.extent.min, statistics.extent.max) < 0x1p53)
       continue;

@@ -18,6 +18,13 @@ LevelIndex::LevelIndex(std::vector<std::string> levels, GapWords gap_words)
   }
 }
 
+std::shared_ptr<const LevelIndex> LevelIndex::shared(std::vector<std::string> levels) {
+  thread_local std::weak_ptr<const LevelIndex> last;
+  std::shared_ptr<const LevelIndex> index = last.lock();
+  if (!index || index->levels_ != levels) last = index = std::make_shared<LevelIndex>(std::move(levels));
+  return index;
+}
+
 bool LevelIndex::is_gap(std::string_view text) const {
   if (gap_words_ == GapWords::none) return text.empty();
   return gap_words_ == GapWords::all ? is_gap_word(text) : is_null_word(text);
@@ -34,18 +41,26 @@ std::int32_t LevelIndex::find(std::string_view text) const {
 // The batches of a table in memory share one list of names, which is matched whole when it comes a second time.
 std::shared_ptr<const LevelIndex::Match> LevelIndex::match_for(const Levels& cells) const {
   if (cells.names.size() < 256 || !cells.names.owner()) return nullptr;
-  const std::scoped_lock lock(last_->mutex);
-  const bool is_same = last_->owner.lock() == cells.names.owner() && last_->names.data() == cells.names.data() &&
-                       last_->names.size() == cells.names.size();
-  if (!is_same) {
-    std::tie(last_->owner, last_->names, last_->match) =
-        std::tuple(cells.names.owner(), std::span(cells.names), nullptr);
-  } else if (!last_->match) {
-    Match match{{find({})}};
-    for (const std::string_view name : cells.names) match.by_code.push_back(find(name));
-    last_->match = std::make_shared<Match>(std::move(match));
+  std::deque<Names>& lists = recent_->lists;
+  const auto is_same = [&](const Names& list) {
+    return list.names.data() == cells.names.data() && list.names.size() == cells.names.size() &&
+           list.owner.lock() == cells.names.owner();
+  };
+  std::unique_lock lock(recent_->mutex);
+  const auto met = std::ranges::find_if(lists, is_same);
+  if (met == lists.end()) {
+    std::erase_if(lists, [](const Names& list) { return list.owner.expired(); });
+    if (lists.size() == 16) lists.pop_front();
+    lists.push_back({cells.names.owner(), cells.names});
+    return nullptr;
   }
-  return last_->match;
+  if (met->match) return met->match;
+  lock.unlock();
+  const auto match = std::make_shared<Match>(Match{{find({})}});
+  for (const std::string_view name : cells.names) match->by_code.push_back(find(name));
+  lock.lock();
+  if (const auto list = std::ranges::find_if(lists, is_same); list != lists.end()) list->match = match;
+  return match;
 }
 
 Buffer<std::int32_t> LevelIndex::look_up(const Levels& cells, CellCounter& unseen) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -27,6 +28,9 @@ class LevelIndex {
   LevelIndex() = default;
   explicit LevelIndex(std::vector<std::string> levels, GapWords gap_words = GapWords::all);
 
+  // Columns that are learned by group mostly have the same groups. These then share one index, and its matches.
+  static std::shared_ptr<const LevelIndex> shared(std::vector<std::string> levels);
+
   const std::vector<std::string>& levels() const { return levels_; }
 
   // The index of each cell's level. Cells without one are counted in `unseen`.
@@ -39,12 +43,16 @@ class LevelIndex {
     std::vector<std::int32_t> by_code;  // From that of a gap.
   };
 
-  // The list of names that was last looked up.
-  struct LastNames {
-    std::mutex mutex;
+  // A list of names that was looked up.
+  struct Names {
     std::weak_ptr<const void> owner;
     std::span<const std::string_view> names;
     std::shared_ptr<const Match> match;
+  };
+
+  struct RecentNames {
+    std::mutex mutex;
+    std::deque<Names> lists;  // About one for each thread.
   };
 
   bool is_gap(std::string_view text) const;
@@ -54,7 +62,7 @@ class LevelIndex {
   NameIndex index_;
   GapWords gap_words_ = GapWords::all;
   std::int32_t gap_level_ = kUnseen;
-  std::shared_ptr<LastNames> last_ = std::make_shared<LastNames>();
+  std::shared_ptr<RecentNames> recent_ = std::make_shared<RecentNames>();
 };
 
 }  // namespace tamis

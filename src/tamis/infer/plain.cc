@@ -114,6 +114,10 @@ std::optional<PlainCells> read_plain_dates(const Texts& cells) {
   Times times{Integers(cells.size())};
   std::optional<Clock> clock;
   const auto read = [&](std::string_view cell, std::int64_t& out) {
+    if (const auto iso = scan_iso_time(cell)) {
+      out = iso->microseconds;
+      return std::exchange(clock, iso->clock).value_or(iso->clock) == iso->clock;
+    }
     // Without a separator in these places, a date could be a number as well.
     if (cell.size() < 8 || (cell[4] != '-' && cell[4] != '/' && cell[2] != ':')) return false;
     const std::optional<DateText> date = scan_date(cell);

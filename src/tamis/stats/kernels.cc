@@ -1,7 +1,5 @@
 #include "tamis/stats/kernels.h"
 
-#include <cmath>
-
 #include <array>
 #include <bit>
 #include <cmath>

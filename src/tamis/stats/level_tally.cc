@@ -38,6 +38,7 @@ void LevelTally::settle() {
   add(latest.names, std::span(latest.counts).subspan(1));
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): what `thin` adds again is within the capacity.
 void LevelTally::add(std::span<const std::string_view> names, std::span<const std::size_t> counts) {
   std::vector<std::string_view> fresh;
   std::vector<std::size_t> fresh_counts;
@@ -60,7 +61,7 @@ void LevelTally::add(std::span<const std::string_view> names, std::span<const st
   if (totals_.size() > capacity_ + capacity_ / 2) thin();
 }
 
-void LevelTally::thin() {
+void LevelTally::thin() {  // NOLINT(misc-no-recursion)
   std::vector<std::size_t> counts = totals_;
   std::ranges::nth_element(counts, counts.begin() + static_cast<std::ptrdiff_t>(capacity_), std::greater());
   const std::size_t cut = counts[capacity_];

@@ -13,6 +13,8 @@
 namespace tamis {
 namespace {
 
+bool are_one_view(const Matrix& a, const Matrix& b) { return a.columns == b.columns && a.stride == b.stride; }
+
 struct Side {
   Side(const Matrix& matrix, const Job& job) : x(&matrix), moments(column_moments(matrix, job)) {
     for (std::size_t j = 0; j < moments.size(); ++j) {
@@ -146,7 +148,7 @@ void write_ranks(const Sorted& sorted, std::span<double> out, const Keeps& keeps
 
 Correlations pearson(const Matrix& a, const Matrix& b, const Job& job) {
   if (a.rows != b.rows) fail("the columns have {} and {} rows", a.rows, b.rows);
-  const bool is_same = a.columns == b.columns;
+  const bool is_same = are_one_view(a, b);
   const Side left(a, job);
   const Side right = is_same ? left : Side(b, job);
   // Each block has sums of its own, so it must be large beside them.
@@ -186,7 +188,7 @@ Correlations pearson(const Matrix& a, const Matrix& b, const Job& job) {
 
 Correlations spearman(const Matrix& a, const Matrix& b, const Job& job) {
   if (a.rows != b.rows) fail("the columns have {} and {} rows", a.rows, b.rows);
-  const bool is_same = a.columns == b.columns;
+  const bool is_same = are_one_view(a, b);
   const std::size_t second = is_same ? 0 : a.width();
   std::vector<Sorted> sorted(second + b.width());
   Dense ranks(a.rows, sorted.size());

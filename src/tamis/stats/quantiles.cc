@@ -25,26 +25,57 @@ std::size_t thin(std::span<const double> values, std::size_t step, std::size_t s
   return kept;
 }
 
+// As std::nth_element, without a branch for each value. For a few values it is faster than vectors are.
+void select_among_few(std::span<double> values, std::size_t rank) {
+  const auto partition = [&](const auto& goes_first) {
+    std::size_t count = 0;
+    for (double& cell : values) {
+      const double value = std::exchange(cell, values[count]);
+      values[count] = value;
+      count += static_cast<std::size_t>(goes_first(value));
+    }
+    return count;
+  };
+  while (values.size() > 1) {
+    const auto [low, high] = std::minmax(values.front(), values.back());
+    const double pivot = std::min(std::max(values[values.size() / 2], low), high);
+    std::size_t count = partition([pivot](double value) { return value < pivot; });
+    if (count == 0) {
+      count = partition([pivot](double value) { return value <= pivot; });
+      if (rank < count) return;
+    }
+    values = rank < count ? values.first(count) : values.subspan(count);
+    rank -= rank < count ? 0 : count;
+  }
+}
+
 // Finds values by rank among `values`, which it reorders. Ranks are best asked for in rising order.
 class Selector {
  public:
-  explicit Selector(std::span<double> values) : values_(values) {
-    if (values.size() <= kSortedWhole) hwy::VQSort(values.data(), values.size(), hwy::SortAscending());
+  Selector(std::span<double> values, std::size_t ranks)
+      : values_(values), is_sorted_(values.size() <= 256 && ranks > 2) {
+    if (is_sorted_) hwy::VQSort(values.data(), values.size(), hwy::SortAscending());
   }
 
   double operator()(std::size_t rank) {
-    if (values_.size() <= kSortedWhole) return values_[rank];
+    if (is_sorted_ || rank + 1 == placed_) return values_[rank];
     const std::size_t first = rank < placed_ ? 0 : placed_;
-    hwy::VQSelect(values_.data() + first, values_.size() - first, rank - first, hwy::SortAscending());
-    placed_ = rank;
+    const std::span<double> rest = values_.subspan(first);
+    if (rank == first) {
+      std::iter_swap(rest.begin(), std::ranges::min_element(rest));
+    } else if (rest.size() <= 512) {
+      select_among_few(rest, rank - first);
+    } else {
+      hwy::VQSelect(rest.data(), rest.size(), rank - first, hwy::SortAscending());
+    }
+    placed_ = rank + 1;
     return values_[rank];
   }
 
  private:
-  static constexpr std::size_t kSortedWhole = 256;
-
   std::span<double> values_;
-  std::size_t placed_ = 0;
+  bool is_sorted_;
+  std::size_t placed_ = 0;  // So many of the least values come first, with their greatest last.
 };
 
 }  // namespace
@@ -115,7 +146,9 @@ bool Quantiles::end_pass() {
     capacity_ *= 8;
     count_ = searches_[0].counts.inside;
     std::vector<std::size_t>& ranks = searches_[0].ranks;
-    for (const double probability : count_ == 0 ? std::vector<double>() : probabilities_) {
+    ranks.reserve(2 * probabilities_.size());
+    found_.reserve(2 * probabilities_.size());
+    for (const double probability : std::span(probabilities_).first(count_ == 0 ? 0 : probabilities_.size())) {
       const double position = position_of(probability);
       ranks.push_back(static_cast<std::size_t>(std::floor(position)));
       ranks.push_back(static_cast<std::size_t>(std::ceil(position)));
@@ -133,7 +166,7 @@ void Quantiles::narrow(Search& search, std::vector<Search>& next) {
   const std::size_t first_inside = counts.below + counts.at_low;
   const std::size_t first_above = first_inside + counts.inside + counts.at_high;
   const auto sampled = static_cast<double>(search.sample.size());
-  Selector value_at(search.sample);
+  Selector value_at(search.sample, search.ranks.size());
   for (const std::size_t rank : search.ranks) {
     Search narrower{
         .ranks = {rank}, .low = search.low, .high = search.high, .floor = search.low, .ceiling = search.high};

@@ -3,31 +3,52 @@
 #include <hwy/contrib/sort/vqsort.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 
 namespace tamis {
 
 void Sketch::update(const Column& column, const std::function<double(std::size_t)>& measure) {
-  constexpr std::size_t kBlock = 16'384;
+  constexpr std::size_t kBlock = 2048;
   if (capacity_ == 0 || std::holds_alternative<Opaque>(column)) return;
+  // Cells below the ceiling are counted in a hash table, so that only the distinct ones are sorted.
+  const std::size_t rows = size(column);
+  std::vector<std::uint32_t> slots(std::bit_ceil(2 * std::min(rows, 2 * capacity_ + kBlock)));
+  std::vector<hwy::K64V64> seen;                             // A hash, and its place in `tallies`.
+  std::vector<std::pair<std::size_t, std::size_t>> tallies;  // Its first row and its count.
+  seen.reserve(slots.size() / 2), tallies.reserve(slots.size() / 2);
   std::vector<std::uint64_t> hashes;
-  std::vector<hwy::K64V64> low;
-  for (std::size_t first = 0; first < size(column); first += kBlock) {
-    hashes.assign(std::min(kBlock, size(column) - first), 0);
+  for (std::size_t first = 0; first < rows; first += kBlock) {
+    hashes.assign(std::min(kBlock, rows - first), 0);
     hash_cells(slice(column, first, hashes.size()), hashes);
     const std::uint64_t ceiling = is_exact() ? ~std::uint64_t{0} : entries_.back().hash;
-    low.resize(hashes.size());
+    std::array<std::uint16_t, kBlock> low;
     std::size_t count = 0;
     for (std::size_t i = 0; i < hashes.size(); ++i) {
-      low[count] = {.value = first + i, .key = hashes[i]};
+      low[count] = static_cast<std::uint16_t>(i);
       count += hashes[i] <= ceiling ? 1 : 0;
     }
-    hwy::VQSort(low.data(), count, hwy::SortAscending());
-    std::vector<Entry> found;
-    for (std::size_t start = 0, end = 0; start < count && found.size() < capacity_; start = end) {
-      while (end < count && low[end].key == low[start].key) ++end;
-      if (!is_gap(column, low[start].value)) found.push_back({low[start].key, end - start, measure(low[start].value)});
+    for (const std::size_t i : std::span(low).first(count)) {
+      std::size_t slot = hashes[i] & (slots.size() - 1);
+      while (slots[slot] != 0 && seen[slots[slot] - 1].key != hashes[i]) slot = (slot + 1) & (slots.size() - 1);
+      if (slots[slot] == 0) {
+        seen.push_back({.value = tallies.size(), .key = hashes[i]});
+        tallies.emplace_back(first + i, 0);
+        slots[slot] = static_cast<std::uint32_t>(seen.size());
+      }
+      ++tallies[slots[slot] - 1].second;
     }
-    add(found);
+    if (seen.size() < 2 * capacity_ && first + kBlock < rows) continue;
+    hwy::VQSort(seen.data(), seen.size(), hwy::SortAscending());
+    std::vector<Entry> found;
+    found.reserve(std::min(seen.size(), capacity_));
+    for (std::size_t k = 0; k < seen.size() && found.size() < capacity_; ++k) {
+      const auto [row, copies] = tallies[seen[k].value];
+      if (!is_gap(column, row)) found.push_back({seen[k].key, copies, measure(row)});
+    }
+    entries_.empty() ? void(entries_ = std::move(found)) : add(found);
+    seen.clear(), tallies.clear();
+    std::ranges::fill(slots, 0);
   }
 }
 

@@ -24,7 +24,8 @@ double between(double a, double b, double share) {
   const double step = b - a;
   if (std::isinf(step) || share == 1) [[unlikely]]
     return std::lerp(a, b, share);
-  return std::min(std::max(a + share * step, std::min(a, b)), std::max(a, b));
+  const double value = a + share * step;
+  return std::signbit(b - value) == std::signbit(step) ? value : b;
 }
 
 // A column like `model` with the anchors' cells.
@@ -186,7 +187,7 @@ Column Timeline::fill(const Column& column, Neighbour method, LongestGap longest
   if (gaps.empty()) return column;
   std::size_t uncounted = 0;
   std::size_t& count = filled != nullptr ? *filled : uncounted;
-  const auto donor_of = [&](std::size_t place, const Side& before, const Side& after) -> const Side& {
+  const auto donor_of = [&](std::size_t place, const Side& before, const Side& after) {
     const bool before_is_nearer =
         method == Neighbour::nearest && before.is_known &&
         (!after.is_known || distance(before.time, time_at(place)) <= distance(time_at(place), after.time));
@@ -210,13 +211,14 @@ Column Timeline::fill(const Column& column, Neighbour method, LongestGap longest
     std::size_t own = 0;
     for_each_gap(gaps, longest, gap_runs, batch, [&](std::size_t place, const Side& before, const Side& after) {
       if (method != Neighbour::linear) {
-        const Side& donor = donor_of(place, before, after);
+        const Side donor = donor_of(place, before, after);
         if (!donor.is_known) return;
         cell_at(row_at(place)) = value_of(donor);
       } else {
         if (!before.is_known || !after.is_known) return;
+        double& cell = cell_at(row_at(place));
         const double span = distance(before.time, after.time);
-        cell_at(row_at(place)) =
+        cell =
             between(value_of(before), value_of(after), span > 0 ? distance(before.time, time_at(place)) / span : 0.5);
       }
       ++own;
@@ -231,7 +233,7 @@ Column Timeline::fill(const Column& column, Neighbour method, LongestGap longest
   std::vector<Anchor> donors;
   const Anchor* last = nullptr;
   for_each_gap(gaps, longest, gap_runs, batch, [&](std::size_t place, const Side& before, const Side& after) {
-    const Side& donor = donor_of(place, before, after);
+    const Side donor = donor_of(place, before, after);
     if (!donor.is_known) return;
     if (donor.carried != nullptr && std::exchange(last, donor.carried) != donor.carried)
       donors.push_back(*donor.carried);

@@ -63,6 +63,7 @@ struct Cells {
     for (std::size_t first = 0; first < size(); first += kBlock) {
       const std::size_t count = std::min(kBlock, size() - first);
       To* to = out.writable() + first;
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): Arrow's int8 is a number.
       for (std::size_t i = 0; i < count; ++i) to[i] = static_cast<To>(from[first + i]);
       for (std::uint64_t nulls = has_nulls() ? nulls_among(first, count) : 0; nulls != 0; nulls &= nulls - 1)
         to[std::countr_zero(nulls)] = gap;

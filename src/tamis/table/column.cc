@@ -163,7 +163,10 @@ bool is_gap(const Column& column, std::size_t row) {
 
 std::size_t count_gaps(const Column& column) {
   return std::visit(Overload{[](const Opaque&) { return std::size_t{0}; },
-                             [](const SparseReals& sparse) { return count_gaps(sparse.values); },
+                             [](const SparseReals& sparse) {
+                               return static_cast<std::size_t>(
+                                   std::ranges::count_if(sparse.values, [](double value) { return lacks(value); }));
+                             },
                              [](const auto& typed) {
                                std::size_t gaps = 0;
                                for (const auto& value : cells(typed)) gaps += lacks(value) ? 1 : 0;
@@ -285,18 +288,30 @@ void hash_cells(const Column& column, std::span<std::uint64_t> hashes) {
   const auto fold = [&](const auto& hash_at) {
     for (std::size_t row = 0; row < hashes.size(); ++row) hashes[row] = mix(hashes[row] * kGoldenRatio + hash_at(row));
   };
-  std::visit(Overload{[&](const Reals& reals) { fold([&](std::size_t row) { return hash_of(reals[row]); }); },
-                      [&](const Integers& values) { fold([&](std::size_t row) { return hash_of(values[row]); }); },
-                      [&](const Times& times) {
-                        fold([&](std::size_t row) {
-                          const std::int64_t ticks = times.ticks[row];
-                          const auto scale = static_cast<std::uint64_t>(1'000'000'000 / times.ticks_per_second);
-                          return lacks(ticks) ? 1 : static_cast<std::uint64_t>(ticks) * scale;
-                        });
-                      },
-                      [](const Opaque&) {}, [&](const SparseReals&) { hash_cells(to_reals(column), hashes); },
-                      [&](const auto& texts) { fold([&](std::size_t row) { return hash_text(texts[row]); }); }},
-             column);
+  std::visit(
+      Overload{[&](const Reals& reals) { fold([&](std::size_t row) { return hash_of(reals[row]); }); },
+               [&](const Integers& values) { fold([&](std::size_t row) { return hash_of(values[row]); }); },
+               [&](const Times& times) {
+                 fold([&](std::size_t row) {
+                   const std::int64_t ticks = times.ticks[row];
+                   const auto scale = static_cast<std::uint64_t>(1'000'000'000 / times.ticks_per_second);
+                   return lacks(ticks) ? 1 : static_cast<std::uint64_t>(ticks) * scale;
+                 });
+               },
+               [](const Opaque&) {},
+               [&](const SparseReals&) {
+                 const Reals reals = to_reals(column);
+                 fold([&](std::size_t row) { return hash_of(reals[row]); });
+               },
+               [&](const Levels& levels) {
+                 if (levels.names.size() > hashes.size() / 2)
+                   return fold([&](std::size_t row) { return hash_text(levels[row]); });
+                 std::vector<std::uint64_t> own = {hash_text("")};
+                 for (const std::string_view name : levels.names) own.push_back(hash_text(name));
+                 fold([&](std::size_t row) { return own[static_cast<std::size_t>(levels.codes[row] - kLevelGap)]; });
+               },
+               [&](const Texts& texts) { fold([&](std::size_t row) { return hash_text(texts[row]); }); }},
+      column);
 }
 
 }  // namespace tamis

@@ -29,8 +29,7 @@ Grouping::Grouping(const Levels& levels) : starts(1), rows(levels.codes.size()) 
 
 std::shared_ptr<const Grouping> GroupingCache::of(const Levels& levels, std::size_t most) {
   const std::scoped_lock lock(mutex_);
-  if (!grouping_ || last_.codes.data() != levels.codes.data() || last_.codes.size() != levels.codes.size() ||
-      last_.names.data() != levels.names.data()) {
+  if (!grouping_ || !std::ranges::equal(last_.codes, levels.codes) || !std::ranges::equal(last_.names, levels.names)) {
     const Levels distinct = compact(levels);
     if (distinct.names.size() > most) return nullptr;
     grouping_ = std::make_shared<Grouping>(distinct);

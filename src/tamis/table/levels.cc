@@ -3,20 +3,12 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <cstring>
 #include <string>
 
 #include "tamis/base/random.h"
 
 namespace tamis {
 namespace {
-
-template <class Word>
-std::uint64_t load(const char* bytes) {
-  Word word = 0;
-  std::memcpy(&word, bytes, sizeof word);
-  return word;
-}
 
 Levels encode(const Texts& texts) {
   Dictionary dictionary;
@@ -33,13 +25,13 @@ std::uint64_t hash_text(std::string_view text) {
   const std::size_t size = text.size();
   std::uint64_t hash = size * kGoldenRatio;
   if (size >= 8) {
-    for (std::size_t i = 0; i + 8 < size; i += 8) hash = mix(hash ^ load<std::uint64_t>(bytes + i));
-    hash ^= load<std::uint64_t>(bytes + size - 8);
+    for (std::size_t i = 0; i + 8 < size; i += 8) hash = mix(hash ^ load_bytes<std::uint64_t>(bytes + i));
+    hash ^= load_bytes<std::uint64_t>(bytes + size - 8);
   } else if (size >= 4) {
-    hash ^= load<std::uint32_t>(bytes) << 32U | load<std::uint32_t>(bytes + size - 4);
+    hash ^= load_bytes<std::uint32_t>(bytes) << 32U | load_bytes<std::uint32_t>(bytes + size - 4);
   } else if (size > 0) {
-    hash ^= load<std::uint8_t>(bytes) << 16U | load<std::uint8_t>(bytes + size / 2) << 8U |
-            load<std::uint8_t>(bytes + size - 1);
+    hash ^= load_bytes<std::uint8_t>(bytes) << 16U | load_bytes<std::uint8_t>(bytes + size / 2) << 8U |
+            load_bytes<std::uint8_t>(bytes + size - 1);
   }
   return mix(hash);
 }
@@ -49,7 +41,8 @@ std::size_t Dictionary::slot_of(std::string_view text, std::uint64_t hash) const
   for (std::size_t at = hash & mask;; at = (at + 1) & mask) {
     const Slot slot = slots_[at];
     if (slot.code == kLevelGap) return at;
-    if (slot.hash == static_cast<std::uint32_t>(hash) && names_[static_cast<std::size_t>(slot.code)] == text) return at;
+    if (slot.hash == static_cast<std::uint32_t>(hash) && are_equal(names_[static_cast<std::size_t>(slot.code)], text))
+      return at;
   }
 }
 

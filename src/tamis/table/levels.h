@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <map>
 #include <string>
 #include <string_view>
@@ -11,6 +12,26 @@
 #include "tamis/table/column.h"
 
 namespace tamis {
+
+template <class Word>
+std::uint64_t load_bytes(const char* bytes) {
+  Word word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+// As ==, which calls a function even for the shortest texts.
+inline bool are_equal(std::string_view a, std::string_view b) {
+  const std::size_t size = a.size();
+  if (size != b.size() || size == 0 || size > 16) return a == b;
+  const auto ends_agree = [&]<class Word>(Word /*width*/) {
+    const std::size_t last = size - sizeof(Word);
+    return load_bytes<Word>(&a[0]) == load_bytes<Word>(&b[0]) &&
+           load_bytes<Word>(&a[last]) == load_bytes<Word>(&b[last]);
+  };
+  if (size < 4) return a[0] == b[0] && a[size / 2] == b[size / 2] && a[size - 1] == b[size - 1];
+  return size < 8 ? ends_agree(std::uint32_t{}) : ends_agree(std::uint64_t{});
+}
 
 // The same on every machine, since the sample of rows depends on it.
 std::uint64_t hash_text(std::string_view text);

@@ -72,7 +72,7 @@ class AggregateState {
   }
 
   static AddedColumn load(const Options& /*options*/, JsonReader& entry) {
-    const auto index = std::make_shared<LevelIndex>(entry.texts("groups"));
+    const auto index = LevelIndex::shared(entry.texts("groups"));
     std::vector<double> values = entry.numbers("values");
     values.insert(values.begin(), kGap);
     const Reals cells = Reals::copy_of(values);

@@ -26,16 +26,13 @@ class GroupStates {
       : blank_(std::move(blank)),
         groupings_(setup.key_columns.group ? setup.groupings : nullptr),
         most_(most),
-        most_waiting_(setup.training.rows_are_held ? setup.training.rows() : 4 * setup.training.quantile_capacity) {}
+        are_held_(setup.training.rows_are_held),
+        most_waiting_(most_waiting_rows(setup)) {}
 
   bool wants_rows() const { return !has_given_up_ && (is_first_pass_ || !open_.empty()); }
 
-  void update(Levels groups, Column cells) {
-    if (!wants_rows()) return;
-    waiting_ += groups.codes.size();
-    groups_.emplace_back(std::move(groups));
-    cells_.push_back(std::move(cells));
-    if (waiting_ > most_waiting_) settle();
+  void update(const Levels& groups, const Column& cells) {
+    if (wants_rows()) are_held_ ? wait(groups, cells) : wait(own_copy(groups), own_copy(cells));
   }
 
   void merge(const GroupStates& later) {
@@ -44,15 +41,16 @@ class GroupStates {
     for (const auto& [group, state] : later.open_) {
       if (const auto [entry, fresh] = open_.try_emplace(group, state); !fresh) entry->second.merge(state);
     }
-    for (std::size_t i = 0; i < later.cells_.size(); ++i) update(std::get<Levels>(later.groups_[i]), later.cells_[i]);
+    for (std::size_t i = 0; i < later.cells_.size(); ++i) wait(later.groups_[i], later.cells_[i]);
   }
 
   // Calls `done(group, state)` for each group that needs no more passes, in the order of their names.
   template <class Done>
   void end_pass(const Done& done) {
     if (is_first_pass_ && open_.empty()) {
+      State state = blank_;
       for_each_waiting([&](const std::string& group, const Column& cells) {
-        State state = blank_;
+        state = blank_;
         for (bool is_done = false; !is_done; is_done = state.end_pass()) state.update(cells);
         done(group, state);
       });
@@ -72,6 +70,30 @@ class GroupStates {
   }
 
  private:
+  // Earlier steps may have made many columns of each that the table has.
+  static std::size_t most_waiting_rows(const Setup& setup) {
+    const Training& training = setup.training;
+    const std::size_t width = std::max<std::size_t>({1, setup.input.size(), training.names.size()});
+    if (!training.rows_are_held) return 4 * training.quantile_capacity * training.names.size() / width;
+    return std::max(kSampleCells, training.rows() * training.names.size()) / width;
+  }
+
+  // A column that was just read may keep the bytes of its whole batch.
+  static Column own_copy(const Column& column) {
+    const auto* levels = std::get_if<Levels>(&column);
+    if (levels == nullptr) return Reals::copy_of(std::get<Reals>(column));
+    return Levels{Buffer<std::int32_t>::copy_of(levels->codes), own_texts(levels->names), levels->boolean,
+                  levels->is_ordered};
+  }
+
+  void wait(Column groups, Column cells) {
+    if (!wants_rows()) return;
+    waiting_ += size(groups);
+    groups_.push_back(std::move(groups));
+    cells_.push_back(std::move(cells));
+    if (waiting_ > most_waiting_) settle();
+  }
+
   template <class Visit>
   void for_each_waiting(const Visit& visit) {
     if (std::exchange(waiting_, 0) == 0) return;
@@ -97,6 +119,7 @@ class GroupStates {
   State blank_;
   std::shared_ptr<GroupingCache> groupings_;  // If the columns share their groups.
   std::size_t most_;
+  bool are_held_;
   std::size_t most_waiting_;
   bool has_given_up_ = false;
   bool is_first_pass_ = true;

@@ -29,7 +29,7 @@ struct Training {
   std::map<std::string, std::vector<std::string>> orders;  // The levels of each ordered category.
   std::uint64_t seed = 0;
   bool blocks_are_periods = false;         // See `Batch::blocks`.
-  bool rows_are_held = false;              // Keeping a batch then costs no memory.
+  bool rows_are_held = false;              // The table's own columns then cost nothing to keep.
   std::size_t quantile_capacity = 32'768;  // More may save a pass, and changes no result.
 
   std::size_t sample_cells = kSampleCells;

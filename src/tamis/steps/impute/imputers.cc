@@ -62,7 +62,7 @@ class Imputer : public Rule {
 class ValueImputer final : public Imputer {
  public:
   ValueImputer(FillValues values, GapRecord record)
-      : Imputer(std::move(record)), values_(std::move(values)), groups_(std::make_shared<LevelIndex>(values_.groups)) {}
+      : Imputer(std::move(record)), values_(std::move(values)), groups_(LevelIndex::shared(values_.groups)) {}
 
   bool takes(Kind kind) const override { return kind == (values_.levels.empty() ? Kind::number : Kind::category); }
 
