@@ -1,4 +1,2 @@
-add_executable(bench_read read.cc)
-target_link_libraries(bench_read PRIVATE tamis_io)
-add_executable(bench_one_row one_row.cc)
-target_link_libraries(bench_one_row PRIVATE tamis_core)
+add_executable(bench_library library.cc)
+target_link_libraries(bench_library PRIVATE tamis_io)

@@ -1,9 +1,6 @@
-"""Files of each format, converted to Parquet. Tamis's time includes the start of its process."""
+"""Files of each format, converted. Both sides are whole processes."""
 
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,52 +8,83 @@ import polars as pl
 import pyreadstat
 from numpy.testing import assert_allclose
 
-from harness import Race, race, run_tamis, workload
-from tables import mixed
+from harness import Race, command, race, scratch, script, workload
+from tables import mixed, sales
+
+POLARS = "import sys, polars as pl; _, path, out = sys.argv; "
+PANDAS = "import sys, pandas as pd; _, path, out = sys.argv; "
 
 
-def convert(name: str, write: Callable[[pd.DataFrame, str], object], peers: dict[str, Callable[[Path], Any]]) -> Race:
-    """Each peer reads the file, and Polars or pandas writes the result."""
-
-    def save(table: Any) -> None:
-        (table.write_parquet if isinstance(table, pl.DataFrame) else table.to_parquet)(theirs)
-
-    def agree(*_: object) -> None:
-        assert_allclose(pd.read_parquet(ours, columns=["x1"]), pd.read_parquet(theirs, columns=["x1"]), atol=1e-9)
-
-    with tempfile.TemporaryDirectory() as folder:
-        path, ours, theirs = Path(folder, name), Path(folder, "ours.parquet"), Path(folder, "theirs.parquet")
-        write(mixed(400_000, 12).round(5), str(path))
-        works = {peer: lambda read=read: save(read(path)) for peer, read in peers.items()}
-        return race(lambda: run_tamis("convert", path, "-o", ours), works, agree)
+def convert(name: str, write: Callable[[str], object], peer: str, code: str, suffix: str = "parquet") -> Race:
+    path, ours, theirs = scratch(name), scratch(f"ours.{suffix}"), scratch(f"peer.{suffix}")
+    read = pl.read_csv if suffix == "csv" else pl.read_parquet
+    write(str(path))
+    return race(
+        command("convert", path, "-o", ours),
+        {peer: script(code, path, theirs)},
+        lambda *_: assert_allclose(read(ours)["x1"], read(theirs)["x1"], atol=1e-9),
+    )
 
 
-@workload
-def convert_json() -> Race:
-    return convert("in.json", lambda frame, path: frame.to_json(path, orient="records"), {"Polars": pl.read_json})
+def plain(rows: int) -> pd.DataFrame:
+    return mixed(rows, 12).round(5)
 
 
-@workload
-def convert_stata() -> Race:
-    return convert("in.dta", lambda frame, path: frame.to_stata(path, write_index=False), {"pandas": pd.read_stata})
+@workload("Command", small=1000, large=1_000_000)
+def convert_csv(rows: int) -> Race:
+    """14 columns with times and quotes, to Parquet."""
+    code = POLARS + "pl.scan_csv(path, try_parse_dates=True).sink_parquet(out, compression='snappy')"
+    return convert("in.csv", pl.from_pandas(sales(rows)).write_csv, "Polars", code)
 
 
-@workload
-def convert_spss() -> Race:
-    return convert("in.sav", pyreadstat.write_sav, {"pyreadstat": lambda path: pyreadstat.read_sav(path)[0]})
+@workload("Command", small=1000, large=1_000_000)
+def convert_to_csv(rows: int) -> Race:
+    """14 columns from Parquet."""
+    code = POLARS + "pl.scan_parquet(path).sink_csv(out)"
+    return convert("in.parquet", pl.from_pandas(sales(rows)).write_parquet, "Polars", code, "csv")
 
 
-@workload
-def convert_marked() -> Race:
-    """Four columns have thousands, a currency and bounds. Polars is told which, and how to clean them."""
-    marked = ["x1", "x2", "x3", "x4"]
+@workload("Command", small=1000, large=500_000)
+def convert_json_lines(rows: int) -> Race:
+    """14 columns, to Parquet."""
+    code = POLARS + "pl.scan_ndjson(path).sink_parquet(out, compression='snappy')"
+    return convert("in.jsonl", pl.from_pandas(sales(rows)).write_ndjson, "Polars", code)
 
-    def write(frame: pd.DataFrame, path: str) -> None:
-        for name in marked:
-            frame[name] = np.where(frame[name] > 0.01, (frame[name] * 1e5).map("${:,.2f}".format), "<$1,000.00")
-        frame.to_csv(path, index=False)
 
-    def by_hand(path: Path) -> pl.DataFrame:
-        return pl.read_csv(path).with_columns(pl.col(marked).str.replace_all("[<$,]", "").cast(pl.Float64))
+@workload("Command", small=1000, large=400_000)
+def convert_json(rows: int) -> Race:
+    """An array of records with 16 keys, to Parquet."""
+    code = POLARS + "pl.read_json(path).write_parquet(out, compression='snappy')"
+    return convert("in.json", pl.from_pandas(plain(rows)).write_json, "Polars", code)
 
-    return convert("in.csv", write, {"Polars": by_hand})
+
+@workload("Command", small=200, large=20_000)
+def convert_excel(rows: int) -> Race:
+    """16 columns, to Parquet."""
+    code = PANDAS + "pd.read_excel(path).to_parquet(out)"
+    return convert("in.xlsx", lambda path: plain(rows).to_excel(path, index=False), "pandas", code)
+
+
+@workload("Command", small=1000, large=400_000)
+def convert_stata(rows: int) -> Race:
+    """16 columns, to Parquet."""
+    code = PANDAS + "pd.read_stata(path).to_parquet(out)"
+    return convert("in.dta", lambda path: plain(rows).to_stata(path, write_index=False), "pandas", code)
+
+
+@workload("Command", small=1000, large=400_000)
+def convert_spss(rows: int) -> Race:
+    """16 columns, to Parquet."""
+    code = PANDAS + "import pyreadstat; pyreadstat.read_sav(path)[0].to_parquet(out)"
+    return convert("in.sav", lambda path: pyreadstat.write_sav(plain(rows), path), "pyreadstat", code)
+
+
+@workload("Command", small=1000, large=400_000)
+def convert_marked(rows: int) -> Race:
+    """CSV with 4 of 16 columns such as `<$1,000.00`; Polars is told how to clean them."""
+    frame, marked = plain(rows), ["x1", "x2", "x3", "x4"]
+    for name in marked:
+        frame[name] = np.where(frame[name] > 0.01, (frame[name] * 1e5).map("${:,.2f}".format), "<$1,000.00")
+    code = POLARS + f"clean = pl.col({marked}).str.strip_chars('<$').str.replace_all(',', '', literal=True)\n"
+    code += "pl.scan_csv(path).with_columns(clean.cast(pl.Float64)).sink_parquet(out, compression='snappy')"
+    return convert("in.csv", pl.from_pandas(frame).write_csv, "Polars", code)

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from harness import Race, race, run_tamis, workload
+from harness import Race, peak_of, race, workload
 
 SIZE = (512, 512)
 
@@ -34,8 +34,9 @@ def shrink(path: Path, *, drafts: bool) -> None:
         picture.convert("RGB").save(path.parent.parent / path.name, quality=90, subsampling="4:4:4")
 
 
-@workload
-def images() -> Race:
+@workload("Command", small=4, large=100)
+def images(rows: int) -> Race:
+    """Shrinking photos of 12 megapixels; the peer has two processes already started."""
     with tempfile.TemporaryDirectory() as name, get_context("fork").Pool(2) as pool:
         folder = Path(name)
         photo().save(folder / "photo.jpg", quality=90)
@@ -48,17 +49,17 @@ def images() -> Race:
 
         def ours(count: int) -> float:
             shutil.rmtree(folder / "out", ignore_errors=True)
-            return run_tamis("images", folder / str(count), "-o", folder / "out", "--fit", "512x512")
+            return peak_of("tamis", "images", folder / str(count), "-o", folder / "out", "--fit", "512x512")
 
         def agree(*_: object) -> None:
             found, expected = (np.asarray(Image.open(folder / each), float) for each in ("out/0.jpg", "0.jpg"))
             assert abs(found - expected).mean() < 4
 
-        paths, _ = fill(100), fill(400)
+        paths, _ = fill(rows), fill(4 * rows)
         peers = {
             "Pillow": lambda: pool.map(partial(shrink, drafts=False), paths),
             "Pillow, decoding in draft": lambda: pool.map(partial(shrink, drafts=True), paths),
         }
-        outcome = race(lambda: ours(100), peers, agree)
-        outcome.notes.append(f"peak memory {ours(100):.0f} MB for 100 photos, and {ours(400):.0f} MB for 400")
+        outcome = race(lambda: ours(rows), peers, agree)
+        outcome.notes.append(f"peak memory {ours(rows):.0f} MB, and {ours(4 * rows):.0f} MB for 4 times as many")
         return outcome

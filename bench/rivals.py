@@ -38,20 +38,23 @@ def against_woodelf(rows: int, background_rows: int) -> Race:
     return Race(outcome.ours, outcome.peers, notes)
 
 
-@workload
-def rival_shap() -> Race:
-    return against_woodelf(100_000, 0)
+@workload(large=100_000)
+def rival_shap(rows: int) -> Race:
+    """Through 300 trees of depth 8."""
+    return against_woodelf(rows, 0)
 
 
-@workload
-def rival_interventional() -> Race:
-    return against_woodelf(20_000, 1000)
+@workload(large=20_000)
+def rival_interventional(rows: int) -> Race:
+    """The same against a background of 1,000."""
+    return against_woodelf(rows, 1000)
 
 
-@workload
-def rival_forest() -> Race:
+@workload(large=50_000)
+def rival_forest(rows: int) -> Race:
+    """As `forest`."""
     ydf = import_module("ydf")
-    (X, y), (new_X, new_y) = friedman(50_000, 30), friedman(20_000, 30, seed=1)
+    (X, y), (new_X, new_y) = friedman(rows, 30), friedman(20_000, 30, seed=1)
     learner = ydf.RandomForestLearner(
         label="y",
         task=ydf.Task.REGRESSION,
@@ -76,22 +79,23 @@ def rival_forest() -> Race:
 
 GLMNET = """
 suppressMessages(library(glmnet))
-cells <- matrix(readBin(commandArgs(TRUE)[1], "double", 500 * 5001), nrow = 500, byrow = TRUE)
+rows <- as.integer(commandArgs(TRUE)[2])
+cells <- matrix(readBin(commandArgs(TRUE)[1], "double", rows * 5001), nrow = rows, byrow = TRUE)
 x <- cells[, -5001]
-fit <- function() cv.glmnet(x, cells[, 5001], foldid = rep(1:5, each = 100), standardize = FALSE)
+fit <- function() cv.glmnet(x, cells[, 5001], foldid = ceiling(5 * (1:rows) / rows), standardize = FALSE)
 cat(min(replicate(5, system.time(fit())[["elapsed"]])))
 """
 
 
-@workload
-def rival_lasso() -> Race:
-    """Both rivals have their default tolerances, and one core."""
-    X, y = chained(500, 5000)
+@workload(large=500)
+def rival_lasso(rows: int) -> Race:
+    """As `lasso-wide`. Both rivals have their default tolerances, and one core."""
+    X, y = chained(rows, 5000)
     seconds, ours = timed(lambda: tamis.LassoCV(eps=1e-2).fit(X, y))
     with tempfile.TemporaryDirectory() as folder:
         np.c_[X, y].tofile(Path(folder, "cells"))
         Path(folder, "fit.R").write_text(GLMNET)
-        glmnet = float(subprocess.check_output(["Rscript", Path(folder, "fit.R"), Path(folder, "cells")]))
+        glmnet = float(subprocess.check_output(["Rscript", Path(folder, "fit.R"), Path(folder, "cells"), str(rows)]))
     model = import_module("skglm").Lasso()
 
     def paths() -> None:

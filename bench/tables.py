@@ -35,3 +35,28 @@ def chained(rows: int, columns: int) -> tuple[Array, Array]:
     rng = np.random.default_rng(0)
     X = lfilter([0.8], [1, -0.6], rng.normal(size=(rows, columns)), axis=1)
     return X, X[:, rng.permutation(columns)[:15]] @ rng.normal(size=15) + rng.normal(0, 2, rows)
+
+
+def skewed(rows: int, columns: int) -> Array:
+    return np.random.default_rng(0).lognormal(size=(rows, columns))
+
+
+def customers(rows: int, levels: int, columns: int = 4) -> pd.DataFrame:
+    """Categories whose levels are far from equally common."""
+    rng = np.random.default_rng(0)
+    names = np.char.add("客户", np.arange(levels).astype(str))
+    return pd.DataFrame({f"c{j}": names[(levels * rng.random(rows) ** 2).astype(int)] for j in range(columns)})
+
+
+def sales(rows: int) -> pd.DataFrame:
+    """As `mixed`, rounded, with times and with text that needs quotes."""
+    rng = np.random.default_rng(0)
+    sold = np.datetime64("2024-01-01", "ms") + rng.integers(0, 3 * 10**7, rows).astype("timedelta64[s]")
+    addresses = np.array([f"{number} High Street, floor {number % 9}" for number in range(3000)])
+    return mixed(rows, 8).round(4).assign(sold=sold, address=rng.choice(addresses, rows))
+
+
+def classes(rows: int, columns: int, count: int, seed: int = 0) -> tuple[Array, NDArray[np.int64]]:
+    """Friedman's problem, cut into classes of about one size."""
+    X, y = friedman(rows, columns, seed)
+    return X, np.digitize(y, np.quantile(y, np.arange(1, count) / count))
