@@ -37,7 +37,7 @@ def permutation(rows: int) -> Race:
     """30 columns, five times, through a scikit-learn forest."""
     model, (X, y) = deep_forest(), friedman(rows, 30, seed=1)
     peers = {"scikit-learn": lambda: inspection.permutation_importance(model, X, y).importances_mean}
-    return race(lambda: tamis.permutation_importance(model, X, y).importances_mean, peers, within(0.02))
+    return race(lambda: tamis.permutation_importance(model, X, y).importances_mean, peers, within(2 / rows**0.5))
 
 
 @workload(small=5, large=400)

@@ -63,8 +63,8 @@ nb::object to_array(Buffer<T> values, std::initializer_list<std::size_t> shape) 
       .cast();
 }
 
-// The block of reals as a matrix, and a list of (position, column) for the others. They may share the memory
-// of a caller whose tables never change.
+// The block of reals as a matrix, and a list of (position, column) for the others. For a caller whose tables
+// never change, all the reals come as SharedReals, which may be its own memory.
 nb::tuple to_python(const Collected& collected, bool may_share = false);
 nb::object to_python(Dense dense);
 // The buffer must be one of our own.

@@ -1,5 +1,6 @@
 // Columns from Python objects, and back.
 #include <deque>
+#include <map>
 
 #include "bindings.h"
 #include "tamis/base/error.h"
@@ -128,8 +129,8 @@ Batch from_grid(const Grid& grid, int threads) {
   return batch;
 }
 
-// A copy unless it `may_share`, since the column may be a view of the caller's own memory.
-nb::object column_to_python(const Column& column, bool may_share) {
+// A copy, since the column may be a view of the caller's own memory.
+nb::object column_to_python(const Column& column) {
   const std::size_t rows = size(column);
   if (std::holds_alternative<Opaque>(column)) return nb::none();
   if (const auto* times = std::get_if<Times>(&column)) {
@@ -139,8 +140,12 @@ nb::object column_to_python(const Column& column, bool may_share) {
     return to_array(Integers::copy_of(*integers), {rows});
   }
   if (std::holds_alternative<Reals>(column) || std::holds_alternative<Integers>(column))
-    return to_array(may_share ? to_reals(column) : Reals::copy_of(to_reals(column)), {rows});
+    return to_array(Reals::copy_of(to_reals(column)), {rows});
   const Levels levels = to_levels(column);
+  if (levels.is_fixed) {
+    return nb::make_tuple(to_array(Buffer<std::int32_t>::copy_of(levels.codes), {rows}),
+                          std::vector<std::string_view>(levels.names.begin(), levels.names.end()));
+  }
   std::vector<nb::object> names(levels.names.size());
   nb::list cells;
   for (std::size_t row = 0; row < rows; ++row) {
@@ -155,14 +160,16 @@ nb::object column_to_python(const Column& column, bool may_share) {
   return cells;
 }
 
-// Capsules for `__arrow_c_array__`.
-nb::tuple export_arrays(std::vector<std::string> names, const std::vector<Array<double>>& arrays) {
+// Columns of reals that leave as one Arrow array of structs.
+struct SharedReals {
   std::vector<Reals> columns;
-  columns.reserve(arrays.size());
-  for (const Array<double>& array : arrays) columns.push_back(share(array));
+  std::vector<std::string> names;
+};
+
+nb::tuple export_arrays(const SharedReals& reals, nb::handle /*requested_schema*/) {
   auto schema = std::make_unique<ArrowSchema>();
   auto array = std::make_unique<ArrowArray>();
-  export_reals(std::move(names), columns, *schema, *array);
+  export_reals(reals.names, reals.columns, *schema, *array);
   const auto capsule = []<class Struct>(std::unique_ptr<Struct> owned, const char* name) {
     return nb::capsule(owned.release(), name, [](void* held) noexcept {
       const std::unique_ptr<Struct> released(static_cast<Struct*>(held));
@@ -200,12 +207,29 @@ Batch to_batch(nb::handle columns, std::size_t rows, int threads) {
 
 nb::tuple to_python(const Collected& collected, bool may_share) {
   nb::list others;
-  for (const auto& [position, column] : collected.others)
-    others.append(nb::make_tuple(position, column_to_python(column, may_share)));
-  return nb::make_tuple(to_array(collected.block, {collected.rows, collected.reals.size()}), others);
+  std::map<std::size_t, Reals> reals;
+  for (const auto& [position, column] : collected.others) {
+    const auto* own = may_share ? std::get_if<Reals>(&column) : nullptr;
+    own != nullptr ? void(reals[position] = *own) : others.append(nb::make_tuple(position, column_to_python(column)));
+  }
+  if (!may_share) return nb::make_tuple(to_array(collected.block, {collected.rows, collected.reals.size()}), others);
+  for (std::size_t i = 0; i < collected.reals.size(); ++i)
+    reals[collected.reals[i]] = collected.block.slice(i * collected.rows, collected.rows);
+  SharedReals shared;
+  for (auto& entry : reals) shared.columns.push_back(std::move(entry.second));
+  return nb::make_tuple(std::move(shared), others);
 }
 
-void bind_columns(nb::module_& module) { module.def("export_arrays", export_arrays); }
+void bind_columns(nb::module_& module) {
+  nb::class_<SharedReals>(module, "SharedReals")
+      .def("__init__",
+           [](SharedReals* self, const std::vector<Array<double>>& arrays) {
+             std::ranges::transform(arrays, std::back_inserter(std::construct_at(self)->columns),
+                                    [](const Array<double>& array) { return share(array); });
+           })
+      .def_rw("names", &SharedReals::names)
+      .def("__arrow_c_array__", export_arrays, nb::arg("requested_schema").none() = nb::none());
+}
 
 nb::object to_python(Reals values) {
   const std::size_t size = values.size();

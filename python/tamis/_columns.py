@@ -69,10 +69,18 @@ def to_column(values: Any) -> object:
     return list(values)
 
 
+def is_categorical(column: Any) -> bool:
+    """Whether the core returned codes, with -1 for a gap, and their levels."""
+    return isinstance(column, tuple) and isinstance(column[1], list)
+
+
 def from_column(column: Any) -> Any:
     """What the core returned, as an array or a list."""
     if not isinstance(column, tuple):
         return column
+    if is_categorical(column):
+        codes, levels = column
+        return np.array([*levels, None], dtype=object)[codes].tolist()
     ticks, per_second = column
     unit = next(unit for unit, count in _TICKS.items() if count == per_second)
     return ticks.view(f"datetime64[{unit}]")

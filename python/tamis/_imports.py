@@ -76,9 +76,9 @@ def _names(model: Any) -> list[str]:
     return [str(name) for name in getattr(model, "feature_names_in_", [])]
 
 
-def _add_tree(forest: _core.Forest, tree: Any, values: Array, first_output: int = 0) -> None:
+def _arrays(tree: Any, values: Array, first_output: int = 0) -> tuple[Any, ...]:
     arrays = tree.children_left, tree.children_right, tree.feature, tree.threshold, tree.missing_go_to_left
-    _core.add_tree(forest, (*arrays, tree.weighted_n_node_samples, values), {}, True, first_output)
+    return *arrays, tree.weighted_n_node_samples, values.ravel(), {}, first_output
 
 
 def _from_forest(model: Any) -> Imported:
@@ -87,8 +87,7 @@ def _from_forest(model: Any) -> Imported:
     if classes and model.n_outputs_ > 1:
         raise UnsupportedModel(f"a {type(model).__name__} with several outputs is not supported")
     forest = _core.empty_forest(model.n_features_in_, classes, [0.0] * (classes or model.n_outputs_), len(trees))
-    for tree in trees:
-        _add_tree(forest, tree, tree.value)
+    _core.add_trees(forest, [_arrays(tree, tree.value) for tree in trees], True)
     return Imported(forest, _names(model), OwnOutputs(model), is_plain=model.n_outputs_ == 1)
 
 
@@ -97,8 +96,8 @@ def _from_boosting(model: Any) -> Imported:
         raise UnsupportedModel(f"a {type(model).__name__} with its own init estimator is not supported")
     base = model._raw_predict_init(np.zeros((1, model.n_features_in_), np.float32))[0]
     forest = _core.empty_forest(model.n_features_in_, 0, base.tolist(), 1)
-    for (_, output), member in np.ndenumerate(model.estimators_):
-        _add_tree(forest, member.tree_, member.tree_.value * model.learning_rate, output)
+    trees = [(member.tree_, output) for (_, output), member in np.ndenumerate(model.estimators_)]
+    _core.add_trees(forest, [_arrays(tree, tree.value * model.learning_rate, output) for tree, output in trees], True)
     return Imported(forest, _names(model), OwnOutputs(model))
 
 
@@ -119,9 +118,8 @@ def _from_histogram_boosting(model: Any) -> Imported:
             }
             children = np.where(nodes["is_leaf"], -1, nodes["left"].astype(np.int64)), nodes["right"]
             rest = (nodes[name] for name in ("num_threshold", "missing_go_to_left", "count", "value"))
-            _core.add_tree(
-                forest, tuple(map(np.array, (*children, feature_at[nodes["feature_idx"]], *rest))), left, False, output
-            )
+            arrays = map(np.array, (*children, feature_at[nodes["feature_idx"]], *rest))
+            _core.add_trees(forest, [(*arrays, left, output)], False)
     return Imported(
         forest,
         _names(model),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -22,6 +23,26 @@ from tamis._tables import Collected, Table, as_table
 from tamis._validation import check_columns, check_fitted, checked_numbers
 
 Entry = dict[str, Any]
+
+
+@lru_cache(maxsize=16)
+def _roles_of(
+    names: tuple[str, ...], found: tuple[str, ...], kinds: tuple[str, ...] | None, keys: tuple[tuple[str, str], ...]
+) -> tuple[list[int], list[int], list[int], Settings]:
+    """The columns that a step changes, the numbers among those, the ones that it reads, and how it reads them."""
+    keyed = [names.index(name) for _, name in keys if name in names]
+    changed = [j for j, kind in enumerate(found) if (kinds is None or kind in kinds) and j not in keyed]
+    used = sorted({*changed, *keyed})
+    types = {names[j]: found[j] for j in used if found[j] != "number"}
+    types |= {name: "date" for option, name in keys if option != "group" and types.get(name) == "category"}
+    passed = tuple(names[j] for j in set(range(len(names))).difference(changed) if types.get(names[j]) != "date")
+    settings = {"keep_codes": True, "types": types, "passthrough": passed}
+    return (
+        changed,
+        [j for j in changed if found[j] == "number"],
+        used,
+        {key: own for key, own in settings.items() if own},
+    )
 
 
 class Step(TransformerMixin, Estimator):  # type: ignore[misc]
@@ -123,7 +144,7 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
 
     def _read(self, X: Any, *, reset: bool) -> tuple[Table, Table]:
         """The caller's table, and the one whose cells the core takes."""
-        is_frame = hasattr(X, "columns")
+        is_frame = hasattr(type(X), "columns") or hasattr(X, "columns")
         if self._kinds() is not None and is_frame:
             check_columns(self, X, reset=reset)
             return (table := as_table(X)), table
@@ -145,29 +166,20 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
         if self._needs_target() and y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         table, cells = self._read(X, reset=True)
-        names, kinds, keys = table.labels, self._kinds(), self._key_columns()
-        found = ["number" if kinds is None else self._kind_of(cells, j) for j in range(table.width)]
-        keyed = [names.index(name) for name in keys.values() if name in names]
-        changed = [j for j, kind in enumerate(found) if (kinds is None or kind in kinds) and j not in keyed]
+        names, kinds = table.labels, self._kinds()
+        found = tuple("number" if kinds is None else self._kind_of(cells, j) for j in range(table.width))
+        changed, numbers, used, read = _roles_of(names, found, kinds, tuple(self._key_columns().items()))
         if not changed:
             raise ValueError(f"X has no column that {type(self).__name__} can take")
-        self._names, self._changed = names, changed
-        self._numbers = [j for j in changed if found[j] == "number"]
-        self._used = sorted({*changed, *keyed})
-        settings: Settings = {"keep_codes": True}
-        types = {names[j]: found[j] for j in self._used if found[j] != "number"}
-        types |= {name: "date" for option, name in keys.items() if option != "group" and types.get(name) == "category"}
+        self._names, self._changed, self._numbers, self._used = names, changed, numbers, used
+        settings = dict(read)
         if self._needs_target():
             target = settings["target"] = name_for_target(y, names)
-            types[target] = as_table(np.asarray(y).reshape(len(np.asarray(y)), -1)).kind(0)
-        settings["types"] = types
-        left = set(range(table.width)).difference(changed)
-        settings["passthrough"] = [names[j] for j in left if types.get(names[j]) != "date"]
+            kind = as_table(np.asarray(y).reshape(len(np.asarray(y)), -1)).kind(0)
+            settings["types"] = settings.get("types", {}) | {target: kind}
         self._configure(settings, y)
         steps = steps_json(self._plan_for(cells))
-        given = tuple(
-            (key, tuple(own) if isinstance(own, list) else own) for key, own in settings_among(settings).items()
-        )
+        given = tuple(settings_among(settings).items())
         with CoreErrors():
             plan = plan_of_one_step(steps, given)
             prepared = fit_plan(plan, names, self._columns(cells), table.rows, y if self._needs_target() else None)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from numbers import Real
 from typing import Any
@@ -15,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tamis import _core
-from tamis._columns import from_column, to_column
+from tamis._columns import from_column, is_categorical, to_column
 
-Collected = tuple[NDArray[np.float64], list[tuple[int, Any]]]
+Collected = tuple[Any, list[tuple[int, Any]]]  # The reals as a matrix or as SharedReals, and the other columns.
 
 
 @lru_cache(maxsize=16)
@@ -73,7 +72,7 @@ class Table:
             return self._of_matrix(names, matrix, rows)
         columns = list(matrix.T)
         for position, column in others:
-            columns.insert(position, from_column(column))
+            columns.insert(position, self._cells(column))
         for position, name in enumerate(names):
             if passed and name in passed:
                 columns[position] = self._own_column(passed[name], rows)
@@ -81,6 +80,12 @@ class Table:
 
     def _own_column(self, position: int, rows: list[int] | None) -> Any:
         raise NotImplementedError
+
+    def _cells(self, column: Any) -> Any:
+        return self._categorical(*column) if is_categorical(column) else from_column(column)
+
+    def _categorical(self, codes: NDArray[np.int32], levels: list[str]) -> Any:
+        return from_column((codes, levels))
 
     def _of_matrix(self, names: tuple[str, ...], matrix: NDArray[np.float64], rows: list[int] | None) -> Any:
         return self._of_columns(dict(zip(names, matrix.T, strict=True)), rows)
@@ -162,6 +167,9 @@ class _Pandas(Table):
     def _of_matrix(self, names: tuple[str, ...], matrix: NDArray[np.float64], rows: list[int] | None) -> Any:
         return sys.modules["pandas"].DataFrame(matrix, self._index(rows), _pandas_index(names).view(), copy=False)
 
+    def _categorical(self, codes: NDArray[np.int32], levels: list[str]) -> Any:
+        return sys.modules["pandas"].Categorical.from_codes(codes, levels)
+
     def _of_columns(self, columns: dict[str, Any], rows: list[int] | None) -> Any:
         return sys.modules["pandas"].DataFrame(columns, self._index(rows), copy=False)
 
@@ -190,18 +198,14 @@ class _Frame(Table):
         series = self._frame.get_column(self.labels[position])
         return (series if rows is None else series[rows]).to_native()
 
+    def _categorical(self, codes: NDArray[np.int32], levels: list[str]) -> Any:
+        if not self._frame.implementation.is_pyarrow():
+            return super()._categorical(codes, levels)
+        pa = nw.get_native_namespace(self._frame)
+        return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), pa.array(levels, pa.string()))
+
     def _of_columns(self, columns: dict[str, Any], rows: list[int] | None) -> Any:
         return nw.from_dict(columns, backend=nw.get_native_namespace(self._frame)).to_native()
-
-
-@dataclass
-class _Structs:
-    """Arrays of doubles, as Arrow's readers take them."""
-
-    columns: dict[str, Any]
-
-    def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
-        return _core.export_arrays(list(self.columns), list(self.columns.values()))
 
 
 @cache
@@ -240,25 +244,37 @@ class _Polars(Table):
     def _own_column(self, position: int, rows: list[int] | None) -> Any:
         return self._columns[position] if rows is None else self._columns[position][rows]
 
-    def _of_columns(self, columns: dict[str, Any], rows: list[int] | None) -> Any:
-        reals = {
-            name: column
-            for name, column in columns.items()
-            if type(column) is np.ndarray
-            and column.dtype == np.float64
-            and column.flags.c_contiguous
-            and "\0" not in name
-        }
-        if not reals:
-            return self._library.DataFrame(columns)
-        # As one array of structs, they arrive in a quarter of the time.
-        frame = self._library.Series(_Structs(reals)).struct.unnest()
-        for position, name in enumerate(columns if len(reals) < len(columns) else ()):
-            if name not in reals:
-                own = columns[name]
-                is_ready = isinstance(own, self._library.Series) and own.name == name
-                frame.insert_column(position, own if is_ready else self._library.Series(name, own))
-        return frame
+    def _categorical(self, codes: NDArray[np.int32], levels: list[str]) -> Any:
+        return self._library.Series(from_column((codes, levels)), dtype=self._library.Enum(levels))
+
+    def like(
+        self,
+        names: tuple[str, ...],
+        collected: Collected,
+        rows: list[int] | None = None,
+        passed: Mapping[str, int] | None = None,
+        order: list[int] | None = None,
+    ) -> Any:
+        reals, others = collected
+        if isinstance(reals, np.ndarray):
+            reals = _core.SharedReals(list(np.asfortranarray(reals, np.float64).T))
+        # As one array of structs, they arrive in a quarter of the time. Its names end at a zero byte.
+        labels = positional_names(len(names)) if "\0" in "".join(names) else names
+        own = dict(others)
+        reals.names = [label for j, label in enumerate(labels) if j not in own] if own else labels
+        frame = self._library.Series(reals).struct.unnest() if len(own) < len(names) else self._library.DataFrame()
+        for position, name in enumerate(names if own or passed else ()):
+            if passed and name in passed:
+                column = self._own_column(passed[name], rows)
+            elif position in own:
+                column = self._library.Series(labels[position], self._cells(own[position]))
+            else:
+                continue
+            column = column if column.name == labels[position] else column.alias(labels[position])
+            (frame.insert_column if position in own else frame.replace_column)(position, column)
+        if labels is not names:
+            frame.columns = list(names)
+        return frame if order is None else frame[:, order]
 
 
 def as_grid(array: NDArray[Any]) -> NDArray[np.float64]:

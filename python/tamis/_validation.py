@@ -30,8 +30,10 @@ def _accepts_columns(estimator: Any, X: Any, reset: bool) -> bool:
     """Whether the columns are plainly those of fitting. With `reset`, it records them."""
     if type(X) is np.ndarray and X.ndim == 2:
         names, width = None, X.shape[1]
-    elif is_frame_of("pandas", X) or is_frame_of("polars", X):
-        names = X.columns if isinstance(X.columns, list) else X.columns.tolist()
+    elif is_frame_of("polars", X):
+        width = len(names := X.columns)
+    elif is_frame_of("pandas", X):
+        names = X.columns.tolist()
         if set(map(type, names)) != {str} or (width := len(set(names))) < len(names):
             return False
     else:

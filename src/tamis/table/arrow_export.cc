@@ -81,6 +81,12 @@ void export_cells(const Column& column, std::size_t gaps, ArrowSchema& schema, A
                       },
                       [&](const Texts& texts) { export_strings(texts, rows, *out); },
                       [&](const Levels& levels) {
+                        if (levels.is_fixed) {
+                          out->format = "i";
+                          out->set(1, Buffer<std::int32_t>::generate(
+                                          rows, [&](std::size_t row) { return std::max(0, levels.codes[row]); }));
+                          return;
+                        }
                         if (!levels.boolean) {
                           export_strings(levels, rows, *out);
                           return;
@@ -126,10 +132,26 @@ struct Children {
   }
 };
 
+template <class Struct>
+void add_dictionary(Struct& indices, const Struct& names) {
+  auto both = std::make_unique<Children<Struct>>(2);
+  both->items = {indices, names};
+  indices.dictionary = &both->items[1];
+  indices.release = Children<Struct>::release;
+  indices.private_data = both.release();
+}
+
 }  // namespace
 
 void export_column(const Column& column, ArrowSchema& schema, ArrowArray& array) {
   export_cells(column, count_gaps(column), schema, array);
+  if (const auto* levels = std::get_if<Levels>(&column); levels != nullptr && levels->is_fixed) {
+    ArrowSchema names_schema;
+    ArrowArray names_array;
+    export_cells(levels->names, 0, names_schema, names_array);
+    add_dictionary(schema, names_schema);
+    add_dictionary(array, names_array);
+  }
 }
 
 void export_reals(std::vector<std::string> names, std::span<const Reals> columns, ArrowSchema& schema,

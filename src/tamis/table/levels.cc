@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <string>
+#include <utility>
 
 #include "tamis/base/random.h"
 
@@ -16,6 +17,30 @@ Levels encode(const Texts& texts) {
     return texts[row].data() == nullptr ? kLevelGap : dictionary.add(texts[row]);
   });
   return {std::move(codes), own_texts(dictionary.names())};
+}
+
+// Cells are told apart by their bytes, so that only the distinct ones are spelt.
+template <class T>
+Levels name_values(const Column& column, const Buffer<T>& cells) {
+  Dictionary distinct;
+  std::string bytes;
+  std::vector<std::size_t> starts = {0};
+  auto codes = Buffer<std::int32_t>::generate(cells.size(), [&](std::size_t row) {
+    const std::int32_t code =
+        distinct.add({reinterpret_cast<const char*>(&cells[row]), sizeof(T)});  // NOLINT(*-reinterpret-cast)
+    if (std::cmp_less(code + 1, starts.size())) return code;
+    append_cell(column, row, bytes);
+    if (std::string_view(bytes).substr(starts.back()) == "-0") bytes.erase(starts.back(), 1);
+    starts.push_back(bytes.size());
+    return code;
+  });
+  const Levels spelt = encode(Texts::generate(starts.size() - 1, [&](std::size_t code) {
+    const std::size_t length = starts[code + 1] - starts[code];
+    return length == 0 ? std::string_view() : std::string_view(bytes).substr(starts[code], length);
+  }));
+  for (std::int32_t& code : std::span(codes.writable(), codes.size()))
+    code = spelt.codes[static_cast<std::size_t>(code)];
+  return {std::move(codes), spelt.names};
 }
 
 }  // namespace
@@ -72,18 +97,10 @@ void Dictionary::grow() {
 Levels to_levels(const Column& column) {
   if (const auto* levels = std::get_if<Levels>(&column)) return *levels;
   if (const auto* texts = std::get_if<Texts>(&column)) return encode(*texts);
-  const std::size_t rows = size(column);
-  std::string bytes;
-  std::vector<std::size_t> starts = {0};
-  for (std::size_t row = 0; row < rows; ++row) {
-    append_cell(column, row, bytes);
-    if (std::string_view(bytes).substr(starts.back()) == "-0") bytes.erase(starts.back(), 1);
-    starts.push_back(bytes.size());
-  }
-  return encode(Texts::generate(rows, [&](std::size_t row) {
-    const std::size_t length = starts[row + 1] - starts[row];
-    return length == 0 ? std::string_view() : std::string_view(bytes).substr(starts[row], length);
-  }));
+  if (const auto* times = std::get_if<Times>(&column)) return name_values(column, times->ticks);
+  if (const auto* integers = std::get_if<Integers>(&column)) return name_values(column, *integers);
+  const Reals reals = to_reals(column);
+  return name_values(reals, reals);
 }
 
 Levels compact(const Levels& levels) {

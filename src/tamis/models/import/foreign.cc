@@ -1,5 +1,6 @@
 #include "tamis/models/import/foreign.h"
 
+#include <bit>
 #include <cmath>
 
 #include "tamis/base/error.h"
@@ -7,21 +8,25 @@
 namespace tamis {
 namespace {
 
-// The greatest double that goes left.
-double threshold_for(double threshold, Comparison comparison) {
-  constexpr float kInfinity = std::numeric_limits<float>::infinity();
-  if (comparison == Comparison::at_most || std::abs(threshold) >= std::numeric_limits<float>::max()) return threshold;
-  auto last = static_cast<float>(threshold);
-  if (comparison == Comparison::float_below || last > threshold) last = std::nextafter(last, -kInfinity);
-  const double middle = (double{last} + std::nextafter(last, kInfinity)) / 2;
-  return static_cast<float>(middle) == last ? middle : std::nextafter(middle, -std::numeric_limits<double>::infinity());
+// The next finite value up or down, as std::nextafter gives it, but without a call.
+template <class Bits, class Real>
+Real next_to(Real value, bool is_up) {
+  if (value == 0) return (is_up ? 1 : -1) * std::numeric_limits<Real>::denorm_min();
+  return std::bit_cast<Real>(std::bit_cast<Bits>(value) + ((value > 0) == is_up ? 1 : -1));
 }
 
-}  // namespace
+// The greatest double that goes left.
+double threshold_for(double threshold, Comparison comparison) {
+  if (comparison == Comparison::at_most || std::abs(threshold) >= std::numeric_limits<float>::max()) return threshold;
+  auto last = static_cast<float>(threshold);
+  if (comparison == Comparison::float_below || last > threshold) last = next_to<std::int32_t>(last, false);
+  const double middle = (double{last} + next_to<std::int32_t>(last, true)) / 2;
+  return static_cast<float>(middle) == last ? middle : next_to<std::int64_t>(middle, false);
+}
 
-void adopt(const ForeignTree& foreign, Forest& forest) {
+Tree converted(const ForeignTree& foreign, const Forest& forest, std::size_t number) {
   const auto require = [&](bool holds) {
-    if (!holds) fail("tree {} is damaged", forest.trees.size() + 1);
+    if (!holds) fail("tree {} is damaged", number);
   };
   const std::size_t count = foreign.left.size();
   require(count > 0 && !foreign.values.empty() && foreign.values.size() % count == 0);
@@ -57,7 +62,20 @@ void adopt(const ForeignTree& foreign, Forest& forest) {
       node.threshold = threshold_for(foreign.thresholds[old], foreign.comparison);
     }
   }
-  forest.trees.push_back(std::move(tree));
+  return tree;
+}
+
+}  // namespace
+
+void adopt(const ForeignTree& foreign, Forest& forest) {
+  forest.trees.push_back(converted(foreign, forest, forest.trees.size() + 1));
+}
+
+void adopt(std::span<const ForeignTree> trees, Forest& forest, const Job& job) {
+  const std::size_t first = forest.trees.size();
+  forest.trees.resize(first + trees.size());
+  job.for_each(trees.size(),
+               [&](std::size_t i) { forest.trees[first + i] = converted(trees[i], forest, first + i + 1); });
 }
 
 void mark_split_features(ForeignModel& model) {

@@ -30,6 +30,7 @@ struct ForeignTree {
 
 // Adds it to a forest, whose features and base must be set. Anything that is no tree of that forest is an error.
 void adopt(const ForeignTree& foreign, Forest& forest);
+void adopt(std::span<const ForeignTree> trees, Forest& forest, const Job& job);
 
 // The levels of one feature, in the order of their codes.
 struct ForeignLevels {
