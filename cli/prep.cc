@@ -111,6 +111,7 @@ Command prep_command() {
                       input.flag("task"),
                       input.flag("time"),
                       input.flag("group"),
+                      input.flag("weight"),
                       input.flag("keep"),
                       input.flag("pass"),
                       input.flag("keep_codes"),
@@ -118,6 +119,7 @@ Command prep_command() {
                   }},
                  {"THE AUTOMATIC PLAN",
                   {
+                      choice("preset"),
                       choice("outliers"),
                       choice("fence"),
                       choice("fill"),

@@ -43,7 +43,7 @@ void run(const Flags& flags, Session& session) {
   const TableDataset data = flags.table.read(session);
   if (flags.criterion && (flags.criterion == "squared-error") != data.target.classes.empty())
     fail("--criterion {} does not suit the target {}. Leave it out, or give --task", *flags.criterion,
-         printable(describe_target(data.target)));
+         printable(describe_target(data.target, data.class_rows())));
   options.categories = data.x.categories;
   const Tree tree = train_forest(data.x.matrix, data.classes_or_numbers(), options, session.job()).trees[0];
   const NamedTree named{&tree, data.columns, data.target.classes};

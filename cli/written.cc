@@ -36,6 +36,7 @@ void TableOutput::finish(const Input& input, const Summary& summary, Session& se
   page.paragraph(input.name());
   add_spellings(page, summary.fields);
   add_findings(page, summary.findings);
+  add_warnings(page, summary.findings);
   if (!summary.sources.empty()) {
     page.section("SHAP");
     page.paragraph("The mean size of each column's values");

@@ -16,28 +16,36 @@
 namespace tamis::python {
 namespace {
 
+// scikit-learn's arrays are fields of its nodes, and so have strides.
 template <class T>
 std::vector<T> vector_of(nb::handle object) {
-  const auto array = nb::cast<nb::ndarray<const T, nb::c_contig, nb::device::cpu>>(object);
-  return {array.data(), array.data() + array.size()};
+  const auto array = nb::cast<nb::ndarray<const T, nb::ndim<1>, nb::device::cpu>>(object);
+  const auto view = array.view();
+  std::vector<T> values(array.size());
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = view(i);
+  return values;
 }
 
-// `arrays` are a ForeignTree's, in its order.
-void add_tree(Forest& forest, const nb::tuple& arrays,
-              const std::map<std::size_t, std::vector<std::uint32_t>>& left_levels, bool rounds,
-              std::size_t first_output) {
-  ForeignTree tree{vector_of<std::int64_t>(arrays[0]),
-                   vector_of<std::int64_t>(arrays[1]),
-                   vector_of<std::int64_t>(arrays[2]),
-                   vector_of<double>(arrays[3]),
-                   vector_of<std::uint8_t>(arrays[4]),
-                   vector_of<double>(arrays[5]),
-                   vector_of<double>(arrays[6]),
-                   {},
-                   rounds ? Comparison::float_at_most : Comparison::at_most,
-                   first_output};
-  for (const auto& [node, levels] : left_levels) tree.level_sets[node] = {.left = levels, .others_go_right = true};
-  adopt(tree, forest);
+// Each tree is a ForeignTree's arrays in its order, the levels that go left at each node, and its first output.
+void add_trees(Forest& forest, const nb::list& given, bool rounds) {
+  std::vector<ForeignTree> trees;
+  std::size_t nodes = 0;
+  for (const nb::handle own : given) {
+    ForeignTree& tree = trees.emplace_back(ForeignTree{vector_of<std::int64_t>(own[0]),
+                                                       vector_of<std::int64_t>(own[1]),
+                                                       vector_of<std::int64_t>(own[2]),
+                                                       vector_of<double>(own[3]),
+                                                       vector_of<std::uint8_t>(own[4]),
+                                                       vector_of<double>(own[5]),
+                                                       vector_of<double>(own[6]),
+                                                       {},
+                                                       rounds ? Comparison::float_at_most : Comparison::at_most,
+                                                       nb::cast<std::size_t>(own[8])});
+    for (const auto& [node, levels] : nb::cast<std::map<std::size_t, std::vector<std::uint32_t>>>(own[7]))
+      tree.level_sets[node] = {.left = levels, .others_go_right = true};
+    nodes += tree.left.size();
+  }
+  run(0, nodes, [&](const Job& job) { adopt(trees, forest, job); });
 }
 
 // `columns` are those of `features`, which are all that may have levels.
@@ -139,7 +147,7 @@ void bind_explain(nb::module_& module) {
   module.def("empty_forest", [](std::size_t features, std::size_t classes, std::vector<double> base, double divisor) {
     return Forest{features, classes, {}, std::move(base), divisor};
   });
-  module.def("add_tree", add_tree);
+  module.def("add_trees", add_trees);
   module.def("largest_sum", largest_sum);
   module.def("with_covers_of", [](const Forest& forest, const Grid& rows, int threads) {
     Forest counted;

@@ -261,6 +261,7 @@ void bind_recipe(nb::module_& module) {
   nb::class_<Prepared>(module, "Prepared")
       .def_prop_ro("recipe", [](const Prepared& self) { return SharedRecipe{self.recipe}; })
       .def_ro("plan", &Prepared::plan)
+      .def_prop_ro("last_names", [](const Prepared& self) { return self.state->fit.builder.last_names(); })
       .def_prop_ro("training_rows",
                    [](const Prepared& self) {
                      return self.rows_prepared < self.rows_read ? std::optional(self.state->table.held()->training_rows)

@@ -185,7 +185,7 @@ class OneHotEncoder(_Encoder):
         return self._kept
 
     def _result(self, table: Table, collected: Collected) -> Any:
-        if self._kept is None:
+        if self._kept is None or table.never_changes:
             return super()._result(table, collected)
         return table.like(tuple(self.get_feature_names_out()), (collected[0][:, self._kept], []))
 

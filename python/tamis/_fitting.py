@@ -100,7 +100,7 @@ def training_table(prepared: _core.Prepared, table: Table, *, with_target: bool,
     """With the target, only the rows that the recipe learned from; without it, every row."""
     recipe = prepared.recipe
     matched = match(recipe, table.labels)
-    names = (*matched.outputs, recipe.target) if with_target and recipe.target is not None else matched.outputs
+    names = (*matched.outputs, *prepared.last_names) if with_target else matched.outputs
     with CoreErrors():
         collected = prepared.table(with_target, threads)
     return table.like(names, collected, prepared.training_rows if with_target else None, matched.passed)

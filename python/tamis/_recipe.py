@@ -49,9 +49,13 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
     task : {"auto", "regression", "classification"}
         By default, a target that is not a number, or has two values, is a class.
     time, group : str
-        With a time, gaps are filled from earlier rows, of the same group if there is one. Both also guide the score.
+        With a time, gaps may be filled from earlier rows, of the same group if there is one. Both also guide the score.
+    weight : str
+        A column that says how much each row counts, in the score and in target means. It is no feature.
     keep, passthrough, drop : str or list of str
         Columns that are never dropped, that are copied unprepared, and that are left out.
+    preset : {"any", "trees", "linear"}
+        The models that the table is for. "trees" keeps gaps, scales and categories, and "linear" adds ramps.
     outliers, fence, fill, scale, select
         Choices for the automatic plan, as `tamis prep` has them. By default "clip", 3, "median", "zscore" and "auto".
     count : int
@@ -99,9 +103,11 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
         task: str | None = None,
         time: str | None = None,
         group: str | None = None,
+        weight: str | None = None,
         keep: Several = None,
         passthrough: Several = None,
         drop: Several = None,
+        preset: str | None = None,
         outliers: str | None = None,
         fence: float | None = None,
         fill: str | None = None,

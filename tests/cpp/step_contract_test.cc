@@ -310,7 +310,7 @@ TEST_P(StepContract, KeepsToItsTraits) {
   const Chain chain = fit(kRows, 1);
   EXPECT_TRUE(traits.needs_order || !chain.has_window());
   EXPECT_EQ(traits.drops_rows, chain.drops_rows());
-  if (traits.only_removes || traits.selects) {
+  if (traits.keeps_cells || traits.selects) {
     Batch kept = sample_.new_rows();
     keep_columns(kept, sample_.layout, chain.output());
     EXPECT_EQ(rows_of(chain, sample_.new_rows()), rows_of(Chain(chain.output()), kept));

@@ -261,7 +261,7 @@ def test_a_wrong_format_is_a_wrong_call(shell, text):
     assert "--date-format" in shell.refusal("convert", shell.save("v\n1\n"), "-o", "-", "--date-format", text, status=2)
 
 
-@pytest.mark.parametrize("placeholder", ["9999-12-31", "1900-01-01", "1970-01-01", "0001-01-01"])
+@pytest.mark.parametrize("placeholder", ["2099-12-31", "1900-01-01", "1970-01-01", "0001-01-01"])
 def test_a_placeholder_date_is_a_gap_with_an_indicator(placeholder):
     days = [*pd.date_range("2020-01-01", periods=50, freq="5D").strftime("%Y-%m-%d"), *[placeholder] * 10]
     with pytest.warns(tamis.DataWarning, match=f"{placeholder} stands for a gap in 10 cells"):

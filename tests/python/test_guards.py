@@ -24,24 +24,29 @@ def said(result, topic):
 
 
 @pytest.mark.parametrize(
-    ("code", "columns", "expected"),
+    ("code", "cells", "columns", "expected"),
     [
-        (-999, "a", [5, 0, 0, 0]),
-        (-200, "a", [0] * 4),
-        (-200, "ab", [5, 5, 0, 0]),
-        (100, "abc", [0] * 4),
-        (777, "abc", [5, 5, 5, 0]),
-        (0, "abcd", [0] * 4),
+        (-999, 2, "a", [2, 0, 0, 0]),
+        (-200, 5, "a", [5, 0, 0, 0]),
+        (-200, 2, "a", [0] * 4),
+        (-200, 2, "ab", [2, 2, 0, 0]),
+        (777, 5, "abc", [0] * 4),
+        (0, 5, "abcd", [0] * 4),
     ],
 )
 @pytest.mark.filterwarnings("ignore::tamis.DataWarning")
-def test_a_code_is_a_gap_if_it_is_usual_or_shared(frame, code, columns, expected):
-    frame.loc[:4, list(columns)] = code
-    result = tamis.prepare(frame, "y")
-    assert gaps(result) == expected
-    advice = f"--missing={code}" if code < 0 else f"--missing {code}"
-    assert (advice in said(result, "warning").get("a", "")) == (code != 0 and expected[0] == 0)
+def test_a_code_is_a_gap_if_it_is_usual_or_impossible(frame, code, cells, columns, expected):
+    frame.loc[: cells - 1, list(columns)] = code
+    assert gaps(tamis.prepare(frame, "y")) == expected
     assert gaps(tamis.prepare(frame, "y", keep_codes=True)) == [0] * 4
+
+
+def test_a_far_value_stays_in_the_target_and_among_signed_values(frame):
+    frame["b"] -= 30
+    frame.loc[:19, ["b", "y"]] = [-500, 30_000]
+    result = tamis.prepare(frame, "y", select="none")
+    assert (result.table["y"] == 30_000).sum() == result.table["b_is_-500"].sum() == 20
+    assert "--missing 30000" in said(result, "warning")["y"]
 
 
 @pytest.mark.filterwarnings("ignore::tamis.DataWarning")
@@ -60,9 +65,9 @@ def test_leaks_of_a_number(frame):
     frame["guess"] = frame["y"] + np.random.default_rng(1).normal(size=600) * 3
     frame["per_b"] = (frame["y"] / frame["b"]).round(3)
     result = tamis.prepare(frame, "y", select="none")
-    assert list(said(result, "leak")) == ["tax"]
+    assert list(said(result, "leak")) == ["tax", "per_b"]
     assert "correlation with the target is 0.9" in said(result, "warning")["guess"]
-    assert 'product with "b"' in said(result, "warning")["per_b"]
+    assert 'product with "b"' in said(result, "leak")["per_b"]
     assert result.report.score["all"] < 0.999
     assert "tax" in said(tamis.prepare(frame, "y", keep="tax"), "warning")
     assert not said(tamis.prepare(frame[:29], "y"), "leak")
@@ -81,10 +86,10 @@ def test_leaks_of_a_class(frame):
 def test_a_group_cannot_vouch_for_itself():
     rng = np.random.default_rng(0)
     patient = rng.integers(0, 60, 900)
-    frame = pd.DataFrame({"patient": patient, "height": rng.normal(size=60)[patient], "x": rng.normal(size=900)})
+    frame = pd.DataFrame({"ward": patient, "height": rng.normal(size=60)[patient], "x": rng.normal(size=900)})
     frame["y"] = rng.normal(size=60)[patient] + 0.4 * rng.normal(size=900)
     assert tamis.prepare(frame, "y").report.score["all"] > 0.6
-    assert tamis.prepare(frame, "y", group="patient").report.score["all"] < 0.1
+    assert tamis.prepare(frame, "y", group="ward").report.score["all"] < 0.1
 
 
 @pytest.mark.parametrize("rows", [900, 12_000])
@@ -100,7 +105,7 @@ def test_with_a_time_the_score_cannot_look_ahead(rows):
 
 def test_with_a_time_gaps_take_the_previous_value_of_their_group():
     frame = pd.DataFrame({"t": [3, 2, 1, 1, 2], "shop": list("aaabb"), "v": [9, nan, 1, nan, 3]})
-    table = tamis.prepare(frame, time="t", group="shop", scale="none").table
+    table = tamis.prepare(frame, time="t", group="shop", scale="none", fill="previous").table
     assert table[["v", "v_missing"]].to_numpy().T.tolist() == [[9, 1, 1, 2, 3], [0, 1, 0, 1, 0]]
     assert tamis.prepare(frame, time="t", group="shop", scale="none", fill="linear").table["v"][1] == 5
 
@@ -121,13 +126,12 @@ def test_a_passed_column_is_copied_as_it_was(shell, frame):
     assert "key" not in result.recipe.selected_columns_
 
 
-@pytest.mark.parametrize("guide", [{"group": "batch"}, {"time": "t"}])
-def test_target_means_do_not_lend_a_row_its_own_block(guide):
+def test_target_means_do_not_lend_a_row_its_own_group():
     rng = np.random.default_rng(0)
     batch = np.repeat(range(200), 8)
     frame = pd.DataFrame({"t": np.arange(1600), "batch": [f"b{i}" for i in batch], "x": rng.normal(size=200)[batch]})
     frame["y"] = frame["x"] + rng.normal(size=200)[batch] + 0.1 * rng.normal(size=1600)
-    result = tamis.prepare(frame, "y", **guide)
+    result = tamis.prepare(frame, "y", group="batch")
     assert "batch" not in result.recipe.selected_columns_
     assert result.report.score["selected"] > 0.3
 
@@ -136,5 +140,5 @@ def test_a_perfect_score_gets_a_warning(frame):
     frame["y"] = frame["y"] > 30
     assert (
         "all but perfect"
-        in said(tamis.prepare(frame.assign(refund=frame["y"] * frame["b"] ** 4), "y"), "warning")[None]
+        in said(tamis.prepare(frame.assign(refund=frame["y"] * frame["b"] ** 4 + frame["c"]), "y"), "warning")[None]
     )

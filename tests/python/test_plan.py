@@ -32,7 +32,7 @@ def test_clipping_has_its_guards(rng):
     skewed = rng.lognormal(sigma=1.5, size=500)
     frame = pd.DataFrame({"skewed": skewed, "zeros": np.where(rng.random(500) < 0.9, 0, skewed)})
     frame["few"] = rng.choice([1, 2, 3, 99], 500, p=[0.33, 0.33, 0.33, 0.01])
-    recipe = tamis.Recipe(scale="none", select="none", keep="skewed")
+    recipe = tamis.Recipe(scale="none", select="none", keep="skewed", keep_codes=True)
     assert_allclose(recipe.fit_transform(frame, skewed), frame)
     with pytest.warns(UserWarning, match="100.0% of the new rows lie outside"):
         assert recipe.transform(frame.assign(skewed=1e9))["skewed"].max() == skewed.max()

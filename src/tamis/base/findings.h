@@ -21,12 +21,14 @@ enum class Topic : std::uint8_t {
   useless,   // A column dropped before selection.
   leak,      // A column dropped since it restates the target.
   outliers,  // Values beyond the box plot's fences.
+  extremes,  // Repeated far values, which got an indicator.
   clipped,
   blanked,
   flagged,
   neighbours,  // Gaps that were given the values of neighbouring rows, where there were any.
   filled,
   binned,
+  categorised,  // A number or a date that is also a category.
   encoded,
   term,  // A word or pair that goes with the target: its rows, and its correlation.
   scaled,
@@ -40,9 +42,9 @@ enum class Topic : std::uint8_t {
 };
 
 inline constexpr auto kTopicNames = std::to_array<std::string_view>(
-    {"layout",  "strays",  "codes",   "unlabelled", "dropped_rows", "useless",  "leak",    "outliers",
-     "clipped", "blanked", "flagged", "neighbours", "filled",       "binned",   "encoded", "term",
-     "scaled",  "merged",  "unseen",  "searched",   "selected",     "rejected", "note",    "warning"});
+    {"layout",  "strays",  "codes",   "unlabelled", "dropped_rows", "useless",  "leak",        "outliers", "extremes",
+     "clipped", "blanked", "flagged", "neighbours", "filled",       "binned",   "categorised", "encoded",  "term",
+     "scaled",  "merged",  "unseen",  "searched",   "selected",     "rejected", "note",        "warning"});
 
 // One fact about the table or the fit. The terminal, report.json and report.html draw these.
 struct Finding {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "tamis/base/error.h"
 #include "tamis/base/random.h"
@@ -19,7 +20,23 @@ constexpr std::size_t kFewestRows = 15;
 constexpr std::size_t kLargeTable = 10'000;
 constexpr std::size_t kMostRows = 30'000;
 
-bool is_prepared_number(const Slot& slot) { return slot.kind == Kind::number && slot.role != Role::passed; }
+constexpr std::size_t kManyGroups = 1000;
+
+bool is_prepared(const Slot& slot) { return slot.kind <= Kind::category && slot.role != Role::passed; }
+
+// A rare class was sampled more densely, so its rows count for less.
+Reals weights_in_table(const Batch& sample, const Training& whole) {
+  const std::vector<std::size_t> sampled = recount(whole, sample).counts;
+  return Reals::generate(sample.rows, [&](std::size_t row) {
+    const std::size_t k = whole.classes > 0 ? static_cast<std::size_t>(sample.target[row]) : 0;
+    return (sample.weights.empty() ? 1 : sample.weights[row]) * static_cast<double>(whole.counts[k]) /
+           static_cast<double>(sampled[k]);
+  });
+}
+
+std::size_t positive_class(const Training& training) {
+  return training.classes == 2 && 3 * training.counts[0] < training.rows() ? 0 : 1;
+}
 
 // One split then serves, since each takes nearly as long as the fit itself.
 bool is_large(const Batch& sample) {
@@ -29,7 +46,7 @@ bool is_large(const Batch& sample) {
 class SplitScorer {
  public:
   SplitScorer(const Batch& rows, const ScoredSplit& split, KeyColumns key_columns, const Training& whole, Job job)
-      : job_(std::move(job)) {
+      : job_(std::move(job)), positive_(positive_class(whole)) {
     train_ = take(rows, split.training, job_);
     train_.blocks = blocks_of(train_, key_columns);
     training_ = recount(whole, train_);
@@ -41,6 +58,7 @@ class SplitScorer {
     }
     test_ = take(rows, held_out, job_);
     truth_ = std::exchange(test_.target, {});
+    weights_ = std::get<Reals>(take(weights_in_table(rows, whole), held_out));
   }
 
   // Fits more steps, and moves both sets of rows past them. Returns the layout after them.
@@ -57,40 +75,61 @@ class SplitScorer {
 
   bool is_usable() const { return train_.rows >= kFewestRows / 2 && test_.rows > 0; }
 
-  // For the forest, and for the linear model.
-  std::array<Scores, 2> score(const Layout& layout) const {
-    const ModelDataset train = dataset_of(train_, layout, is_prepared_number);
-    const ModelDataset test = dataset_of(test_, layout, is_prepared_number);
+  // For the boosted and the linear model, as `selected`.
+  std::array<ModelScores, 2> score(const Layout& layout) const {
+    // Levels must have the same codes on both sides.
+    const ModelDataset data =
+        dataset_of(concatenate({columns_of(train_), columns_of(test_)}, job_), layout, is_prepared);
     const Labels labels{train_.target, training_.classes};
-    const TrainingSet set{train.x, labels, training_.seed, train_.keys, training_.sample_memory / 4};
-    const std::array<Trainer, 2> baselines = {forest_trainer(ForestPreset::baseline), train_linear_baseline};
-    std::array<Scores, 2> scores;
+    TrainingSet set{data.x,
+                    labels,
+                    training_.seed,
+                    train_.blocks.empty() ? train_.keys : train_.blocks,
+                    training_.sample_memory / 4,
+                    train_.weights};
+    set.x.matrix = data.x.matrix.slice(0, train_.rows);
+    const std::array<Trainer, 2> baselines = {train_boosted_baseline, train_linear_baseline};
+    std::array<ModelScores, 2> scores;
     job_.for_each(2, [&](std::size_t model) {
-      const Dense predicted = train.columns.empty() ? Dense(test_.rows, std::max<std::size_t>(1, labels.classes))
-                                                    : baselines[model](set, job_)->predict(test.x.matrix, job_);
-      for (std::size_t part = 0, first = 0; part < ends_.size(); first = ends_[part++]) {
-        const Matrix slice = predicted.view().slice(first, ends_[part] - first);
-        const Reals truth = truth_.slice(first, slice.rows);
-        const double value =
-            labels.classes > 0 ? area_under_curve({truth, labels.classes}, slice) : r_squared(truth, slice.column(0));
-        if (std::isfinite(value))
-          scores[model].parts.push_back(!train.columns.empty() || labels.classes > 0 ? value : 0);
-      }
+      const Dense predicted = data.columns.empty() ? Dense(test_.rows, std::max<std::size_t>(1, labels.classes))
+                                                   : baselines[model](set, job_)->predict(
+                                                         data.x.matrix.slice(train_.rows, test_.rows), job_);
+      for (std::size_t part = 0, first = 0; part < ends_.size(); first = ends_[part++])
+        add_part(predicted.view().slice(first, ends_[part] - first), first, !data.columns.empty(), scores[model]);
     });
     return scores;
   }
 
  private:
+  static Batch columns_of(const Batch& rows) { return {.rows = rows.rows, .columns = rows.columns}; }
+
+  void add_part(const Matrix& predicted, std::size_t first, bool has_model, ModelScores& scores) const {
+    const Reals truth = truth_.slice(first, predicted.rows);
+    const Reals weights = weights_.slice(first, predicted.rows);
+    if (training_.classes == 0) {
+      if (const double value = r_squared(truth, predicted.column(0), weights); std::isfinite(value))
+        scores.selected.parts.push_back(has_model ? value : 0);
+    } else if (const Separation found = separation_of({truth, training_.classes}, predicted, weights, positive_);
+               std::isfinite(found.auc)) {
+      scores.selected.parts.push_back(found.auc);
+      scores.pr_auc.parts.push_back(found.pr_auc);
+      scores.ks.parts.push_back(found.ks);
+    }
+  }
+
   Job job_;
+  std::size_t positive_;
   Training training_;
   Batch train_;
   Batch test_;
   Reals truth_;
+  Reals weights_;
   std::vector<std::size_t> ends_;
 };
 
 // Steps after the selection are fitted both with it and without.
-void add_split(SplitScorer scorer, std::span<const PlanStep> plan, const Layout& layout, Score& score, const Job& job) {
+void add_split(SplitScorer scorer, std::span<const PlanStep> plan, const Layout& layout, Score& score,
+               bool side_by_side, const Job& job) {
   const auto is_selection = [](const PlanStep& step) { return step.traits().selects; };
   const auto selection = std::ranges::find_if(plan, is_selection);
   const Layout before = scorer.advance({plan.begin(), selection}, layout);
@@ -100,14 +139,18 @@ void add_split(SplitScorer scorer, std::span<const PlanStep> plan, const Layout&
   job.advance();
   const bool selects = std::erase_if(rest, is_selection) > 0;
   const Layout all = scorer.advance(rest, before);
-  const auto with_all = scorer.score(all);
-  job.advance();
   const bool is_same = !selects || (rest.empty() && names_of(selected) == names_of(all));
-  const auto with_selected = is_same ? with_all : selecting.score(selected);
-  job.advance();
+  std::array<std::array<ModelScores, 2>, 2> found;
+  // Side by side, they take twice the memory.
+  (side_by_side ? job : job.sized_for(0)).for_each(is_same ? 1 : 2, [&](std::size_t i) {
+    found[i] = i == 0 ? scorer.score(all) : selecting.score(selected);
+    job.advance(is_same ? 2 : 1);
+  });
   for (std::size_t model = 0; model < score.models.size(); ++model) {
-    std::ranges::copy(with_all[model].parts, std::back_inserter(score.models[model].all.parts));
-    std::ranges::copy(with_selected[model].parts, std::back_inserter(score.models[model].selected.parts));
+    ModelScores& own = score.models[model];
+    std::ranges::copy(found[0][model].selected.parts, std::back_inserter(own.all.parts));
+    for (const auto member : {&ModelScores::selected, &ModelScores::pr_auc, &ModelScores::ks})
+      std::ranges::copy((found[is_same ? 0 : 1][model].*member).parts, std::back_inserter((own.*member).parts));
   }
 }
 
@@ -129,18 +172,24 @@ std::optional<Score> score_plan(FitState& state, const Batch& sample, const Job&
   const KeyColumns key_columns = state.builder.key_columns;
   if (sample.rows < kFewestRows) return std::nullopt;
   // A quarter of a few groups would be too few of them.
-  const auto splits = splits_for_score(sample, key_columns, training, is_large(sample) && !key_columns.group);
+  const bool has_few_groups = key_columns.group && !key_columns.time &&
+                              std::set(sample.blocks.begin(), sample.blocks.end()).size() < kManyGroups;
+  const auto splits = splits_for_score(sample, key_columns, training, is_large(sample) && !has_few_groups);
   Score score{.metric = training.classes > 0 ? "auc" : "r2",
               .rows = sample.rows,
               .splits = splits.size(),
               .by_time = key_columns.time.has_value(),
               .by_group = key_columns.group.has_value(),
-              .models = {{{.model = "forest"}, {.model = "linear"}}}};
+              .models = {{{.model = "boosted"}, {.model = "linear"}}},
+              .is_weighted = !sample.weights.empty(),
+              .positive = positive_class(training)};
   job.begin("Scoring on held-out rows", 3 * score.splits);
   try {
     for (const ScoredSplit& split : splits) {
       const SplitScorer scorer(sample, split, key_columns, training, job.unseen());
-      if (scorer.is_usable()) add_split(scorer, state.plan.steps, state.builder.layout(), score, job);
+      if (scorer.is_usable())
+        add_split(scorer, state.plan.steps, state.builder.layout(), score, training.sample_memory > 8 * kLeastMemory,
+                  job);
     }
   } catch (const Error& error) {
     if (error.fault() != Fault::data) throw;
@@ -149,8 +198,9 @@ std::optional<Score> score_plan(FitState& state, const Batch& sample, const Job&
          .text = compose("there is no score, since the plan fails on a part of the rows: {}", error.message())});
     return std::nullopt;
   }
-  const auto has_scores = [](const ModelScores& model) {
-    return std::min(model.all.parts.size(), model.selected.parts.size()) >= 2;
+  // Some periods may have only one class.
+  const auto has_scores = [&](const ModelScores& model) {
+    return std::min(model.all.parts.size(), model.selected.parts.size()) >= (score.by_time ? 1U : 2U);
   };
   if (!std::ranges::all_of(score.models, has_scores)) return std::nullopt;
   if (score.best_with_selected().selected.mean() >= 0.998) {

@@ -21,6 +21,12 @@ TableDataset with_target(ModelDataset all, const Batch& rows, const Target& targ
 
 }  // namespace
 
+std::vector<std::size_t> TableDataset::class_rows() const {
+  std::vector<std::size_t> counts(target.classes.size());
+  for (std::size_t row = 0; row < labels.size() && !counts.empty(); ++row) ++counts[classes_or_numbers().class_at(row)];
+  return counts;
+}
+
 TableDataset read_dataset(Source& source, const Settings& settings, const Job& job) {
   if (!settings.target) misuse("{} is needed", hint("target"));
   const std::vector<std::string> unusable = {"empty", "identifier", "text", "other"};

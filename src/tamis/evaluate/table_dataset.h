@@ -18,6 +18,7 @@ struct TableDataset : ModelDataset {
   ModelDataset all_rows;
 
   Labels classes_or_numbers() const { return {labels, target.classes.size()}; }
+  std::vector<std::size_t> class_rows() const;
 };
 
 // Identifiers, free text and empty columns are set aside, and sentinels are gaps. The settings must name a target.

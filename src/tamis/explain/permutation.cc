@@ -17,6 +17,9 @@ constexpr std::size_t kShuffles = PermutedTraversal::kLanes - 1;  // In one roun
 constexpr std::size_t kMostScoredRows = 4'000'000;  // Times the groups, whose scores are held at once.
 
 double loss_of(std::span<const double> predicted, double label, Loss loss) {
+  if (loss == Loss::log)
+    return -std::log(0.99 * std::max(0.0, predicted[static_cast<std::size_t>(label)]) +
+                     0.01 / static_cast<double>(predicted.size()));
   if (loss != Loss::wrong_class)
     return loss == Loss::absolute ? std::abs(predicted[0] - label) : (predicted[0] - label) * (predicted[0] - label);
   const auto likeliest =

@@ -17,6 +17,7 @@ enum class Loss : std::uint8_t {
   absolute,
   wrong_class,  // The class is the greatest output or, if there is one output, whether that is above 0.
   wrong_order,  // 1 − AUC of the last output, for labels of 0 and 1.
+  log,          // Of outputs that are the shares of classes. A hundredth of each is spread evenly, since one may be 0.
 };
 
 struct PermutationOptions {

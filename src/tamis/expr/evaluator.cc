@@ -21,6 +21,9 @@ Column repeat(const Column& cell, std::size_t rows) {
   const auto* level = std::get_if<Levels>(&cell);
   if (level != nullptr)
     return Levels{Buffer<std::int32_t>::generate(rows, [&](std::size_t) { return level->codes[0]; }), level->names};
+  if (const auto* time = std::get_if<Times>(&cell))
+    return Times{Integers::generate(rows, [&](std::size_t) { return time->ticks[0]; }), time->ticks_per_second,
+                 time->clock};
   return Reals::generate(rows, [value = std::get<Reals>(cell)[0]](std::size_t) { return value; });
 }
 
@@ -53,15 +56,28 @@ Reals choose_numbers(std::span<const Column> operands) {
   return chosen;
 }
 
-// The texts are put end to end, and their positions are chosen as numbers are.
-Column choose_texts(std::vector<Column> operands, std::size_t rows) {
+// Gives any times the finest tick among them.
+void align_ticks(std::span<Column> columns) {
+  std::int64_t finest = 1;
+  for (const Column& column : columns) {
+    if (const auto* times = std::get_if<Times>(&column)) finest = std::max(finest, times->ticks_per_second);
+  }
+  for (Column& column : columns) {
+    if (auto* times = std::get_if<Times>(&column)) *times = with_ticks(*times, finest);
+  }
+}
+
+// The texts or times are put end to end, and their positions are chosen as numbers are.
+Column choose_cells(std::vector<Column> operands, std::size_t rows) {
   std::vector<Column> texts;
   for (std::size_t i = 0; i < operands.size(); ++i) {
     if (i % 2 == 0 && i + 1 < operands.size()) continue;
     const Reals positions =
         Reals::generate(rows, [&](std::size_t row) { return static_cast<double>(texts.size() * rows + row); });
-    texts.emplace_back(to_levels(std::exchange(operands[i], positions)));
+    const Column own = std::exchange(operands[i], positions);
+    texts.push_back(std::holds_alternative<Times>(own) ? own : to_levels(own));
   }
+  align_ticks(texts);
   const Reals chosen = choose_numbers(operands);
   return take(concatenate(texts), std::vector<std::uint32_t>(chosen.begin(), chosen.end()));
 }
@@ -82,19 +98,24 @@ SparseReals term_weight(const ExprNode& node, const Column& cells, TermWeights& 
 }
 
 Column evaluate(const ExprNode& node, const std::vector<Column>& operands, std::size_t rows, TermWeights& terms) {
-  const bool is_text = node.type == ExprType::text;
+  const bool has_cells = node.type == ExprType::text || node.type == ExprType::time;
   switch (node.op) {
     case Op::constant:
       return repeat(std::get<Column>(node.detail), rows);
     case Op::ln:
       return logarithms(to_reals(operands[0]));
+    case Op::floor:
+      return Reals::generate(rows,
+                             [values = to_reals(operands[0])](std::size_t row) { return std::floor(values[row]); });
+    case Op::to_text:
+      return to_levels(operands[0]);
     case Op::is_gap:
       return gap_marks(operands[0], rows);
     case Op::choice:
-      return is_text ? choose_texts(operands, rows) : choose_numbers(operands);
+      return has_cells ? choose_cells(operands, rows) : choose_numbers(operands);
     case Op::coalesce:
-      return is_text ? choose_texts({gap_marks(operands[0], rows), operands[1], operands[0]}, rows)
-                     : fold_numbers(node.op, operands, rows);
+      return has_cells ? choose_cells({gap_marks(operands[0], rows), operands[1], operands[0]}, rows)
+                       : fold_numbers(node.op, operands, rows);
     case Op::lookup:
       return look_up(std::get<ExprNode::Lookup>(node.detail), operands[0]);
     case Op::date_part:

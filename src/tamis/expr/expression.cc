@@ -33,7 +33,7 @@ Expr arithmetic(Op op, std::vector<Expr> operands) {
 }
 
 ExprType choosable_type(const Expr& value) {
-  if (value->type != ExprType::text) expect(value, ExprType::number);
+  if (value->type != ExprType::text && value->type != ExprType::time) expect(value, ExprType::number);
   return value->type;
 }
 
@@ -61,6 +61,8 @@ Expr text(std::string_view value) {
   return make({Op::constant, ExprType::text, {}, Column(to_levels(Texts({&value, 1}, nullptr)))});
 }
 
+Expr time(Times cell) { return make({Op::constant, ExprType::time, {}, Column(std::move(cell))}); }
+
 Expr sum(std::vector<Expr> terms) {
   if (terms.size() < 2) terms.resize(2, number(0));
   return arithmetic(Op::add, std::move(terms));
@@ -71,6 +73,9 @@ Expr multiply(Expr a, Expr b) { return arithmetic(Op::multiply, {std::move(a), s
 Expr divide(Expr a, Expr b) { return arithmetic(Op::divide, {std::move(a), std::move(b)}); }
 Expr ln(Expr x) { return arithmetic(Op::ln, {std::move(x)}); }
 
+Expr floor(Expr x) { return arithmetic(Op::floor, {std::move(x)}); }
+Expr to_text(Expr x) { return make_of(ExprType::number, {Op::to_text, ExprType::text, {std::move(x)}}); }
+
 Expr less(Expr a, Expr b) {
   return make_of(ExprType::number, {Op::less, ExprType::truth, {std::move(a), std::move(b)}});
 }
@@ -79,6 +84,9 @@ Expr equal(Expr a, Expr b) {
 }
 Expr either(Expr a, Expr b) {
   return make_of(ExprType::truth, {Op::either, ExprType::truth, {std::move(a), std::move(b)}});
+}
+Expr both(Expr a, Expr b) {
+  return make_of(ExprType::truth, {Op::both, ExprType::truth, {std::move(a), std::move(b)}});
 }
 Expr is_gap(Expr x) { return make({Op::is_gap, ExprType::truth, {std::move(x)}}); }
 

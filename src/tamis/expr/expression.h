@@ -30,13 +30,16 @@ enum class Op : std::uint8_t {
   multiply,
   divide,
   ln,
+  floor,
   less,
   equal,
   either,
+  both,
   is_gap,
   choice,
   coalesce,
   lookup,
+  to_text,
   date_part,
   term_weight,
 };
@@ -76,6 +79,8 @@ Expr column(std::size_t position, ExprType type);
 // kGap gives a gap.
 Expr number(double value);
 Expr text(std::string_view value);
+// `cell` is one time.
+Expr time(Times cell);
 
 // From left to right.
 Expr sum(std::vector<Expr> terms);
@@ -83,15 +88,20 @@ Expr subtract(Expr a, Expr b);
 Expr multiply(Expr a, Expr b);
 Expr divide(Expr a, Expr b);
 Expr ln(Expr x);
+Expr floor(Expr x);
+// A number as a level is named.
+Expr to_text(Expr x);
 
 // Of numbers.
 Expr less(Expr a, Expr b);
 Expr equal(Expr a, Expr b);
 // SQL's OR: true if either is, even beside a gap.
 Expr either(Expr a, Expr b);
+// SQL's AND: false if either is, even beside a gap.
+Expr both(Expr a, Expr b);
 Expr is_gap(Expr x);
 
-// SQL's CASE: the value of the first pair whose condition is true. The values are all numbers, or all text.
+// SQL's CASE: the value of the first pair whose condition is true. The values are all numbers, all text or all times.
 Expr choice(std::span<const std::pair<Expr, Expr>> cases, Expr otherwise);
 // 1 where the condition is true, and 0 where it is false or a gap.
 Expr indicator(Expr condition);

@@ -52,6 +52,10 @@ void apply_binary(Op op, std::span<const double> a, const double* b, double* out
       return transform(a, b, out, [](Vector x, Vector y) HWY_ATTR {
         return truth_or_gap(hn::Or(hn::Eq(x, hn::Set(d, 1)), hn::Eq(y, hn::Set(d, 1))), x, y);
       });
+    case Op::both:
+      return transform(a, b, out, [](Vector x, Vector y) HWY_ATTR {
+        return hn::IfThenZeroElse(hn::Or(hn::Eq(x, hn::Zero(d)), hn::Eq(y, hn::Zero(d))), hn::Mul(x, y));
+      });
     case Op::coalesce:
       return transform(a, b, out, [](Vector x, Vector y) HWY_ATTR { return hn::IfThenElse(hn::IsNaN(x), y, x); });
     default:

@@ -32,6 +32,7 @@ class HeldSource final : public Source {
       finished_ ? densify(batch.columns) : chain_->apply(batch, RowMode::training);
       batch.first_row = first;
       spell_identifiers(batch, chain_->output());
+      if (batch.columns.size() + 1 < names_.size()) batch.columns.emplace_back(batch.weights);
       if (batch.columns.size() < names_.size())
         batch.columns.push_back(rows_ == held_->rows.rows ? slice(held_->target, first, count)
                                                           : take(held_->target, chosen()));

@@ -18,7 +18,7 @@ struct HeldRows {
   void find_training_rows(const FitState& state, const Job& job);
   void keep_needed_columns(const FitState& state);
 
-  // A name beyond the recipe's outputs is the target's. Both this and the state must outlive the result.
+  // Names beyond the recipe's outputs are the builder's last ones. Both this and the state must outlive the result.
   std::unique_ptr<Source> prepared(const FitState& state, std::vector<std::string> names, bool all_rows) const;
 };
 

@@ -105,7 +105,7 @@ void LocalTable::finish(FitState& state, const Job& job) {
 std::unique_ptr<Source> LocalTable::prepared_rows(const FitState& state, bool all_rows) const {
   const Recipe& recipe = *state.recipe;
   std::vector<std::string> outputs = names_of(recipe.chain.output());
-  if (recipe.target && !all_rows) outputs.push_back(recipe.target->field.name);
+  if (!all_rows) std::ranges::copy(state.builder.last_names(), std::back_inserter(outputs));
   if (held_) return held_->prepared(state, std::move(outputs), all_rows);
   const auto prepare = [this, &builder = state.builder, &chain = state.training_recipe->chain,
                         layout = state.builder.layout()](Batch typed) {
@@ -118,6 +118,7 @@ std::unique_ptr<Source> LocalTable::prepared_rows(const FitState& state, bool al
     std::uint32_t row = 0;
     std::vector<std::uint32_t> rows;
     find_rows(labelled, batch, row, rows);
+    if (builder.weight_position) batch.columns.emplace_back(batch.weights);
     if (builder.target) batch.columns.push_back(take(labelled.columns.back(), rows));
     return batch;
   };

@@ -19,7 +19,7 @@ FitPass::Entry FitPass::entry_for(const PlanStep& step, const Layout& input, con
   const StepType& type = step_type(step.name);
   const auto setup = std::make_shared<const Setup>(type.checked(step.options), input, training, job);
   check_target(type.traits(setup->options).target, training);
-  return {setup, type.learn(*setup), type.traits(setup->options).only_removes};
+  return {setup, type.learn(*setup), type.traits(setup->options).keeps_cells};
 }
 
 FitPass::FitPass(std::span<const PlanStep> steps, const Layout& input, const Training& training, const Job& job)
@@ -29,7 +29,7 @@ FitPass::FitPass(std::span<const PlanStep> steps, const Layout& input, const Tra
 
 FitPass::FitPass(const FitPass& other) : counts_(other.counts_), rows_(other.rows_) {
   for (const Entry& entry : other.entries_)
-    entries_.push_back({entry.setup, entry.learner ? entry.learner->clone() : nullptr, entry.only_removes});
+    entries_.push_back({entry.setup, entry.learner ? entry.learner->clone() : nullptr, entry.keeps_cells});
 }
 
 void FitPass::speculate(std::span<const PlanStep> following) {
@@ -38,7 +38,7 @@ void FitPass::speculate(std::span<const PlanStep> following) {
   for (const PlanStep& step : following) {
     const auto columns = entries_.back().learner->columns();
     if (!columns) return;
-    if (!entries_.back().only_removes) changed.insert(columns->begin(), columns->end());
+    if (!entries_.back().keeps_cells) changed.insert(columns->begin(), columns->end());
     try {
       Entry next = entry_for(step, first.input, first.training, first.job);
       const auto own = next.learner->columns();

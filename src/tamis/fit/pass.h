@@ -41,7 +41,7 @@ class FitPass {
   struct Entry {
     std::shared_ptr<const Setup> setup;
     std::unique_ptr<Learner> learner;
-    bool only_removes = false;
+    bool keeps_cells = false;
   };
 
   FitPass() = default;

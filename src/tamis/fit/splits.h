@@ -14,13 +14,13 @@ struct ScoredSplit {
   std::vector<std::vector<std::uint32_t>> held_out;  // Each part gives one score.
 };
 
-// Three parts in all: of three splits or, with `single`, of one that holds out a quarter. Rows with the same key, or of
-// the same group, stay on one side. With a time, training rows come before the held-out ones, and a row without a time
-// is on neither side.
+// Three parts in all: of three splits or, with `single`, of one that holds out a quarter. With a time, training rows
+// come before the held-out ones, and a row without a time is on neither side. Otherwise rows with the same key, or of
+// the same group, stay on one side.
 std::vector<ScoredSplit> splits_for_score(const Batch& rows, KeyColumns key_columns, const Training& training,
                                           bool single);
 
-// What `Batch::blocks` holds: a hash of the group, or else the fifth of the time that each row lies in, or nothing.
+// What `Batch::blocks` holds. A row without a group is one by itself.
 Buffer<std::uint64_t> blocks_of(const Batch& rows, KeyColumns key_columns);
 
 }  // namespace tamis

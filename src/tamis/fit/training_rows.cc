@@ -43,6 +43,13 @@ Layout TrainingRowBuilder::layout() const {
   return layout;
 }
 
+std::vector<std::string> TrainingRowBuilder::last_names() const {
+  std::vector<std::string> names;
+  if (weight_position) names.push_back(schema.fields[*weight_position].name);
+  if (target) names.push_back(target->field.name);
+  return names;
+}
+
 Batch TrainingRowBuilder::with_labels(Batch typed, const Job& job) const {
   std::vector<Column> columns = std::exchange(typed.columns, std::vector<Column>(features.size()));
   job.sized_for(typed.rows * features.size()).for_each(features.size(), [&](std::size_t i) {
@@ -51,13 +58,14 @@ Batch TrainingRowBuilder::with_labels(Batch typed, const Job& job) const {
     typed.columns[i] = field.kind == Kind::number && !field.passed ? to_reals(column) : std::move(column);
   });
   typed.keys = keys_of(typed, *this, job);
-  if (key_columns.group) {
+  if (weight_position) typed.weights = to_reals(columns[*weight_position]);
+  if (!key_columns.time) {
     typed.blocks = blocks_of(typed, key_columns);
-  } else if (key_columns.time) {
+  } else {
     const auto* times = std::get_if<Times>(&typed.columns[*key_columns.time]);
     const Reals values = to_reals(times != nullptr ? times->ticks : typed.columns[*key_columns.time]);
     typed.blocks = Buffer<std::uint64_t>::generate(typed.rows, [&](std::size_t row) {
-      return std::isnan(values[row]) ? kCrossFits
+      return std::isnan(values[row]) ? kPeriods
                                      : static_cast<std::size_t>(std::ranges::upper_bound(period_starts, values[row]) -
                                                                 period_starts.begin());
     });

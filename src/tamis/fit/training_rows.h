@@ -15,6 +15,7 @@ struct TrainingRowBuilder {
   std::vector<std::size_t> features;  // Positions in it.
   std::optional<Target> target;
   std::size_t target_position = 0;
+  std::optional<std::size_t> weight_position;
   KeyColumns key_columns;  // Among the features.
   // A key is a hash of a row's features, identifiers aside, so that copies of a row stay together and cannot vouch for
   // each other. But where the features have so few values that different rows are often equal by chance, equal rows are
@@ -22,16 +23,19 @@ struct TrainingRowBuilder {
   bool keys_are_positions = true;
   // A column of free text. Rows that share a long text are treated as copies, and share a key.
   std::optional<std::size_t> keying_text;
-  std::vector<double> period_starts;  // Of each fifth of the time but the first.
+  std::vector<double> period_starts;  // Of each period but the first.
 
   Layout layout() const;
+  // Those that follow the prepared columns of training rows: of any weights, and then of any target.
+  std::vector<std::string> last_names() const;
   // The features and then the target as it was read; with labels, keys and blocks. Rows without a target stay.
   Batch with_labels(Batch typed, const Job& job) const;
   // Labelled rows as the first step takes them.
   Batch training_rows(Batch labelled, const Job& job) const;
 
   void serialise(Archive& archive) {
-    archive(schema, features, target, target_position, key_columns, keys_are_positions, keying_text, period_starts);
+    archive(schema, features, target, target_position, weight_position, key_columns, keys_are_positions, keying_text,
+            period_starts);
   }
 };
 

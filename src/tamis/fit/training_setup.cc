@@ -4,6 +4,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/infer/name_meaning.h"
 #include "tamis/infer/names.h"
 #include "tamis/infer/sentinels.h"
 #include "tamis/steps/core/step_type.h"
@@ -14,6 +15,8 @@ namespace {
 // The positions of the columns that the plan names.
 struct Named {
   std::optional<std::size_t> target;
+  std::optional<std::size_t> weight;
+  std::optional<std::size_t> time;
   std::vector<std::size_t> keep;
   std::vector<std::size_t> features;  // Those that are never taken for identifiers.
   std::vector<std::size_t> groups;
@@ -26,6 +29,7 @@ Named find_named(const std::vector<std::string>& names, const Plan& plan) {
   Named named{.dropped = std::vector<bool>(names.size())};
   for (const std::string& name : settings.typing.drop) named.dropped[find_column(name, index, names)] = true;
   if (settings.target) named.target = find_column(*settings.target, names);
+  if (!settings.target && settings.weight) misuse("{} needs {}", hint("weight"), hint("target"));
   if (!settings.target && settings.task.value_or("auto") != "auto") misuse("{} needs {}", hint("task"), hint("target"));
   const auto find = [&](std::string_view option, const std::string& name) {
     const std::size_t position = find_column(name, index, names);
@@ -39,7 +43,13 @@ Named find_named(const std::vector<std::string>& names, const Plan& plan) {
   for (const std::string& name : settings.keep) named.keep.push_back(find("keep", name));
   named.features = named.keep;
   for (const std::string& name : settings.typing.pass) named.features.push_back(find("pass", name));
-  if (settings.time) named.features.push_back(find("time", *settings.time));
+  if (settings.weight) {
+    named.weight = find("weight", *settings.weight);
+    if (std::ranges::count(named.features, named.weight) > 0)
+      misuse("{} makes a column no feature, and writes it out as it is", hint("weight"));
+    named.features.push_back(*named.weight);
+  }
+  if (settings.time) named.features.push_back(named.time.emplace(find("time", *settings.time)));
   if (settings.group) named.groups.push_back(find("group", *settings.group));
   for (const PlanStep& step : plan.steps) {
     const Options options = step.checked();
@@ -92,7 +102,7 @@ std::vector<double> period_starts(const Sketch& times) {
   for (const Sketch::Entry& entry : entries) total += entry.count;
   std::vector<double> starts;
   for (std::size_t before = 0; const Sketch::Entry& entry : entries) {
-    starts.resize((before + entry.count / 2) * kCrossFits / total, entry.measure);
+    starts.resize((before + entry.count / 2) * kPeriods / total, entry.measure);
     before += entry.count;
   }
   return starts;
@@ -101,16 +111,47 @@ std::vector<double> period_starts(const Sketch& times) {
 void refine(Table& table, const Named& named, const Plan& plan, const Job& job) {
   // A target of words is classes, however many words they have.
   const Kind target_kind = table.schema.fields[named.target.value_or(0)].kind;
-  if (any_step(plan, &Traits::needs_all_kinds)) refine_kinds(table, named.features, job);
+  if (any_step(plan, &Traits::needs_all_kinds))
+    refine_kinds(table, named.features, job, plan.settings.time.has_value());
   if (named.target) table.schema.fields[*named.target].kind = target_kind;
   refine_groups(table, named.groups, job);
-  if (!plan.settings.keep_codes) blank_sentinels(table, job);
+  std::vector<std::size_t> marked;
+  for (std::size_t j = 0, count = any_step(plan, &Traits::marks_extremes) ? table.statistics.size() : 0; j < count;
+       ++j) {
+    if (j != named.target && j != named.time) marked.push_back(j);
+  }
+  if (!plan.settings.keep_codes) blank_sentinels(table, job, marked, named.target);
   for (std::size_t j = 0; j < table.statistics.size(); ++j) {
     const ColumnStatistics& statistics = table.statistics[j];
     if (!statistics.infinite_at.empty() && !table.schema.fields[j].passed)
       fail_for_infinity(table.schema.fields[j], statistics.infinite_at,
                         std::isinf(statistics.extent.max) ? statistics.extent.max : statistics.extent.min);
   }
+}
+
+void check_weights(const Table& table, std::size_t j) {
+  const Extent& extent = table.statistics[j].extent;
+  const std::string name = in_quotes(table.schema.fields[j].name);
+  if (table.schema.fields[j].kind != Kind::number) fail("the weights {} are not numbers", name);
+  if (const std::size_t gaps = table.statistics[j].gaps; gaps > 0)
+    fail("the weights {} have {}. Give every row one", name, counted(gaps, "gap"));
+  if (extent.min < 0 || extent.max == 0) fail("the weights {} must be 0 or more, and some above 0", name);
+}
+
+// A person's id that is dropped by request is still read, and goes with the first step.
+bool may_group_score(const Plan& plan, const std::string& name) {
+  return plan.settings.target && NameMeaning(name).is_person && !plan.steps.empty() &&
+         plan.steps[0].traits().drops_identifiers;
+}
+
+// A model that met a patient in training would recognise their other rows, which new patients do not allow.
+void group_by_entities(Table& table, TrainingRowBuilder& builder) {
+  builder.key_columns.group = find_entities(table, builder.features);
+  if (!builder.key_columns.group) return;
+  const std::string& name = table.schema.fields[builder.features[*builder.key_columns.group]].name;
+  table.findings.push_back({.topic = Topic::note,
+                            .text = compose("rows with the same {} stay together when some are held out", name),
+                            .undo = hint("keep", name)});
 }
 
 // Many files keep the date and the time of day apart. Rows in the order of either alone would fill from their future.
@@ -142,6 +183,11 @@ TypingOptions typing_for(const Plan& plan) {
   TypingOptions typing = parse_typing(plan.settings.typing, plan.settings.time);
   typing.target = plan.settings.target;
   typing.adds_indicators = true;
+  std::erase_if(typing.unread, [&](const std::string& name) {
+    const bool is_read = may_group_score(plan, name);
+    if (is_read) typing.kinds.emplace_back(name, Kind::identifier);
+    return is_read;
+  });
   return typing;
 }
 
@@ -164,7 +210,10 @@ void set_up_training(Table& table, FitState& state, const Job& job) {
                                          .seed = settings.seed.value_or(0)};
   const Named named = find_named(training.names, plan);
   for (const std::size_t j : named.keep) training.keep.insert(training.names[j]);
+  for (const auto& given : parse_typing(settings.typing).kinds)
+    training.typed.insert(training.names[find_column(given.first, training.names)]);
   refine(table, named, plan, job);
+  if (named.weight) check_weights(table, builder.weight_position.emplace(*named.weight));
   builder.schema = table.schema;
   recipe.schema.missing = table.schema.missing;
   // The indicators of marks come last in the table, and each follows its own column among the features.
@@ -186,7 +235,13 @@ void set_up_training(Table& table, FitState& state, const Job& job) {
     }
     recipe.schema.fields.push_back(field);
     state.gaps.push_back(table.statistics[j].gaps);
-    named.dropped[j]
+    if (j == named.weight) {
+      table.findings.push_back(
+          {.topic = Topic::useless, .column = field.name, .text = "the weights, which are written before the target"});
+      indicator += field.indicators.size();
+      continue;
+    }
+    named.dropped[j] && field.kind != Kind::identifier
         ? table.findings.push_back({.topic = Topic::useless, .column = field.name, .text = "dropped by request"})
         : builder.features.push_back(j);
     for (std::size_t i = 0; i < field.indicators.size(); ++i) builder.features.push_back(indicator++);
@@ -194,6 +249,7 @@ void set_up_training(Table& table, FitState& state, const Job& job) {
   if (builder.features.empty()) fail("the table has no column to prepare{}", named.target ? " besides the target" : "");
   recipe.chain = Chain(builder.layout());
   builder.key_columns = find_key_columns(settings.time, settings.group, recipe.chain.input());
+  if (named.target && !settings.time && !settings.group) group_by_entities(table, builder);
   builder.keying_text = find_keying_text(table, builder.features);
   builder.keys_are_positions =
       !needs_keys(plan) || (!builder.keying_text && has_chance_copies(table, builder.features));
@@ -201,7 +257,7 @@ void set_up_training(Table& table, FitState& state, const Job& job) {
   if (builder.key_columns.time)
     builder.period_starts = period_starts(table.statistics[builder.features[*builder.key_columns.time]].sketch);
   training.classes = training.class_names.size();
-  training.blocks_are_periods = builder.key_columns.time && !builder.key_columns.group;
+  training.blocks_are_periods = builder.key_columns.time.has_value();
   if (named.target && training.rows() < kFewestTrainingRows)
     fail("there are too few rows to learn from: {} a target, and at least {} must",
          counted(training.rows(), "has", "have"), kFewestTrainingRows);

@@ -24,11 +24,25 @@ bool dominates(std::size_t good, const TypeCounts& type_counts) {
 
 bool holds_addresses(const TypeCounts& type_counts) { return 2 * type_counts.addresses > type_counts.numbers; }
 
+// As V58 or 401A is among 401 and 250.83. One such cell is a slip. Among numbers with signs or units it is an
+// instrument's error, and so are one or two that repeat among many values with fractions.
+bool holds_lettered_codes(const TypeCounts& type_counts) {
+  const UnitChoice choice = choose_unit(type_counts);
+  std::size_t lettered = type_counts.lettered;
+  for (const auto& [unit, cells] : type_counts.units) {
+    if (choice.cells < type_counts.numbers && unit.size() == 1 && unit[0] >= 'A' && unit[0] <= 'Z')
+      lettered += cells.count - cells.flag_like;
+  }
+  const bool are_readings = type_counts.has_fractions && type_counts.lettered_values <= 2 &&
+                            type_counts.most_values > 200 && 50 * lettered < type_counts.cells;
+  return lettered >= 2 && type_counts.padded.least_other >= 0 && choice.unit.empty() && !are_readings;
+}
+
 // Measurements of a fixed width all have as many digits, or some are negative. Codes such as 038, 011.40 and 11.4 do
 // not.
 bool holds_codes(const TypeCounts& type_counts) {
-  if (!type_counts.has_fractions) return type_counts.codes > 0;
   const PaddedNumbers& padded = type_counts.padded;
+  if (!type_counts.has_fractions) return type_counts.codes > 0;
   return padded.count > type_counts.cells / 100 && padded.least_other >= 0 &&
          (padded.least_other < std::pow(10.0, padded.widest - 1) || padded.fewest_decimals < padded.most_decimals);
 }
@@ -51,7 +65,8 @@ bool are_marks_names(const TypeCounts& type_counts) {
 bool holds_numbers(const TypeCounts& type_counts) {
   const UnitChoice choice = choose_unit(type_counts);
   return !choice.is_mixed && dominates(choice.cells, type_counts) && !holds_addresses(type_counts) &&
-         !holds_codes(type_counts) && !are_marks_names(type_counts) && !is_direction(choice.unit);
+         !holds_codes(type_counts) && !holds_lettered_codes(type_counts) && !are_marks_names(type_counts) &&
+         !is_direction(choice.unit);
 }
 
 // The mark that nearly all the cells show, of those that show one.

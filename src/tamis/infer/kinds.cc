@@ -1,72 +1,100 @@
-// Identifiers and free text.
+// Identifiers, personal data and free text.
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <map>
 
+#include <fmt/format.h>
+
+#include "tamis/infer/name_meaning.h"
+#include "tamis/infer/personal.h"
 #include "tamis/infer/table.h"
 #include "tamis/stats/kernels.h"
 #include "tamis/table/levels.h"
-#include "tamis/text/unicode.h"
 
 namespace tamis {
 namespace {
 
 constexpr std::size_t kFewestRows = 20;  // Below this, distinct values are no sign of anything.
 
-// The last word of a name such as user_id, PassengerId or "Order No.", in lower case.
-std::string last_word(std::string_view name) {
-  if (name.ends_with('.')) name.remove_suffix(1);
-  const auto is_lower = [](char c) { return c >= 'a' && c <= 'z'; };
-  std::size_t start = name.size();
-  while (start > 0 && is_lower(to_lower(name[start - 1]))) {
-    --start;
-    if (start > 0 && is_lower(name[start - 1]) && !is_lower(name[start])) break;
-  }
-  return fold(name.substr(start));
+constexpr double kFewRowsEach = 20;
+
+// The rows that each value stands for are few, as a patient's visits are and a shop's weeks are not.
+bool has_few_rows_each(const ColumnStatistics& statistics, double cells) {
+  const double distinct = statistics.sketch.distinct();
+  return distinct >= kFewestRows && cells < kFewRowsEach * distinct;
 }
 
-bool is_named_like_identifier(std::string_view name) {
-  constexpr auto kEndings = std::to_array<std::string_view>(
-      {"编号", "編號", "序号", "单号", "学号", "工号", "证号", "账号", "卡号", "手机号"});
-  const std::string word = last_word(name);
-  return word == "id" || word == "uid" || word == "uuid" || word == "userid" ||
-         std::ranges::any_of(kEndings, [&](std::string_view ending) { return name.ends_with(ending); });
+// Amounts of eleven digits look like Chinese mobile numbers, until their first three are checked.
+bool are_personal_numbers(const ColumnStatistics& statistics, const NameMeaning& name) {
+  if (statistics.extent.max < 1e6 || (name.is_quantity && !name.is_document)) return false;
+  const auto& entries = statistics.sketch.entries();
+  const std::span some = std::span(entries).first(std::min<std::size_t>(100, entries.size()));
+  std::map<std::size_t, std::size_t> lengths;
+  std::size_t personal = 0;
+  for (const Sketch::Entry& entry : some) {
+    const std::string digits = fmt::format("{:.0f}", entry.measure);
+    if (digits.size() >= 7) ++lengths[digits.size()];
+    personal += is_personal(digits) && (digits.size() != 11 || has_mobile_prefix(digits)) ? 1 : 0;
+  }
+  const auto is_most = [&](const auto& length) { return 3 * length.second >= 2 * some.size(); };
+  return some.size() >= 5 && (name.is_contact || name.is_document ? std::ranges::any_of(lengths, is_most)
+                                                                  : 20 * personal >= 19 * some.size());
+}
+
+// They are all distinct, though they fill half their range. So many measurements would have equal ones.
+bool are_row_numbers(const ColumnStatistics& statistics) {
+  const auto cells = static_cast<double>(statistics.extent.count);
+  const double range = statistics.extent.max - statistics.extent.min + 1;
+  return cells > 0 && range <= 2 * cells && cells * cells >= kFewestRows * range;
 }
 
 // Whole numbers can name rows, or groups of rows such as shops, without measuring anything.
-Kind kind_of_numbers(const ColumnStatistics& statistics, const Field& field) {
+Kind kind_of_numbers(const ColumnStatistics& statistics, const Field& field, bool groups_recur) {
   if (!field.unit.empty() || statistics.has_fractions || field.duration != DurationForm::none ||
       !field.indicators.empty())
     return Kind::number;
   if (field.name.starts_with("__index_level_")) return Kind::identifier;  // A pandas index that had no name.
-  const Extent& extent = statistics.extent;
-  const auto cells = static_cast<double>(extent.count);
-  const bool named = is_named_like_identifier(field.name);
-  const bool counts_rows = (extent.min == 0 || extent.min == 1) && extent.max - extent.min + 1 == cells;
-  const bool is_long = !statistics.has_reals && extent.min > 0x1p53;
-  const bool may_be = counts_rows || is_long || last_word(field.name) == "no" || field.name == "Unnamed: 0";
-  if (named ? extent.count < 3 : !may_be || extent.count < kFewestRows) return Kind::number;
-  const bool is_mostly_distinct = statistics.sketch.distinct() >= 0.9 * cells;
-  if (!named) return is_mostly_distinct && statistics.sketch.equal_pairs() == 0 ? Kind::identifier : Kind::number;
-  return is_mostly_distinct ? Kind::identifier : Kind::category;
+  const NameMeaning name(field.name);
+  if (are_personal_numbers(statistics, name)) return Kind::identifier;
+  const auto cells = static_cast<double>(statistics.extent.count);
+  const double distinct = statistics.sketch.distinct();
+  const bool is_mostly_distinct = distinct >= 0.9 * cells;
+  const bool is_long = !statistics.has_reals && statistics.extent.min > 0x1p53 && !name.is_quantity;
+  if (name.is_identifier ? cells >= 3 : (name.is_person || is_long) && distinct >= kFewestRows) {
+    const bool names_entities = has_few_rows_each(statistics, cells) && !name.is_thing && !groups_recur;
+    return is_mostly_distinct || names_entities ? Kind::identifier : Kind::category;
+  }
+  const bool may_be = name.is_serial ? cells >= kFewestRows : !name.is_quantity && are_row_numbers(statistics);
+  return may_be && is_mostly_distinct && statistics.sketch.equal_pairs() == 0 ? Kind::identifier : Kind::number;
 }
 
-Kind kind_of_words(const ColumnStatistics& statistics, const Field& field, std::size_t rows) {
+Kind kind_of_words(const ColumnStatistics& statistics, const Field& field, std::size_t rows, bool groups_recur) {
   const auto cells = static_cast<double>(rows - statistics.gaps);
   const double distinct = statistics.sketch.distinct();
-  if (distinct >= std::max(3.0, 0.9 * cells) && is_named_like_identifier(field.name)) return Kind::identifier;
-  if (distinct < kFewestRows) return Kind::category;
+  const auto share_of = [&](CellForm form) {
+    return static_cast<double>(statistics.forms[static_cast<std::size_t>(form)]) / cells;
+  };
+  const NameMeaning name(field.name);
   double words = 0;
   for (const Sketch::Entry& entry : statistics.sketch.entries()) words += entry.measure;
   words /= static_cast<double>(statistics.sketch.entries().size());
+  if (words < 6 &&
+      share_of(CellForm::personal) + (name.is_contact || name.is_document ? share_of(CellForm::long_digits) : 0) >=
+          0.25)
+    return Kind::identifier;
+  if (distinct >= std::max(3.0, 0.9 * cells) && name.is_identifier) return Kind::identifier;
+  if (distinct < kFewestRows) return Kind::category;
+  if (name.is_document) return Kind::identifier;
   // Sentences may well repeat, and phrases that do are names.
   if (distinct >= cells / 2 ? words >= 3 : distinct > 100 && words >= 7) return Kind::text;
-  return distinct >= 0.9 * cells ? Kind::identifier : Kind::category;
+  const bool is_named = name.is_identifier || name.is_person || share_of(CellForm::hash) > 0.9;
+  const bool names_entities = is_named && has_few_rows_each(statistics, cells) && !name.is_thing && !groups_recur;
+  return distinct >= 0.9 * cells || names_entities ? Kind::identifier : Kind::category;
 }
 
 }  // namespace
 
-void refine_kinds(Table& table, std::span<const std::size_t> features, const Job& job) {
+void refine_kinds(Table& table, std::span<const std::size_t> features, const Job& job, bool groups_recur) {
   job.for_each(table.schema.fields.size(), [&](std::size_t j) {
     Field& field = table.schema.fields[j];
     // Batches that were joined list their names again and again.
@@ -75,10 +103,10 @@ void refine_kinds(Table& table, std::span<const std::size_t> features, const Job
     if (table.kind_given[j] || field.passed) return;
     const bool is_feature = std::ranges::count(features, j) > 0;
     if (field.kind == Kind::category) {
-      field.kind = kind_of_words(table.statistics[j], field, table.rows.rows);
+      field.kind = kind_of_words(table.statistics[j], field, table.rows.rows, groups_recur);
       if (is_feature && field.kind == Kind::identifier) field.kind = Kind::category;
     } else if (field.kind == Kind::number && !is_feature) {
-      field.kind = kind_of_numbers(table.statistics[j], field);
+      field.kind = kind_of_numbers(table.statistics[j], field, groups_recur);
       field.was_numbers = field.kind != Kind::number;
     }
   });
@@ -99,6 +127,32 @@ void refine_groups(Table& table, std::span<const std::size_t> groups, const Job&
     field.was_numbers = true;
     refine_rows(table.rows, table.schema.fields, job);
   }
+}
+
+std::optional<std::size_t> find_entities(const Table& table, std::span<const std::size_t> among) {
+  const std::size_t rows = table.rows.rows;
+  std::optional<std::size_t> found;
+  std::pair<bool, double> best;
+  for (std::size_t i = 0; i < among.size(); ++i) {
+    const Field& field = table.schema.fields[among[i]];
+    const ColumnStatistics& statistics = table.statistics[among[i]];
+    const Sketch& sketch = statistics.sketch;
+    if (sketch.distinct() < kFewestRows || 20 * sketch.equal_pairs() < static_cast<double>(rows)) continue;
+    const Kind kind = !field.passed                  ? field.kind
+                      : field.kind == Kind::number   ? kind_of_numbers(statistics, field, false)
+                      : field.kind == Kind::category ? kind_of_words(statistics, field, rows, false)
+                                                     : field.kind;
+    const NameMeaning name(field.name);
+    // Cells such as titles may be equal by chance, and one value for many rows is a word such as "none".
+    const bool may_be_chance =
+        sketch.distinct() >= 0.9 * static_cast<double>(rows - statistics.gaps) && !name.is_identifier;
+    if (kind != Kind::identifier || may_be_chance ||
+        5 * std::ranges::max(sketch.entries(), {}, &Sketch::Entry::count).count >= rows)
+      continue;
+    if (const std::pair own(name.is_person, sketch.equal_pairs()); own > best)
+      std::tie(found, best) = std::pair(i, own);
+  }
+  return found;
 }
 
 }  // namespace tamis

@@ -40,12 +40,12 @@ std::size_t count_placeholders(std::span<const ValueCount> days, double sign) {
 
 }  // namespace
 
-void find_placeholders(Field& field, ColumnStatistics& statistics, Findings& findings) {
+void find_placeholders(Field& field, ColumnStatistics& statistics, Findings& findings, std::size_t staying) {
   for (const double sign : {1.0, -1.0}) {
     const std::span days = (sign > 0 ? statistics.least : statistics.greatest).values();
     for (const auto& [value, count] : days.first(count_placeholders(days, sign))) {
       const double day = sign * value + 0.0;
-      if (std::ranges::count(field.sentinels, day) > 0) continue;
+      if (std::ranges::count(field.sentinels, day) > 0 || (day > 0 && is_absurd(day) && count >= staying)) continue;
       field.sentinels.push_back(day);
       statistics.gaps += count;
       const auto seconds = static_cast<std::int64_t>(day) * 86'400;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <set>
 
 #include "tamis/base/error.h"
@@ -52,26 +51,27 @@ struct End {
 
 using Ends = std::array<End, 2>;
 
-// A top value shared by two columns is often a real cap. A negative one below positive readings is not.
+// The column's one negative value, below readings that are never negative.
+bool is_impossible(const End& end) {
+  return end.sign > 0 && end.value(end.codes) < 0 && end.values.size() > end.codes + 1 && end.value(end.codes + 1) >= 0;
+}
+
+// Those that are so in two columns, which is proof however few cells have them.
 std::set<double> shared_codes(std::span<const Ends> columns) {
-  std::map<double, int> votes;
-  for (const Ends& ends : columns) {
-    for (const End& end : ends) {
-      if (end.values.empty() || end.values[0].count < 2 || !end.is_isolated(0)) continue;
-      if (end.value(0) == 100 && ends[0].value(0) >= 0) continue;  // A percentage.
-      votes[end.value(0)] += end.sign > 0 && end.value(0) < 0 && end.value(1) >= 0 ? 3 : 2;
-    }
-  }
+  std::set<double> seen;
   std::set<double> codes;
-  for (const auto& [value, count] : votes) {
-    if (count >= 6) codes.insert(value);
+  for (const Ends& ends : columns) {
+    const End& low = ends[0];
+    if (low.values.empty() || low.values[0].count < 2 || !low.is_isolated(0) || !is_impossible(low)) continue;
+    if (!seen.insert(low.value(0)).second) codes.insert(low.value(0));
   }
   return codes;
 }
 
 }  // namespace
 
-void blank_sentinels(Table& table, const Job& job) {
+void blank_sentinels(Table& table, const Job& job, std::span<const std::size_t> marked,
+                     std::optional<std::size_t> target) {
   std::vector<Field>& fields = table.schema.fields;
   std::vector<Ends> columns(fields.size());
   for (std::size_t j = 0; j < fields.size(); ++j) {
@@ -81,12 +81,17 @@ void blank_sentinels(Table& table, const Job& job) {
   const std::set<double> shared = shared_codes(columns);
   for (std::size_t j = 0; j < fields.size(); ++j) {
     Field& field = fields[j];
-    if (field.kind == Kind::date) find_placeholders(field, table.statistics[j], table.findings);
+    const bool is_marked = std::ranges::binary_search(marked, j);
+    if (field.kind == Kind::date)
+      find_placeholders(field, table.statistics[j], table.findings,
+                        is_marked ? std::max<std::size_t>(10, table.rows.rows / 50) : table.rows.rows + 1);
     for (End& end : columns[j]) {
       for (; end.codes < std::min(kMostCodes, end.values.size()) && end.is_isolated(end.codes); ++end.codes) {
         const double value = end.value(end.codes);
         const std::size_t count = end.values[end.codes].count;
-        if (shared.contains(value) || (count > 1 && is_usual_code(value))) {
+        const bool is_frequent = count >= std::max<std::size_t>(3, table.rows.rows / 1000);
+        if (shared.contains(value) || (count > 1 && is_usual_code(value)) ||
+            (is_frequent && j != target && is_impossible(end))) {
           field.sentinels.push_back(value);
           ColumnStatistics& statistics = table.statistics[j];
           statistics.gaps += count;
@@ -96,7 +101,7 @@ void blank_sentinels(Table& table, const Job& job) {
                                     hint("keep_codes"), value});
           continue;
         }
-        if (count >= std::max<std::size_t>(3, table.rows.rows / 1000)) {
+        if (is_frequent && !is_marked) {
           table.findings.push_back({Topic::warning, field.name, count,
                                     compose("{} lies far from the other values, in {}. If it stands for a gap, give {}",
                                             value, counted(count, "cell"), hint("missing", value))});
@@ -107,7 +112,7 @@ void blank_sentinels(Table& table, const Job& job) {
     // New rows may have the table's code in a column where these have none.
     const End& low = columns[j][0];
     for (const double code : shared) {
-      if (code < 0 && low.is_far(code, 0) && low.value(0) >= 0) field.sentinels.push_back(code);
+      if (low.is_far(code, 0) && low.value(0) >= 0) field.sentinels.push_back(code);
     }
   }
   refine_rows(table.rows, fields, job);

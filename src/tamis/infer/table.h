@@ -69,8 +69,10 @@ std::unique_ptr<Source> batches_of(const Table& table, std::size_t most_rows = M
 void remove_unread(Table& table);
 
 // Finds the identifiers and the free text among a table's columns, from their sketches. `features` are never
-// identifiers.
-void refine_kinds(Table& table, std::span<const std::size_t> features, const Job& job);
+// identifiers. If `groups_recur` in new rows, a repeated id is a category, however few rows each has.
+void refine_kinds(Table& table, std::span<const std::size_t> features, const Job& job, bool groups_recur = false);
+// The place, `among` some columns, of the identifier that most rows share with others, such as a patient's.
+std::optional<std::size_t> find_entities(const Table& table, std::span<const std::size_t> among);
 // Takes whole numbers that name groups for categories, if they are so long that a real would confuse them.
 void refine_groups(Table& table, std::span<const std::size_t> groups, const Job& job);
 

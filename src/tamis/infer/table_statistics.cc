@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tamis/infer/personal.h"
 #include "tamis/text/unicode.h"
 
 namespace tamis {
@@ -39,6 +40,11 @@ void ColumnStatistics::update(const Column& column, const Batch& batch) {
     gaps += count_gaps(column);
     for (std::size_t row = 0; row < cells->codes.size(); ++row) text_bytes += (*cells)[row].size();
     sketch.update(column, [&](std::size_t row) { return words_in((*cells)[row]); });
+    for (std::size_t code = 0;
+         const std::size_t count : sketch.entries().empty() ? std::vector<std::size_t>() : count_levels(*cells)) {
+      if (count > 0) forms[static_cast<std::size_t>(form_of(cells->names[code]))] += count;
+      ++code;
+    }
   } else if (!std::holds_alternative<Opaque>(column)) {
     const Reals values = to_reals(column);
     const Extent own = extent_of(values);
@@ -64,6 +70,7 @@ void ColumnStatistics::update(const Column& column, const Batch& batch) {
 void ColumnStatistics::merge(const ColumnStatistics& later) {
   gaps += later.gaps;
   text_bytes += later.text_bytes;
+  std::ranges::transform(forms, later.forms, forms.begin(), std::plus());
   strays.merge(later.strays);
   extent.merge(later.extent);
   first_tick = std::min(first_tick, later.first_tick);

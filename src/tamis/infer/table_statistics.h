@@ -2,6 +2,7 @@
 // It is a mergeable state.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
@@ -30,7 +31,8 @@ struct StatisticsRequest {
 
 struct ColumnStatistics {
   std::size_t gaps = 0;
-  std::size_t text_bytes = 0;  // Of all its cells, if they are levels.
+  std::size_t text_bytes = 0;          // Of all its cells, if they are levels.
+  std::array<std::size_t, 4> forms{};  // How many of those have each CellForm. Found only with sketches.
   CellCounter strays;
   Extent extent;                                                       // Of numbers.
   std::int64_t first_tick = std::numeric_limits<std::int64_t>::max();  // Of times.
@@ -46,8 +48,8 @@ struct ColumnStatistics {
   void update(const Column& column, const Batch& batch);
   void merge(const ColumnStatistics& later);
   void serialise(Archive& archive) {
-    archive(gaps, text_bytes, strays, extent, first_tick, last_tick, has_reals, has_fractions, infinite_at, sketch,
-            least, greatest, levels);
+    archive(gaps, text_bytes, forms, strays, extent, first_tick, last_tick, has_reals, has_fractions, infinite_at,
+            sketch, least, greatest, levels);
   }
 };
 

@@ -100,6 +100,15 @@ bool note_duration(TypeCounts& type_counts, const Cells& cells) {
   return duration.has_value();
 }
 
+// Up to three letters and then digits, as in V58, E941.2 and C-536379.
+bool is_lettered_code(std::string_view text) {
+  const std::size_t letters = text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz");
+  if (letters == 0 || letters > 3) return false;
+  const std::string_view rest = text.substr(letters + (text[letters] == '-' ? 1 : 0));
+  return !rest.empty() && is_digit(rest[0]) &&
+         std::ranges::all_of(rest, [](char c) { return is_digit(c) || c == '.' || (c >= 'A' && c <= 'Z'); });
+}
+
 void add_cells(TypeCounts& type_counts, const Cells& cells, const CellRules& rules) {
   type_counts.cells += cells.count;
   const auto number = rules.date_format.empty() ? scan_marked_number(cells.text, rules.takes_ranges) : std::nullopt;
@@ -126,11 +135,16 @@ void add_levels(TypeCounts& type_counts, const Levels& levels, const Batch& batc
   const std::vector<std::size_t> counts = count_levels(levels);
   type_counts.most_values = std::max(type_counts.most_values, counts.size());
   std::size_t row = 0;
+  std::size_t lettered = 0;
   for (std::size_t code = 0; code < counts.size(); ++code) {
     const std::string_view text = levels.names[code];
     if (counts[code] == 0 || is_gap_word(text) || rules.own_gaps.matches(text)) continue;
     while (std::cmp_not_equal(levels.codes[row], code)) ++row;  // Codes are given in order of appearance.
+    const std::size_t known = type_counts.numbers + type_counts.dates;
     add_cells(type_counts, {text, counts[code], &batch, row}, rules);
+    if (known < type_counts.numbers + type_counts.dates || !is_lettered_code(text)) continue;
+    type_counts.lettered += counts[code];
+    type_counts.lettered_values = std::max(type_counts.lettered_values, ++lettered);
   }
 }
 
@@ -194,7 +208,7 @@ Column TypeCounts::add(const Texts& texts, const Batch& batch, const CellRules& 
 
 void TypeCounts::merge(const TypeCounts& later) {
   for (const auto count : {&TypeCounts::cells, &TypeCounts::numbers, &TypeCounts::codes, &TypeCounts::addresses,
-                           &TypeCounts::dates, &TypeCounts::long_durations}) {
+                           &TypeCounts::dates, &TypeCounts::long_durations, &TypeCounts::lettered}) {
     this->*count += later.*count;
   }
   for (const auto flag : {&TypeCounts::has_fractions, &TypeCounts::has_hundreds, &TypeCounts::groups_by_commas,
@@ -212,6 +226,7 @@ void TypeCounts::merge(const TypeCounts& later) {
   for (std::size_t i = 0; i < short_years.size(); ++i) short_years[i] |= later.short_years[i];
   padded.merge(later.padded);
   most_values = std::max(most_values, later.most_values);
+  lettered_values = std::max(lettered_values, later.lettered_values);
   for (const auto& [unit, own] : later.units) add_unit(*this, unit, own);
   for (const std::string& word : later.words) {
     if (words.size() < kMostWords) words.insert(word);

@@ -63,6 +63,8 @@ struct TypeCounts {
   CellsSeen marked;
   CellsSeen flag_like;  // Numbers whose unit may be a flag.
   std::size_t codes = 0;
+  std::size_t lettered = 0;         // Cells such as V58.
+  std::size_t lettered_values = 0;  // A floor for the distinct ones.
   PaddedNumbers padded;
   std::size_t addresses = 0;  // Numbers such as 192.168.100.200.
   bool has_fractions = false;
@@ -97,7 +99,7 @@ struct TypeCounts {
   void merge(const TypeCounts& later);
   void serialise(Archive& archive) {
     archive(marks, marked, flag_like, padded, short_years, short_year, long_durations, short_duration,
-            has_clear_durations);
+            has_clear_durations, lettered, lettered_values);
     archive(cells, most_values, words, numbers, units, codes, addresses, has_fractions, has_hundreds, groups_by_commas,
             groups_by_points, sure_point, sure_comma, doubtful_point, doubtful_comma, dates, clocks, unordered, against,
             nanoseconds);

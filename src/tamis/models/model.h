@@ -18,6 +18,7 @@ struct TrainingSet {
   std::uint64_t seed = 0;
   std::span<const std::uint64_t> keys;  // For a model that holds rows out to tune itself. Equal ones stay together.
   std::size_t memory = kAnyMemory;      // About the most that the model may take, however many classes there are.
+  std::span<const double> weights;      // One for each row, or empty. The baseline models take them.
 };
 
 class Model {

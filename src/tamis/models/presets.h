@@ -10,7 +10,6 @@ namespace tamis {
 enum class ForestPreset : std::uint8_t {
   reference,     // Behind the rankings.
   explained,     // The same, or for many rows a smaller one, since SHAP takes time in the rows times the leaves.
-  baseline,      // A plan is scored with it.
   shadow_test,   // Shallow, since selection grows it many times.
   search,        // Small, since a search grows it for every set of columns that it tries.
   growth_curve,  // The report's score as columns are added.
@@ -21,6 +20,11 @@ enum class ForestPreset : std::uint8_t {
 ForestOptions forest_options(ForestPreset preset, const TrainingSet& set);
 
 Trainer forest_trainer(ForestPreset preset);
+
+// The baseline boosted model, with about LightGBM's defaults.
+std::unique_ptr<Model> train_boosted_baseline(const TrainingSet& set, const Job& job);
+// A rougher one, for its residuals.
+std::unique_ptr<Model> train_quick_boosted(const TrainingSet& set, const Job& job);
 
 // The baseline linear model: ridge or logistic regression, with the penalty chosen within the training rows.
 std::unique_ptr<Model> train_linear_baseline(const TrainingSet& set, const Job& job);

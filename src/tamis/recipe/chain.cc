@@ -7,6 +7,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/steps/core/drift.h"
 #include "tamis/steps/core/step_type.h"
 #include "tamis/steps/core/window.h"
 #include "tamis/table/levels.h"
@@ -81,7 +82,9 @@ void Chain::prune() {
   for (const Slot& slot : input_) {
     if (live.contains(slot.name)) features.insert(slot.feature);
   }
-  std::erase_if(input_, [&](const Slot& slot) { return !features.contains(slot.feature); });
+  const bool has_lost = std::erase_if(input_, [&](const Slot& slot) { return !features.contains(slot.feature); }) > 0;
+  // One step's outputs are all live, so it has nothing to forget.
+  if (!has_lost && steps_.size() == 1 && !drops_rows() && steps_[0].step->prune(input_, live_after[0])) return;
   const Layout whole = std::exchange(output_, input_);
   widest_ = input_.size();
   for (std::size_t i = 0; FittedStep& fitted : std::exchange(steps_, {})) {
@@ -198,6 +201,12 @@ Findings Chain::describe(std::span<const CellCounter> changes, std::size_t rows)
     fitted.step->describe(changes.first(fitted.step->counters()), rows, findings);
     changes = changes.subspan(fitted.step->counters());
   }
+  NameSet warned;
+  for (const Finding& finding : findings) {
+    if (finding.topic == Topic::warning && finding.cause != kMoved) warned.insert(finding.column);
+  }
+  std::erase_if(findings,
+                [&](const Finding& finding) { return finding.cause == kMoved && warned.contains(finding.column); });
   return findings;
 }
 

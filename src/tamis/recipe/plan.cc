@@ -14,7 +14,7 @@ namespace {
 using Names = std::vector<std::string>;
 
 // Neighbours leave the ends, and new rows may have gaps anywhere, so a value for every column comes last.
-void add_imputation(Plan& plan, const std::string& method) {
+void add_imputation(Plan& plan, const std::string& method, bool is_careful) {
   const std::vector<std::string> methods = fill_choices();
   choose(hint("fill"), method, std::vector<std::string_view>(methods.begin(), methods.end()));
   const auto filling = [](const std::string& how) {
@@ -26,6 +26,7 @@ void add_imputation(Plan& plan, const std::string& method) {
     plan.steps.push_back({"drop", {{"method", "gappy_rows"}, {"kinds", Names{"number", "category", "date"}}}});
   } else if (imputes && !is_value) {
     Values& options = plan.steps.emplace_back(filling(method)).options;
+    if (is_careful) options["careful"] = true;
     if (plan.settings.time) options["time"] = *plan.settings.time;
     if (plan.settings.group) options["group"] = *plan.settings.group;
   }
@@ -59,35 +60,45 @@ Traits PlanStep::traits() const {
 
 Plan automatic_plan(Settings settings, const PlanChoices& choices) {
   Plan plan{.settings = std::move(settings), .is_automatic = true};
-  const PlanChoices usual = usual_choices();
+  const PlanChoices usual = usual_choices(choices.preset.value_or("any"));
+  const bool is_for_trees = usual.preset == "trees";
   const bool has_target = plan.settings.target.has_value();
   std::vector<PlanStep>& steps = plan.steps;
-  steps.push_back({"drop", {{"method", "useless"}}});
-  if (has_target) steps.push_back({"leaks"});
-  steps.push_back({"outliers",
-                   {{"method", choices.outliers.value_or(*usual.outliers)},
-                    {"fence", choices.fence.value_or(*usual.fence)},
-                    {"careful", true}}});
   // The time and the group must reach the imputation as they are.
   Names key_columns;
   for (const auto& key_column : {plan.settings.time, plan.settings.group}) {
     if (key_column) key_columns.push_back(*key_column);
   }
-  for (PlanStep& step : steps) {
+  const auto add_sparing_keys = [&](PlanStep step) {
     if (!key_columns.empty()) step.options["except"] = key_columns;
-  }
-  add_imputation(plan, choices.fill.value_or(plan.settings.time ? "previous" : *usual.fill));
+    steps.push_back(std::move(step));
+  };
+  add_sparing_keys({"drop", {{"method", "useless"}}});
+  if (has_target) add_sparing_keys({"leaks"});
+  add_sparing_keys({"drift"});
+  if (!is_for_trees && !plan.settings.keep_codes) add_sparing_keys({"extremes"});
+  if (!is_for_trees && has_target) steps.push_back({"categorise"});
+  add_sparing_keys({"outliers",
+                    {{"method", choices.outliers.value_or(*usual.outliers)},
+                     {"fence", choices.fence.value_or(*usual.fence)},
+                     {"careful", true}}});
+  add_imputation(plan, choices.fill.value_or(plan.settings.time && !is_for_trees ? "previous" : *usual.fill),
+                 !choices.fill);
   steps.push_back(
       {"drop",
        {{"method", "useless"}, {"sorts", key_columns.empty() ? Names{"constant"} : Names{"constant", "identifier"}}}});
   // A group's name says nothing of other groups. With a time, the same groups come again.
   if (const Settings& own = plan.settings; own.group && !own.time && !NameIndex(own.typing.pass).find(*own.group))
     steps.push_back({"drop", {{"columns", Names{*own.group}}}});
-  steps.push_back({"encode", {{"method", "auto"}, {"min_count", 5.0}, {"drop", "binary"}}});
-  if (choices.scale != "none") steps.push_back({"scale", {{"method", choices.scale.value_or(*usual.scale)}}});
+  if (usual.preset == "linear") steps.push_back({"bin", {{"method", "ramps"}, {"careful", true}}});
+  steps.push_back({"encode", is_for_trees ? Values{{"method", "category"}}
+                                          : Values{{"method", "auto"}, {"min_count", 5.0}, {"drop", "binary"}}});
+  if (const std::string scale = choices.scale.value_or(*usual.scale); scale != "none")
+    steps.push_back({"scale", {{"method", scale}}});
   steps.push_back({"text", choices.words.empty() ? Values() : Values{{"protect", choices.words}}});
   if (choices.select != "none") {
     Values& options = steps.emplace_back("select", Values{{"method", choices.select.value_or(*usual.select)}}).options;
+    if (is_for_trees) options["kinds"] = Names{"number", "category"};
     if (choices.count) options["count"] = *choices.count;
     if (choices.threshold) options["threshold"] = *choices.threshold;
     if (choices.model) options["model"] = *choices.model;

@@ -28,11 +28,12 @@ struct Settings {
   std::optional<std::string> target;
   std::optional<std::string> task;
   std::optional<std::string> time;   // The score trains on its past.
-  std::optional<std::string> group;  // The score keeps each group on one side.
+  std::optional<std::string> group;  // Without a time, the score keeps each group on one side.
   std::vector<std::string> keep;
   std::optional<std::uint64_t> seed;
   bool keep_codes = false;  // Take numbers such as −999 at their word.
   TypingWords typing;
+  std::optional<std::string> weight;  // Of each row.
 };
 
 struct Plan {
@@ -54,6 +55,7 @@ struct PlanChoices {
   std::optional<double> count;
   std::optional<double> threshold;
   std::optional<std::string> model;
+  std::optional<std::string> preset;  // The models that the table is for: "any", "trees" or "linear".
 };
 
 // A choice that no step accepts is a wrong call.

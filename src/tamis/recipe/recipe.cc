@@ -80,7 +80,7 @@ void Recipe::make_names_safe() {
   if (target) unique.reserve(target->field.name);
   NewNames names;
   for (const Slot& slot : chain.output()) {
-    if (slot.kind != Kind::number || slot.role == Role::passed) continue;
+    if (slot.kind > Kind::category || slot.role == Role::passed) continue;
     std::string rounded = slot.name;
     for (char& c : rounded) c = c == '[' || c == '{' ? '(' : c == ']' || c == '}' ? ')' : c;
     if (const std::string safe = safe_name(rounded); safe != slot.name) names[slot.name] = unique.claim(safe);

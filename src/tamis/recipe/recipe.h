@@ -24,7 +24,8 @@ struct Recipe {
   // The columns of the table that its prepared columns are made from, in order. It may need others, such as a time.
   std::vector<std::string> selected_columns() const;
 
-  // Renames the prepared numbers whose names XGBoost or LightGBM would refuse. It is the last change to a recipe.
+  // Renames the prepared numbers and categories whose names XGBoost or LightGBM would refuse. It is the last change to
+  // a recipe.
   void make_names_safe();
 
   // The same recipe always gives the same text.

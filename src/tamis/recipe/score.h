@@ -18,9 +18,12 @@ struct Scores {
 };
 
 struct ModelScores {
-  std::string model;  // "forest" or "linear".
+  std::string model;  // "boosted" or "linear".
   Scores all;
   Scores selected;
+  // For classes, with the selected columns: average precision, and the Kolmogorov-Smirnov statistic.
+  Scores pr_auc;
+  Scores ks;
 };
 
 enum class Verdict : std::uint8_t { no_difference, selection_gains, selection_loses, unclear };
@@ -32,6 +35,9 @@ struct Score {
   bool by_time = false;
   bool by_group = false;
   std::array<ModelScores, 2> models;
+  bool is_weighted = false;
+  std::size_t positive =
+      1;  // Of two classes, the one that average precision is for: the second, unless the first is rare.
 
   // The better model for each set of columns.
   const ModelScores& best_with_all() const;

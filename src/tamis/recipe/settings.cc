@@ -9,6 +9,8 @@
 namespace tamis {
 namespace {
 
+constexpr std::array<std::string_view, 3> kPresets = {"any", "trees", "linear"};
+
 const Option& option_of(std::string_view step, std::string_view name) {
   return *std::ranges::find(step_type(step).options, name, &Option::name);
 }
@@ -45,7 +47,8 @@ std::vector<Setting> declared(Settings& settings) {
       {"target", &settings.target, "COL", "The column to predict."},
       {"task", &settings.task, "TASK", "regression or classification, if the target's values mislead."},
       {"time", &settings.time, "COL", "Fill gaps from earlier rows, and score on later ones."},
-      {"group", &settings.group, "COL", "Keep each group's rows on one side when scoring."},
+      {"group", &settings.group, "COL", "Score on other groups or, with --time, on the same groups later."},
+      {"weight", &settings.weight, "COL", "How much each row counts, in the score and in target means."},
       {"keep", &settings.keep, "COL", "Never drop this column."},
       {.option = "pass",
        .place = &typing.pass,
@@ -69,6 +72,8 @@ std::vector<Setting> declared(Settings& settings) {
 std::vector<Setting> declared(PlanChoices& choices) {
   const PlanChoices usual = usual_choices();
   return {
+      {"preset", &choices.preset, "MODELS",
+       "What the table is for: " + either_of({kPresets.begin(), kPresets.end()}, *usual.preset)},
       {"outliers", &choices.outliers, "METHOD", either_of(choices_of("outliers", "method"), *usual.outliers)},
       {"fence", &choices.fence, "K", fmt::format("{} Default: {}.", option_of("outliers", "fence").help, *usual.fence)},
       {"fill", &choices.fill, "METHOD", either_of(fill_choices(), *usual.fill)},
@@ -86,8 +91,11 @@ std::vector<Setting> declared(PlanChoices& choices) {
 Setting find_setting(Settings& settings, std::string_view option) { return find_among(declared(settings), option); }
 Setting find_setting(PlanChoices& choices, std::string_view option) { return find_among(declared(choices), option); }
 
-PlanChoices usual_choices() {
-  return {.outliers = "clip", .fence = 3, .fill = "median", .scale = "zscore", .select = "auto"};
+PlanChoices usual_choices(const std::string& preset) {
+  choose(hint("preset"), preset, kPresets);
+  if (preset == "trees")
+    return {.outliers = "keep", .fence = 3, .fill = "none", .scale = "none", .select = "auto", .preset = preset};
+  return {.outliers = "clip", .fence = 3, .fill = "median", .scale = "zscore", .select = "auto", .preset = preset};
 }
 
 std::vector<std::string> fill_choices() { return choices_of("fill", "method", {"drop", "none"}); }

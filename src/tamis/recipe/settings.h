@@ -38,7 +38,7 @@ Setting find_setting(Settings& settings, std::string_view option);
 Setting find_setting(PlanChoices& choices, std::string_view option);
 
 // The choices that the automatic plan makes unless it is given others.
-PlanChoices usual_choices();
+PlanChoices usual_choices(const std::string& preset = "any");
 
 // What `PlanChoices::fill` can be.
 std::vector<std::string> fill_choices();

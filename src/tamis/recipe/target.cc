@@ -6,6 +6,7 @@
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
 #include "tamis/infer/gaps.h"
+#include "tamis/infer/marked_numbers.h"
 #include "tamis/infer/names.h"
 #include "tamis/stats/kernels.h"
 #include "tamis/table/levels.h"
@@ -14,9 +15,12 @@
 namespace tamis {
 namespace {
 
+constexpr std::size_t kManyClasses = 25;
+constexpr std::size_t kFewRows = 10;  // In a class.
+
 // Each class has its commonest spelling.
 std::vector<std::string> classes_of(const Field& field, const ColumnStatistics& statistics, std::size_t rows,
-                                    bool literal) {
+                                    bool literal, bool is_asked) {
   std::map<std::string, std::pair<std::string, std::size_t>> commonest;
   for (const auto& [level, cells] : statistics.levels.value_or(LevelCounts())) {
     if (!literal && is_null_word(level)) continue;
@@ -24,14 +28,24 @@ std::vector<std::string> classes_of(const Field& field, const ColumnStatistics& 
     if (cells > spelling.second) spelling = {level, cells};
   }
   std::vector<std::string> classes;
-  for (auto& entry : commonest) classes.push_back(std::move(entry.second.first));
+  std::size_t small = 0;
+  std::size_t ranges = 0;
+  for (auto& entry : commonest) {
+    small += entry.second.second < kFewRows ? entry.second.second : 0;
+    ranges += field.kind != Kind::number && scan_marked_number(entry.first, true) ? 1 : 0;
+    classes.push_back(std::move(entry.second.first));
+  }
   const std::size_t count =
       statistics.levels ? classes.size() : std::min(rows, static_cast<std::size_t>(statistics.sketch.distinct()));
-  if (count > kMostClasses || (count > 10 && count * 2 > rows)) {
-    fail("the target {} has {} classes in {}, which is too many to learn. {}", in_quotes(field.name),
+  const bool is_impossible = count > kMostClasses || (count > 10 && count * 2 > rows);
+  if (is_impossible || (!is_asked && count > kManyClasses && (4 * small > rows || 2 * ranges > count))) {
+    fail("the target {} has {} classes in {}, which is too many to learn. {}{}", in_quotes(field.name),
          (statistics.sketch.is_exact() ? "" : "about ") + grouped(count), counted(rows, "row"),
-         field.kind == Kind::number ? compose("Give {}", hint("task", "regression"))
-                                    : compose("If it holds numbers, give {}", hint("type", "number", field.name)));
+         field.kind == Kind::number
+             ? compose("Give {}", hint("task", "regression"))
+             : compose("If it holds numbers or ranges, give {}", hint("type", "number", field.name)),
+         is_impossible ? Message()
+                       : compose(". If they are classes after all, give {}", hint("task", "classification")));
   }
   sort_levels(classes);
   return classes;
@@ -52,7 +66,7 @@ Target describe_target(const Field& field, const ColumnStatistics& statistics, s
   } else if (task == Task::regression) {
     fail("the target {} does not hold numbers, which {} needs", name, hint("task", "regression"));
   }
-  Target target{field, classes_of(field, statistics, rows - statistics.gaps, literal)};
+  Target target{field, classes_of(field, statistics, rows - statistics.gaps, literal, task == Task::classification)};
   if (target.classes.empty()) fail("the target {} is empty", name);
   if (target.classes.size() == 1) fail("the target {} has only one class, {}", name, in_quotes(target.classes[0]));
   return target;

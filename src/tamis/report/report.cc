@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <numeric>
 #include <unordered_map>
 
 #include "tamis/base/error.h"
@@ -45,6 +46,12 @@ void add_finding(ColumnReport& column, const Finding& finding) {
   }
 }
 
+std::string class_share(std::span<const std::size_t> class_rows, std::size_t k) {
+  const double share =
+      100 * static_cast<double>(class_rows[k]) / static_cast<double>(std::reduce(class_rows.begin(), class_rows.end()));
+  return fmt::format("{:.{}f}%", share, std::min(share, 100 - share) < 0.5 ? 2 : 1);
+}
+
 Json score_json(const Report& report) {
   if (!report.score) return {};
   const Score& score = *report.score;
@@ -54,18 +61,22 @@ Json score_json(const Report& report) {
   Json models = Json::array();
   for (const ModelScores& model : score.models) {
     models.push_back({{"model", model.model}, {"all", model.all.parts}, {"selected", model.selected.parts}});
+    if (!model.ks.parts.empty()) models.back().update({{"pr_auc", model.pr_auc.parts}, {"ks", model.ks.parts}});
   }
-  return {{"metric", score.metric},
-          {"all", all.mean()},
-          {"selected", selected.mean()},
-          {"all_spread", all.spread()},
-          {"selected_spread", selected.spread()},
-          {"verdict", kVerdicts[static_cast<std::size_t>(score.verdict())]},
-          {"method", describe_method(score)},
-          {"conclusion", describe_verdict(report, score)},
-          {"rows", score.rows},
-          {"splits", score.splits},
-          {"models", std::move(models)}};
+  Json json = {{"metric", score.metric},
+               {"all", all.mean()},
+               {"selected", selected.mean()},
+               {"all_spread", all.spread()},
+               {"selected_spread", selected.spread()},
+               {"verdict", kVerdicts[static_cast<std::size_t>(score.verdict())]},
+               {"method", describe_method(score)},
+               {"conclusion", describe_verdict(report, score)},
+               {"rows", score.rows},
+               {"splits", score.splits},
+               {"models", std::move(models)}};
+  if (const ModelScores& best = score.best_with_selected(); !best.ks.parts.empty())
+    json.update({{"pr_auc", best.pr_auc.mean()}, {"ks", best.ks.mean()}, {"pr_auc_note", describe_precision(report)}});
+  return json;
 }
 
 }  // namespace
@@ -80,6 +91,7 @@ Report make_report(const Prepared& prepared, std::string input) {
                 .score = prepared.score,
                 .fields = recipe.schema.fields};
   if (recipe.target) report.fields.push_back(recipe.target->field);
+  if (prepared.state->fit.training.classes > 0) report.class_rows = prepared.state->fit.training.counts;
   report.is_automatic = prepared.plan.is_automatic;
   for (const PlanStep& step : prepared.plan.steps) report.steps.push_back(step.name);
   std::unordered_map<std::string_view, std::size_t> index;
@@ -141,7 +153,8 @@ std::string report_json(const Report& report, Json charts) {
   if (report.target) {
     target = {{"name", report.target->field.name},
               {"task", kTaskNames[static_cast<std::size_t>(report.target->task())]},
-              {"classes", report.target->classes}};
+              {"classes", report.target->classes},
+              {"class_rows", report.class_rows}};
   }
   return pretty_json({{"input", report.input},
                       {"rows_read", report.rows_read},
@@ -194,17 +207,32 @@ std::string selection_json(const Report& report) {
                       {"findings", std::move(findings)}});
 }
 
-std::string describe_target(const Target& target) {
+std::string describe_target(const Target& target, std::span<const std::size_t> class_rows) {
   if (target.classes.empty()) return target.field.name + ", a number";
-  return fmt::format("{}, {} classes: {}", target.field.name, target.classes.size(), listed(target.classes, 5));
+  std::vector<std::string> classes;
+  for (std::size_t k = 0; k < target.classes.size(); ++k)
+    classes.push_back(fmt::format("{} ({})", target.classes[k], class_share(class_rows, k)));
+  return fmt::format("{}, {} classes: {}", target.field.name, classes.size(), listed(classes, 5));
+}
+
+std::string describe_precision(const Report& report) {
+  if (report.class_rows.size() != 2) return report.class_rows.empty() ? "" : "each class against the rest";
+  const std::size_t positive = report.score->positive;
+  return fmt::format(
+      "for the class {}{}", in_quotes(report.target->classes[positive]),
+      report.score->is_weighted ? "" : ", which is " + class_share(report.class_rows, positive) + " of the rows");
 }
 
 std::string describe_method(const Score& score) {
-  const std::string_view metric = score.metric == "r2" ? "R²" : "AUC";
+  const std::string metric = std::string(score.is_weighted ? "Weighted " : "") + (score.metric == "r2" ? "R²" : "AUC");
   if (score.by_time || score.by_group) {
-    return fmt::format("{} on {}{}: mean ± sd of {}", metric, score.by_time ? "later rows" : "rows",
-                       score.by_group ? " of held-out groups" : " than it learned from",
-                       score.splits > 1 ? "3 splits, each refitted" : "three parts of the last quarter");
+    return fmt::format("{} on {}: mean ± sd of {}", metric,
+                       !score.by_time   ? "rows of held-out groups"
+                       : score.by_group ? "later rows of the same groups"
+                                        : "later rows than it learned from",
+                       score.splits > 1 ? counted(score.models[0].all.parts.size(), "split") + ", each refitted"
+                       : score.by_time  ? "three parts of the last quarter"
+                                        : "three parts of a quarter");
   }
   return score.splits > 1
              ? fmt::format("{} on held-out rows: mean ± sd of {} splits, each refitted", metric, score.splits)

@@ -34,6 +34,7 @@ struct Report {
   std::size_t rows_prepared = 0;
   std::size_t outputs = 0;  // Prepared columns, without the target.
   std::optional<Target> target;
+  std::vector<std::size_t> class_rows;
   std::vector<ColumnReport> columns;  // Every source column but the target.
   Findings findings;                  // About the whole table, or the target.
   std::vector<std::string> made;      // The prepared columns that stand for no one source.
@@ -59,8 +60,10 @@ std::string selection_summary(const Report& report, std::size_t width);
 std::vector<const ColumnReport*> kept_columns(const Report& report);
 
 // Phrases that the summary and the page share.
-std::string describe_target(const Target& target);
+std::string describe_target(const Target& target, std::span<const std::size_t> class_rows);
 std::string describe_method(const Score& score);
 std::string describe_verdict(const Report& report, const Score& score);
+// Empty for a target of numbers.
+std::string describe_precision(const Report& report);
 std::string describe_scores(const Scores& scores);
 }  // namespace tamis

@@ -6,6 +6,7 @@
 #include "tamis/base/words.h"
 #include "tamis/models/linear/linear_form.h"
 #include "tamis/models/presets.h"
+#include "tamis/select/leftover.h"
 #include "tamis/select/search.h"
 #include "tamis/select/shadows.h"
 #include "tamis/select/stability.h"
@@ -27,7 +28,11 @@ std::size_t count_or_half(const RankingProblem& problem, const SelectOptions& op
   return std::min(problem.x->groups, options.count.value_or((problem.x->groups + 1) / 2));
 }
 
-std::string reason_for(const ShadowVerdict& verdict) {
+std::string reason_for(const ShadowVerdict& verdict, const Leftover& leftover, std::span<const std::string> names) {
+  if (leftover.sort == Leftover::Sort::curve) return "it explains some of what the other columns leave";
+  if (leftover.sort == Leftover::Sort::together)
+    return "it matters together with " + in_quotes(names[leftover.partner]);
+  if (leftover.sort == Leftover::Sort::faint) return "it may have a faint effect, which so few rows cannot rule out";
   const ForestTrial& forest = verdict.forest;
   const std::string wins = fmt::format("{} of {} forests and {} of {} Lasso draws", forest.hits, forest.rounds,
                                        verdict.lasso_wins, kLassoDraws);
@@ -37,7 +42,7 @@ std::string reason_for(const ShadowVerdict& verdict) {
                               : "it may matter: it beat shuffled columns in " + wins;
 }
 
-Selection by_shadows(const RankingProblem& problem, const SelectOptions& options) {
+Selection by_shadows(const RankingProblem& problem, std::span<const std::string> names, const SelectOptions& options) {
   const GroupedMatrix& x = *problem.x;
   const auto keep_all = [&](const std::string& why) {
     Selection all = empty_selection(x.groups, "kept, since " + why);
@@ -54,14 +59,21 @@ Selection by_shadows(const RankingProblem& problem, const SelectOptions& options
   if (std::ranges::none_of(verdicts, &ShadowVerdict::is_clear_signal) && !options.count)
     return keep_all("no signal was found");
   Selection selection;
+  std::vector<bool> passed;
   for (const ShadowVerdict& verdict : verdicts) {
     selection.scores.push_back(verdict.forest.importance);
-    selection.reasons.push_back(reason_for(verdict));
-    selection.causes.emplace_back(verdict.passes() ? "beyond the count" : kNoBetter);
+    passed.push_back(verdict.passes());
+  }
+  const std::vector<Leftover> leftovers =
+      find_leftovers(form ? form->x : x, problem.labels, passed, selection.scores, problem.seed, problem.job);
+  for (std::size_t group = 0; group < x.groups; ++group) {
+    passed[group] = passed[group] || leftovers[group].sort != Leftover::Sort::none;
+    selection.reasons.push_back(reason_for(verdicts[group], leftovers[group], names));
+    selection.causes.emplace_back(passed[group] ? "beyond the count" : kNoBetter);
   }
   selection.selected = best_first(selection.scores);
   const auto failed =
-      std::ranges::stable_partition(selection.selected, [&](std::size_t group) { return verdicts[group].passes(); });
+      std::ranges::stable_partition(selection.selected, [&](std::size_t group) { return passed[group]; });
   const std::size_t count = options.count ? count_or_half(problem, options) : x.groups - failed.size();
   for (std::size_t place = std::min(count, x.groups - failed.size()); place < std::max(count, x.groups - failed.size());
        ++place)
@@ -202,7 +214,7 @@ Selection select_groups(const RankingProblem& problem, std::span<const std::stri
   const std::string& method = options.method;
   if (method == "correlation") return by_correlation(problem, names, options);
   if (problem.labels.values.empty()) fail("selection needs a target. Give {}", hint("target"));
-  if (method == "auto") return by_shadows(problem, options);
+  if (method == "auto") return by_shadows(problem, names, options);
   if (method == "forward" || method == "backward") return by_search(problem, options);
   if (method == "stability") return by_stability(problem, options);
   if (method == "lasso") return by_lasso(problem, options);

@@ -93,7 +93,9 @@ Ranking by_permutation(const RankingProblem& problem) {
   const PermutationOptions options{.groups = problem.x->columns_by_group(),
                                    .repeats = 7,
                                    .seed = problem.seed,
-                                   .loss = has_classes ? Loss::wrong_class : Loss::squared,
+                                   .loss = !has_classes                  ? Loss::squared
+                                           : problem.labels.classes == 2 ? Loss::wrong_order
+                                                                         : Loss::log,
                                    .out_of_bag = true};
   const Losses losses =
       permutation_losses(*reference_forest(problem), problem.x->matrix, problem.labels.values, options, problem.job);
@@ -156,7 +158,9 @@ std::span<const RankingMethod> ranking_methods() {
       {"ridge", "Standardised effect in a cross-validated ridge regression", rank_by_ridge},
       {"mdi", "Share of a forest's Gini importance, which favours columns with many values", by_gini_importance},
       {"mdi-oob", "A forest's Gini importance on the rows that its trees did not see", by_out_of_bag_gini},
-      {"permutation", "Fall in a forest's out-of-bag R² or accuracy when the column is shuffled", by_permutation},
+      {"permutation",
+       "What shuffling the column costs a forest, out of bag: in R², AUC or, beyond two classes, log loss",
+       by_permutation},
       {"shap", "Mean size of the column's SHAP values in a forest", by_shap},
   });
   return kMethods;

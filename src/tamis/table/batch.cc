@@ -14,6 +14,7 @@ void for_each_extra(const Batch& model, Batch& batch, const Make& make) {
   std::tie(batch.has_semicolons, batch.stores_numbers) = std::tie(model.has_semicolons, model.stores_numbers);
   if (!model.lines.empty()) batch.lines = make(&Batch::lines);
   if (!model.target.empty()) batch.target = make(&Batch::target);
+  if (!model.weights.empty()) batch.weights = make(&Batch::weights);
   if (!model.blocks.empty()) batch.blocks = make(&Batch::blocks);
   if (!model.keys.empty()) batch.keys = make(&Batch::keys);
 }

@@ -13,6 +13,7 @@
 namespace tamis {
 
 inline constexpr std::size_t kCrossFits = 5;
+inline constexpr std::size_t kPeriods = 3 * kCrossFits;
 inline constexpr std::int64_t kLinesInPart = std::int64_t{1} << 40U;
 
 // Some rows of a table, or all of them. Its source, or the step that made it, knows the columns' names.
@@ -34,8 +35,9 @@ struct Batch {
   // row to samples and folds, and that copies of a row share.
   Reals target;
   Buffer<std::uint64_t> keys;
-  // With a group or a time, rows that must share a fold when means of the target are cross-fitted have the same number,
-  // modulo kCrossFits.
+  Reals weights;  // If the plan has any.
+  // With a time, which of kPeriods each row lies in, or kPeriods for none. Otherwise a hash of its group, if there is
+  // one. Rows of one block share a fold.
   Buffer<std::uint64_t> blocks;
 
   // That line or number, which rises from row to row and stays with a row when others are dropped.

@@ -30,4 +30,13 @@ Reals date_part(const Times& times, DatePart part) {
   });
 }
 
+Times with_ticks(const Times& times, std::int64_t ticks_per_second) {
+  const std::int64_t factor = ticks_per_second / times.ticks_per_second;
+  const auto finer = [&](std::size_t row) {
+    std::int64_t ticks = 0;
+    return __builtin_mul_overflow(times.ticks[row], factor, &ticks) ? kIntegerGap : ticks;
+  };
+  return factor == 1 ? times : Times{Integers::generate(times.ticks.size(), finer), ticks_per_second, times.clock};
+}
+
 }  // namespace tamis

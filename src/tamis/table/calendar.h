@@ -23,4 +23,7 @@ constexpr bool has_part(Clock clock, DatePart part) {
 // `days` counts from 1970, and `weekday` from 1 for Monday. Days and hours have their fractions.
 Reals date_part(const Times& times, DatePart part);
 
+// The same times in finer ticks. One that they cannot count is a gap.
+Times with_ticks(const Times& times, std::int64_t ticks_per_second);
+
 }  // namespace tamis

@@ -29,8 +29,10 @@ Column with_cells(const Buffer<T>& /*column*/, Buffer<T> values) {
   return values;
 }
 Column with_cells(const Levels& column, Buffer<std::int32_t> codes) {
-  Levels levels{std::move(codes), column.names, column.boolean, column.is_ordered};
-  return !levels.is_ordered && has_idle_names(levels.names.size(), levels.codes.size()) ? compact(levels) : levels;
+  Levels levels{std::move(codes), column.names, column.boolean, column.is_ordered, column.is_fixed};
+  return !levels.is_ordered && !levels.is_fixed && has_idle_names(levels.names.size(), levels.codes.size())
+             ? compact(levels)
+             : levels;
 }
 Column with_cells(const Times& column, Integers ticks) {
   return Times{std::move(ticks), column.ticks_per_second, column.clock};
@@ -206,7 +208,9 @@ Column concatenate(std::span<const Column> parts) {
   }
   if (std::ranges::any_of(parts, [](const Column& part) { return std::holds_alternative<Levels>(part); })) {
     Levels joined = std::get<Levels>(Column(join_levels(parts)));
-    joined.is_ordered = std::holds_alternative<Levels>(parts[0]) && std::get<Levels>(parts[0]).is_ordered;
+    const auto* first = std::get_if<Levels>(parts.data());
+    joined.is_ordered = first != nullptr && first->is_ordered;
+    joined.is_fixed = first != nullptr && first->is_fixed && joined.names.size() == first->names.size();
     return joined;
   }
   const auto is_integers = [](const Column& part) { return std::holds_alternative<Integers>(part); };

@@ -29,6 +29,7 @@ struct Levels {
   Texts names;
   bool boolean = false;     // The names are "false" and "true", and came as a boolean type.
   bool is_ordered = false;  // The order of the names has a meaning, as in an ordered categorical.
+  bool is_fixed = false;    // Every batch has these same distinct names, and leaves Tamis as a categorical.
 
   std::string_view operator[](std::size_t row) const {
     return codes[row] == kLevelGap ? std::string_view() : names[static_cast<std::size_t>(codes[row])];

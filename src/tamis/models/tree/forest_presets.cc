@@ -16,33 +16,6 @@ class ForestModel final : public Model {
   Forest forest_;
 };
 
-// Each node holds a share for every class, so a forest may not fit in memory. Then its trees are grown for each
-// prediction, a few at a time.
-class RegrownForest final : public Model {
- public:
-  RegrownForest(TrainingSet set, ForestOptions options, std::size_t at_once)
-      : set_(std::move(set)), options_(std::move(options)), at_once_(at_once) {}
-
-  Dense predict(const Matrix& x, const Job& job) const override {
-    const RankedTable table(rank_columns(set_.x.matrix, job, options_.categories), job);
-    Dense mean(x.rows, std::max<std::size_t>(1, set_.labels.classes));
-    ForestOptions part = options_;
-    for (std::size_t grown = 0; grown < options_.trees; grown += part.trees) {
-      part.trees = std::min(at_once_, options_.trees - grown);
-      const Dense predicted = tamis::predict(train_forest(table, set_.labels, part, job), x, job);
-      const double share = static_cast<double>(part.trees) / static_cast<double>(options_.trees);
-      for (std::size_t i = 0; i < mean.values().size(); ++i) mean.values()[i] += share * predicted.values()[i];
-      part.seed = mix(part.seed, options_.trees);
-    }
-    return mean;
-  }
-
- private:
-  TrainingSet set_;
-  ForestOptions options_;
-  std::size_t at_once_;
-};
-
 }  // namespace
 
 // NOLINTNEXTLINE(misc-no-recursion): once.
@@ -75,9 +48,6 @@ ForestOptions forest_options(ForestPreset preset, const TrainingSet& set) {
       return forest({.min_samples_leaf = 5, .max_features = features(width / 2), .max_leaf_nodes = leaves}, trees,
                     60'000);
     }
-    case ForestPreset::baseline:
-      return forest({.min_samples_leaf = leaf(400), .max_features = features(width / (has_classes ? 5 : 3))},
-                    rows < 5000 ? 60 : 40, 12'000);
     case ForestPreset::shadow_test:
       return forest({.max_depth = 7, .min_samples_leaf = 3, .max_features = static_cast<std::size_t>(1.5 * root)}, 40,
                     4000);
@@ -97,13 +67,8 @@ ForestOptions forest_options(ForestPreset preset, const TrainingSet& set) {
 std::unique_ptr<Model> as_model(Forest forest) { return std::make_unique<ForestModel>(std::move(forest)); }
 
 Trainer forest_trainer(ForestPreset preset) {
-  return [preset](const TrainingSet& set, const Job& job) -> std::unique_ptr<Model> {
-    const ForestOptions options = forest_options(preset, set);
-    const std::size_t nodes = 2 * options.draws / (options.tree.min_samples_leaf + 1);
-    const std::size_t at_once =
-        rows_within(set.memory, static_cast<double>(nodes * (set.labels.classes + 5) * sizeof(double)), options.trees);
-    if (at_once < options.trees) return std::make_unique<RegrownForest>(set, options, at_once);
-    return as_model(train_forest(set.x.matrix, set.labels, options, job));
+  return [preset](const TrainingSet& set, const Job& job) {
+    return as_model(train_forest(set.x.matrix, set.labels, forest_options(preset, set), job));
   };
 }
 

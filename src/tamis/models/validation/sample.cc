@@ -21,6 +21,7 @@ std::vector<std::uint32_t> Sampler::choose(const Batch& batch) const {
   std::vector<std::uint32_t> rows;
   for (std::uint32_t row = 0; row < batch.rows; ++row) {
     if (!batch.target.empty() && std::isnan(batch.target[row])) continue;
+    if (!batch.weights.empty() && batch.weights[row] == 0) continue;
     const double rate = rates_[rates_.size() == 1 ? 0 : static_cast<std::size_t>(batch.target[row])];
     if (Random(seed_ ^ batch.keys[row]).uniform() < rate) rows.push_back(row);
   }

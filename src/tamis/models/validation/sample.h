@@ -10,7 +10,7 @@
 namespace tamis {
 
 // Chooses about `size` training rows by their keys, so the choice does not depend on batches or machines. A rare class
-// is sampled more densely, so that it is not lost.
+// is sampled more densely, so that it is not lost. A row of weight 0 is never chosen.
 class Sampler {
  public:
   Sampler() = default;

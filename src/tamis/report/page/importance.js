@@ -12,7 +12,8 @@ function importanceSection() {
              'What a forest used',
              rankingBars('Gini importance', gini, {title: 'share of Gini importance', colour: GREY})),
          panel('What it loses when a column is shuffled', rankingBars('Permutation importance', order, {
-                 title: `fall in out-of-bag ${data.target.classes.length ? 'accuracy' : 'R²'}`
+                 title: ['fall in out-of-bag R²', '', 'fall in out-of-bag AUC'][data.target.classes.length] ??
+                     'rise in out-of-bag log loss'
                }))),
       modelLimit(15));
 }

@@ -22,6 +22,7 @@ function summaryFigures() {
     score &&
         figure(`${metric}, kept columns`, score.selected.toFixed(3), `± ${score.selected_spread.toFixed(3)}, held out`),
     score && figure(`${metric}, all columns`, score.all.toFixed(3), `± ${score.all_spread.toFixed(3)}, held out`),
+    score?.ks && figure('PR-AUC', score.pr_auc.toFixed(3), `${score.pr_auc_note}; KS ${score.ks.toFixed(3)}`),
   ];
 }
 
@@ -65,6 +66,8 @@ function changesPanel() {
     general.map((finding) => findingItem(finding)),
     total(['useless'], '', 'set aside as of no use'),
     total(['leak'], '', 'dropped for restating the target'),
+    total(['extremes'], 'far value', 'moved to an indicator'),
+    total(['categorised'], '', 'also taken as a category or a curve'),
     total(['clipped'], 'value', 'clipped'),
     total(['blanked'], 'value', 'blanked'),
     total(['flagged'], 'value', 'flagged'),

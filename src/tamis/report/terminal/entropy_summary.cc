@@ -14,6 +14,7 @@ std::string entropy_summary(const EntropyReport& report, std::size_t width) {
     rows.push_back({fitted(measure.label, 70), fmt::format("{:.6f}", measure.value)});
   page.lines(line_up(rows, "lr"));
   page.paragraph(report.note);
+  add_warnings(page, report.findings);
   return page.text();
 }
 

@@ -118,6 +118,7 @@ std::string profile_summary(const Profile& profile, std::size_t width) {
                              counted(kinds.size(), "column"), count_kinds(kinds)));
   add_spellings(page, fields);
   add_findings(page, findings);
+  add_warnings(page, findings);
   const auto box = [&](std::size_t i, std::size_t room) {
     return i == 0 ? "Box plot" : draw(boxes[i - 1], std::min<std::size_t>(room, 40));
   };

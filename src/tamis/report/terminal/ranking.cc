@@ -32,8 +32,9 @@ void add_dataset(Page& page, const std::string& input, const TableDataset& data)
   }
   if (!unused.empty())
     page.names("set aside as identifiers or free text: ", unused, undo_note(hint("type", "KIND", "COLUMN")));
+  add_warnings(page, data.findings);
   page.section("Target");
-  page.paragraph(describe_target(data.target));
+  page.paragraph(describe_target(data.target, data.class_rows()));
 }
 
 void add_ranking(Page& page, std::span<const std::string> sources, const Ranking& ranking, std::size_t most) {

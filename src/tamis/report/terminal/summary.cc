@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "tamis/base/words.h"
 #include "tamis/report/report.h"
@@ -46,11 +47,15 @@ void add_codes(Page& page, const Findings& findings) {
 
 void add_each(Page& page, const Findings& findings, Topic topic) {
   std::vector<std::string> rest;
+  std::set<std::string> listed_already;
   std::size_t shown = 0;
   for (const Finding& finding : findings) {
     if (finding.topic != topic) continue;
-    shown++ < kMostLines || finding.column.empty() ? page.paragraph(describe_finding(finding, page.wording()))
-                                                   : rest.push_back(finding.column);
+    if (shown++ < kMostLines || finding.column.empty()) {
+      page.paragraph(describe_finding(finding, page.wording()));
+    } else if (listed_already.insert(finding.column).second) {
+      rest.push_back(finding.column);
+    }
   }
   if (!rest.empty()) page.names("and likewise in ", rest);
 }
@@ -67,7 +72,7 @@ void add_read(Page& page, const Report& report) {
   add_spellings(page, report.fields);
   if (!report.target) return;
   page.section("Target");
-  page.paragraph(describe_target(*report.target));
+  page.paragraph(describe_target(*report.target, report.class_rows));
   add_each(page, report.findings, Topic::strays);
   add_each(page, report.findings, Topic::codes);
   add_each(page, report.findings, Topic::unlabelled);
@@ -86,6 +91,8 @@ void add_changes(Page& page, const Report& report) {
   add_each(page, findings, Topic::strays);
   add_codes(page, findings);
   add_each(page, report.findings, Topic::dropped_rows);
+  add_each(page, findings, Topic::extremes);
+  add_each(page, findings, Topic::categorised);
   add_total(page, findings, Topic::outliers, "outlier", "found");
   add_total(page, findings, Topic::clipped, report.is_automatic ? "far one" : "value", "clipped");
   add_total(page, findings, Topic::blanked, "value", "blanked");
@@ -159,14 +166,21 @@ void add_score(Page& page, const Report& report) {
   page.section("Score");
   if (!report.score) {
     if (report.target)
-      page.paragraph("none: there are too few rows or groups, or too few of a class, to hold some out");
+      page.paragraph("none: there are too few rows, groups or times, or too few of a class, to hold some out");
     return;
   }
   page.paragraph(describe_method(*report.score));
   TextRows rows = {{"", "all columns", "selected"}};
-  for (const ModelScores& model : report.score->models)
+  const std::string precision = describe_precision(report);
+  if (!precision.empty()) rows[0].insert(rows[0].end(), {"PR-AUC", "KS"});
+  for (const ModelScores& model : report.score->models) {
     rows.push_back({model.model, describe_scores(model.all), describe_scores(model.selected)});
-  page.lines(line_up(rows, "lrr"));
+    if (!precision.empty())
+      rows.back().insert(rows.back().end(),
+                         {fmt::format("{:.3f}", model.pr_auc.mean()), fmt::format("{:.3f}", model.ks.mean())});
+  }
+  page.lines(line_up(rows, precision.empty() ? "lrr" : "lrrrr"));
+  if (!precision.empty()) page.paragraph(fmt::format("PR-AUC and KS are with the selected columns, {}.", precision));
   page.paragraph(describe_verdict(report, *report.score));
 }
 
@@ -174,12 +188,11 @@ void add_ending(Page& page, const Report& report) {
   add_each(page, report.findings, Topic::note);
   add_dropped(page, report);
   add_score(page, report);
-  page.section("Warning");
   Findings findings = report.findings;
   for (const ColumnReport& column : report.columns) {
     if (column.kept) std::ranges::copy(column.findings, std::back_inserter(findings));
   }
-  add_each(page, findings, Topic::warning);
+  add_warnings(page, findings);
 }
 
 }  // namespace
@@ -197,12 +210,17 @@ std::string count_kinds(std::span<const Kind> kinds) {
 
 void add_findings(Page& page, const Findings& findings) {
   add_codes(page, findings);
-  for (const Topic topic : {Topic::layout, Topic::strays, Topic::unlabelled, Topic::unseen, Topic::warning})
+  for (const Topic topic : {Topic::layout, Topic::strays, Topic::unlabelled, Topic::unseen})
     add_each(page, findings, topic);
   add_total(page, findings, Topic::clipped, "value", "clipped");
   add_total(page, findings, Topic::blanked, "value", "blanked");
   add_total(page, findings, Topic::flagged, "value", "found outside the fences");
   add_total(page, findings, Topic::filled, "gap", "filled");
+}
+
+void add_warnings(Page& page, const Findings& findings) {
+  page.section("Warning");
+  add_each(page, findings, Topic::warning);
 }
 
 std::string report_summary(const Report& report, std::size_t width) {

@@ -15,4 +15,7 @@ std::string count_kinds(std::span<const Kind> kinds);
 // What reading a table, or applying a recipe, had to say: a line for each fact, and for each sort of routine change.
 void add_findings(Page& page, const Findings& findings);
 
+// A section of their own.
+void add_warnings(Page& page, const Findings& findings);
+
 }  // namespace tamis

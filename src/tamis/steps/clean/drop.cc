@@ -128,8 +128,10 @@ Traits drop_traits(const Options& options) {
   return {.target = compares_rows ? TargetUse::optional : TargetUse::none,
           .needs_order = compares_rows,
           .drops_rows = compares_rows || method == "gappy_rows",
-          .only_removes = true,
+          .keeps_cells = true,
           .needs_all_kinds = method == "useless",
+          .drops_identifiers = method == "useless" && std::ranges::count(options.texts("sorts"), "identifier") > 0 &&
+                               !names_columns(options) && options.texts("except").empty(),
           .without_order = "Drop them beforehand"};
 }
 

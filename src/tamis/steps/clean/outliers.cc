@@ -3,6 +3,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/infer/name_meaning.h"
 #include "tamis/stats/association.h"
 #include "tamis/stats/quantiles.h"
 #include "tamis/steps/all_steps.h"
@@ -14,6 +15,7 @@ namespace {
 
 constexpr double kReportedFence = 1.5;
 constexpr std::size_t kFewValues = 10;
+constexpr double kTrend = 0.3;
 
 enum class Treatment : std::uint8_t { clip, drop, blank, flag, keep };
 constexpr std::array<std::string_view, 5> kTreatmentNames = {"clip", "drop", "blank", "flag", "keep"};
@@ -128,6 +130,8 @@ class OutlierState {
     if (phase_ == Phase::extent) {
       extent_.merge(extent_of(values));
       add_distinct(values);
+      if (is_careful() && setup_->training.blocks_are_periods)
+        trend_.update(values, std::vector<double>(batch.blocks.begin(), batch.blocks.end()));
     }
     if (phase_ != Phase::trial) {
       quartiles_.update(values);
@@ -146,6 +150,7 @@ class OutlierState {
   void merge(const OutlierState& later) {
     if (phase_ != Phase::trial) {
       extent_.merge(phase_ == Phase::extent ? later.extent_ : Extent{});
+      if (phase_ == Phase::extent) trend_.merge(later.trend_);
       add_distinct(later.distinct_);
       quartiles_.merge(later.quartiles_);
       return;
@@ -168,7 +173,7 @@ class OutlierState {
   }
 
   void serialise(Archive& archive) {
-    archive(phase_, extent_, distinct_, quartiles_, reported_, beyond_, raw_association_, clipped_association_);
+    archive(phase_, extent_, distinct_, trend_, quartiles_, reported_, beyond_, raw_association_, clipped_association_);
   }
 
   std::unique_ptr<Rule> finish(FinishContext& context) const {
@@ -176,6 +181,9 @@ class OutlierState {
     const bool flat = quartiles_[0] == quartiles_[1];
     const bool few = is_careful() && distinct_.size() <= kFewValues;
     const bool weakens = clipped_association_.strength() < raw_association_.strength() * (1 - 1e-9);
+    // Later rows may lie beyond all of these, and a far place is no mistake.
+    const bool moves = setup_->training.blocks_are_periods && (weakens || std::abs(trend_.value()) > kTrend);
+    const bool is_place = is_careful() && NameMeaning(context.slot().name).is_place;
     if (reported_ > 0 && distinct_.size() > 2) {
       const Fences box = fences(kReportedFence);
       std::string text = fmt::format("{} outside the box plot's fences ({} to {})", counted(reported_, "value"),
@@ -183,10 +191,12 @@ class OutlierState {
       if (flat) text += ", left alone since most values are equal";
       if (few && !flat) text += ", left alone since the column has few values";
       if (weakens && !few && !flat) text += ", left alone since clipping would weaken the link with the target";
+      if ((moves || is_place) && !weakens && !few && !flat)
+        text += moves ? ", left alone since the column moves with time" : ", left alone since they are places";
       context.note(Topic::outliers, reported_, std::move(text));
     }
     const Treatment treatment = treatment_of(setup_->options);
-    if (treatment == Treatment::keep || flat || few) return nullptr;
+    if (treatment == Treatment::keep || flat || few || moves || is_place) return nullptr;
     const std::size_t count = weakens ? 0 : beyond_;
     auto rule = std::make_unique<Fence>(treatment, weakens ? Fences{extent_.min, extent_.max} : fences(),
                                         treatment == Treatment::flag ? context.make_name("outlier") : "",
@@ -218,6 +228,7 @@ class OutlierState {
   Phase phase_ = Phase::extent;
   Extent extent_;
   std::vector<double> distinct_;  // Until there are more than a few.
+  Correlation trend_;             // With the period.
   Quantiles quartiles_;
   std::size_t reported_ = 0;
   std::size_t beyond_ = 0;

@@ -11,6 +11,7 @@
 #include "tamis/steps/core/column_learner.h"
 #include "tamis/steps/core/dataset.h"
 #include "tamis/steps/core/footprint.h"
+#include "tamis/steps/core/row_sample.h"
 #include "tamis/steps/core/sample_cost.h"
 
 namespace tamis {
@@ -35,78 +36,49 @@ std::size_t affordable_rows(const Setup& setup, std::size_t width) {
       .rows_within(training.sample_memory, training.sample_rows(width, 1, kMostRows));
 }
 
+// Categories are left to an encoding step, unless they are asked for.
+RowSample sample_for(const Setup& setup) {
+  std::vector<std::size_t> positions = chosen_columns(setup, [](const Options& options, const Slot& slot) {
+    return suits_if(slot.kind == Kind::number ||
+                    (slot.kind == Kind::category && std::ranges::count(options.texts("kinds"), "category") > 0));
+  });
+  const std::size_t rows = affordable_rows(setup, positions.size());
+  return {setup.training, std::move(positions), rows, mix(setup.training.seed, kMostRows)};
+}
+
 // One pass gathers a sample of the rows.
 class SelectLearner final : public Learner {
  public:
-  explicit SelectLearner(const Setup& setup)
-      : setup_(&setup),
-        positions_(chosen_columns(
-            setup, [](const Options&, const Slot& slot) { return suits_if(slot.kind == Kind::number); })),
-        sampler_(setup.training.counts, affordable_rows(setup, positions_.size()), mix(setup.training.seed, kMostRows)),
-        columns_(positions_.size() + 1) {}
+  explicit SelectLearner(const Setup& setup) : setup_(&setup), sample_(sample_for(setup)) {}
 
   std::unique_ptr<Learner> clone() const override { return std::make_unique<SelectLearner>(*this); }
   bool wants_rows() const override { return true; }
-  void serialise(Archive& archive) override { archive(columns_, keys_, blocks_); }
-
-  void update(const Batch& batch) override {
-    const std::vector<std::uint32_t> rows = sampler_.choose(batch);
-    for (const std::uint32_t row : rows) {
-      keys_.push_back(batch.keys[row]);
-      blocks_.push_back((batch.blocks.empty() ? batch.keys : batch.blocks)[row]);
-    }
-    for (std::size_t j = 0; j < positions_.size() + (setup_->training.has_target ? 1 : 0); ++j) {
-      const Reals values = j < positions_.size() ? to_reals(batch.columns[positions_[j]]) : batch.target;
-      columns_[j].reserve(rows.size());
-      for (const std::uint32_t row : rows) columns_[j].push_back(values[row]);
-    }
-  }
-
-  void merge(const Learner& later) override {
-    const auto& other = dynamic_cast<const SelectLearner&>(later);
-    const auto& others = other.columns_;
-    keys_.insert(keys_.end(), other.keys_.begin(), other.keys_.end());
-    blocks_.insert(blocks_.end(), other.blocks_.begin(), other.blocks_.end());
-    for (std::size_t j = 0; j < columns_.size(); ++j)
-      columns_[j].insert(columns_[j].end(), others[j].begin(), others[j].end());
-  }
+  void serialise(Archive& archive) override { sample_.serialise(archive); }
+  void update(const Batch& batch) override { sample_.update(batch); }
+  void merge(const Learner& later) override { sample_.merge(dynamic_cast<const SelectLearner&>(later).sample_); }
 
   std::unique_ptr<Step> finish(Findings& findings) override {
-    sort_rows();
-    if (affordable_rows(*setup_, positions_.size()) < usual_rows(setup_->training, positions_.size()))
+    const Batch rows = sample_.release(setup_->input, setup_->job);
+    const std::vector<std::size_t>& positions = sample_.positions();
+    if (affordable_rows(*setup_, positions.size()) < usual_rows(setup_->training, positions.size()))
       findings.push_back(
           {.topic = Topic::note,
            .text = compose("selection saw only {}, to stay within {}. With more, it would find fainter effects",
-                           counted(keys_.size(), "row"), hint("memory"))});
+                           counted(rows.rows, "row"), hint("memory"))});
     std::vector<DatasetColumn> columns;
-    for (std::size_t j = 0; j < positions_.size(); ++j)
-      columns.push_back(dataset_column(setup_->input[positions_[j]], Reals(columns_[j], nullptr)));
-    const ModelDataset data(std::move(columns), keys_.size());
-    const std::vector<bool> kept = choose_features(data, findings);
+    for (std::size_t j = 0; j < positions.size(); ++j)
+      columns.push_back(dataset_column(setup_->input[positions[j]], rows.columns[j]));
+    const ModelDataset data(std::move(columns), rows.rows);
+    const std::vector<bool> kept = choose_features(data, rows, findings);
     std::vector<NamedRule> removals;
-    for (std::size_t j = 0; j < positions_.size(); ++j) {
-      if (!kept[data.x.group_of[j]]) removals.push_back({setup_->input[positions_[j]].name, make_removal()});
+    for (std::size_t j = 0; j < positions.size(); ++j) {
+      if (!kept[data.x.group_of[j]]) removals.push_back({setup_->input[positions[j]].name, make_removal()});
     }
     return std::make_unique<RuleStep>(std::move(removals), Options());
   }
 
  private:
-  // So that the result does not depend on the order in which they came.
-  void sort_rows() {
-    std::vector<std::size_t> order(keys_.size());
-    std::iota(order.begin(), order.end(), 0);
-    const std::vector<double>& target = columns_.back();
-    std::ranges::sort(order, {},
-                      [&](std::size_t row) { return std::pair(keys_[row], target.empty() ? 0 : target[row]); });
-    const auto reorder = [&](auto& values) {
-      const auto given = values;
-      for (std::size_t row = 0; row < values.size(); ++row) values[row] = given[order[row]];
-    };
-    reorder(blocks_);
-    setup_->job.for_each(columns_.size(), [&](std::size_t j) { reorder(columns_[j]); });
-  }
-
-  std::vector<bool> choose_features(const ModelDataset& prepared, Findings& findings) const {
+  std::vector<bool> choose_features(const ModelDataset& prepared, const Batch& rows, Findings& findings) const {
     const std::vector<std::string>& features = prepared.features;
     if (features.empty()) return {};
     const Training& training = setup_->training;
@@ -114,8 +86,11 @@ class SelectLearner final : public Learner {
     // The test against shadows was tuned on one-hot columns. The other methods take a category whole.
     const ModelDataset data = options.method == "auto" ? prepared : prepared.with_indicators_joined();
     const GroupedMatrix& x = data.x;
+    const Buffer<std::uint64_t> blocks = Buffer<std::uint64_t>::generate(rows.rows, [&](std::size_t row) {
+      return rows.blocks.empty() ? rows.keys[row] : rows.blocks[row] / (training.folds() / kCrossFits);
+    });
     const Selection selection = select_groups(
-        {&x, {columns_.back(), training.classes}, training.seed, setup_->job, blocks_, training.blocks_are_periods},
+        {&x, {rows.target, training.classes}, training.seed, setup_->job, blocks, training.blocks_are_periods},
         features, options);
     if (!selection.note.empty())
       findings.push_back({.topic = options.method == "auto" ? Topic::warning : Topic::note, .text = selection.note});
@@ -152,11 +127,7 @@ class SelectLearner final : public Learner {
   }
 
   const Setup* setup_;
-  std::vector<std::size_t> positions_;
-  Sampler sampler_;
-  std::vector<std::vector<double>> columns_;  // The last is the target.
-  std::vector<std::uint64_t> keys_;
-  std::vector<std::uint64_t> blocks_;  // What folds go by.
+  RowSample sample_;
 };
 
 Traits select_traits(const Options& options) {

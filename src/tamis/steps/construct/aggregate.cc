@@ -71,6 +71,10 @@ class AggregateState {
     return entries;
   }
 
+  static std::unique_ptr<Step> make_step(const Options& options, const Json& entries) {
+    return make_added_columns(options, entries, load);
+  }
+
   static AddedColumn load(const Options& /*options*/, JsonReader& entry) {
     const auto index = LevelIndex::shared(entry.texts("groups"));
     std::vector<double> values = entry.numbers("values");

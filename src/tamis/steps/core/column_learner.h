@@ -55,9 +55,9 @@ class FinishContext {
 //   void serialise(Archive&);
 //   std::unique_ptr<Rule> finish(FinishContext&);  // Null leaves the column as it is.
 //
-// To add columns instead, `finish` returns a vector of their JSON entries, and `static AddedColumn load(const Options&,
-// JsonReader&)` reads one. Either may also have `static void compare(std::span<State>)`, which sees all the columns'
-// states before they finish.
+// For a step that is not made of rules, such as one that adds columns, `finish` returns a vector of JSON entries, and
+// `static std::unique_ptr<Step> make_step(const Options&, const Json& entries)` reads them. Either may also have
+// `static void compare(std::span<State>)`, which sees all the columns' states before they finish.
 template <class State>
 class ColumnLearner : public Learner {
  public:
@@ -112,13 +112,13 @@ class ColumnLearner : public Learner {
     if (wants_rows()) return nullptr;
     FinishContext context(*setup_, findings);
     if constexpr (requires { State::compare(states_); }) State::compare(states_);
-    if constexpr (requires { AddedColumnLoader{State::load}; }) {
+    if constexpr (requires { State::make_step; }) {
       Json entries = Json::array();
       for (std::size_t i = 0; i < states_.size(); ++i) {
         context.turn_to(setup_->input[positions_[i]]);
         for (Json& entry : states_[i].finish(context)) entries.push_back(std::move(entry));
       }
-      return make_added_columns(setup_->options, entries, State::load);
+      return State::make_step(setup_->options, entries);
     } else {
       std::vector<NamedRule> rules;
       for (std::size_t i = 0; i < states_.size(); ++i) {

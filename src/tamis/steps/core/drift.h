@@ -40,4 +40,7 @@ class DriftBaseline {
   double share_;
 };
 
+// The cause of a warning that a column has moved, which gives way to a later step's more exact one.
+inline constexpr std::string_view kMoved = "moved";
+
 }  // namespace tamis

@@ -54,4 +54,10 @@ KeyColumns find_key_columns(const Options& options, const Layout& layout) {
   return key_columns;
 }
 
+std::unordered_map<std::string_view, std::size_t> positions_in(const Layout& layout) {
+  std::unordered_map<std::string_view, std::size_t> positions;
+  for (std::size_t j = 0; j < layout.size(); ++j) positions.emplace(layout[j].name, j);
+  return positions;
+}
+
 }  // namespace tamis

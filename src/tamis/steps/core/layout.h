@@ -6,6 +6,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "tamis/table/schema.h"
@@ -46,6 +47,8 @@ struct Slot {
 using Layout = std::vector<Slot>;
 
 std::vector<std::string> names_of(const Layout& layout);
+// By name. The layout must outlive it.
+std::unordered_map<std::string_view, std::size_t> positions_in(const Layout& layout);
 
 // A feature that is made from the columns at some positions, and is selected by itself.
 Slot made_feature(const std::string& name, Kind kind, const Layout& layout, std::span<const std::size_t> inputs);

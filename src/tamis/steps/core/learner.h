@@ -25,6 +25,7 @@ struct Training {
   std::vector<std::string> class_names;
   std::vector<std::size_t> counts;                         // Rows in each class, or one count of all the rows.
   std::set<std::string> keep;                              // Features that no step may drop.
+  std::set<std::string> typed;                             // Those whose kind the user gave.
   std::vector<std::string> names;                          // All the table's names, which made columns must avoid.
   std::map<std::string, std::vector<std::string>> orders;  // The levels of each ordered category.
   std::uint64_t seed = 0;
@@ -37,11 +38,12 @@ struct Training {
   double text_bytes = 0;                   // The mean size of a row's free text.
 
   std::size_t rows() const;
+  std::size_t folds() const { return blocks_are_periods ? kPeriods : kCrossFits; }
   // For a sample of `width` columns that may take a `share` of `sample_cells`.
   std::size_t sample_rows(std::size_t width, double share, std::size_t most) const;
   void serialise(Archive& archive) {
-    archive(has_target, classes, class_names, counts, keep, names, orders, seed, blocks_are_periods, quantile_capacity,
-            sample_cells, sample_memory, text_bytes);
+    archive(has_target, classes, class_names, counts, keep, typed, names, orders, seed, blocks_are_periods,
+            quantile_capacity, sample_cells, sample_memory, text_bytes);
   }
 };
 

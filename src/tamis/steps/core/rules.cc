@@ -12,12 +12,6 @@
 namespace tamis {
 namespace {
 
-std::unordered_map<std::string_view, std::size_t> positions_in(const Layout& layout) {
-  std::unordered_map<std::string_view, std::size_t> positions;
-  for (std::size_t j = 0; j < layout.size(); ++j) positions.emplace(layout[j].name, j);
-  return positions;
-}
-
 class Removal final : public Rule {
  public:
   bool takes(Kind /*kind*/) const override { return true; }

@@ -17,10 +17,12 @@ struct Traits {
   bool needs_order = false;  // Of the rows. With the options `time` and `group`, only within each group.
   bool drops_rows = false;
   bool selects = false;          // The score is found both with the step and without it.
-  bool only_removes = false;     // It changes no cell.
+  bool keeps_cells = false;      // It changes no cell.
   bool needs_row_keys = false;   // Its sample keeps the copies of a row together, even without a target.
   bool needs_all_kinds = false;  // Identifiers and free text must be told from numbers and categories.
-  Message without_order;         // What to do where the rows have none.
+  bool drops_identifiers = false;
+  bool marks_extremes = false;  // So repeated far values need no warning, and open-ended dates stay as they are.
+  Message without_order;        // What to do where the rows have none.
 };
 
 struct Footprint;

@@ -5,6 +5,7 @@
 #include "tamis/base/words.h"
 #include "tamis/steps/all_steps.h"
 #include "tamis/steps/core/footprint.h"
+#include "tamis/steps/encode/categorical.h"
 #include "tamis/steps/encode/one_hot.h"
 #include "tamis/steps/encode/ordinal.h"
 #include "tamis/steps/encode/target_means.h"
@@ -54,7 +55,7 @@ class EncodeState {
     // A level with one row would put that row's target in the recipe, and tells a model nothing.
     std::vector<std::string> levels;
     for (const auto& [level, count] : counts()) {
-      if (count > 1) levels.push_back(level);
+      if (count > 1 && may_be_saved(level, setup_->options)) levels.push_back(level);
     }
     sort_levels(levels);
     level_count_ = tally_.others() > 0 ? kMostTalliedLevels + 1 : counts().size();
@@ -73,13 +74,14 @@ class EncodeState {
     if (method() == "ordinal" && tally_.others() > 0)
       fail("column {} has over {} levels, which is too many to number", in_quotes(context.slot().name),
            grouped(kMostTalliedLevels));
+    if (method() == "category") return make_categorical(counts(), setup_->options, context);
     if (method() == "ordinal") return make_ordinal(counts(), setup_->options, context);
     if (level_count_ == 0) return make_one_hot(tally_, setup_->options, context);
     context.note(Topic::encoded, setup_->training.rows(),
                  count_of_levels(level_count_) + ", as cross-fitted means of the target");
     if (index_->levels().empty())
       context.note(Topic::warning, 0,
-                   compose("no level has two rows, so it is constant. To copy it, give {}",
+                   compose("no level has two rows, apart from personal data, so it is constant. To copy it, give {}",
                            hint("pass", context.slot().feature)));
     return make_target_means(sums_, index_, setup_->options, context);
   }
@@ -113,8 +115,9 @@ class EncodeState {
 };
 
 std::unique_ptr<Rule> load_encoding(const Options& options, JsonReader& entry) {
-  constexpr std::array<std::string_view, 3> kMethods = {"onehot", "ordinal", "target"};
-  return std::array{load_one_hot, load_ordinal, load_target_means}[entry.choice("method", kMethods)](options, entry);
+  constexpr std::array<std::string_view, 4> kMethods = {"onehot", "ordinal", "target", "category"};
+  return std::array{load_one_hot, load_ordinal, load_target_means, load_categorical}[entry.choice("method", kMethods)](
+      options, entry);
 }
 
 Traits encode_traits(const Options& options) {
@@ -148,15 +151,17 @@ void estimate_encoding(const Options& options, const Training& training, Footpri
     if (feature.field->kind != Kind::category || feature.field->passed || std::exchange(feature.is_encoded, true))
       continue;
     if (distinct > most_levels) std::tie(most_levels, largest) = std::pair(distinct, feature.field->name);
-    feature.columns = !takes_means(distinct)
-                          ? (method == "ordinal" ? 1 : std::min(distinct, options.number("max_levels") + 1))
-                      : training.classes > 2 ? static_cast<double>(training.classes)
-                                             : 1;
+    feature.columns =
+        !takes_means(distinct)
+            ? (method == "ordinal" || method == "category" ? 1 : std::min(distinct, options.number("max_levels") + 1))
+        : training.classes > 2 ? static_cast<double>(training.classes)
+                               : 1;
     const double tally = level_tally_bytes(statistics, training.rows());
     const double means =
         takes_means(distinct) ? feature.columns * tallied_levels(statistics) * share_repeated(statistics.sketch) : 0;
-    learning += tally + means * kMeanWorkBytes;
-    footprint.lasting += tally + means * kMeanBytes;
+    const double folds = static_cast<double>(training.folds()) / kCrossFits;
+    learning += tally + means * folds * kMeanWorkBytes;
+    footprint.lasting += tally + means * folds * kMeanBytes;
   }
   if (most_levels > 0)
     footprint.add_need({learning, "the levels of its categories" + for_classes(training),
@@ -175,7 +180,7 @@ StepType encode_step() {
               {"method",
                "auto",
                "\"auto\" is one-hot up to max_levels, and target means beyond.",
-               {"auto", "onehot", "ordinal", "target"}},
+               {"auto", "onehot", "ordinal", "target", "category"}},
               {.name = "max_levels",
                .default_value = 100.0,
                .help = "The most levels that get a column each.",

@@ -176,6 +176,8 @@ std::unique_ptr<Rule> make_one_hot(const LevelTally& tally, const Options& optio
   const bool has_more = tally.others() > 0;
   const bool pools_any = options.text("pool") == "any";
   auto [common, rare] = (pools_any ? pool_any : pool_several)(counts, options);
+  for (std::vector<std::string>* levels : {&common, &rare})
+    std::erase_if(*levels, [&](const std::string& level) { return !may_be_saved(level, options); });
   std::size_t rows = tally.others();
   for (const auto& entry : counts) rows += entry.second;
   // scikit-learn counts the pool as a level.

@@ -1,6 +1,7 @@
 #include "tamis/steps/encode/target_means.h"
 
 #include <algorithm>
+#include <array>
 
 #include "tamis/base/error.h"
 
@@ -61,22 +62,6 @@ class TargetMeans final : public Rule {
   std::vector<Encoding> encodings_;
 };
 
-// The weight of the overall mean, in rows: the variance within levels over that between them, from a one-way analysis
-// of variance.
-double smoothing(const FoldSums& sums, std::size_t output) {
-  const double prior = sums.mean(output);
-  double rows = 0;
-  double excess = 0;
-  for (std::size_t level = 0; level < sums.levels(); ++level) {
-    const auto [count, sum, squares] = sums.without(kNoFold, level, output);
-    if (count == 0) continue;
-    rows += count - 1;
-    excess += (sum - count * prior) * (sum - count * prior) / count - sums.variance(output);
-  }
-  const double between = excess / std::max(rows, 1.0);
-  return between > 0 ? std::clamp((sums.variance(output) - between) / between, 0.5, 100.0) : 100;
-}
-
 }  // namespace
 
 std::unique_ptr<Rule> make_target_means(const FoldSums& sums, std::shared_ptr<const LevelIndex> index,
@@ -85,17 +70,24 @@ std::unique_ptr<Rule> make_target_means(const FoldSums& sums, std::shared_ptr<co
   const bool by_level = !options.is_number("smoothing") && options.text("smoothing") == "each";
   std::vector<Encoding> encodings;
   for (std::size_t output = 0; output < sums.outputs(); ++output) {
-    const double common_weight = options.is_number("smoothing") ? options.number("smoothing") : smoothing(sums, output);
-    const double prior = sums.mean(output);
+    // Only periods have priors of their own.
+    std::array<std::pair<FoldSums::Prior, double>, kNoFold + 1> priors;
+    for (std::size_t fold = kNoFold + 1; fold-- > 0;) {
+      priors[fold] =
+          fold < kNoFold && !training.blocks_are_periods
+              ? priors.back()
+              : std::pair(sums.prior(output, fold),
+                          options.is_number("smoothing") ? options.number("smoothing") : sums.smoothing(output, fold));
+    }
     const auto shrunk = [&](std::size_t fold, std::size_t level) {
-      const auto [count, sum, squares] = sums.without(fold, level, output);
-      if (count == 0 || sums.variance(output) == 0) return sums.unscaled(prior);
-      const double weight =
-          by_level ? std::max(0.0, squares - sum * sum / count) / count / sums.variance(output) : common_weight;
-      return sums.unscaled((sum + weight * prior) / (count + weight));
+      const auto [prior, weight] = priors[fold];
+      const FoldSums::Sums own = sums.without(fold, level, output);
+      return sums.shrunk_mean(
+          own, prior,
+          by_level ? std::max(0.0, own.squares - own.sum * own.sum / own.count) / own.count / prior.variance : weight);
     };
     encodings.push_back({context.make_name(training.classes > 2 ? "mean_" + training.class_names[output] : "mean"),
-                         {sums.levels(), sums.unscaled(prior), training, shrunk}});
+                         {sums.levels(), training, shrunk}});
   }
   // A level with one row is not kept. So new rows are unseen as often as training rows are in a level with one or two.
   double kept = 0;

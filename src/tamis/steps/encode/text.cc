@@ -5,6 +5,7 @@
 #include "tamis/base/error.h"
 #include "tamis/base/random.h"
 #include "tamis/base/words.h"
+#include "tamis/infer/personal.h"
 #include "tamis/models/validation/sample.h"
 #include "tamis/select/significant_terms.h"
 #include "tamis/stats/order.h"
@@ -105,7 +106,7 @@ class TextState {
   void update(const Column& column, const Batch& batch) {
     const Levels cells = to_levels(column);
     for (const std::uint32_t row : sampler_.choose(batch)) {
-      texts_.emplace_back(cells[row]);
+      texts_.push_back(without_personal(cells[row]));
       keys_.push_back(batch.keys[row]);
       if (setup_->training.has_target) labels_.push_back(batch.target[row]);
     }

@@ -1,6 +1,7 @@
 #include "tamis/steps/encode/unseen_levels.h"
 
 #include "tamis/base/words.h"
+#include "tamis/infer/personal.h"
 
 namespace tamis {
 
@@ -24,6 +25,10 @@ void describe_unseen(const CellCounter& unseen, std::size_t rows, DriftBaseline 
                   fmt::format("{} a level that the recipe does not know ({})",
                               counted(unseen.count, "cell has", "cells have"), examples)},
                  rows, "have an unseen level", findings);
+}
+
+bool may_be_saved(std::string_view level, const Options& options) {
+  return !is_personal(level) || (options.text("method") != "auto" && options.text("method") != "category");
 }
 
 }  // namespace tamis

@@ -15,4 +15,7 @@ DriftBaseline usual_unseen(const LevelCounts& counts);
 
 void describe_unseen(const CellCounter& unseen, std::size_t rows, DriftBaseline usual, Findings& findings);
 
+// The methods that Tamis chooses by itself put no e-mail address, phone number or national id in a recipe.
+bool may_be_saved(std::string_view level, const Options& options);
+
 }  // namespace tamis

@@ -7,6 +7,7 @@
 #include "tamis/steps/core/group_states.h"
 #include "tamis/steps/impute/centre.h"
 #include "tamis/steps/impute/imputers.h"
+#include "tamis/steps/impute/neighbour_trial.h"
 
 namespace tamis {
 namespace {
@@ -34,6 +35,7 @@ class ImputerState {
     learns_ = centre != kCentreNames.end();
     if (learns_) overall_ = Centre(static_cast<Centre::Method>(centre - kCentreNames.begin()));
     if (setup.key_columns.group && !fills_from_neighbours(setup.options)) groups_.emplace(overall_, setup);
+    if (method() == "previous" && setup.options.flag("careful") && slot.kind == Kind::number) trial_.emplace();
     overall_.expect(setup.training.rows(), setup.training.quantile_capacity);
     const bool has_duration = std::isfinite(longest_gap(setup.options).seconds);
     if (has_duration && (!setup.key_columns.time || setup.input[*setup.key_columns.time].kind != Kind::date))
@@ -46,6 +48,7 @@ class ImputerState {
 
   void update(const Column& column, const Batch& batch) {
     if (!counted_) gaps_ += gaps_in(column);
+    if (trial_) trial_->update(std::get<Reals>(column), batch, setup_->key_columns);
     if (learns_) overall_.update(column);
     if (!groups_) return;
     const Levels groups = to_levels(batch.columns[*setup_->key_columns.group]);
@@ -55,6 +58,7 @@ class ImputerState {
 
   void merge(const ImputerState& later) {
     if (!counted_) gaps_ += later.gaps_;
+    if (trial_) trial_->merge(*later.trial_);
     overall_.merge(later.overall_);
     if (groups_) groups_->merge(*later.groups_);
   }
@@ -74,13 +78,14 @@ class ImputerState {
 
   void serialise(Archive& archive) {
     Settled settled = *settled_;
-    archive(counted_, gaps_, overall_, settled);
+    archive(counted_, gaps_, overall_, settled, trial_);
     if (groups_) groups_->serialise(archive);
     settled_ = std::make_shared<Settled>(std::move(settled));
   }
 
   std::unique_ptr<Rule> finish(FinishContext& context) const {
     const Slot& slot = context.slot();
+    if (trial_ && !trial_->favours_previous()) return nullptr;
     const bool is_reported = gaps_ > 0 && slot.role == Role::measure;
     const bool is_marked = is_reported && setup_->options.flag("indicator") && !context.has_made("missing");
     GapRecord record{is_marked ? context.make_name("missing") : "", DriftBaseline(gaps_, setup_->training.rows())};
@@ -159,6 +164,7 @@ class ImputerState {
   bool counted_ = false;
   std::size_t gaps_ = 0;
   Centre overall_;
+  std::optional<NeighbourTrial> trial_;
   std::optional<GroupStates<Centre>> groups_;
   std::shared_ptr<const Settled> settled_ = std::make_shared<Settled>();  // The copies for each batch share them.
 };
@@ -212,6 +218,10 @@ StepType fill_step() {
                .default_value = "",
                .help = "A column of times of day, for a time that has only dates.",
                .methods = neighbours},
+              {.name = "careful",
+               .default_value = false,
+               .help = "Skip the numbers whose median is a better guess than their previous value.",
+               .methods = {"previous"}},
               {.name = "max_gap",
                .default_value = "",
                .help = "Leave longer runs of gaps: a number of rows, or a duration such as \"3h\".",

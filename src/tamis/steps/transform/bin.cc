@@ -15,6 +15,7 @@
 #include "tamis/stats/quantiles.h"
 #include "tamis/steps/all_steps.h"
 #include "tamis/steps/core/column_learner.h"
+#include "tamis/steps/transform/ramps.h"
 
 namespace tamis {
 namespace {
@@ -30,7 +31,8 @@ class Bins final : public Rule {
     if (!names_.empty() && names_.size() != edges_.size() - 1) fail("there must be an output for each bin");
   }
 
-  static std::unique_ptr<Rule> load(const Options& /*options*/, JsonReader& entry) {
+  static std::unique_ptr<Rule> load(const Options& options, JsonReader& entry) {
+    if (options.text("method") == "ramps") return load_ramps(entry);
     return std::make_unique<Bins>(entry.numbers("edges"),
                                   entry.has("outputs") ? entry.texts("outputs") : std::vector<std::string>());
   }
@@ -225,10 +227,12 @@ StepType bin_step() {
           {
               {"method",
                "quantile",
-               "Equal widths, equal counts, or the cuts that tell most about the target.",
-               {"uniform", "quantile", "tree"}},
+               "Equal widths, equal counts, the cuts that tell most about the target, or a piecewise-linear ramp for "
+               "each bin.",
+               {"uniform", "quantile", "tree", "ramps"}},
               {.name = "bins", .default_value = 5.0, .help = "The most bins.", .min = 2, .max = 1000, .whole = true},
-              {"onehot", false, "Give each bin a 0/1 column."},
+              {"onehot", false, "Give each bin a 0/1 column.", {}, {"uniform", "quantile", "tree"}},
+              {"careful", false, "Skip the columns whose effect on the target is a straight line.", {}, {"ramps"}},
               {.name = "min_share",
                .default_value = 0.05,
                .help = "The least share of the rows in a bin.",
@@ -236,11 +240,16 @@ StepType bin_step() {
                .min = 0,
                .max = 0.5},
           },
-      .learn = ColumnLearner<BinState>::make,
+      .learn =
+          [](const Setup& setup) {
+            return setup.options.text("method") == "ramps" ? learn_ramps(setup) : ColumnLearner<BinState>::make(setup);
+          },
       .load = load_rules<Bins::load>,
       .traits =
           [](const Options& options) {
-            return Traits{.target = options.text("method") == "tree" ? TargetUse::required : TargetUse::none};
+            return Traits{.target = options.text("method") == "tree" ? TargetUse::required
+                                    : options.flag("careful")        ? TargetUse::optional
+                                                                     : TargetUse::none};
           },
   };
 }
