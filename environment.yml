@@ -25,6 +25,7 @@ dependencies:
   - minizip=4
   - nlohmann_json=3.12
   - openblas=0.3=pthreads*
+  - re2=2025.11
   - readstat=1.1
   - simdjson=4.6
   - tbb-devel=2023
@@ -70,6 +71,7 @@ dependencies:
   - xlwt=1.3
   # Only for tests. conda-forge's builds of these need another Arrow or another Python.
   - pip:
+      - duckdb>=1.5,<1.6
       - grpcio-status>=1.76,<2
       - zstandard>=0.25,<1
       - pillow-heif>=1,<2

@@ -120,6 +120,7 @@ Command prep_command() {
                  {"THE AUTOMATIC PLAN",
                   {
                       choice("preset"),
+                      choice("derive"),
                       choice("outliers"),
                       choice("fence"),
                       choice("fill"),

@@ -4,6 +4,7 @@ find_dependency(fmt)
 find_dependency(hwy)
 find_dependency(ICU COMPONENTS uc)
 find_dependency(nlohmann_json)
+find_dependency(re2)
 find_dependency(TBB)
 include(${CMAKE_CURRENT_LIST_DIR}/tamis-core.cmake)
 

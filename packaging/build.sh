@@ -21,7 +21,8 @@ done
 
 # auditwheel must find our libraries, and not conda's libstdc++: a renamed copy of that crashes other libraries.
 mkdir -p build/wheels/lib
-cp -L "$tools"/wheel-tbb/lib/libtbb.so.12 "$CONDA_PREFIX"/lib/lib{fmt.so.12,hwy.so.1,hwy_contrib.so.1,icuuc.so.78,icudata.so.78,openblas.so.0,gfortran.so.5,quadmath.so.0} build/wheels/lib
+cp -L "$tools"/wheel-tbb/lib/libtbb.so.12 "$CONDA_PREFIX"/lib/lib{fmt.so.12,hwy.so.1,hwy_contrib.so.1,icuuc.so.78,icudata.so.78,openblas.so.0,gfortran.so.5,quadmath.so.0,re2.so.11} \
+  "$CONDA_PREFIX"/lib/libabsl_*.so.* build/wheels/lib
 export PATH=$tools/wheel-python/bin:$PATH
 patchelf --remove-rpath build/wheels/lib/*
 for wheel in build/wheels/*.whl; do

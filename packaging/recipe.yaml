@@ -24,6 +24,7 @@ requirements:
     - minizip 4.*
     - nlohmann_json 3.12.*
     - openblas 0.3.* pthreads*
+    - re2 2025.11.*
     - readstat 1.1.*
     - simdjson 4.6.*
     - tbb-devel 2023.*

@@ -18,7 +18,12 @@ import tamis
 
 FORMATS = Path(__file__).parents[1] / "tests/formats"
 # Options that a step may need in order to run, or to have something to do.
-EXTRAS: list[dict[str, Any]] = [{}, {"pattern": "r*"}, {"group": "district"}]
+EXTRAS: list[dict[str, Any]] = [
+    {},
+    {"pattern": "r*"},
+    {"group": "district"},
+    {"formulas": ["size = length(district) / 2"]},
+]
 
 
 def methods() -> Iterator[dict[str, Any]]:

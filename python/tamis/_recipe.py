@@ -56,6 +56,8 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
         Columns that are never dropped, that are copied unprepared, and that are left out.
     preset : {"any", "trees", "linear"}
         The models that the table is for. "trees" keeps gaps, scales and categories, and "linear" adds ramps.
+    derive : str or list of str
+        Formulas that add a column each, such as ``"age = year(sold) - built"``.
     outliers, fence, fill, scale, select
         Choices for the automatic plan, as `tamis prep` has them. By default "clip", 3, "median", "zscore" and "auto".
     count : int
@@ -108,6 +110,7 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
         passthrough: Several = None,
         drop: Several = None,
         preset: str | None = None,
+        derive: Several = None,
         outliers: str | None = None,
         fence: float | None = None,
         fill: str | None = None,

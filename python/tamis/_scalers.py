@@ -3,18 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
 from tamis import _core
-from tamis._estimator import number
+from tamis._conventions import RandomState
+from tamis._estimator import count, number
 from tamis._fitting import PlanStep
 from tamis._matrix_step import MatrixStep
-from tamis._step import InvertibleStep
+from tamis._settings import Settings
+from tamis._step import InvertibleStep, values_of
+from tamis._tables import Table
 from tamis._validation import Array
 
-__all__ = ["DecimalScaler", "LogScaler", "MinMaxScaler", "RobustScaler", "StandardScaler"]
+__all__ = [
+    "DecimalScaler",
+    "LogScaler",
+    "MinMaxScaler",
+    "PowerTransformer",
+    "QuantileTransformer",
+    "RobustScaler",
+    "StandardScaler",
+]
 
 
 class Lines(NamedTuple):
@@ -160,3 +171,70 @@ class LogScaler(InvertibleStep):
 
     def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
         return [{"name": "scale", "method": "log", "offset": number("offset", self.offset)}]
+
+
+class PowerTransformer(InvertibleStep):
+    """Yeo and Johnson's transform, with the power that makes each column most nearly normal.
+
+    Where the likeliest power would overflow, or round all the values to one, it takes the nearest that does not.
+
+    Attributes
+    ----------
+    lambdas_ : ndarray
+        The powers.
+    """
+
+    _unsupported = ("method",)
+
+    def __init__(self, method: str = "yeo-johnson", *, standardize: bool = True, copy: bool = True) -> None:
+        self._store(locals())
+
+    def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
+        return [{"name": "scale", "method": "power", "standardise": self.standardize}]
+
+    def _adopt(self, table: Table) -> None:
+        self.lambdas_ = values_of(self._saved_entries(), "power")
+
+
+class QuantileTransformer(InvertibleStep):
+    """Each value's level among its column's quantiles, from 0 to 1, or the normal deviate at that level.
+
+    The quantiles come from up to 100,000 rows, which `random_state` chooses, and the ends from all of them.
+
+    Attributes
+    ----------
+    quantiles_ : ndarray of shape (n_quantiles_, n_features_in_)
+        Gaps pad a column that has fewer values than that.
+    n_quantiles_ : int
+    references_ : ndarray
+        Their levels.
+    """
+
+    _unsupported = ("ignore_implicit_zeros", "subsample")
+
+    def __init__(
+        self,
+        *,
+        n_quantiles: int = 1000,
+        output_distribution: str = "uniform",
+        ignore_implicit_zeros: bool = False,
+        subsample: int | None = 10_000,
+        random_state: RandomState = None,
+        copy: bool = True,
+    ) -> None:
+        self._store(locals())
+
+    def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
+        most = count("n_quantiles", self.n_quantiles, least=2)
+        return [{"name": "scale", "method": "quantile", "count": most, "distribution": self.output_distribution}]
+
+    def _configure(self, settings: Settings, y: Any) -> None:
+        settings["seed"] = self.random_state
+
+    def _adopt(self, table: Table) -> None:
+        columns = [entry["quantiles"] for entry in self._saved_entries()]
+        self.n_quantiles_ = max(map(len, columns))
+        self.references_ = np.linspace(0, 1, self.n_quantiles_)
+        self.quantiles_ = np.full((self.n_quantiles_, len(columns)), np.nan)
+        for j, quantiles in enumerate(columns):
+            self.quantiles_[: len(quantiles), j] = quantiles

@@ -4,6 +4,7 @@ find_package(hwy 1.4 REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenBLAS REQUIRED CONFIG)
+find_package(re2 REQUIRED)
 find_package(TBB REQUIRED)
 find_package(tomlplusplus 3.3 REQUIRED)
 
@@ -23,7 +24,7 @@ target_compile_definitions(tamis_core
   PRIVATE "HWY_DISABLED_TARGETS=(HWY_ALL_SVE|HWY_RVV|HWY_SSSE3|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
 target_link_libraries(tamis_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE hwy::hwy hwy::hwy_contrib ICU::uc ${OpenBLAS_LIBRARIES} TBB::tbb
+  PRIVATE hwy::hwy hwy::hwy_contrib ICU::uc ${OpenBLAS_LIBRARIES} re2::re2 TBB::tbb
     "$<BUILD_INTERFACE:FastFloat::fast_float;tomlplusplus::tomlplusplus>")
 tamis_package_folder(plotly plotly)
 tamis_embed(tamis_core plotly ${plotly}/package_data/plotly.min.js)

@@ -27,7 +27,9 @@ std::vector<PlanStep> variants_of(const StepType& type, const std::string& metho
   const Values suitable = {{"offset", 1e303}, {"max_gaps", 0.3}};
   const Values keys = {{"time", "when"}, {"group", "few"}};
   PlanStep plain{type.name, method.empty() ? Values() : Values{{"method", method}}};
-  for (const Values& needed : {Values{{"pattern", "c*"}}, Values{{"group", "few"}}}) {
+  const std::vector<std::string> formulas = {"ratio = plain / (copy - 1)", "tag = upper(few) || length(review)",
+                                             "late = year(\"when\") > 2000 and ratio < huge"};
+  for (const Values& needed : {Values{{"pattern", "c*"}}, Values{{"group", "few"}}, Values{{"formulas", formulas}}}) {
     PlanStep more = plain;
     more.options.insert(needed.begin(), needed.end());
     if (!is_valid(plain) && is_valid(more)) plain = more;

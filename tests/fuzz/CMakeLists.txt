@@ -1,4 +1,4 @@
-foreach(name cells layout tokenizers workbook xls recipe plan model)
+foreach(name cells layout tokenizers workbook xls recipe plan model formula)
   add_executable(fuzz_${name} ${name}.cc)
   target_link_libraries(fuzz_${name} PRIVATE tamis_io)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)

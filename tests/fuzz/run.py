@@ -77,6 +77,11 @@ SEEDS = {
     "recipe": [path.read_text() for path in FORMATS.glob("*/recipe.json")],
     "plan": [path.read_text() for path in FORMATS.glob("*/plan.toml")],
     "model": models(),
+    "formula": [
+        "y = case when x in (1, null) or t like '%a_' then round(x / 2, 1) else -x ^ 2 end",
+        "y = try_cast(regexp_extract(split_part(t, ',', -1) || substr(t, 2, x), '(a+)', 1) as integer)",
+        "y = date_diff('week', least(d, date '2020-01-01'), d) between extract(hour from d) and \"x\"::double",
+    ],
 }
 
 if __name__ == "__main__":

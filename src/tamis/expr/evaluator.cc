@@ -5,14 +5,17 @@
 #include <unordered_map>
 
 #include "tamis/expr/kernels.h"
+#include "tamis/expr/text_functions.h"
 #include "tamis/infer/level_index.h"
 #include "tamis/stats/kernels.h"
+#include "tamis/stats/power.h"
+#include "tamis/stats/quantile_levels.h"
 #include "tamis/text/term_columns.h"
 
 namespace tamis {
 namespace {
 
-constexpr std::size_t kBlockRows = 2048;
+constexpr std::size_t kTextBlockRows = 32'768;  // So that a level is met several times in a block.
 
 // A text is split once for all its terms.
 using TermWeights = std::map<std::pair<const TermColumns*, const ExprNode*>, std::vector<SparseReals>>;
@@ -34,10 +37,16 @@ Reals fold_numbers(Op op, std::span<const Column> operands, std::size_t rows) {
   return result;
 }
 
-Reals logarithms(const Reals& values) {
-  return Reals::generate(values.size(), [&](std::size_t row) {
-    return values[row] > 0 && std::isfinite(values[row]) ? std::log(values[row]) : kGap;
-  });
+Reals map_numbers(const ExprNode& node, const Reals& values) {
+  Reals result(values.size());
+  if (node.op == Op::yeo_johnson) {
+    yeo_johnson(values, std::get<Reals>(std::get<Column>(node.detail))[0], result.writable());
+  } else if (node.op == Op::quantile_level) {
+    levels_among(values, std::get<Reals>(std::get<Column>(node.detail)), result.writable());
+  } else {
+    apply_unary(node.op, values, result.writable());
+  }
+  return result;
 }
 
 Reals gap_marks(const Column& cells, std::size_t rows) {
@@ -85,6 +94,9 @@ Column choose_cells(std::vector<Column> operands, std::size_t rows) {
 Column look_up(const ExprNode::Lookup& table, const Column& cells) {
   CellCounter unseen;
   const Buffer<std::int32_t> levels = table.index->look_up(to_levels(cells), unseen);
+  if (const auto* values = std::get_if<Reals>(&table.values))
+    return Reals::generate(levels.size(),
+                           [&](std::size_t row) { return (*values)[static_cast<std::size_t>(levels[row]) + 1]; });
   return take(table.values, Buffer<std::uint32_t>::generate(levels.size(), [&](std::size_t row) {
                 return static_cast<std::uint32_t>(levels[row] + 1);
               }));
@@ -102,11 +114,6 @@ Column evaluate(const ExprNode& node, const std::vector<Column>& operands, std::
   switch (node.op) {
     case Op::constant:
       return repeat(std::get<Column>(node.detail), rows);
-    case Op::ln:
-      return logarithms(to_reals(operands[0]));
-    case Op::floor:
-      return Reals::generate(rows,
-                             [values = to_reals(operands[0])](std::size_t row) { return std::floor(values[row]); });
     case Op::to_text:
       return to_levels(operands[0]);
     case Op::is_gap:
@@ -123,7 +130,8 @@ Column evaluate(const ExprNode& node, const std::vector<Column>& operands, std::
     case Op::term_weight:
       return term_weight(node, operands[0], terms);
     default:
-      return fold_numbers(node.op, operands, rows);
+      if (takes_text(node.op)) return apply_text_function(node, operands, rows);
+      return operands.size() == 1 ? map_numbers(node, to_reals(operands[0])) : fold_numbers(node.op, operands, rows);
   }
 }
 
@@ -134,6 +142,7 @@ Evaluator::Evaluator(std::span<const Expr> expressions) {
   // NOLINTNEXTLINE(misc-no-recursion): it goes no deeper than expr::kDeepest.
   const auto add = [&](const auto& self, const Expr& node) -> std::size_t {
     if (const auto known = places.find(node.get()); known != places.end()) return known->second;
+    if (takes_text(node->op)) block_rows_ = kTextBlockRows;
     Instruction instruction{node};
     for (const Expr& operand : node->operands) instruction.operands.push_back(self(self, operand));
     for (const std::size_t operand : instruction.operands) program_[operand].last_use = program_.size();
@@ -145,15 +154,23 @@ Evaluator::Evaluator(std::span<const Expr> expressions) {
 }
 
 std::vector<Column> Evaluator::operator()(std::span<const Column> columns, std::size_t rows) const {
-  if (rows <= kBlockRows) return run_block(columns, 0, rows);
+  if (rows <= block_rows_) return run_block(columns, 0, rows);
+  // Numbers go to their place while they are in the cache.
+  std::vector<Reals> numbers(results_.size());
   std::vector<std::vector<Column>> parts(results_.size());
-  for (std::size_t first = 0; first < rows; first += kBlockRows) {
-    for (std::size_t i = 0; Column& part : run_block(columns, first, std::min(kBlockRows, rows - first)))
-      parts[i++].push_back(std::move(part));
+  for (std::size_t first = 0; first < rows; first += block_rows_) {
+    std::vector<Column> block = run_block(columns, first, std::min(block_rows_, rows - first));
+    for (std::size_t i = 0; i < block.size(); ++i) {
+      const auto* values = std::get_if<Reals>(&block[i]);
+      if (values != nullptr && first == 0) numbers[i] = Reals(rows);
+      values != nullptr ? void(std::ranges::copy(*values, numbers[i].writable() + first))
+                        : parts[i].push_back(std::move(block[i]));
+    }
   }
   std::vector<Column> results;
   results.reserve(parts.size());
-  for (std::vector<Column>& own : parts) results.push_back(concatenate(std::exchange(own, {})));
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    results.push_back(parts[i].empty() ? numbers[i] : concatenate(std::exchange(parts[i], {})));
   return results;
 }
 

@@ -29,6 +29,7 @@ class Evaluator {
 
   std::vector<Instruction> program_;
   std::vector<std::size_t> results_;
+  std::size_t block_rows_ = 2048;
 };
 
 }  // namespace tamis

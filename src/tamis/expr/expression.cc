@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "tamis/base/error.h"
+#include "tamis/base/words.h"
+#include "tamis/expr/pattern.h"
 #include "tamis/infer/level_index.h"
 #include "tamis/table/levels.h"
 
@@ -28,10 +30,6 @@ Expr make_of(ExprType operand_type, ExprNode node) {
   return make(std::move(node));
 }
 
-Expr arithmetic(Op op, std::vector<Expr> operands) {
-  return make_of(ExprType::number, {op, ExprType::number, std::move(operands)});
-}
-
 ExprType choosable_type(const Expr& value) {
   if (value->type != ExprType::text && value->type != ExprType::time) expect(value, ExprType::number);
   return value->type;
@@ -44,6 +42,50 @@ ExprType expr_type_of(Kind kind) {
          : kind == Kind::date  ? ExprType::time
          : kind == Kind::other ? ExprType::other
                                : ExprType::text;
+}
+
+Signature signature_of(Op op) {
+  using enum ExprType;
+  switch (op) {
+    case Op::add:
+    case Op::least:
+    case Op::greatest:
+      return {number, {number, number}, true};
+    case Op::subtract:
+    case Op::multiply:
+    case Op::divide:
+    case Op::modulo:
+    case Op::pow:
+      return {number, {number, number}};
+    case Op::either:
+    case Op::both:
+      return {truth, {truth, truth}, true};
+    case Op::logical_not:
+      return {truth, {truth}};
+    case Op::to_number:
+    case Op::length:
+      return {number, {text}};
+    case Op::compare:
+      return {number, {text, text}};
+    case Op::contains:
+    case Op::starts_with:
+    case Op::ends_with:
+      return {truth, {text, text}};
+    case Op::concat:
+      return {text, {text, text}};
+    case Op::lower:
+    case Op::upper:
+    case Op::trim:
+      return {text, {text}};
+    case Op::replace:
+      return {text, {text, text, text}};
+    case Op::substring:
+      return {text, {text, number, number}};
+    case Op::split_part:
+      return {text, {text, text, number}};
+    default:
+      return {number, {number}};
+  }
 }
 
 Kind kind_of(ExprType type) {
@@ -63,17 +105,25 @@ Expr text(std::string_view value) {
 
 Expr time(Times cell) { return make({Op::constant, ExprType::time, {}, Column(std::move(cell))}); }
 
-Expr sum(std::vector<Expr> terms) {
-  if (terms.size() < 2) terms.resize(2, number(0));
-  return arithmetic(Op::add, std::move(terms));
+Expr call(Op op, std::vector<Expr> operands) {
+  const auto [result, types, takes_more] = signature_of(op);
+  if (operands.size() < types.size() || (operands.size() > types.size() && !takes_more))
+    fail("it takes {}, not {}", counted(types.size(), "argument"), operands.size());
+  for (std::size_t i = 0; i < operands.size(); ++i) expect(operands[i], types[std::min(i, types.size() - 1)]);
+  return make({op, result, std::move(operands)});
 }
 
-Expr subtract(Expr a, Expr b) { return arithmetic(Op::subtract, {std::move(a), std::move(b)}); }
-Expr multiply(Expr a, Expr b) { return arithmetic(Op::multiply, {std::move(a), std::move(b)}); }
-Expr divide(Expr a, Expr b) { return arithmetic(Op::divide, {std::move(a), std::move(b)}); }
-Expr ln(Expr x) { return arithmetic(Op::ln, {std::move(x)}); }
+Expr sum(std::vector<Expr> terms) {
+  if (terms.size() < 2) terms.resize(2, number(0));
+  return call(Op::add, std::move(terms));
+}
 
-Expr floor(Expr x) { return arithmetic(Op::floor, {std::move(x)}); }
+Expr subtract(Expr a, Expr b) { return call(Op::subtract, {std::move(a), std::move(b)}); }
+Expr multiply(Expr a, Expr b) { return call(Op::multiply, {std::move(a), std::move(b)}); }
+Expr divide(Expr a, Expr b) { return call(Op::divide, {std::move(a), std::move(b)}); }
+Expr ln(Expr x) { return call(Op::ln, {std::move(x)}); }
+
+Expr floor(Expr x) { return call(Op::floor, {std::move(x)}); }
 Expr to_text(Expr x) { return make_of(ExprType::number, {Op::to_text, ExprType::text, {std::move(x)}}); }
 
 Expr less(Expr a, Expr b) {
@@ -82,12 +132,8 @@ Expr less(Expr a, Expr b) {
 Expr equal(Expr a, Expr b) {
   return make_of(ExprType::number, {Op::equal, ExprType::truth, {std::move(a), std::move(b)}});
 }
-Expr either(Expr a, Expr b) {
-  return make_of(ExprType::truth, {Op::either, ExprType::truth, {std::move(a), std::move(b)}});
-}
-Expr both(Expr a, Expr b) {
-  return make_of(ExprType::truth, {Op::both, ExprType::truth, {std::move(a), std::move(b)}});
-}
+Expr either(Expr a, Expr b) { return call(Op::either, {std::move(a), std::move(b)}); }
+Expr both(Expr a, Expr b) { return call(Op::both, {std::move(a), std::move(b)}); }
 Expr is_gap(Expr x) { return make({Op::is_gap, ExprType::truth, {std::move(x)}}); }
 
 Expr choice(std::span<const std::pair<Expr, Expr>> cases, Expr otherwise) {
@@ -128,6 +174,28 @@ Expr lookup(Expr cells, std::shared_ptr<const LevelIndex> index, Column values) 
 
 Expr date_part(Expr time, DatePart part) {
   return make_of(ExprType::time, {Op::date_part, ExprType::number, {std::move(time)}, part});
+}
+
+Expr yeo_johnson(Expr x, double power) {
+  return make_of(ExprType::number,
+                 {Op::yeo_johnson, ExprType::number, {std::move(x)}, Column(Reals::copy_of({&power, 1}))});
+}
+
+Expr quantile_level(Expr x, Reals quantiles) {
+  return make_of(ExprType::number,
+                 {Op::quantile_level, ExprType::number, {std::move(x)}, Column(std::move(quantiles))});
+}
+
+Expr regexp_matches(Expr cells, const std::string& pattern) {
+  return make_of(
+      ExprType::text,
+      {Op::regexp_matches, ExprType::truth, {std::move(cells)}, std::make_shared<const Pattern>(pattern, 0)});
+}
+
+Expr regexp_extract(Expr cells, const std::string& pattern, std::size_t group) {
+  return make_of(
+      ExprType::text,
+      {Op::regexp_extract, ExprType::text, {std::move(cells)}, std::make_shared<const Pattern>(pattern, group)});
 }
 
 Expr term_weight(Expr cells, std::shared_ptr<const TermColumns> terms, std::size_t position) {

@@ -15,6 +15,7 @@
 namespace tamis {
 
 class LevelIndex;
+class Pattern;
 struct TermColumns;
 
 enum class ExprType : std::uint8_t { number, truth, text, time, other };
@@ -42,7 +43,51 @@ enum class Op : std::uint8_t {
   to_text,
   date_part,
   term_weight,
+  yeo_johnson,
+  quantile_level,
+  probit,
+  // From here on they mean what DuckDB's functions and operators do.
+  logical_not,
+  modulo,
+  pow,
+  least,
+  greatest,
+  abs,
+  ceil,
+  round,
+  round_even,
+  sqrt,
+  exp,
+  log10,
+  sin,
+  cos,
+  // From here on they take text.
+  to_number,
+  compare,  // −1, 0 or 1, by code point.
+  length,
+  contains,
+  starts_with,
+  ends_with,
+  regexp_matches,
+  concat,
+  lower,
+  upper,
+  trim,
+  replace,
+  substring,
+  split_part,
+  regexp_extract,
 };
+
+constexpr bool takes_text(Op op) { return op >= Op::to_number; }
+
+// Of an operation that needs nothing besides its operands.
+struct Signature {
+  ExprType result = ExprType::number;
+  std::vector<ExprType> operands;
+  bool takes_more = false;  // Like the last.
+};
+Signature signature_of(Op op);
 
 struct ExprNode;
 
@@ -64,7 +109,7 @@ struct ExprNode {
   ExprType type = ExprType::number;
   std::vector<Expr> operands;
   // A column's position, a constant's one cell, or what the operation needs besides its operands.
-  std::variant<std::monostate, std::size_t, Column, Lookup, DatePart, Term> detail;
+  std::variant<std::monostate, std::size_t, Column, Lookup, DatePart, Term, std::shared_ptr<const Pattern>> detail;
   std::size_t depth = 1;
 };
 
@@ -82,6 +127,8 @@ Expr text(std::string_view value);
 // `cell` is one time.
 Expr time(Times cell);
 
+// An operation that has a signature.
+Expr call(Op op, std::vector<Expr> operands);
 // From left to right.
 Expr sum(std::vector<Expr> terms);
 Expr subtract(Expr a, Expr b);
@@ -114,6 +161,12 @@ Expr coalesce(Expr a, Expr b);
 // without a level, and then one for each level.
 Expr lookup(Expr cells, std::shared_ptr<const LevelIndex> index, Column values);
 Expr date_part(Expr time, DatePart part);
+// As stats/power.h and stats/quantile_levels.h define them.
+Expr yeo_johnson(Expr x, double power);
+Expr quantile_level(Expr x, Reals quantiles);
+Expr regexp_matches(Expr cells, const std::string& pattern);
+// The text of a group of the first match, or of all of it for group 0. Without a match it is empty.
+Expr regexp_extract(Expr cells, const std::string& pattern, std::size_t group);
 // A gap gives 0.
 Expr term_weight(Expr cells, std::shared_ptr<const TermColumns> terms, std::size_t position);
 

@@ -1,6 +1,9 @@
 #include "tamis/expr/kernels.h"
 
+#include <cmath>
+
 #include "tamis/base/error.h"
+#include "tamis/stats/quantile_levels.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tamis/expr/kernels.cc"
@@ -24,6 +27,15 @@ HWY_INLINE void transform(std::span<const double> a, const double* b, double* ou
     hn::StoreU(operation(hn::LoadU(d, a.data() + i), hn::LoadU(d, b + i)), d, out + i);
   if (const std::size_t rest = a.size() - i; rest > 0)
     hn::StoreN(operation(hn::LoadN(d, a.data() + i, rest), hn::LoadN(d, b + i, rest)), d, out + i, rest);
+}
+
+// By the C library, whose last digit is right.
+template <class Function>
+void transform_each(std::span<const double> a, const double* b, double* out, const Function& function) {
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    const double result = std::isunordered(a[i], b[i]) ? kGap : function(a[i], b[i]);
+    out[i] = std::isfinite(result) ? result : kGap;
+  }
 }
 
 HWY_INLINE Vector finite_or_gap(Vector v) { return hn::IfThenElse(hn::IsFinite(v), v, hn::Set(d, kGap)); }
@@ -56,10 +68,62 @@ void apply_binary(Op op, std::span<const double> a, const double* b, double* out
       return transform(a, b, out, [](Vector x, Vector y) HWY_ATTR {
         return hn::IfThenZeroElse(hn::Or(hn::Eq(x, hn::Zero(d)), hn::Eq(y, hn::Zero(d))), hn::Mul(x, y));
       });
+    case Op::least:
+      return transform(a, b, out, [](Vector x, Vector y) HWY_ATTR {
+        return hn::IfThenElse(hn::Or(hn::IsNaN(x), hn::Lt(y, x)), y, x);
+      });
+    case Op::greatest:
+      return transform(a, b, out, [](Vector x, Vector y) HWY_ATTR {
+        return hn::IfThenElse(hn::Or(hn::IsNaN(x), hn::Gt(y, x)), y, x);
+      });
+    case Op::modulo:
+      return transform_each(a, b, out, [](double x, double y) { return std::fmod(x, y); });
+    case Op::pow:
+      return transform_each(a, b, out, [](double x, double y) { return y == 2 ? x * x : std::pow(x, y); });
     case Op::coalesce:
       return transform(a, b, out, [](Vector x, Vector y) HWY_ATTR { return hn::IfThenElse(hn::IsNaN(x), y, x); });
     default:
       misuse("this operation does not take two numbers");
+  }
+}
+
+void apply_unary(Op op, std::span<const double> a, double* out) {
+  const auto by_vectors = [&](const auto& function) HWY_ATTR {
+    transform(a, a.data(), out, [&](Vector x, Vector /*same*/) HWY_ATTR { return function(x); });
+  };
+  const auto by_values = [&](double (*function)(double)) {
+    transform_each(a, a.data(), out, [&](double x, double /*same*/) { return function(x); });
+  };
+  switch (op) {
+    case Op::logical_not:
+      return by_vectors([](Vector x) HWY_ATTR { return hn::Sub(hn::Set(d, 1), x); });
+    case Op::abs:
+      return by_vectors([](Vector x) HWY_ATTR { return hn::Abs(x); });
+    case Op::floor:
+      return by_vectors([](Vector x) HWY_ATTR { return hn::Floor(x); });
+    case Op::ceil:
+      return by_vectors([](Vector x) HWY_ATTR { return hn::Ceil(x); });
+    case Op::round_even:
+      return by_vectors([](Vector x) HWY_ATTR { return hn::Round(x); });
+    case Op::round:
+      return by_vectors(
+          [](Vector x) HWY_ATTR { return hn::Trunc(hn::Add(x, hn::CopySign(hn::Set(d, 0.49999999999999994), x))); });
+    case Op::sqrt:
+      return by_vectors([](Vector x) HWY_ATTR { return finite_or_gap(hn::Sqrt(x)); });
+    case Op::ln:
+      return by_values([](double x) { return std::log(x); });
+    case Op::log10:
+      return by_values([](double x) { return std::log10(x); });
+    case Op::exp:
+      return by_values([](double x) { return std::exp(x); });
+    case Op::sin:
+      return by_values([](double x) { return std::sin(x); });
+    case Op::cos:
+      return by_values([](double x) { return std::cos(x); });
+    case Op::probit:
+      return by_values(probit);
+    default:
+      misuse("this operation does not take one number");
   }
 }
 
@@ -79,6 +143,9 @@ namespace tamis {
 
 HWY_EXPORT(apply_binary);
 HWY_EXPORT(replace_where);
+HWY_EXPORT(apply_unary);
+
+void apply_unary(Op op, std::span<const double> a, double* out) { HWY_DYNAMIC_DISPATCH(apply_unary)(op, a, out); }
 
 void apply_binary(Op op, std::span<const double> a, const double* b, double* out) {
   HWY_DYNAMIC_DISPATCH(apply_binary)(op, a, b, out);

@@ -7,6 +7,7 @@
 
 namespace tamis {
 
+void apply_unary(Op op, std::span<const double> a, double* out);
 // Arithmetic, a comparison, `either` or `coalesce`.
 void apply_binary(Op op, std::span<const double> a, const double* b, double* out);
 

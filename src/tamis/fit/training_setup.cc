@@ -18,7 +18,8 @@ struct Named {
   std::optional<std::size_t> weight;
   std::optional<std::size_t> time;
   std::vector<std::size_t> keep;
-  std::vector<std::size_t> features;  // Those that are never taken for identifiers.
+  std::vector<std::string> kept_made;  // Columns that steps will make.
+  std::vector<std::size_t> features;   // Those that are never taken for identifiers.
   std::vector<std::size_t> groups;
   std::vector<bool> dropped;
 };
@@ -40,7 +41,11 @@ Named find_named(const std::vector<std::string>& names, const Plan& plan) {
     return position;
   };
   if (settings.target) named.keep.push_back(find("target", *settings.target));
-  for (const std::string& name : settings.keep) named.keep.push_back(find("keep", name));
+  NameSet made;
+  for (const PlanStep& step : plan.steps) std::ranges::copy(step.traits().makes, std::inserter(made, made.end()));
+  for (const std::string& name : settings.keep) {
+    made.contains(name) ? named.kept_made.push_back(name) : named.keep.push_back(find("keep", name));
+  }
   named.features = named.keep;
   for (const std::string& name : settings.typing.pass) named.features.push_back(find("pass", name));
   if (settings.weight) {
@@ -138,10 +143,10 @@ void check_weights(const Table& table, std::size_t j) {
   if (extent.min < 0 || extent.max == 0) fail("the weights {} must be 0 or more, and some above 0", name);
 }
 
-// A person's id that is dropped by request is still read, and goes with the first step.
+// A person's id that is dropped by request is still read, and goes with the other identifiers.
 bool may_group_score(const Plan& plan, const std::string& name) {
-  return plan.settings.target && NameMeaning(name).is_person && !plan.steps.empty() &&
-         plan.steps[0].traits().drops_identifiers;
+  return plan.settings.target && !plan.settings.time && !plan.settings.group && NameMeaning(name).is_person &&
+         any_step(plan, &Traits::drops_identifiers);
 }
 
 // A model that met a patient in training would recognise their other rows, which new patients do not allow.
@@ -209,6 +214,7 @@ void set_up_training(Table& table, FitState& state, const Job& job) {
                                          .names = table.schema.names(),
                                          .seed = settings.seed.value_or(0)};
   const Named named = find_named(training.names, plan);
+  training.keep.insert(named.kept_made.begin(), named.kept_made.end());
   for (const std::size_t j : named.keep) training.keep.insert(training.names[j]);
   for (const auto& given : parse_typing(settings.typing).kinds)
     training.typed.insert(training.names[find_column(given.first, training.names)]);

@@ -4,6 +4,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/expr/formula/formula.h"
 #include "tamis/infer/names.h"
 #include "tamis/recipe/settings.h"
 #include "tamis/steps/core/step_type.h"
@@ -32,6 +33,20 @@ void add_imputation(Plan& plan, const std::string& method, bool is_careful) {
   }
   plan.steps.push_back({"dates"});
   if (method != "none") plan.steps.push_back(filling(is_value ? method : "median"));
+}
+
+// A column that is to be dropped goes only after the formulas that read it.
+void add_formulas(Plan& plan, const Names& texts) {
+  plan.steps.push_back({"derive", {{"formulas", texts}}});
+  const std::vector<Formula> formulas(texts.begin(), texts.end());
+  Names read;
+  std::erase_if(plan.settings.typing.drop, [&](const std::string& name) {
+    const bool is_read =
+        std::ranges::any_of(formulas, [&](const Formula& own) { return own.name() == name || own.mentions(name); });
+    if (is_read) read.push_back(name);
+    return is_read;
+  });
+  if (!read.empty()) plan.steps.push_back({"drop", {{"columns", read}}});
 }
 
 template <class T>
@@ -73,6 +88,9 @@ Plan automatic_plan(Settings settings, const PlanChoices& choices) {
     if (!key_columns.empty()) step.options["except"] = key_columns;
     steps.push_back(std::move(step));
   };
+  if (!choices.derive.empty()) add_formulas(plan, choices.derive);
+  add_sparing_keys({"encode", {{"method", "multihot"}, {"careful", true}}});
+  add_sparing_keys({"extract", {{"careful", true}}});
   add_sparing_keys({"drop", {{"method", "useless"}}});
   if (has_target) add_sparing_keys({"leaks"});
   add_sparing_keys({"drift"});

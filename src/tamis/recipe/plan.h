@@ -56,6 +56,7 @@ struct PlanChoices {
   std::optional<double> threshold;
   std::optional<std::string> model;
   std::optional<std::string> preset;  // The models that the table is for: "any", "trees" or "linear".
+  std::vector<std::string> derive;    // Formulas, each `name = expression`.
 };
 
 // A choice that no step accepts is a wrong call.

@@ -74,6 +74,7 @@ std::vector<Setting> declared(PlanChoices& choices) {
   return {
       {"preset", &choices.preset, "MODELS",
        "What the table is for: " + either_of({kPresets.begin(), kPresets.end()}, *usual.preset)},
+      {"derive", &choices.derive, "'NAME = FORMULA'", "Add a column, by an expression of SQL."},
       {"outliers", &choices.outliers, "METHOD", either_of(choices_of("outliers", "method"), *usual.outliers)},
       {"fence", &choices.fence, "K", fmt::format("{} Default: {}.", option_of("outliers", "fence").help, *usual.fence)},
       {"fill", &choices.fill, "METHOD", either_of(fill_choices(), *usual.fill)},

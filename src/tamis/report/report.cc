@@ -114,7 +114,7 @@ Report make_report(const Prepared& prepared, std::string input) {
       column.outputs.push_back(slot.name);
       if (is_new) sources[slot.feature].push_back(&column);
     }
-    if (slot.sources != nullptr) report.made.push_back(slot.name);
+    if (slot.sources != nullptr && !slot.sources->contains(slot.feature)) report.made.push_back(slot.name);
   }
   PlanChoices none;
   const std::vector<Setting> choices = declared(none);

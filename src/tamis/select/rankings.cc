@@ -12,8 +12,10 @@
 #include "tamis/models/presets.h"
 #include "tamis/models/tree/level_splitter.h"
 #include "tamis/select/linear_rankings.h"
+#include "tamis/stats/evidence.h"
 #include "tamis/stats/information.h"
 #include "tamis/stats/moments.h"
+#include "tamis/stats/sorting.h"
 
 namespace tamis {
 namespace {
@@ -71,6 +73,27 @@ Ranking by_split(const RankingProblem& problem) {
       if (tree.is_leaf(node)) branches.push_back(tree.weights[node]);
     }
     if (Measure == Criterion::gain_ratio && branches.size() > 1) scores[j] /= entropy_of_weights(branches);
+  });
+  return best_of_each_group(*problem.x, scores);
+}
+
+// Numbers are cut at their deciles, and gaps have a bin of their own.
+Ranking by_information_value(const RankingProblem& problem) {
+  const Matrix& x = problem.x->matrix;
+  const std::size_t classes = problem.labels.classes;
+  std::vector<double> scores(x.width());
+  problem.job.for_each(x.width(), [&](std::size_t j) {
+    const Sorted sorted = sort_values(x.column(j));
+    const std::vector<std::size_t> cuts = even_cuts(sorted.values, 10);
+    std::vector<std::size_t> bins(x.rows);
+    for (std::size_t i = 0, bin = 0; i < sorted.rows.size(); ++i) {
+      const bool starts_bin =
+          problem.x->is_category(j) ? i == 0 || sorted.values[i] != sorted.values[i - 1] : i == cuts[bin];
+      bins[sorted.rows[i]] = bin += starts_bin ? 1 : 0;
+    }
+    for (std::size_t k = 0; k < classes; ++k)
+      scores[j] +=
+          information_value(bins, problem.labels.values, static_cast<double>(k)) / static_cast<double>(classes);
   });
   return best_of_each_group(*problem.x, scores);
 }
@@ -154,6 +177,7 @@ std::span<const RankingMethod> ranking_methods() {
       {"gain-ratio", "Information gain of one split, over the split's own entropy", by_split<Criterion::gain_ratio>,
        true},
       {"gini", "Fall in Gini's index at one split", by_split<Criterion::gini>, true},
+      {"iv", "Information value of the levels or deciles, with gaps in a bin of their own", by_information_value, true},
       {"lasso", "Standardised effect in a cross-validated Lasso", rank_by_lasso},
       {"ridge", "Standardised effect in a cross-validated ridge regression", rank_by_ridge},
       {"mdi", "Share of a forest's Gini importance, which favours columns with many values", by_gini_importance},

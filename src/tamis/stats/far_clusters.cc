@@ -57,7 +57,8 @@ std::vector<FarCluster> clusters_at_end(std::span<const double> sorted, double s
     const double margin = (distinct.values[cut] - distinct.values[cut - 1]) / 20;
     std::size_t clustered = 0;
     for (std::size_t first = cut, last = cut; first < distinct.values.size(); first = last) {
-      while (++last < distinct.values.size() && distinct.values[last] - distinct.values[last - 1] <= 2 * margin) {
+      for (++last; last < distinct.values.size() && distinct.values[last] - distinct.values[last - 1] <= 2 * margin;
+           ++last) {
       }
       if (!distinct.is_cluster(first, last, cut)) continue;
       const auto [least, greatest] =

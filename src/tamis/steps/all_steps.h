@@ -11,9 +11,11 @@ StepType aggregate_step();
 StepType bin_step();
 StepType categorise_step();
 StepType dates_step();
+StepType derive_step();
 StepType drift_step();
 StepType drop_step();
 StepType encode_step();
+StepType extract_step();
 StepType extremes_step();
 StepType fill_step();
 StepType leaks_step();
@@ -24,8 +26,9 @@ StepType select_step();
 StepType text_step();
 
 // In the order that help lists them.
-inline constexpr std::array kStepTypes = {drop_step,     leaks_step, drift_step, extremes_step,  categorise_step,
-                                          outliers_step, dates_step, fill_step,  aggregate_step, bin_step,
-                                          encode_step,   text_step,  scale_step, merge_step,     select_step};
+inline constexpr std::array kStepTypes = {derive_step,    extract_step,    drop_step,     leaks_step, drift_step,
+                                          extremes_step,  categorise_step, outliers_step, dates_step, fill_step,
+                                          aggregate_step, bin_step,        encode_step,   text_step,  scale_step,
+                                          merge_step,     select_step};
 
 }  // namespace tamis

@@ -1,9 +1,15 @@
 #include "tamis/table/calendar.h"
 
 #include <chrono>
+#include <cmath>
+#include <numbers>
 
 namespace tamis {
 namespace {
+
+double days_into_year(std::chrono::sys_days date) {
+  return static_cast<double>((date - std::chrono::sys_days(std::chrono::year_month_day(date).year() / 1 / 1)).count());
+}
 
 // Whole seconds and their fraction are taken apart, so that the result does not depend on the size of a tick.
 double part_of(DatePart part, std::int64_t ticks, std::int64_t ticks_per_second) {
@@ -13,13 +19,45 @@ double part_of(DatePart part, std::int64_t ticks, std::int64_t ticks_per_second)
   const std::int64_t whole_seconds = rest / ticks_per_second;
   const double seconds = static_cast<double>(whole_seconds) +
                          static_cast<double>(rest % ticks_per_second) / static_cast<double>(ticks_per_second);
-  if (part == DatePart::days) return static_cast<double>(day) + seconds / 86'400;
-  if (part == DatePart::hour) return seconds / 3600;
   const std::chrono::sys_days date{std::chrono::days(day)};
-  if (part == DatePart::weekday) return std::chrono::weekday(date).iso_encoding();
-  const std::chrono::year_month_day civil(date);
-  if (part == DatePart::year) return int{civil.year()};
-  return part == DatePart::month ? unsigned{civil.month()} : unsigned{civil.day()};
+  const auto civil = [&] { return std::chrono::year_month_day(date); };
+  const auto weekday = [&] { return std::chrono::weekday(date).iso_encoding(); };
+  const auto wave = [&](DatePart sine, double turns) {
+    return part == sine ? std::sin(2 * std::numbers::pi * turns) : std::cos(2 * std::numbers::pi * turns);
+  };
+  switch (part) {
+    case DatePart::days:
+      return static_cast<double>(day) + seconds / 86'400;
+    case DatePart::year:
+      return int{civil().year()};
+    case DatePart::month:
+      return unsigned{civil().month()};
+    case DatePart::day:
+      return unsigned{civil().day()};
+    case DatePart::weekday:
+      return weekday();
+    case DatePart::week:  // A week belongs to the year of its Thursday.
+      return std::floor(days_into_year(date + std::chrono::days(4 - static_cast<int>(weekday()))) / 7) + 1;
+    case DatePart::day_of_year:
+      return days_into_year(date) + 1;
+    case DatePart::month_sin:
+    case DatePart::month_cos:
+      return wave(DatePart::month_sin, (unsigned{civil().month()} - 1) / 12.0);
+    case DatePart::weekday_sin:
+    case DatePart::weekday_cos:
+      return wave(DatePart::weekday_sin, (weekday() - 1) / 7.0);
+    case DatePart::day_of_year_sin:
+    case DatePart::day_of_year_cos:
+      return wave(DatePart::day_of_year_sin, days_into_year(date) / (civil().year().is_leap() ? 366 : 365));
+    case DatePart::hour:
+      return seconds / 3600;
+    case DatePart::minute:
+      return std::floor(static_cast<double>(whole_seconds % 3600) / 60);
+    case DatePart::second:
+      return static_cast<double>(whole_seconds % 60);
+    default:
+      return wave(DatePart::hour_sin, seconds / 86'400);
+  }
 }
 
 }  // namespace

@@ -8,6 +8,8 @@
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
 #include "tamis/expr/evaluator.h"
+#include "tamis/expr/formula/sql_types.h"
+#include "tamis/stats/kernels.h"
 
 namespace tamis {
 namespace {
@@ -17,6 +19,14 @@ struct Entry {
   AddedColumn column;
   Json saved;
   std::vector<std::size_t> positions;  // Of its inputs.
+
+  std::size_t own_gaps(const Reals& values, const Batch& batch) const {
+    Buffer<std::uint32_t> rows(values.size());
+    rows = rows.slice(0, list_gaps(values, rows.writable()));
+    return static_cast<std::size_t>(std::ranges::count_if(rows, [&](std::uint32_t row) {
+      return std::ranges::none_of(positions, [&](std::size_t j) { return is_gap(batch.columns[j], row); });
+    }));
+  }
 
   Expr expression(std::span<const Expr> columns) const {
     std::vector<Expr> inputs;
@@ -45,18 +55,39 @@ class AddedColumns final : public Step {
       const ExprType type = columns.emplace_back(entry.expression(columns))->type;
       layout.push_back(made_feature(entry.name, kind_of(type), layout, entry.positions));
       if (type == ExprType::truth) layout.back().role = Role::indicator;
+      for (const std::size_t j : entry.positions) {
+        if (type == ExprType::time && layout[j].kind == Kind::date)
+          layout.back().clock = std::max(layout.back().clock, layout[j].clock);
+      }
     }
     evaluator_ = Evaluator(std::span(columns).subspan(input.size()));
     return layout;
   }
 
-  void apply(Batch& batch, const ApplyContext& /*context*/) const override {
+  void apply(Batch& batch, const ApplyContext& context) const override {
+    const std::size_t width = batch.columns.size();
     std::ranges::move(evaluator_(batch.columns, batch.rows), std::back_inserter(batch.columns));
+    for (std::size_t i = 0; i < entries_.size(); ++i) {
+      const auto* values = std::get_if<Reals>(&batch.columns[width + i]);
+      if (values != nullptr && entries_[i].column.counts_gaps)
+        context.changes[i].count += entries_[i].own_gaps(*values, batch);
+    }
+  }
+
+  std::size_t counters() const override { return entries_.size(); }
+
+  void describe(std::span<const CellCounter> changes, std::size_t /*rows*/, Findings& findings) const override {
+    for (std::size_t i = 0; i < entries_.size(); ++i) {
+      if (const std::size_t count = changes[i].count; count > 0)
+        findings.push_back({Topic::blanked, entries_[i].name, count,
+                            counted(count, "row has", "rows have") + " no result, which makes a gap"});
+    }
   }
 
   std::vector<Expr> lower(std::span<const Expr> inputs) const override {
     std::vector<Expr> columns(inputs.begin(), inputs.end());
     for (const Entry& entry : entries_) columns.push_back(entry.expression(columns));
+    for (Expr& column : columns) column = column->type == ExprType::truth ? sql::cast(column, "double") : column;
     return columns;
   }
 

@@ -17,6 +17,7 @@ struct AddedColumn {
   std::vector<std::string> inputs;
   // Gets an expression for each of `inputs`. A result of text makes a category.
   std::function<Expr(std::span<const Expr> inputs)> make;
+  bool counts_gaps = false;  // Those among numbers that none of the inputs has.
 };
 
 // Reads one entry of the step's "columns", apart from its "name". A fitted step is made from such entries too, so a

@@ -6,9 +6,11 @@
 #include "tamis/steps/all_steps.h"
 #include "tamis/steps/core/footprint.h"
 #include "tamis/steps/encode/categorical.h"
+#include "tamis/steps/encode/level_counts.h"
 #include "tamis/steps/encode/one_hot.h"
 #include "tamis/steps/encode/ordinal.h"
 #include "tamis/steps/encode/target_means.h"
+#include "tamis/steps/encode/token_indicators.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {
@@ -74,11 +76,13 @@ class EncodeState {
     if (method() == "ordinal" && tally_.others() > 0)
       fail("column {} has over {} levels, which is too many to number", in_quotes(context.slot().name),
            grouped(kMostTalliedLevels));
+    if (method() == "count") return make_level_counts(counts(), setup_->options, context);
     if (method() == "category") return make_categorical(counts(), setup_->options, context);
     if (method() == "ordinal") return make_ordinal(counts(), setup_->options, context);
     if (level_count_ == 0) return make_one_hot(tally_, setup_->options, context);
     context.note(Topic::encoded, setup_->training.rows(),
-                 count_of_levels(level_count_) + ", as cross-fitted means of the target");
+                 count_of_levels(level_count_) + ", as cross-fitted " +
+                     (method() == "woe" ? "weights of evidence" : "means of the target"));
     if (index_->levels().empty())
       context.note(Topic::warning, 0,
                    compose("no level has two rows, apart from personal data, so it is constant. To copy it, give {}",
@@ -95,7 +99,7 @@ class EncodeState {
 
   // With many levels, one-hot still serves if the common ones cover nearly all the rows.
   bool wants_means() const {
-    if (method() != "auto") return method() == "target";
+    if (method() != "auto") return method() == "target" || method() == "woe";
     if (!setup_->training.has_target ||
         (tally_.others() == 0 && static_cast<double>(counts().size()) <= setup_->options.number("max_levels"))) {
       return false;
@@ -115,16 +119,19 @@ class EncodeState {
 };
 
 std::unique_ptr<Rule> load_encoding(const Options& options, JsonReader& entry) {
-  constexpr std::array<std::string_view, 4> kMethods = {"onehot", "ordinal", "target", "category"};
-  return std::array{load_one_hot, load_ordinal, load_target_means, load_categorical}[entry.choice("method", kMethods)](
-      options, entry);
+  if (encodes_tokens(options)) return load_token_indicators(options, entry);
+  constexpr std::array<std::string_view, 5> kMethods = {"onehot", "ordinal", "target", "category", "count"};
+  return std::array{load_one_hot, load_ordinal, load_target_means, load_categorical,
+                    load_level_counts}[entry.choice("method", kMethods)](options, entry);
 }
 
 Traits encode_traits(const Options& options) {
   const std::string& method = options.text("method");
-  return {.target = method == "target" ? TargetUse::required
-                    : method == "auto" ? TargetUse::optional
-                                       : TargetUse::none};
+  return {.target = method == "woe"      ? TargetUse::requires_classes
+                    : method == "target" ? TargetUse::required
+                    : method == "auto"   ? TargetUse::optional
+                                         : TargetUse::none,
+          .needs_all_kinds = options.flag("careful")};
 }
 
 // Only a level with two rows gets a mean.
@@ -138,8 +145,10 @@ void estimate_encoding(const Options& options, const Training& training, Footpri
   constexpr double kMeanBytes = 64;       // For a level and an output: its mean, and the mean without each fold.
   constexpr double kMeanWorkBytes = 100;  // Its sums, or its text in the recipe.
   const std::string& method = options.text("method");
+  if (options.flag("careful")) return;
   const auto takes_means = [&](double levels) {
-    return method == "target" || (method == "auto" && training.has_target && levels > options.number("max_levels"));
+    return method == "target" || method == "woe" ||
+           (method == "auto" && training.has_target && levels > options.number("max_levels"));
   };
   double learning = 0;
   double most_levels = 0;
@@ -151,11 +160,11 @@ void estimate_encoding(const Options& options, const Training& training, Footpri
     if (feature.field->kind != Kind::category || feature.field->passed || std::exchange(feature.is_encoded, true))
       continue;
     if (distinct > most_levels) std::tie(most_levels, largest) = std::pair(distinct, feature.field->name);
-    feature.columns =
-        !takes_means(distinct)
-            ? (method == "ordinal" || method == "category" ? 1 : std::min(distinct, options.number("max_levels") + 1))
-        : training.classes > 2 ? static_cast<double>(training.classes)
-                               : 1;
+    feature.columns = !takes_means(distinct) ? (method == "ordinal" || method == "category" || method == "count"
+                                                    ? 1
+                                                    : std::min(distinct, options.number("max_levels") + 1))
+                      : training.classes > 2 ? static_cast<double>(training.classes)
+                                             : 1;
     const double tally = level_tally_bytes(statistics, training.rows());
     const double means =
         takes_means(distinct) ? feature.columns * tallied_levels(statistics) * share_repeated(statistics.sketch) : 0;
@@ -180,11 +189,11 @@ StepType encode_step() {
               {"method",
                "auto",
                "\"auto\" is one-hot up to max_levels, and target means beyond.",
-               {"auto", "onehot", "ordinal", "target", "category"}},
+               {"auto", "onehot", "ordinal", "target", "category", "woe", "count", "multihot", "ngram"}},
               {.name = "max_levels",
                .default_value = 100.0,
-               .help = "The most levels that get a column each.",
-               .methods = one_hot,
+               .help = "The most levels, items or n-grams that get a column each.",
+               .methods = {"auto", "onehot", "multihot", "ngram"},
                .min = 1,
                .whole = true},
               {.name = "min_count",
@@ -222,6 +231,8 @@ StepType encode_step() {
                .default_value = -1.0,
                .help = "The number for a level that training did not have.",
                .methods = {"ordinal"}},
+              {"separators", ",;|，、；", "Each of these characters ends an item.", {}, {"multihot"}},
+              {"careful", false, "Take only the columns whose cells are plainly lists.", {}, {"multihot"}},
               {"gap_words",
                "all",
                "The words that stand in for a blank cell: all that can spell a gap, or only NA and the like.",
@@ -234,8 +245,16 @@ StepType encode_step() {
                .min = 0,
                .number_or_text = true},
           },
-      .learn = ColumnLearner<EncodeState>::make,
+      .learn =
+          [](const Setup& setup) {
+            return encodes_tokens(setup.options) ? learn_token_indicators(setup)
+                                                 : ColumnLearner<EncodeState>::make(setup);
+          },
       .load = load_rules<load_encoding>,
+      .check =
+          [](const Options& options) {
+            if (options.text("separators").empty()) fail("separators must have a character");
+          },
       .traits = encode_traits,
       .estimate = estimate_encoding,
   };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "tamis/base/error.h"
 
@@ -86,8 +87,20 @@ std::unique_ptr<Rule> make_target_means(const FoldSums& sums, std::shared_ptr<co
           own, prior,
           by_level ? std::max(0.0, own.squares - own.sum * own.sum / own.count) / own.count / prior.variance : weight);
     };
-    encodings.push_back({context.make_name(training.classes > 2 ? "mean_" + training.class_names[output] : "mean"),
-                         {sums.levels(), training, shrunk}});
+    // The rarer class gains half a row in each level, so that none is infinite.
+    const auto evidence = [&](std::size_t fold, std::size_t level) {
+      const FoldSums::Prior prior = priors[fold].first;
+      const double share =
+          sums.shrunk_mean(sums.without(fold, level, output), prior, 0.5 / std::min(prior.mean, 1 - prior.mean));
+      return share > 0 && share < 1 ? std::log(share / prior.mean) - std::log((1 - share) / (1 - prior.mean)) : 0;
+    };
+    const std::string of_class = training.classes > 2 ? '_' + training.class_names[output] : "";
+    if (options.text("method") == "woe") {
+      encodings.push_back({of_class.empty() ? context.slot().name : context.make_name("woe" + of_class),
+                           {sums.levels(), training, evidence}});
+    } else {
+      encodings.push_back({context.make_name("mean" + of_class), {sums.levels(), training, shrunk}});
+    }
   }
   // A level with one row is not kept. So new rows are unseen as often as training rows are in a level with one or two.
   double kept = 0;

@@ -1,4 +1,5 @@
-// Encodes each level by the mean of the target in it, shrunk towards the overall mean (Micci-Barreca, 2001).
+// Encodes each level by the mean of the target in it, shrunk towards the overall mean (Micci-Barreca, 2001), or
+// by its weight of evidence.
 #pragma once
 
 #include "tamis/steps/core/column_learner.h"

@@ -8,6 +8,7 @@
 #include "tamis/steps/impute/centre.h"
 #include "tamis/steps/impute/imputers.h"
 #include "tamis/steps/impute/neighbour_trial.h"
+#include "tamis/steps/impute/regression.h"
 
 namespace tamis {
 namespace {
@@ -169,7 +170,10 @@ class ImputerState {
   std::shared_ptr<const Settled> settled_ = std::make_shared<Settled>();  // The copies for each batch share them.
 };
 
+bool by_regression(const Options& options) { return options.text("method") == "regression"; }
+
 void check_fill(const Options& options) {
+  if (by_regression(options) && options.names("group")) fail("regression takes no group");
   longest_gap(options);
   const std::size_t groups = options.words("groups").size();
   if (groups != options.words("values").size()) fail("there must be one of values for each of groups");
@@ -192,7 +196,7 @@ StepType fill_step() {
               {"method",
                "median",
                "What to fill them with.",
-               {"mean", "median", "mode", "constant", "previous", "next", "nearest", "linear"}},
+               {"mean", "median", "mode", "constant", "previous", "next", "nearest", "linear", "regression"}},
               {"indicator", false, "Add a 0/1 column that marks the gaps, where the training rows have any."},
               {"group", "", "A column whose groups are each filled from their own rows."},
               {.name = "value",
@@ -230,8 +234,15 @@ StepType fill_step() {
                .whole = true,
                .number_or_text = true},
           },
-      .learn = ColumnLearner<ImputerState>::make,
-      .load = load_rules<load_imputer>,
+      .learn =
+          [](const Setup& setup) {
+            return by_regression(setup.options) ? learn_regression_imputer(setup)
+                                                : ColumnLearner<ImputerState>::make(setup);
+          },
+      .load =
+          [](const Options& options, JsonReader& entry) {
+            return by_regression(options) ? load_regression_imputer(entry) : load_rules<load_imputer>(options, entry);
+          },
       .check = check_fill,
       .traits =
           [](const Options& options) {

@@ -11,6 +11,7 @@
 #include "tamis/models/tree/grow.h"
 #include "tamis/models/validation/sample.h"
 #include "tamis/stats/counts.h"
+#include "tamis/stats/evidence.h"
 #include "tamis/stats/moments.h"
 #include "tamis/stats/quantiles.h"
 #include "tamis/steps/all_steps.h"
@@ -22,11 +23,18 @@ namespace {
 
 constexpr std::size_t kTreeRows = 100'000;
 
+std::vector<double> special_values(const Options& options) {
+  if (options.is_number("special")) return options.numbers("special");
+  if (!options.texts("special").empty()) fail("special must be a list of numbers");
+  return {};
+}
+
 class Bins final : public Rule {
  public:
   // `edges` has the least value, the edges between bins, and the greatest value. `names` is empty or has one for each
-  // bin.
-  Bins(std::vector<double> edges, std::vector<std::string> names) : edges_(std::move(edges)), names_(std::move(names)) {
+  // bin. The bins of special values come after the others.
+  Bins(std::vector<double> edges, std::vector<std::string> names, const Options& options)
+      : edges_(std::move(edges)), names_(std::move(names)), special_(special_values(options)) {
     if (edges_.size() < 2 || !std::ranges::is_sorted(edges_)) fail("there must be two edges or more, in rising order");
     if (!names_.empty() && names_.size() != edges_.size() - 1) fail("there must be an output for each bin");
   }
@@ -34,7 +42,7 @@ class Bins final : public Rule {
   static std::unique_ptr<Rule> load(const Options& options, JsonReader& entry) {
     if (options.text("method") == "ramps") return load_ramps(entry);
     return std::make_unique<Bins>(entry.numbers("edges"),
-                                  entry.has("outputs") ? entry.texts("outputs") : std::vector<std::string>());
+                                  entry.has("outputs") ? entry.texts("outputs") : std::vector<std::string>(), options);
   }
 
   void save(Json& entry) const override {
@@ -53,6 +61,10 @@ class Bins final : public Rule {
     const auto& values = std::get<Reals>(input);
     Reals bins(values.size());
     count_edges(values, std::span(edges_).subspan(1, edges_.size() - 2), bins.writable());
+    for (std::size_t i = special_.size(); i-- > 0;) {
+      for (std::size_t row = 0; row < bins.size(); ++row)
+        bins.writable()[row] = values[row] == special_[i] ? special_bin(i) : bins[row];
+    }
     for (std::size_t bin = 0; bin < names_.size(); ++bin)
       outputs[bin] = Reals::generate(
           bins.size(), [&](std::size_t row) { return bins[row] == static_cast<double>(bin) ? 1.0 : 0.0; });
@@ -61,6 +73,8 @@ class Bins final : public Rule {
 
   std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
     std::vector cases = {std::pair(expr::is_gap(input), expr::number(kGap))};
+    for (std::size_t i = 0; i < special_.size(); ++i)
+      cases.emplace_back(expr::equal(input, expr::number(special_[i])), expr::number(special_bin(i)));
     for (std::size_t bin = 0; bin + 2 < edges_.size(); ++bin)
       cases.emplace_back(expr::less(input, expr::number(edges_[bin + 1])), expr::number(static_cast<double>(bin)));
     const Expr bin = expr::choice(cases, expr::number(static_cast<double>(edges_.size() - 2)));
@@ -68,8 +82,11 @@ class Bins final : public Rule {
   }
 
  private:
+  double special_bin(std::size_t i) const { return static_cast<double>(edges_.size() - 1 + i); }
+
   std::vector<double> edges_;
   std::vector<std::string> names_;
+  std::vector<double> special_;
 };
 
 // Each edge is the least double that ⌊k·(x − min)/(max − min)⌋ puts in its bin.
@@ -111,6 +128,10 @@ std::vector<double> tree_edges(std::span<const double> values, const Labels& lab
   return edges;
 }
 
+bool uses_target(const Options& options) {
+  return options.text("method") == "tree" || options.text("method") == "monotone";
+}
+
 class BinState {
  public:
   static Suits suits(const Options& /*options*/, const Slot& slot) {
@@ -133,9 +154,10 @@ class BinState {
     if (phase_ == Phase::extent) extent_.merge(extent_of(values));
     quantiles_.update(values);
     for (auto& entry : above_ties_) entry.second.update(values);
-    if (method() != "tree") return;
+    if (!uses_target(setup_->options)) return;
+    const std::vector<double> special = special_values(setup_->options);
     for (const std::uint32_t row : Sampler(setup_->training.counts, kTreeRows, setup_->training.seed).choose(batch)) {
-      if (std::isnan(values[row])) continue;
+      if (std::isnan(values[row]) || std::ranges::count(special, values[row]) > 0) continue;
       sample_.push_back(values[row]);
       labels_.push_back(batch.target[row]);
     }
@@ -153,7 +175,8 @@ class BinState {
     const Phase ended = std::exchange(phase_, Phase::done);
     if (extent_.count == 0) return;
     if (method() == "uniform") edges_ = uniform_edges(extent_, bins());
-    if (!sample_.empty())
+    if (!sample_.empty() && method() == "monotone") find_monotone_edges();
+    if (!sample_.empty() && method() == "tree")
       edges_ = tree_edges(sample_, {labels_, setup_->training.classes}, bins(), setup_->options.number("min_share"),
                           setup_->job);
     if (ended == Phase::ties) {
@@ -184,7 +207,7 @@ class BinState {
     context.note(Topic::binned, extent_.count,
                  shown.empty() ? "put in one bin"
                                : fmt::format("cut into {} bins at {}", shown.size() + 1, fmt::join(shown, "; ")));
-    return std::make_unique<Bins>(std::move(edges), std::move(names));
+    return std::make_unique<Bins>(std::move(edges), std::move(names), setup_->options);
   }
 
  private:
@@ -192,6 +215,14 @@ class BinState {
 
   const std::string& method() const { return setup_->options.text("method"); }
   std::size_t bins() const { return static_cast<std::size_t>(setup_->options.number("bins")); }
+
+  // Of more than two classes, the rarest is the event.
+  void find_monotone_edges() {
+    const Training& training = setup_->training;
+    const auto event = static_cast<double>(std::ranges::min_element(training.counts) - training.counts.begin());
+    for (double& label : labels_) label = training.classes == 0 ? label : label == event ? 1 : 0;
+    edges_ = monotone_edges(sample_, labels_, {bins(), setup_->options.number("min_share"), training.classes > 0});
+  }
 
   // An edge that is not above the one before moves to the next distinct value, or goes if there is none.
   void move_tied_edges() {
@@ -227,29 +258,35 @@ StepType bin_step() {
           {
               {"method",
                "quantile",
-               "Equal widths, equal counts, the cuts that tell most about the target, or a piecewise-linear ramp for "
-               "each bin.",
-               {"uniform", "quantile", "tree", "ramps"}},
+               "Equal widths, equal counts, the cuts that tell most about the target, the same with a mean target that "
+               "only rises or falls, or a piecewise-linear ramp for each bin.",
+               {"uniform", "quantile", "tree", "monotone", "ramps"}},
               {.name = "bins", .default_value = 5.0, .help = "The most bins.", .min = 2, .max = 1000, .whole = true},
               {"onehot", false, "Give each bin a 0/1 column.", {}, {"uniform", "quantile", "tree"}},
               {"careful", false, "Skip the columns whose effect on the target is a straight line.", {}, {"ramps"}},
               {.name = "min_share",
                .default_value = 0.05,
                .help = "The least share of the rows in a bin.",
-               .methods = {"tree"},
+               .methods = {"tree", "monotone"},
                .min = 0,
                .max = 0.5},
+              {.name = "special",
+               .default_value = std::vector<std::string>(),
+               .help = "Codes, such as -1, that each get a bin after the others.",
+               .methods = {"monotone"},
+               .number_or_text = true},
           },
       .learn =
           [](const Setup& setup) {
             return setup.options.text("method") == "ramps" ? learn_ramps(setup) : ColumnLearner<BinState>::make(setup);
           },
       .load = load_rules<Bins::load>,
+      .check = [](const Options& options) { special_values(options); },
       .traits =
           [](const Options& options) {
-            return Traits{.target = options.text("method") == "tree" ? TargetUse::required
-                                    : options.flag("careful")        ? TargetUse::optional
-                                                                     : TargetUse::none};
+            return Traits{.target = uses_target(options)      ? TargetUse::required
+                                    : options.flag("careful") ? TargetUse::optional
+                                                              : TargetUse::none};
           },
   };
 }

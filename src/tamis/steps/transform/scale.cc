@@ -10,6 +10,7 @@
 #include "tamis/stats/quantiles.h"
 #include "tamis/steps/all_steps.h"
 #include "tamis/steps/core/column_learner.h"
+#include "tamis/steps/transform/curves.h"
 #include "tamis/steps/transform/lines.h"
 
 namespace tamis {
@@ -158,6 +159,7 @@ void check_scale(const Options& options) {
 }
 
 std::unique_ptr<Rule> load_scaling(const Options& options, JsonReader& entry) {
+  if (scales_by_curve(options)) return load_curve(options, entry);
   if (options.text("method") != "log") return Scaling::load(entry);
   return std::make_unique<Logarithm>(entry.text("name"), entry.number("offset"));
 }
@@ -170,7 +172,10 @@ StepType scale_step() {
       .summary = "Brings numbers to a common scale.",
       .options =
           {
-              {"method", "zscore", "The formula.", {"zscore", "minmax", "decimal", "log", "robust"}},
+              {"method",
+               "zscore",
+               "The formula.",
+               {"zscore", "minmax", "decimal", "log", "robust", "power", "quantile"}},
               {.name = "range",
                .default_value = std::vector{0.0, 1.0},
                .help = "Where the least and the greatest value go.",
@@ -192,8 +197,20 @@ StepType scale_step() {
                .default_value = true,
                .help = "Divide by the spread.",
                .methods = {"zscore", "robust"}},
+              {"standardise", true, "Give the results a mean of 0 and a deviation of 1.", {}, {"power"}},
+              {.name = "count",
+               .default_value = 1000.0,
+               .help = "The most quantiles to keep.",
+               .methods = {"quantile"},
+               .min = 2,
+               .max = 100'000,
+               .whole = true},
+              {"distribution", "uniform", "What the results follow.", {"uniform", "normal"}, {"quantile"}},
           },
-      .learn = ColumnLearner<ScaleState>::make,
+      .learn =
+          [](const Setup& setup) {
+            return scales_by_curve(setup.options) ? learn_curves(setup) : ColumnLearner<ScaleState>::make(setup);
+          },
       .load = load_rules<load_scaling>,
       .check = check_scale,
   };

@@ -1,0 +1,273 @@
+#include "tamis/steps/construct/cell_parts.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <set>
+
+#include <fmt/ranges.h>
+
+#include "tamis/expr/evaluator.h"
+#include "tamis/expr/formula/sql_functions.h"
+#include "tamis/expr/pattern.h"
+#include "tamis/expr/text_functions.h"
+#include "tamis/text/unicode.h"
+
+namespace tamis {
+namespace {
+
+using Parts = std::vector<CellPart>;
+
+constexpr std::size_t kMostUnits = 8;
+constexpr std::size_t kMostFields = 12;
+constexpr double kMostCells = 0.7;  // The share that must have some part.
+constexpr double kSomeCells = 0.1;  // And that must have each.
+constexpr std::string_view kPlainNumber = R"(\d+(?:\.\d+)?)";
+constexpr std::string_view kGroupedNumber = R"(\d+(?:,\d\d\d)*(?:\.\d+)?)";
+constexpr std::string_view kNumberStart = R"((?:^|[^\d.,]|\D,))";
+constexpr std::string_view kDash = R"(\s*(?:[-~–～至到]|to)\s*\p{Sc}?)";
+
+// The sample's distinct cells, on which patterns are tried.
+class Trials {
+ public:
+  explicit Trials(const CellSample& sample) : rows_(sample.rows()) {
+    std::vector<std::string_view> cells;
+    for (const auto& [cell, count] : sample.cells()) {
+      cells.push_back(cell);
+      counts_.push_back(static_cast<double>(count));
+    }
+    cells_ = to_levels(Texts::copy_of(cells));
+  }
+
+  std::size_t size() const { return counts_.size(); }
+  double rows() const { return rows_; }
+  std::string_view cell(std::size_t i) const { return cells_[i]; }
+  double share_of(std::size_t i) const { return counts_[i] / rows_; }
+
+  template <class Holds>
+  double share_where(const Holds& holds) const {
+    double share = 0;
+    for (std::size_t i = 0; i < size(); ++i) share += holds(i) ? share_of(i) : 0;
+    return share;
+  }
+
+  double share_matching(const std::string& text) const {
+    const Pattern pattern(text, 0);
+    return share_where([&](std::size_t i) { return pattern.find(cell(i)).has_value(); });
+  }
+
+  Column values(const CellPart& part) const {
+    const Expr made = extract_part(expr::column(0, ExprType::text), part.pattern, part.is_number);
+    return Evaluator({&made, 1})(std::array{Column(cells_)}, size())[0];
+  }
+
+  // The share of the rows that have each text, greatest first.
+  std::vector<double> level_shares(const Levels& levels) const {
+    std::map<std::string_view, double> by_level;
+    for (std::size_t i = 0; i < size(); ++i) {
+      if (levels.codes[i] != kLevelGap) by_level[levels[i]] += share_of(i);
+    }
+    std::vector<double> shares;
+    shares.reserve(by_level.size());
+    for (const auto& entry : by_level) shares.push_back(entry.second);
+    std::ranges::sort(shares, std::greater());
+    return shares;
+  }
+
+ private:
+  Levels cells_;
+  std::vector<double> counts_;
+  double rows_;
+};
+
+double sum_of_first(std::span<const double> shares, std::size_t count) {
+  const std::span first = shares.first(std::min(count, shares.size()));
+  return std::accumulate(first.begin(), first.end(), 0.0);
+}
+
+// What follows a number. Case counts only in m and M. Of ideographs, which run on into the next word, each start
+// counts.
+void add_units(std::string_view rest, std::set<std::string>& units) {
+  static const Pattern unit(R"(^ ?([a-zA-Z]+|\p{Han}{1,4}|[%°℃㎡]))", 1);
+  static const Pattern next_code(R"(^ [a-zA-Z]+\d)", 0);
+  const std::string_view found = next_code.find(rest) ? "" : unit.find(rest).value_or("");
+  if (found.empty() || found.size() > 12 || found == "to" || found == "x" || found == "至" || found == "到") return;
+  if (is_ascii(found)) {
+    std::string name = found == "M" ? "M" : fold(found);
+    if (name.size() > 3 && name.ends_with('s')) name.pop_back();
+    units.insert(name);
+    return;
+  }
+  for (std::size_t end = 0; end < found.size();) {
+    next_character(found, end);
+    units.emplace(found.substr(0, end));
+  }
+}
+
+std::vector<std::string> common_units(const Trials& trials) {
+  std::map<std::string, double> shares;
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    const std::string_view cell = trials.cell(i);
+    std::set<std::string> units;
+    for (std::size_t at = 1; at < cell.size(); ++at) {
+      if (is_digit(cell[at - 1]) && !is_digit(cell[at])) add_units(cell.substr(at), units);
+    }
+    for (const std::string& unit : units) shares[unit] += trials.share_of(i);
+  }
+  std::vector<std::string> units;
+  for (const auto& [unit, share] : shares) {
+    if (share < kSomeCells) continue;
+    if (is_ascii(unit) || units.empty() || unit.substr(0, 3) != units.back().substr(0, 3)) {
+      units.push_back(unit);
+    } else if (share >= 0.9 * shares.at(units.back())) {
+      units.back() = unit;
+    }
+  }
+  std::ranges::stable_sort(units, std::greater(), [&](const std::string& unit) { return shares.at(unit); });
+  units.resize(std::min(units.size(), kMostUnits));
+  return units;
+}
+
+bool rises(const Trials& trials, const Parts& ends, double most_ratio) {
+  const Reals low = to_reals(trials.values(ends[0]));
+  const Reals high = to_reals(trials.values(ends[1]));
+  const double ranges = trials.share_where([&](std::size_t i) { return std::islessgreater(low[i], high[i]); });
+  const double known = trials.share_where([&](std::size_t i) { return !std::isnan(low[i]); });
+  return ranges > known / 3 && trials.share_where([&](std::size_t i) { return low[i] < high[i]; }) >= 0.95 * ranges &&
+         trials.share_where([&](std::size_t i) { return high[i] <= most_ratio * (low[i] + 3); }) >= 0.8 * known;
+}
+
+// Its number, or the two ends of its ranges.
+Parts parts_of_unit(const Trials& trials, const std::string& unit, std::string_view number) {
+  const bool is_word = unit[0] >= 'A' && is_ascii(unit);
+  const std::string spelt =
+      !is_word || unit == "m" || unit == "M" ? unit : fmt::format("(?i:{}{})", unit, unit.size() > 2 ? "s?" : "");
+  const std::string ending = fmt::format(" ?{}{}", spelt, is_word ? "(?:[^a-zA-Z]|$)" : "");
+  const std::string suffix = unit == "%" ? "percent" : unit;
+  Parts ends = {
+      {suffix + "_low", fmt::format("{0}({1})(?:(?: ?{2})?{3}{1})?{4}", kNumberStart, number, spelt, kDash, ending)},
+      {suffix + "_high", fmt::format("{0}(?:{1}(?: ?{2})?{3})?({1}){4}", kNumberStart, number, spelt, kDash, ending)}};
+  if (rises(trials, ends, 1e6)) return ends;
+  // A dash after a word is no minus sign.
+  const bool has_sign = trials.share_matching(fmt::format(R"((?:^|[\s(:=])-{}{})", number, ending)) > 0;
+  return {{suffix, fmt::format("{}({}{}){}", kNumberStart, has_sign ? "-?" : "", number, ending)}};
+}
+
+Parts numbers_with_units(const Trials& trials, std::string_view number) {
+  Parts parts;
+  std::vector<std::size_t> ranges;
+  for (const std::string& unit : common_units(trials)) {
+    const Parts own = parts_of_unit(trials, unit, number);
+    if (own.size() == 2) ranges.push_back(parts.size());
+    parts.insert(parts.end(), own.begin(), own.end());
+  }
+  if (ranges.size() == 1) std::tie(parts[ranges[0]].suffix, parts[ranges[0] + 1].suffix) = std::pair("low", "high");
+  return parts;
+}
+
+Parts plain_range(const Trials& trials, std::string_view number) {
+  Parts ends = {{"low", fmt::format(R"(^\D*({0})(?:{1}{0})?\D*$)", number, kDash)},
+                {"high", fmt::format(R"(^\D*(?:{0}{1})?({0})\D*$)", number, kDash)}};
+  return trials.share_matching(R"(^\D*0\d)") < 0.02 && rises(trials, ends, 4) ? ends : Parts();
+}
+
+// Dashes and points would also take dates, versions and addresses.
+Parts numbers_in_places(const Trials& trials) {
+  const std::string number = fmt::format("-?{}", kPlainNumber);
+  for (std::size_t count = 2; count <= 4; ++count) {
+    Parts parts;
+    for (std::size_t place = 0; place < count; ++place) {
+      std::vector<std::string> numbers(count, number);
+      numbers[place] = '(' + number + ')';
+      parts.push_back(
+          {std::to_string(place + 1), fmt::format(R"(^[^\d.-]*{}\D*$)", fmt::join(numbers, R"(\s*[,，;/x×* ]\s*)"))});
+    }
+    const bool is_other =
+        trials.share_matching(R"(^\D*\d\d?\d?([, ]\d\d\d)+(\.\d+)?\D*$|^\d+/\d+/\d+$|^\D*[1-9]\d*,\d\d?\D*$)") > 0.9;
+    if (!is_other && trials.share_matching(parts[0].pattern) >= 0.9) return parts;
+  }
+  return {};
+}
+
+// A whole number that no two rows share is a serial number.
+bool is_measure(const Trials& trials, const Reals& values) {
+  std::set<double> distinct;
+  const double share =
+      trials.share_where([&](std::size_t i) { return !std::isnan(values[i]) && (distinct.insert(values[i]), true); });
+  const bool is_serial = static_cast<double>(distinct.size()) > 0.98 * share * trials.rows() &&
+                         std::ranges::all_of(distinct, [](double value) { return value == std::floor(value); });
+  return share >= kSomeCells && !is_serial && (distinct.size() > 1 || share < 0.9);
+}
+
+Parts numbers_in(const Trials& trials) {
+  if (trials.share_matching(R"(\d)") < kMostCells) return {};
+  const bool has_decimal_commas = trials.share_matching(R"(\d,\d\d?(\D|$))") > 0;
+  const std::string_view number = has_decimal_commas ? kPlainNumber : kGroupedNumber;
+  Parts parts = numbers_in_places(trials);
+  if (parts.empty()) parts = numbers_with_units(trials, number);
+  if (parts.empty()) parts = plain_range(trials, number);
+  std::vector<bool> is_covered(trials.size());
+  std::erase_if(parts, [&](const CellPart& part) {
+    const Reals values = to_reals(trials.values(part));
+    if (!is_measure(trials, values)) return true;
+    for (std::size_t i = 0; i < values.size(); ++i) is_covered[i] = is_covered[i] || !std::isnan(values[i]);
+    return false;
+  });
+  return trials.share_where([&](std::size_t i) { return is_covered[i]; }) >= kMostCells ? parts : Parts();
+}
+
+// A few words that most rows share, and that tell less than the whole cell does.
+bool is_category(const Trials& trials, const CellPart& part) {
+  const Levels levels = to_levels(trials.values(part));
+  const std::vector<double> shares = trials.level_shares(levels);
+  const double numbered = trials.share_where(
+      [&](std::size_t i) { return levels[i].find_first_of("0123456789") != std::string_view::npos; });
+  return shares.size() > 1 && shares[0] < 0.99 && 3 * shares.size() <= trials.size() &&
+         sum_of_first(shares, 20) >= 0.8 && numbered < 0.5;
+}
+
+Parts fields_in(const Trials& trials) {
+  for (const std::string_view bar : {"|", "丨", "·"}) {
+    if (trials.share_where([&](std::size_t i) { return trials.cell(i).find(bar) != std::string_view::npos; }) < 0.9)
+      continue;
+    Parts parts;
+    for (std::size_t field = 0; field < kMostFields; ++field) {
+      const std::string before = field == 0 ? "" : fmt::format("(?:[^{0}]*[{0}]){{{1}}}", bar, field);
+      const CellPart part{std::to_string(field + 1), fmt::format(R"(^{0}\s*([^{1}]*?)\s*(?:[{1}]|$))", before, bar),
+                          false};
+      if (trials.share_matching(part.pattern) < 0.8) break;
+      if (is_category(trials, part)) parts.push_back(part);
+    }
+    return parts;
+  }
+  return {};
+}
+
+// Of names, such as the make of a car, and not of sentences.
+Parts leading_word(const Trials& trials) {
+  const CellPart part{"first_word", R"(^(\S+))", false};
+  return trials.share_matching(R"(^\S+(\s+\S+){1,7}$)") >= 0.9 && is_category(trials, part) ? Parts{part} : Parts();
+}
+
+}  // namespace
+
+std::vector<CellPart> find_cell_parts(const CellSample& sample) {
+  const Trials trials(sample);
+  if (trials.share_where([&](std::size_t i) { return trials.cell(i).size() <= 200; }) < 0.9) return {};
+  Parts parts = numbers_in(trials);
+  std::ranges::move(fields_in(trials), std::back_inserter(parts));
+  return parts.empty() ? leading_word(trials) : parts;
+}
+
+Expr extract_part(const Expr& cells, const std::string& pattern, bool is_number) {
+  Expr part = expr::regexp_extract(cells, pattern, 1);
+  if (!is_number) return sql::call_function("nullif", {part, expr::text("")});
+  if (pattern.find(R"(,\d)") != std::string::npos)
+    part = expr::call(Op::replace, {part, expr::text(","), expr::text("")});
+  return expr::call(Op::to_number, {part});
+}
+
+}  // namespace tamis
