@@ -4,8 +4,10 @@ from functools import cache
 from typing import Any
 
 import lightgbm
+import numpy as np
 import shap
 import xgboost
+from numpy.testing import assert_array_less
 from sklearn import ensemble, feature_selection, inspection
 
 import tamis
@@ -75,4 +77,9 @@ def shap_background(rows: int) -> Race:
         friedman(rows, 20, seed=1)[0],
     )
     peers = {"shap": lambda: shap.TreeExplainer(model, X[:100]).shap_values(new, check_additivity=False)}
-    return race(lambda: tamis.TreeExplainer(model, X[:100]).shap_values(new), peers, within(1e-4))
+    # shap rounds thresholds to single precision, which sends about one row in a thousand down a wrong branch.
+    return race(
+        lambda: tamis.TreeExplainer(model, X[:100]).shap_values(new),
+        peers,
+        lambda ours, theirs: assert_array_less(0.99, np.mean(np.abs(ours - theirs).max(axis=1) < 1e-4)),
+    )
