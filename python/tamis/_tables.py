@@ -145,7 +145,10 @@ class _Array(Table):
 class _Pandas(Table):
     def __init__(self, frame: Any) -> None:
         self._frame = frame
-        self.names = tuple(map(str, frame.columns.tolist()))
+        # pandas would first infer a type for labels that Arrow holds.
+        labels = frame.columns
+        held = getattr(labels.dtype, "storage", None) == "pyarrow" and labels.dtype.name in ("str", "string")
+        self.names = tuple(map(str, (labels.array.__arrow_array__().to_numpy() if held else labels).tolist()))
         self.rows, self.width = frame.shape
 
     def column(self, position: int) -> Any:
