@@ -8,13 +8,12 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/infer/numbers.h"
 
 namespace tamis {
 namespace {
 
 constexpr std::size_t kMostGroups = 9;
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 }  // namespace
 

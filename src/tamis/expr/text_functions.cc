@@ -28,11 +28,6 @@ bool starts_character(char c) { return (static_cast<unsigned char>(c) & 0xC0U) !
 
 double length_of(std::string_view text) { return static_cast<double>(std::ranges::count_if(text, starts_character)); }
 
-std::string_view without_ends(std::string_view text, std::string_view unwanted) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(unwanted)));
-  return text.substr(0, text.find_last_not_of(unwanted) + 1);
-}
-
 std::string_view trim_spaces(std::string_view text) {
   std::size_t first = text.size();
   std::size_t end = 0;
@@ -207,6 +202,11 @@ Column apply_text_function(const ExprNode& node, std::span<const Column> operand
     return std::string_view(*bytes).substr(starts[i], starts[i + 1] - starts[i]);
   };
   return Levels{calls.spread(codes, kLevelGap), Texts::generate(starts.size() - 1, name).holding(bytes)};
+}
+
+std::string_view without_ends(std::string_view text, std::string_view unwanted) {
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(unwanted)));
+  return text.substr(0, text.find_last_not_of(unwanted) + 1);
 }
 
 double parse_number(std::string_view text) {

@@ -14,6 +14,8 @@ inline constexpr std::size_t kLongestMadeText = std::size_t{1} << 20U;
 
 Column apply_text_function(const ExprNode& node, std::span<const Column> operands, std::size_t rows);
 
+// Without any of those bytes at its start or its end.
+std::string_view without_ends(std::string_view text, std::string_view unwanted);
 // A plain decimal number between any spaces, or else a gap.
 double parse_number(std::string_view text);
 // Changes each character by itself.

@@ -13,6 +13,7 @@
 #include "tamis/expr/formula/sql_functions.h"
 #include "tamis/expr/pattern.h"
 #include "tamis/expr/text_functions.h"
+#include "tamis/infer/numbers.h"
 #include "tamis/text/unicode.h"
 
 namespace tamis {
@@ -108,7 +109,6 @@ void add_units(std::string_view rest, std::set<std::string>& units) {
 
 std::vector<std::string> common_units(const Trials& trials) {
   std::map<std::string, double> shares;
-  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
   for (std::size_t i = 0; i < trials.size(); ++i) {
     const std::string_view cell = trials.cell(i);
     std::set<std::string> units;

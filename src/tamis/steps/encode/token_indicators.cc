@@ -50,9 +50,8 @@ class Tokeniser {
   void cut_items(std::string_view text, std::vector<std::string_view>& tokens) const {
     std::size_t start = 0;
     const auto end_item = [&](std::size_t end) {
-      std::string_view item = text.substr(start, end - start);
-      item.remove_prefix(std::min(item.size(), item.find_first_not_of(kWrapping)));
-      if (!item.empty()) tokens.push_back(item.substr(0, item.find_last_not_of(kWrapping) + 1));
+      const std::string_view item = without_ends(text.substr(start, end - start), kWrapping);
+      if (!item.empty()) tokens.push_back(item);
     };
     for (std::size_t next = 0; next < text.size();) {
       const std::size_t at = next;
