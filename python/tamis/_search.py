@@ -90,7 +90,8 @@ class SequentialFeatureSelector(MetaEstimatorMixin, Selector):  # type: ignore[m
         # The estimator takes one number for each column, as it would by itself.
         levels, categories = find_levels(as_table(X)) if hasattr(X, "columns") else ({}, [])
         matrix = to_features(as_table(X), levels) if hasattr(X, "columns") else cells.columns
-        if np.isinf(matrix).any():
+        is_complete = _core.is_finite(matrix)
+        if not is_complete and np.isinf(matrix).any():
             raise ValueError("X has an infinite value")
         options = self._search_options(self.n_features_in_)
         splits = list(check_cv(self.cv, y, classifier=is_classifier(self.estimator)).split(matrix, y, groups))
@@ -102,9 +103,9 @@ class SequentialFeatureSelector(MetaEstimatorMixin, Selector):  # type: ignore[m
             )
 
         with CoreErrors():
-            search = self._search_natively(cells, matrix, categories, y, splits, options) or _core.search_by(
-                self.n_features_in_, score, options
-            )
+            search = self._search_natively(
+                cells, matrix, is_complete, categories, y, splits, options
+            ) or _core.search_by(self.n_features_in_, score, options)
         names = self._names()
         self.steps_ = [(names[step.group] if names else step.group, step.score) for step in search.steps]
         self.n_features_to_select_ = len(search.selected)
@@ -127,6 +128,7 @@ class SequentialFeatureSelector(MetaEstimatorMixin, Selector):  # type: ignore[m
         self,
         cells: Cells,
         matrix: Array,
+        is_complete: bool,
         categories: list[int],
         y: Any,
         splits: list[Any],
@@ -138,7 +140,7 @@ class SequentialFeatureSelector(MetaEstimatorMixin, Selector):  # type: ignore[m
             return None
         labels, classes = self._labels(y, rows, "classification" if is_classifier(self.estimator) else "regression")
         group_of = list(range(width))
-        if model.forest is None and (categories or np.isnan(matrix.sum())):
+        if model.forest is None and (categories or not is_complete):
             (matrix, group_of), categories = self._problem(cells, labels, classes).linear_form(), []
         return _core.search(
             matrix, group_of, categories, labels, classes, splits, model, options, threads_of(self.n_jobs)

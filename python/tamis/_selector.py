@@ -17,7 +17,7 @@ from tamis._conventions import CoreErrors, seed_of, threads_of
 from tamis._estimator import Estimator
 from tamis._features import codes_of, levels_of, to_level_column
 from tamis._tables import as_grid, as_table
-from tamis._validation import check_columns, check_fitted, checked_numbers
+from tamis._validation import check_columns, check_fitted, checked_numbers, plain_numbers
 
 Array = NDArray[np.float64]
 
@@ -72,7 +72,7 @@ class Selector(SelectorMixin, Estimator):  # type: ignore[misc]
             return np.empty(0), 0
         if task not in (None, "auto", "regression", "classification"):
             raise ValueError(f'task must be "auto", "regression" or "classification", not {task!r}')
-        values = column_or_1d(y, warn=True)
+        values = y if plain_numbers(y, 1) is not None else column_or_1d(y, warn=True)
         is_number = as_table(values[:, None]).kind(0) == "number"
         if task == "regression" or (is_number and task != "classification" and len(np.unique(values)) > 2):
             labels, classes = np.ascontiguousarray(values, float), 0
@@ -91,7 +91,8 @@ class Selector(SelectorMixin, Estimator):  # type: ignore[misc]
             return _core.Problem(*cells, labels, classes, seed, threads_of(self.n_jobs))
 
     def _keep(self, columns: Iterable[int]) -> None:
-        self.support_ = np.isin(np.arange(self.n_features_in_), list(columns))
+        self.support_ = np.zeros(self.n_features_in_, bool)
+        self.support_[list(columns)] = True
 
     def _names(self) -> list[str]:
         return [str(name) for name in getattr(self, "feature_names_in_", [])]

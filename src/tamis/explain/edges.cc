@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <span>
 
 namespace tamis {
 namespace {
@@ -40,47 +41,52 @@ std::uint64_t right_levels_of(const LevelSets& sets) {
   return sets.others_go_right ? ~bits : bits;
 }
 
-}  // namespace
+// The points that the leaves below an edge need.
+struct PointRange {
+  std::uint32_t least = std::numeric_limits<std::uint32_t>::max(), most = 0;
+};
 
-std::pair<std::vector<Edge>, std::size_t> edges_of(const Tree& tree, std::size_t features) {
-  std::vector<Edge> edges;
-  edges.reserve(tree.nodes.size());
-  std::vector<std::uint32_t> last_depth(features);
-  std::vector<Edge> path;
-  std::vector<Edge> stack;
-  std::size_t distinct = 0;
-  std::size_t most = 0;
-  const auto open = [&](std::uint32_t node, std::uint32_t depth) {
-    const Node& at = tree.nodes[node];
-    const std::uint32_t left = at.left;
-    if (left == node) return;
-    for (const std::uint32_t child : {left + 1, left})
-      stack.push_back({node, child, depth + 1, 0, tree.cover_ratio(node, child),
-                       at.splits_levels != 0 ? 0 : std::min(at.threshold, std::numeric_limits<double>::max()),
-                       at.splits_levels != 0 ? right_levels_of(tree.sets_of(at)) : 0, at.feature, at.gaps_go_right != 0,
-                       at.splits_levels != 0, child == left, tree.is_leaf(child)});
-  };
-  for (open(0, 0); !stack.empty();) {
-    Edge edge = stack.back();
-    stack.pop_back();
-    for (; path.size() >= edge.depth; path.pop_back()) {
-      last_depth[path.back().feature] = path.back().earlier;
-      distinct -= path.back().earlier == 0 ? 1 : 0;
-    }
-    edge.earlier = std::exchange(last_depth[edge.feature], edge.depth);
-    distinct += edge.earlier == 0 ? 1 : 0;
-    most = std::max(most, distinct);
-    path.push_back(edge);
-    edges.push_back(edge);
-    open(edge.child, edge.depth);
+std::vector<PointRange> point_ranges(std::span<const Edge> edges) {
+  std::vector<PointRange> ranges(edges.size());
+  std::vector<PointRange> below(std::ranges::max(edges, {}, &Edge::depth).depth + 1);  // The node at each depth.
+  for (std::size_t i = edges.size(); i-- > 0;) {
+    const std::uint32_t own = (edges[i].distinct + 1) / 2;
+    ranges[i] = edges[i].is_leaf ? PointRange{own, own} : std::exchange(below[edges[i].depth], {});
+    PointRange& parent = below[edges[i].depth - 1];
+    parent = {std::min(parent.least, ranges[i].least), std::max(parent.most, ranges[i].most)};
   }
-  return {std::move(edges), most};
+  return ranges;
 }
 
-EdgeTable edge_table(const Tree& tree, std::size_t features, bool for_interactions) {
-  auto [edges, distinct] = edges_of(tree, features);
-  EdgeTable table{.edges = std::move(edges), .points = (distinct + 1) / 2};
-  const std::size_t points = table.points;
+// Leaves that need more points than this go to another table, which repeats the edges above them.
+std::size_t cheapest_limit(std::span<const PointRange> ranges) {
+  constexpr std::size_t kEdgeCost = 2;  // In points.
+  const std::size_t most = std::ranges::max(ranges, {}, &PointRange::most).most;
+  std::vector<std::size_t> starting(most + 1);
+  std::vector<std::size_t> ending(most + 1);
+  for (const PointRange& range : ranges) ++starting[range.least], ++ending[range.most];
+  std::pair best(ranges.size() * (most + kEdgeCost), most);
+  for (std::size_t limit = 1, within = 0, beyond = ranges.size(); limit < most; ++limit) {
+    within += starting[limit], beyond -= ending[limit];
+    if (within > 0) best = std::min(best, {within * (limit + kEdgeCost) + beyond * (most + kEdgeCost), limit});
+  }
+  return best.second;
+}
+
+template <class Keeps>
+std::vector<Edge> edges_where(std::span<const Edge> edges, const Keeps& keeps) {
+  std::vector<Edge> kept;
+  kept.reserve(edges.size());
+  for (std::size_t i = 0; i < edges.size(); ++i) {
+    if (!keeps(i)) continue;
+    const bool is_first = kept.empty() || kept.back().child == edges[i].parent;
+    kept.emplace_back(edges[i]).is_first = is_first;
+  }
+  return kept;
+}
+
+EdgeTable table_of(std::vector<Edge> edges, std::size_t points, bool for_interactions) {
+  EdgeTable table{.edges = std::move(edges), .points = points};
   const Quadrature rule(points);
   for (const Edge& edge : table.edges) table.depth = std::max<std::size_t>(table.depth, edge.depth);
   for (const double complement : rule.complements) table.failed.push_back(-1 / complement);
@@ -107,6 +113,57 @@ EdgeTable edge_table(const Tree& tree, std::size_t features, bool for_interactio
     }
   }
   return table;
+}
+
+}  // namespace
+
+std::pair<std::vector<Edge>, std::size_t> edges_of(const Tree& tree, std::size_t features) {
+  std::vector<Edge> edges;
+  edges.reserve(tree.nodes.size());
+  std::vector<std::uint32_t> last_depth(features);
+  std::vector<Edge> path;
+  std::vector<Edge> stack;
+  std::size_t distinct = 0;
+  std::size_t most = 0;
+  const auto open = [&](std::uint32_t node, std::uint32_t depth) {
+    const Node& at = tree.nodes[node];
+    const std::uint32_t left = at.left;
+    if (left == node) return;
+    for (const std::uint32_t child : {left + 1, left})
+      stack.push_back({node, child, depth + 1, 0, tree.cover_ratio(node, child),
+                       at.splits_levels != 0 ? 0 : std::min(at.threshold, std::numeric_limits<double>::max()),
+                       at.splits_levels != 0 ? right_levels_of(tree.sets_of(at)) : 0, at.feature, 0,
+                       at.gaps_go_right != 0, at.splits_levels != 0, child == left, tree.is_leaf(child), child == left,
+                       child == left && tree.is_leaf(left) && tree.is_leaf(left + 1)});
+  };
+  for (open(0, 0); !stack.empty();) {
+    Edge edge = stack.back();
+    stack.pop_back();
+    for (; path.size() >= edge.depth; path.pop_back()) {
+      last_depth[path.back().feature] = path.back().earlier;
+      distinct -= path.back().earlier == 0 ? 1 : 0;
+    }
+    edge.earlier = std::exchange(last_depth[edge.feature], edge.depth);
+    distinct += edge.earlier == 0 ? 1 : 0;
+    edge.distinct = static_cast<std::uint32_t>(distinct);
+    most = std::max(most, distinct);
+    path.push_back(edge);
+    edges.push_back(edge);
+    open(edge.child, edge.depth);
+  }
+  return {std::move(edges), most};
+}
+
+EdgeTables edge_tables(const Tree& tree, std::size_t features, bool for_interactions) {
+  EdgeTables tables;
+  for (std::vector<Edge> edges = edges_of(tree, features).first; !edges.empty();) {
+    const std::vector<PointRange> ranges = point_ranges(edges);
+    const std::size_t limit = cheapest_limit(ranges);
+    tables.push_back(
+        table_of(edges_where(edges, [&](std::size_t i) { return ranges[i].least <= limit; }), limit, for_interactions));
+    edges = edges_where(edges, [&](std::size_t i) { return ranges[i].most > limit; });
+  }
+  return tables;
 }
 
 }  // namespace tamis

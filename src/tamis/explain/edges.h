@@ -24,7 +24,10 @@ struct Edge {
   double threshold = 0;
   std::uint64_t right_levels = 0;  // A bit for each level below 63, and then for all others; 0 if that cannot say it.
   std::uint32_t feature = 0;
+  std::uint32_t distinct = 0;  // The different features down to the child.
   bool gaps_go_right = false, splits_levels = false, is_left = false, is_leaf = false;
+  bool is_first = false;       // Of its parent's edges in the table.
+  bool has_leaf_next = false;  // It and the next edge lead to two leaves of one parent.
 };
 
 // At one point, for a row whose o stays 1, and for one whose o falls to 0 here.
@@ -33,6 +36,7 @@ struct EdgeTerms {
   double stay_step, fall_step;      // Of g, times the point's weight and, at a leaf, the factor.
 };
 
+// The paths to some of a tree's leaves.
 struct EdgeTable {
   std::vector<Edge> edges;  // Depth first.
   std::size_t depth = 0;
@@ -45,6 +49,8 @@ struct EdgeTable {
 // The edges alone, and the most different features on any path.
 std::pair<std::vector<Edge>, std::size_t> edges_of(const Tree& tree, std::size_t features);
 
-EdgeTable edge_table(const Tree& tree, std::size_t features, bool for_interactions);
+// Each leaf is in one of them. The few with long paths get their own, so that the rest need fewer points.
+using EdgeTables = std::vector<EdgeTable>;
+EdgeTables edge_tables(const Tree& tree, std::size_t features, bool for_interactions);
 
 }  // namespace tamis

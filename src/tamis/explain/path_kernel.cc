@@ -106,7 +106,7 @@ class Walk {
     });
     if constexpr (What == Below::node) {
       go_down(index, choices, had_fallen);
-    } else if (What == Below::two_leaves || edge.is_left) {
+    } else if (What == Below::two_leaves || edge.is_first) {
       go_up<What, true>(index, choices, had_fallen, value, right_value);
     } else {
       go_up<What, false>(index, choices, had_fallen, value, right_value);
@@ -116,8 +116,8 @@ class Walk {
   // The inner node at this depth, once all below it is summed.
   HWY_INLINE void leave(std::size_t depth) {
     const Visit& visit = path_[depth];
-    table_->edges[visit.edge].is_left ? go_up<Below::node, true>(visit.edge, visit.choices, visit.has_fallen)
-                                      : go_up<Below::node, false>(visit.edge, visit.choices, visit.has_fallen);
+    table_->edges[visit.edge].is_first ? go_up<Below::node, true>(visit.edge, visit.choices, visit.has_fallen)
+                                       : go_up<Below::node, false>(visit.edge, visit.choices, visit.has_fallen);
   }
 
  private:
@@ -126,7 +126,7 @@ class Walk {
     Choices choices;
     Choices has_fallen;  // All ones for a row whose o is 0 below the edge.
     std::size_t edge = 0;
-    double* sum = nullptr;   // A left child's is its parent's too, to which the right one adds.
+    double* sum = nullptr;   // A first child's is its parent's too, to which the second adds.
     bool is_latest = false;  // Of the edges on its feature.
   };
 
@@ -166,7 +166,7 @@ class Walk {
   HWY_INLINE void go_down(std::size_t index, const Choices& choices, const Choices& had_fallen) {
     const Edge& edge = table_->edges[index];
     path_[edge.depth].edge = index;
-    path_[edge.depth].sum = edge.is_left ? path_[edge.depth - 1].sum : at(sums_, edge.depth);
+    path_[edge.depth].sum = edge.is_first ? path_[edge.depth - 1].sum : at(sums_, edge.depth);
     const double* from = at(products_, edge.depth - 1);
     double* to = at(products_, edge.depth);
     const EdgeTerms* terms = &table_->terms[index * points()];
@@ -181,7 +181,7 @@ class Walk {
     }
   }
 
-  template <Below What, bool IsLeft>
+  template <Below What, bool IsFirst>
   HWY_INLINE void go_up(std::size_t index, const Choices& choices, const Choices& had_fallen, double value = 0,
                         double right_value = 0) {
     const Edge& edge = table_->edges[index];
@@ -212,10 +212,10 @@ class Walk {
         const Vector sum = hn::Load(d, from + cell);
         const Vector factor = hn::Or(choose(factors, choice[v]), fallen[v]);
         total[v] = hn::MulAdd(sum, choose(own_steps, choice[v]), total[v]);
-        if constexpr (What == Below::node && !IsLeft) hn::Store(hn::Add(sum, hn::Load(d, to + cell)), d, to + cell);
-        if constexpr (What != Below::node && !IsLeft)
+        if constexpr (What == Below::node && !IsFirst) hn::Store(hn::Add(sum, hn::Load(d, to + cell)), d, to + cell);
+        if constexpr (What != Below::node && !IsFirst)
           hn::Store(hn::MulAdd(sum, factor, hn::Load(d, to + cell)), d, to + cell);
-        if constexpr (What != Below::node && IsLeft) hn::Store(hn::Mul(sum, factor), d, to + cell);
+        if constexpr (What != Below::node && IsFirst) hn::Store(hn::Mul(sum, factor), d, to + cell);
         if constexpr (Pairs) hn::Store(hn::Mul(sum, choose(own_steps, choice[v])), d, steps + cell);
       });
     }
@@ -297,7 +297,7 @@ HWY_NOINLINE void run_walks(const Tree& tree, const EdgeTable& table, std::size_
     if (!edges[index].is_leaf) {
       for (auto& walk : walks) walk.template enter<Below::node>(index);
       open = edges[index].depth;
-    } else if (edges[index].is_left && edges[index + 1].is_leaf) {
+    } else if (edges[index].has_leaf_next) {
       for (auto& walk : walks) walk.template enter<Below::two_leaves>(index, *value_at(index), *value_at(index + 1));
       ++index;
     } else {

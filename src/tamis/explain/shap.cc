@@ -33,7 +33,7 @@ ShapRows lay_out(const Forest& forest, const Matrix& x, std::size_t first, std::
 // Some trees, and their tables.
 class TreeBatch {
  public:
-  TreeBatch(const Forest& forest, std::span<const Tree> trees, std::span<const EdgeTable> tables, bool pairs)
+  TreeBatch(const Forest& forest, std::span<const Tree> trees, std::span<const EdgeTables> tables, bool pairs)
       : forest_(&forest), trees_(trees), tables_(tables), pairs_(pairs) {}
 
   void add_block(const Matrix& x, std::size_t first, std::span<double> out, const Job& job) const {
@@ -51,8 +51,9 @@ class TreeBatch {
       for (std::size_t i = 0; i < trees_.size(); ++i) {
         const std::size_t own = output - trees_[i].first_output;
         job.check();
-        if (own < trees_[i].width())
-          add_path_values(trees_[i], tables_[i], own, rows, values.data(), pairs_ ? pairs.data() : nullptr, scratch);
+        if (own >= trees_[i].width()) continue;
+        for (const EdgeTable& table : tables_[i])
+          add_path_values(trees_[i], table, own, rows, values.data(), pairs_ ? pairs.data() : nullptr, scratch);
       }
       const auto add = [&](std::size_t cell, double value) {
         out[cell * forest_->outputs() + output] += value / forest_->divisor;
@@ -77,13 +78,13 @@ class TreeBatch {
  private:
   const Forest* forest_;
   std::span<const Tree> trees_;
-  std::span<const EdgeTable> tables_;
+  std::span<const EdgeTables> tables_;
   bool pairs_;
 };
 
-std::vector<EdgeTable> tables_of(const Forest& forest, std::span<const Tree> trees, bool pairs, const Job& job) {
-  std::vector<EdgeTable> tables(trees.size());
-  job.for_each(trees.size(), [&](std::size_t i) { tables[i] = edge_table(trees[i], forest.features, pairs); });
+std::vector<EdgeTables> tables_of(const Forest& forest, std::span<const Tree> trees, bool pairs, const Job& job) {
+  std::vector<EdgeTables> tables(trees.size());
+  job.for_each(trees.size(), [&](std::size_t i) { tables[i] = edge_tables(trees[i], forest.features, pairs); });
   return tables;
 }
 
@@ -95,7 +96,7 @@ std::size_t end_after(const Forest& forest, std::size_t first, std::size_t most_
 }
 
 // `kept` are the tables of the first trees.
-void explain(const Forest& forest, std::span<const EdgeTable> kept, const Matrix& x, bool pairs, std::span<double> out,
+void explain(const Forest& forest, std::span<const EdgeTables> kept, const Matrix& x, bool pairs, std::span<double> out,
              const Job& job) {
   check_rows(forest, x, false);
   if (out.size() != x.rows * x.width() * (pairs ? x.width() : 1) * forest.outputs())
@@ -103,8 +104,8 @@ void explain(const Forest& forest, std::span<const EdgeTable> kept, const Matrix
   std::ranges::fill(out, 0);
   const auto add_trees = [&](std::size_t first, std::size_t last, std::span<double> sums, const Job& own) {
     const auto trees = std::span(forest.trees).subspan(first, last - first);
-    const std::vector<EdgeTable> made =
-        last <= kept.size() ? std::vector<EdgeTable>() : tables_of(forest, trees, pairs, own);
+    const std::vector<EdgeTables> made =
+        last <= kept.size() ? std::vector<EdgeTables>() : tables_of(forest, trees, pairs, own);
     const TreeBatch tree_batch(forest, trees, made.empty() ? kept.subspan(first) : made, pairs);
     own.for_each((x.rows + kShapRows - 1) / kShapRows,
                  [&](std::size_t block) { tree_batch.add_block(x, block * kShapRows, sums, own); });

@@ -25,7 +25,7 @@ class PathExplainer {
 
  private:
   const Forest* forest_;
-  std::vector<EdgeTable> tables_;
+  std::vector<EdgeTables> tables_;
 };
 
 // By row, feature, feature and output. Each row of a matrix sums to that feature's value.
