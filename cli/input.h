@@ -42,6 +42,13 @@ class Input {
   std::unique_ptr<Source> open(Session& session, GapRows gap_rows = GapRows::drop,
                                const Recipe* recipe = nullptr) const;
 
+  // Another file, which is read with the same flags.
+  Input with_path(std::string path) const {
+    Input other = *this;
+    other.path_ = std::move(path);
+    return other;
+  }
+
   // Runs `work`, and names this file in any complaint about the data.
   template <class Work>
   decltype(auto) blame(const Work& work) const {

@@ -121,6 +121,8 @@ Command prep_command() {
                   {
                       choice("preset"),
                       choice("derive"),
+                      choice("horizon"),
+                      choice("construct"),
                       choice("outliers"),
                       choice("fence"),
                       choice("fill"),

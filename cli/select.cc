@@ -14,7 +14,9 @@ struct Flags {
 
 void run(const Flags& flags, Session& session) {
   if (flags.choices.select == "none") misuse("--method cannot be none");
-  const Plan plan = automatic_plan(flags.table.settings(flags.choices.select != "correlation"), flags.choices);
+  PlanChoices choices = flags.choices;
+  choices.construct = "none";
+  const Plan plan = automatic_plan(flags.table.settings(choices.select != "correlation"), choices);
   const Input& input = flags.table.input;
   const auto source = input.blame([&] { return input.open(session); });
   const Report report = make_report(

@@ -87,9 +87,9 @@ Column from_objects(const nb::list& objects) {
 
 Column from_tuple(const nb::tuple& parts) {
   if (!nb::isinstance<nb::list>(parts[1])) {
-    const bool is_utc = nb::cast<bool>(parts[2]);
+    const auto zone = parts[2].is_none() ? nullptr : std::make_shared<std::string>(nb::cast<std::string>(parts[2]));
     return Times{share(nb::cast<Array<std::int64_t>>(parts[0])), nb::cast<std::int64_t>(parts[1]),
-                 is_utc ? Clock::utc : Clock::local};
+                 zone ? Clock::utc : Clock::local, zone};
   }
   const auto codes = nb::cast<Array<std::int32_t>>(parts[0]);
   const Column names = from_objects(nb::cast<nb::list>(parts[1]));
@@ -129,6 +129,26 @@ Batch from_grid(const Grid& grid, int threads) {
   return batch;
 }
 
+// Text that leaves as an Arrow array or as a list, whichever its taker can use.
+struct TextColumn {
+  Levels levels;
+};
+
+nb::list to_list(const Levels& levels) {
+  std::vector<nb::object> names(levels.names.size());
+  nb::list cells;
+  for (std::size_t row = 0; row < levels.codes.size(); ++row) {
+    if (levels.codes[row] == kLevelGap) {
+      cells.append(nb::none());
+      continue;
+    }
+    nb::object& name = names[static_cast<std::size_t>(levels.codes[row])];
+    if (!name.is_valid()) name = levels.boolean ? nb::cast(levels[row] == "true") : nb::cast(levels[row]);
+    cells.append(name);
+  }
+  return cells;
+}
+
 // A copy, since the column may be a view of the caller's own memory.
 nb::object column_to_python(const Column& column) {
   const std::size_t rows = size(column);
@@ -146,18 +166,7 @@ nb::object column_to_python(const Column& column) {
     return nb::make_tuple(to_array(Buffer<std::int32_t>::copy_of(levels.codes), {rows}),
                           std::vector<std::string_view>(levels.names.begin(), levels.names.end()));
   }
-  std::vector<nb::object> names(levels.names.size());
-  nb::list cells;
-  for (std::size_t row = 0; row < rows; ++row) {
-    if (levels.codes[row] == kLevelGap) {
-      cells.append(nb::none());
-      continue;
-    }
-    nb::object& name = names[static_cast<std::size_t>(levels.codes[row])];
-    if (!name.is_valid()) name = levels.boolean ? nb::cast(levels[row] == "true") : nb::cast(levels[row]);
-    cells.append(name);
-  }
-  return cells;
+  return levels.boolean ? nb::object(to_list(levels)) : nb::cast(TextColumn{levels});
 }
 
 // Columns of reals that leave as one Arrow array of structs.
@@ -166,10 +175,11 @@ struct SharedReals {
   std::vector<std::string> names;
 };
 
-nb::tuple export_arrays(const SharedReals& reals, nb::handle /*requested_schema*/) {
+template <class Export>
+nb::tuple capsules_of(const Export& fill) {
   auto schema = std::make_unique<ArrowSchema>();
   auto array = std::make_unique<ArrowArray>();
-  export_reals(reals.names, reals.columns, *schema, *array);
+  fill(*schema, *array);
   const auto capsule = []<class Struct>(std::unique_ptr<Struct> owned, const char* name) {
     return nb::capsule(owned.release(), name, [](void* held) noexcept {
       const std::unique_ptr<Struct> released(static_cast<Struct*>(held));
@@ -228,7 +238,21 @@ void bind_columns(nb::module_& module) {
                                     [](const Array<double>& array) { return share(array); });
            })
       .def_rw("names", &SharedReals::names)
-      .def("__arrow_c_array__", export_arrays, nb::arg("requested_schema").none() = nb::none());
+      .def(
+          "__arrow_c_array__",
+          [](const SharedReals& self, nb::handle /*requested_schema*/) {
+            return capsules_of(
+                [&](auto& schema, auto& array) { export_reals(self.names, self.columns, schema, array); });
+          },
+          nb::arg("requested_schema").none() = nb::none());
+  nb::class_<TextColumn>(module, "TextColumn")
+      .def("tolist", [](const TextColumn& self) { return to_list(self.levels); })
+      .def(
+          "__arrow_c_array__",
+          [](const TextColumn& self, nb::handle /*requested_schema*/) {
+            return capsules_of([&](auto& schema, auto& array) { export_column(self.levels, schema, array); });
+          },
+          nb::arg("requested_schema").none() = nb::none());
 }
 
 nb::object to_python(Reals values) {

@@ -24,6 +24,10 @@ struct Transformer {
   std::optional<CrossFit> cross_fit;  // For training rows.
 };
 
+struct History {
+  Batch rows;
+};
+
 std::vector<bool> which_are_real(const Layout& layout, std::size_t width) {
   std::vector<bool> is_real(width);
   for (std::size_t j = 0; j < layout.size(); ++j)
@@ -101,7 +105,7 @@ nb::tuple with_findings(nb::tuple prepared, const Findings& findings) {
 }
 
 nb::tuple transform(const Transformer& transformer, nb::handle columns, std::size_t rows, int threads,
-                    bool keeps_passed, bool may_share) {
+                    bool keeps_passed, bool may_share, const History* history) {
   const Chain& chain = transformer.recipe->chain;
   Batch batch = to_batch(columns, rows, threads);
   if (transformer.cross_fit) {
@@ -111,8 +115,10 @@ nb::tuple transform(const Transformer& transformer, nb::handle columns, std::siz
   Collected collected;
   Findings findings;
   run(threads, rows * transformer.names.size() / 20, [&](const Job& job) {
-    MemorySource source({}, batch, batch_rows_for(chain.output().size()));
-    AppliedSource applied(transformer.applier, source, job);
+    MemorySource source({}, batch,
+                        chain.has_window() ? std::max<std::size_t>(rows, 1) : batch_rows_for(chain.output().size()));
+    AppliedSource applied(transformer.applier, source, job, kAnyMemory,
+                          history != nullptr ? std::optional(history->rows) : std::nullopt);
     collected = collect_for({keeps_passed, may_share}, chain, applied, rows, job);
     findings = applied.findings();
   });
@@ -130,15 +136,28 @@ nb::tuple transform_sparsely(const SharedRecipe& self, const Names& names, nb::h
 
 // `zone` is the user's, and `session_zone` Spark's. `cross_fit` is empty for new rows.
 Transformer match(const SharedRecipe& self, const Names& names, bool with_target, const nb::dict& spelling,
-                  const std::string& zone, const std::string& session_zone, const nb::bytes& cross_fit) {
+                  const std::string& zone, const std::string& session_zone, const nb::bytes& cross_fit,
+                  bool may_lack_past) {
   std::optional<CrossFit> training;
   if (cross_fit.size() > 0)
     training.emplace(*self.recipe, std::string_view(cross_fit.c_str(), cross_fit.size()), names);
   const std::shared_ptr<const Recipe> recipe = training ? training->recipe() : self.recipe;
   ApplyOptions options = spelt_as(parse_typing(to_settings(spelling).typing));
   std::tie(options.with_target, options.zone, options.session_zone) = std::tie(with_target, zone, session_zone);
+  options.may_lack_past = may_lack_past;
   options.mode = training ? RowMode::training : RowMode::new_rows;
   return {recipe, names, Applier(*recipe, names, options), std::move(training)};
+}
+
+History history_of(const SharedRecipe& self, const Names& names, nb::handle columns, std::size_t rows,
+                   const nb::dict& spelling, const std::string& zone) {
+  ApplyOptions options = spelt_as(parse_typing(to_settings(spelling).typing));
+  options.zone = zone;
+  MemorySource source(names, to_batch(columns, rows, 0));
+  History history;
+  run(0, rows * names.size() / 20,
+      [&](const Job& job) { history.rows = read_history(*self.recipe, source, options, job); });
+  return history;
 }
 
 // The transformer was matched without the target.
@@ -214,7 +233,9 @@ void bind_recipe(nb::module_& module) {
              return steps;
            })
       .def("match", match, nb::arg("names"), nb::arg("with_target") = false, nb::arg("spelling") = nb::dict(),
-           nb::arg("zone") = "", nb::arg("session_zone") = "", nb::arg("cross_fit") = nb::bytes("", 0))
+           nb::arg("zone") = "", nb::arg("session_zone") = "", nb::arg("cross_fit") = nb::bytes("", 0),
+           nb::arg("may_lack_past") = false)
+      .def("read_history", history_of)
       .def_prop_ro("selected", [](const SharedRecipe& self) { return self.recipe->selected_columns(); })
       .def_prop_ro("sources",
                    [](const SharedRecipe& self) {
@@ -256,7 +277,9 @@ void bind_recipe(nb::module_& module) {
       .def_prop_ro("positions", [](const Transformer& self) { return self.applier.positions(); })
       .def("group_keys", group_keys)
       .def("transform", transform, nb::arg(), nb::arg(), nb::arg(), nb::arg("keeps_passed") = false,
-           nb::arg("may_share") = false);
+           nb::arg("may_share") = false, nb::arg("history").none() = nb::none());
+
+  const nb::class_<History> history(module, "History");
 
   nb::class_<Prepared>(module, "Prepared")
       .def_prop_ro("recipe", [](const Prepared& self) { return SharedRecipe{self.recipe}; })

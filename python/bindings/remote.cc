@@ -66,6 +66,10 @@ void bind_remote(nb::module_& module) {
       .def("update",
            [](Worker& self, nb::handle columns, std::size_t rows, std::size_t part, std::size_t rows_before) {
              Batch batch = to_batch(columns, rows, 1);
+             // Spark's instants have no zone of their own, only the session's.
+             for (Column& column : batch.columns) {
+               if (auto* times = std::get_if<Times>(&column)) times->zone = nullptr;
+             }
              batch.first_row = part * std::size_t{kLinesInPart} + rows_before;
              const auto names = std::make_shared<std::vector<std::string>>(part + 1);
              names->back() = fmt::format("partition {}", part);

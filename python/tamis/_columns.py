@@ -8,15 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tamis import _core
+
 _TICKS = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _INTEGER_GAP = np.iinfo(np.int64).min
 
 
-def _times(values: NDArray[Any], *, is_utc: bool) -> object:
+def _times(values: NDArray[Any], zone: str | None = None) -> object:
     unit, count = np.datetime_data(values.dtype)
     if unit not in _TICKS or count != 1:
         unit = "us"
-    return np.ascontiguousarray(values, f"datetime64[{unit}]").view(np.int64), _TICKS[unit], is_utc
+    return np.ascontiguousarray(values, f"datetime64[{unit}]").view(np.int64), _TICKS[unit], zone
 
 
 def _from_numpy(values: NDArray[Any]) -> object:
@@ -30,7 +32,7 @@ def _from_numpy(values: NDArray[Any]) -> object:
     if kind == "i" or (kind == "u" and values.max(initial=0) < 2**63):
         return np.ascontiguousarray(values, np.int64)
     if kind == "M":
-        return _times(values, is_utc=False)
+        return _times(values)
     if kind == "m":
         return np.ascontiguousarray(values / np.timedelta64(1, "s"))
     if kind == "c":
@@ -46,7 +48,7 @@ def _from_pandas(values: Any) -> object:
     if hasattr(values, "categories"):
         return np.ascontiguousarray(values.codes, np.int32), values.categories.tolist(), bool(values.ordered)
     if getattr(dtype, "tz", None) is not None:
-        return _times(values.tz_convert(None).to_numpy(), is_utc=True)
+        return _times(values.tz_convert(None).to_numpy(), str(dtype.tz))
     if dtype.kind == "f":
         return _from_numpy(values.to_numpy(np.float64, na_value=np.nan))
     if dtype.kind == "i" and hasattr(values, "_mask"):
@@ -77,7 +79,7 @@ def is_categorical(column: Any) -> bool:
 def from_column(column: Any) -> Any:
     """What the core returned, as an array or a list."""
     if not isinstance(column, tuple):
-        return column
+        return column.tolist() if isinstance(column, _core.TextColumn) else column
     if is_categorical(column):
         codes, levels = column
         return np.array([*levels, None], dtype=object)[codes].tolist()

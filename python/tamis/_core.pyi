@@ -169,14 +169,27 @@ class Recipe:
         zone: str = "",
         session_zone: str = "",
         cross_fit: bytes = b"",
+        may_lack_past: bool = False,
     ) -> Transformer: ...
+    def read_history(
+        self, names: Sequence[str], columns: object, rows: int, spelling: dict[str, Any], zone: str, /
+    ) -> History: ...
+
+class History: ...
 
 class Transformer:
     @property
     def positions(self) -> list[int]: ...
     def group_keys(self, columns: object, rows: int, /) -> NDArray[np.uint64]: ...
     def transform(
-        self, columns: object, rows: int, threads: int, /, keeps_passed: bool = False, may_share: bool = False
+        self,
+        columns: object,
+        rows: int,
+        threads: int,
+        /,
+        keeps_passed: bool = False,
+        may_share: bool = False,
+        history: History | None = None,
     ) -> tuple[_Collected, list[str], list[tuple[str, str]]]: ...
 
 class Prepared:
@@ -342,6 +355,10 @@ def apply_lines(lines: _Array, x: _Array, inverts: bool, /) -> _Array | None: ..
 def is_finite(array: _Array, /) -> bool: ...
 def learn_components(options: str, x: _Array, /) -> tuple[_Array, _Array, _Array, _Array]: ...
 def project(x: _Array, centres: _Array, weights: _Array, /) -> _Array: ...
+
+class TextColumn:
+    def tolist(self) -> list[str | None]: ...
+    def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]: ...
 
 class SharedReals:
     names: Sequence[str]

@@ -82,15 +82,19 @@ class Match(NamedTuple):
 
 @lru_cache(maxsize=16)
 def match(
-    recipe: _core.Recipe, names: tuple[str, ...], spelling: tuple[tuple[str, Any], ...] = (), zone: str = ""
+    recipe: _core.Recipe,
+    names: tuple[str, ...],
+    spelling: tuple[tuple[str, Any], ...] = (),
+    zone: str = "",
+    has_history: bool = False,
 ) -> Match:
     """Matching names would take longer than preparing one row, so recent matches are kept.
 
     `spelling` has the settings for rows that are spelt otherwise than the training rows were.
     """
     with CoreErrors():
-        transformer = recipe.match(names, spelling=dict(spelling), zone=zone)
-    positions = dict(zip(recipe.needed, transformer.positions, strict=True))
+        transformer = recipe.match(names, spelling=dict(spelling), zone=zone, may_lack_past=has_history)
+    positions = dict(zip(recipe.needed, transformer.positions, strict=False))  # The target may follow.
     return Match(
         transformer, transformer.positions, tuple(recipe.outputs), {name: positions[name] for name in recipe.passed}
     )
@@ -99,7 +103,7 @@ def match(
 def training_table(prepared: _core.Prepared, table: Table, *, with_target: bool, threads: int) -> Any:
     """With the target, only the rows that the recipe learned from; without it, every row."""
     recipe = prepared.recipe
-    matched = match(recipe, table.labels)
+    matched = match(recipe, table.labels, has_history=True)
     names = (*matched.outputs, *prepared.last_names) if with_target else matched.outputs
     with CoreErrors():
         collected = prepared.table(with_target, threads)

@@ -58,6 +58,10 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
         The models that the table is for. "trees" keeps gaps, scales and categories, and "linear" adds ramps.
     derive : str or list of str
         Formulas that add a column each, such as ``"age = year(sold) - built"``.
+    horizon : int
+        For a forecast: how many periods ahead it looks. The plan then adds lags and windows. It needs `time`.
+    construct : {"auto", "none"}
+        Whether to search for ratios, products, ramps and other columns that help a model.
     outliers, fence, fill, scale, select
         Choices for the automatic plan, as `tamis prep` has them. By default "clip", 3, "median", "zscore" and "auto".
     count : int
@@ -111,6 +115,8 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
         drop: Several = None,
         preset: str | None = None,
         derive: Several = None,
+        horizon: int | None = None,
+        construct: str | None = None,
         outliers: str | None = None,
         fence: float | None = None,
         fill: str | None = None,
@@ -143,6 +149,7 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
     def transform(
         self,
         X: Any,
+        history: Any = None,
         *,
         decimal: str | None = None,
         date_order: str | None = None,
@@ -152,6 +159,9 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
         time_zone: str | None = None,
     ) -> Any:
         """Prepares new rows. The result never holds the target.
+
+        `history` is a table of earlier rows, for the lags, windows and neighbours of these. If the recipe reads the
+        target's past, it or `X` must have that column.
 
         The keywords serve text that is spelt otherwise than the training rows were, and mean what they do in `Recipe`.
         `time_zone` says where times without a zone lie, if only the training rows or only these have one.
@@ -172,9 +182,16 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
                 "missing": missing,
             }
         )
-        transformer, positions, outputs, passed = match(recipe, names, tuple(spelling.items()), time_zone or "")
+        transformer, positions, outputs, passed = match(
+            recipe, names, tuple(spelling.items()), time_zone or "", history is not None
+        )
         with CoreErrors():
-            collected, _, notes = transformer.transform(table.columns(positions), table.rows, threads_of(self.threads))
+            if history is not None:
+                past = as_table(history)
+                cells = past.columns(range(past.width))
+                history = recipe.read_history(list(past.labels), cells, past.rows, spelling, time_zone or "")
+            columns, threads = table.columns(positions), threads_of(self.threads)
+            collected, _, notes = transformer.transform(columns, table.rows, threads, history=history)
         warn_of_data([*(text for _, text in notes), *describe_lost_levels(recipe, positions, X)])
         return table.like(outputs, collected, None, passed)
 

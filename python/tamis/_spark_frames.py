@@ -65,7 +65,7 @@ def by_group(rows: DataFrame, names: list[str], recipe: _core.Recipe, zone: str)
     """Each group whole in one partition. The recipe tells them apart, since it may read 1.0 as 1, or -999 as a gap."""
 
     def add_keys(batches: Iterable[Any]) -> Iterator[Any]:
-        transformer = recipe.match(names, session_zone=zone)
+        transformer = recipe.match(names, session_zone=zone, may_lack_past=True)
         for batch in tables(batches, whole=False):
             with CoreErrors():
                 keys = transformer.group_keys(batch.columns, batch.num_rows)

@@ -82,7 +82,12 @@ class Table:
         raise NotImplementedError
 
     def _cells(self, column: Any) -> Any:
+        if isinstance(column, _core.TextColumn):
+            return self._texts(column)
         return self._categorical(*column) if is_categorical(column) else from_column(column)
+
+    def _texts(self, column: _core.TextColumn) -> Any:
+        return column.tolist()
 
     def _categorical(self, codes: NDArray[np.int32], levels: list[str]) -> Any:
         return from_column((codes, levels))
@@ -155,6 +160,18 @@ class _Pandas(Table):
         # pandas has no public way to a column's array that does not build a Series, which takes ten times as long.
         return self._frame._get_column_array(position)
 
+    def columns(self, positions: Iterable[int]) -> object:
+        """Doubles that pandas holds together are taken together. One by one, they cost more than preparing a row."""
+        doubles: dict[int, object] = {}
+        for block in self._frame._mgr.blocks:
+            values = block.values
+            if type(values) is np.ndarray and values.dtype == np.float64 and values.flags.c_contiguous:
+                doubles.update(zip(block.mgr_locs.as_array.tolist(), values, strict=True))
+        columns: list[object] = [None] * self.width
+        for position in positions:
+            columns[position] = doubles[position] if position in doubles else to_column(self.column(position))
+        return columns
+
     def kind(self, position: int) -> str:
         return _kind_of(self.column(position))
 
@@ -170,11 +187,19 @@ class _Pandas(Table):
     def _of_matrix(self, names: tuple[str, ...], matrix: NDArray[np.float64], rows: list[int] | None) -> Any:
         return sys.modules["pandas"].DataFrame(matrix, self._index(rows), _pandas_index(names).view(), copy=False)
 
+    def _texts(self, column: _core.TextColumn) -> Any:
+        dtype = _pandas_index(("",)).dtype
+        if getattr(dtype, "storage", None) != "pyarrow":
+            return column.tolist()
+        return sys.modules["pandas"].arrays.ArrowStringArray(sys.modules["pyarrow"].array(column), dtype=dtype)
+
     def _categorical(self, codes: NDArray[np.int32], levels: list[str]) -> Any:
         return sys.modules["pandas"].Categorical.from_codes(codes, levels)
 
     def _of_columns(self, columns: dict[str, Any], rows: list[int] | None) -> Any:
-        return sys.modules["pandas"].DataFrame(columns, self._index(rows), copy=False)
+        frame = sys.modules["pandas"].DataFrame(dict(enumerate(columns.values())), self._index(rows), copy=False)
+        frame.columns = _pandas_index(tuple(columns)).view()
+        return frame
 
 
 class _Frame(Table):
@@ -246,6 +271,9 @@ class _Polars(Table):
 
     def _own_column(self, position: int, rows: list[int] | None) -> Any:
         return self._columns[position] if rows is None else self._columns[position][rows]
+
+    def _texts(self, column: _core.TextColumn) -> Any:
+        return column
 
     def _categorical(self, codes: NDArray[np.int32], levels: list[str]) -> Any:
         return self._library.Series(from_column((codes, levels)), dtype=self._library.Enum(levels))

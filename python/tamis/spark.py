@@ -107,7 +107,7 @@ def transform(recipe: Recipe, frame: DataFrame) -> DataFrame:
         fitted.match(read_names, True, session_zone=zone, cross_fit=cross_fit)  # Any error belongs on the driver.
 
     def apply(batches: Iterable[Any]) -> Iterator[Any]:
-        transformer = fitted.match(read_names, True, session_zone=zone, cross_fit=cross_fit)
+        transformer = fitted.match(read_names, True, session_zone=zone, cross_fit=cross_fit, may_lack_past=True)
         for table in tables(batches, whole=whole):
             with CoreErrors():
                 (matrix, others), _, notes = transformer.transform(table.columns, table.num_rows, 1, keeps_passed=True)

@@ -169,12 +169,13 @@ TEST_P(StepContract, LearnsTheSameHeldStreamedAndOnOtherMachines) {
   };
   const Json held = recipe_within(kAnyMemory);
   const std::size_t no_room = 3 * kLeastMemory / 4;
-  if (step().options.contains("time")) {
+  if (step().options.contains("time") && !step().traits().adds_past) {
     EXPECT_THAT([&] { recipe_within(no_room); },
                 testing::ThrowsMessage<Error>(testing::HasSubstr("not sorted by time")));
     return;
   }
   expect_same_to_rounding(recipe_within(no_room), held);
+  if (step().options.contains("time")) return;  // Only Spark can move each group to one machine.
   const RunPass run = [&](const std::string& request) {
     std::vector<std::string> states;
     for (const auto& [first, count] : {std::pair(0U, 0U), std::pair(250U, 150U), std::pair(0U, 250U)}) {
@@ -189,8 +190,7 @@ TEST_P(StepContract, LearnsTheSameHeldStreamedAndOnOtherMachines) {
                             held);
   } catch (const Error& error) {
     EXPECT_TRUE(step().traits().needs_order);
-    EXPECT_THAT(error.what(), testing::HasSubstr(fmt::format("the step \"{}\" by {} needs an order", step().name,
-                                                             std::get<std::string>(step().options.at("method")))));
+    EXPECT_THAT(error.what(), testing::ContainsRegex(fmt::format("the step \"{}\".* needs an order", step().name)));
   }
 }
 

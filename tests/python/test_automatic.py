@@ -260,7 +260,7 @@ def test_the_boosted_score_is_near_lightgbms(rng, classes):
     y = pd.qcut(y, classes, labels=list("abcd")[:classes]).astype(str) if classes else y
     model = (LGBMClassifier if classes else LGBMRegressor)(verbose=-1)
     theirs = cross_val_score(model, frame, y, cv=3, scoring="roc_auc_ovr" if classes else "r2").mean()
-    ours = tamis.prepare(frame.assign(y=y), "y").report.score["models"][0]
+    ours = tamis.prepare(frame.assign(y=y), "y", construct="none").report.score["models"][0]
     assert ours["model"] == "boosted"
     assert np.mean(ours["all"]) == pytest.approx(theirs, abs=0.02)
 

@@ -20,6 +20,7 @@ CLAIMS = {
     "docs/python.md": "result.report.score['selected'] > 0.7",
     "docs/selection.md": "'area' in dict(search.steps_)",
     "docs/text.md": "weights.shape[0] == 2",
+    "docs/time-series.md": "len(ready) == 12 and ready['sold_lag7d'].tolist() == past['sold'][-28:-16].tolist()",
     "docs/tutorial.md": "scores.mean() > 0.8 and prices.between(5e4, 2e6).all() and "
     "by_column.abs().mean().idxmax() == 'area'",
 }

@@ -52,7 +52,7 @@ def browser():
 
 def test_every_section_is_drawn_and_explained(browser, prepared):
     browser.open(prepared / "report.html")
-    assert len(browser.find("section")) == len(browser.find("section > h2 + p.guide")) == 12
+    assert len(browser.find("section")) == len(browser.find("section > h2 + p.guide")) == 13
     assert len(browser.find(".js-plotly-plot")) >= 18
     assert len(browser.find(".tree .node")) == 15
     Select(browser.find("select")[0]).select_by_visible_text("district")

@@ -44,7 +44,15 @@ def test_the_same_bytes_on_one_thread(shell):
 
 def test_apply_gives_the_prepared_rows_in_any_order_and_alone(shell, prepared, houses_csv):
     raw = pd.read_csv(houses_csv, dtype=str, keep_default_na=False).query("price != ''")
-    expected = pd.read_csv(prepared / "prepared.csv", float_precision="round_trip")
+    shell.run("apply", prepared / "recipe.json", shell.save(raw), "-o", "whole.parquet")
+    expected, training = (
+        shell.table("whole.parquet"),
+        pd.read_csv(prepared / "prepared.csv", float_precision="round_trip"),
+    )
+    # Only what comes from means of the target is cross-fitted.
+    assert [name for name in expected if not expected[name].equals(training[name].astype(float))] == [
+        "area_by_mean_by_district"
+    ]
     for rows in (slice(None, None, -1), slice(6, 7)):
         shuffled = raw.iloc[rows, ::-1].drop(columns="id").rename(columns=lambda name: f" {name.upper()}")
         shell.run("apply", prepared / "recipe.json", shell.save(shuffled.assign(remark="x")), "-o", "out.parquet")

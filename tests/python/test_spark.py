@@ -132,6 +132,20 @@ def test_dates_lists_and_groups_keep_their_meaning(spark):
     assert [tuple(row) for row in found] == [(day, [1], x) for x in (0, 0, 2, 2)]
 
 
+def test_a_forecast_is_the_same_as_on_one_machine(spark):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"shop": np.tile(list("abcdef"), 80), "t": np.repeat(np.arange(80), 6)})
+    frame["sold"] = rng.normal(size=(80, 6)).cumsum(axis=0).ravel()
+    flags = {"time": "t", "group": "shop", "horizon": 2, "select": "none", "scale": "none"}
+    spread = spark.createDataFrame(frame.sample(frac=1, random_state=0)).repartition(3)
+    recipe = tamis.spark.fit(spread, "sold", **flags)
+    found = tamis.spark.transform(recipe, spread).toPandas().sort_values("sold")
+    expected = tamis.prepare(frame, "sold", **flags).table.sort_values("sold")
+    assert_allclose(found[["sold_lag2", "sold_mean7"]], expected[["sold_lag2", "sold_mean7"]], atol=1e-12)
+    with pytest.raises(ValueError, match="earlier values"):
+        tamis.spark.transform(recipe, spread.drop("sold"))
+
+
 def test_groups_are_those_that_the_recipe_sees(spark):
     spellings = ["\u00e9", "e\u0301", "lost", None, " \u00e9"]
     rows = [(spellings[t % 5], t, t + 1.0 if t < 2 else None) for t in range(20)]

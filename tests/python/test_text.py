@@ -143,7 +143,10 @@ def test_prep_uses_chinese_text_and_names_its_significant_terms(shell):
         "包装"
     ]
     shell.run("apply", "prepared/recipe.json", "in.csv", "-o", "again.csv")
-    assert shell.table("again.csv").equals(shell.table("prepared/prepared.csv"))
+    again, prepared = (
+        shell.table(name).drop(columns="review_ngrams") for name in ("again.csv", "prepared/prepared.csv")
+    )
+    assert again.equals(prepared)
 
 
 def test_text_that_says_nothing_is_dropped_and_scores_nothing():

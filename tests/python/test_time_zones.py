@@ -77,3 +77,28 @@ def test_a_recipe_of_format_1_still_reads_its_int96(shell):
     }
     write_int96([datetime(2024, 5, 1, 17, 30)], shell.folder / "in.parquet")
     assert shell.run("apply", shell.save(json.dumps(recipe), "r.json"), "in.parquet", "-o", "-") == "h\n17.5\n"
+
+
+LOCAL_HOURS = [{"name": "dates", "parts": ["hour"]}]
+
+
+@pytest.mark.parametrize("zone", ["Asia/Shanghai", "Europe/Berlin"])
+@pytest.mark.parametrize("as_text", [False, True])
+def test_a_time_with_an_offset_gives_its_local_hour(zone, as_text):
+    times = pd.Series(pd.date_range("2024-03-25", periods=60, freq="5h", tz=zone))
+    frame = pd.DataFrame({"at": times.astype(str) if as_text else times})
+    recipe = tamis.Recipe(LOCAL_HOURS)
+    assert recipe.fit_transform(frame)["at_hour"].tolist() == times.dt.hour.tolist()
+    in_utc = pd.DataFrame({"at": times.dt.tz_convert("UTC")})
+    if as_text and zone == "Europe/Berlin":  # Two offsets do not name a zone.
+        with pytest.raises(ValueError, match="time_zone"):
+            recipe.transform(in_utc)
+        assert recipe.transform(in_utc, time_zone=zone)["at_hour"].tolist() == times.dt.hour.tolist()
+    else:
+        assert recipe.transform(in_utc)["at_hour"].tolist() == times.dt.hour.tolist()
+
+
+def test_a_formula_subtracts_instants_whatever_their_offsets():
+    frame = pd.DataFrame({"left": ["2024-01-01T10:00+08:00"], "landed": ["2024-01-01T10:00-05:00"]})
+    plan = [{"name": "derive", "formulas": ['hours = 24 * (landed - "left")']}, *LOCAL_HOURS]
+    assert tamis.Recipe(plan).fit_transform(frame)["hours"][0] == pytest.approx(13)

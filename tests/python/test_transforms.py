@@ -117,3 +117,16 @@ def test_regression_fills_as_least_squares_does(rng):
     made = tamis.Recipe(plan).fit_transform(frame.assign(c=frame["c"].mask(gaps)))
     assert_allclose(made["c"], frame["c"].where(~gaps, expected), atol=0.02)
     assert_array_equal(made["c_missing"], gaps)
+
+
+def test_the_report_has_each_columns_table_of_bins(rng):
+    debt = np.where(rng.random(5000) < 0.1, rng.choice([-1, np.nan], 5000), rng.uniform(0, 9, 5000))
+    frame = pd.DataFrame({"debt": debt, "bad": rng.random(5000) < 0.1 + np.nan_to_num(debt).clip(0) / 20})
+    result = tamis.prepare(frame, "bad", plan=[{"name": "bin", "method": "monotone", "special": [-1]}])
+    bins = pd.DataFrame(result.report.columns[0]["bins"])
+    counts = pd.crosstab(result.table["debt"].fillna(99), frame["bad"])
+    shares = counts / counts.sum()
+    assert bins["bin"].tolist()[-2:] == ["the code -1", "a gap"]
+    assert_array_equal(bins["rows"], counts.sum(axis=1))
+    assert_allclose(bins["woe"], np.log(shares[True] / shares[False]))
+    assert_allclose(bins["iv"], (shares[True] - shares[False]) * np.log(shares[True] / shares[False]))

@@ -28,7 +28,9 @@ enum class Topic : std::uint8_t {
   neighbours,  // Gaps that were given the values of neighbouring rows, where there were any.
   filled,
   binned,
+  bin,          // One of the bins that were cut by the target: its rows, and their mean target or share of the event.
   categorised,  // A number or a date that is also a category.
+  constructed,  // A column that the search made: its value is what it gained.
   encoded,
   term,  // A word or pair that goes with the target: its rows, and its correlation.
   scaled,
@@ -42,9 +44,10 @@ enum class Topic : std::uint8_t {
 };
 
 inline constexpr auto kTopicNames = std::to_array<std::string_view>(
-    {"layout",  "strays",  "codes",   "unlabelled", "dropped_rows", "useless",  "leak",        "outliers", "extremes",
-     "clipped", "blanked", "flagged", "neighbours", "filled",       "binned",   "categorised", "encoded",  "term",
-     "scaled",  "merged",  "unseen",  "searched",   "selected",     "rejected", "note",        "warning"});
+    {"layout",   "strays",   "codes",       "unlabelled",  "dropped_rows", "useless",    "leak",
+     "outliers", "extremes", "clipped",     "blanked",     "flagged",      "neighbours", "filled",
+     "binned",   "bin",      "categorised", "constructed", "encoded",      "term",       "scaled",
+     "merged",   "unseen",   "searched",    "selected",    "rejected",     "note",       "warning"});
 
 // One fact about the table or the fit. The terminal, report.json and report.html draw these.
 struct Finding {

@@ -7,6 +7,15 @@
 namespace tamis {
 namespace {
 
+Batch sample_of(Source& rows, const FitState& fit, const Job& job) {
+  const Sampler sampler = score_sampler(fit);
+  std::vector<Batch> parts;
+  scan(
+      rows, job, [&](const Batch& batch) { return extract(batch, sampler.choose(batch)); },
+      [&](Batch part) { parts.push_back(std::move(part)); });
+  return concatenate(std::move(parts), job);
+}
+
 std::optional<Score> sample_and_score(PreparedState& state, const Job& job) {
   FitState& fit = state.fit;
   const Training& training = fit.training;
@@ -21,7 +30,9 @@ std::optional<Score> sample_and_score(PreparedState& state, const Job& job) {
   if (!training.has_target) return std::nullopt;
   Batch& sample = state.report_sample.training_sample;
   sample.columns.pop_back();
-  std::optional<Score> score = score_plan(fit, sample, job);
+  const std::size_t fitted = steps_before_score(fit.plan);
+  std::optional<Score> score = score_plan(
+      fit, fitted == 0 ? sample : sample_of(*state.table.rows_after(fit.recipe->chain, fitted, job), fit, job), job);
   release_if_short(training);
   return score;
 }
@@ -34,6 +45,7 @@ Prepared prepare(Source& source, Plan plan, Extras extras, const Job& job, std::
   fit.plan = std::move(plan);
   fit_plan(state->table, fit, job);
   std::optional<Score> score = extras == Extras::none ? std::nullopt : sample_and_score(*state, job);
+  finish_recipe(fit);
   state->table.finish(fit, job);
   return {std::move(fit.plan), fit.recipe, std::move(fit.findings), std::move(score), fit.rows_read,
           fit.rows_prepared,   state};

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include <nlohmann/json.hpp>
+
 #include "tamis/base/error.h"
 #include "tamis/base/random.h"
 #include "tamis/fit/fit_steps.h"
@@ -65,8 +67,11 @@ class SplitScorer {
   Layout advance(std::span<const PlanStep> steps, const Layout& layout) {
     Chain chain(layout);
     MemorySource source(names_of(layout), train_);
-    Findings unused;
-    fit_steps(chain, steps, *make_memory_executor(source, job_), training_, unused, job_);
+    Findings findings;
+    fit_steps(chain, steps, *make_memory_executor(source, job_), training_, findings, job_);
+    for (const Finding& finding : findings) {
+      if (finding.topic == Topic::constructed) constructed_.insert(finding.column);
+    }
     chain.apply_for_fitting(train_);
     chain.apply(test_);
     training_ = recount(training_, train_);
@@ -75,11 +80,15 @@ class SplitScorer {
 
   bool is_usable() const { return train_.rows >= kFewestRows / 2 && test_.rows > 0; }
 
+  bool has_constructed() const { return !constructed_.empty(); }
+
   // For the boosted and the linear model, as `selected`.
-  std::array<ModelScores, 2> score(const Layout& layout) const {
+  std::array<ModelScores, 2> score(const Layout& layout, bool takes_constructed = true) const {
     // Levels must have the same codes on both sides.
     const ModelDataset data =
-        dataset_of(concatenate({columns_of(train_), columns_of(test_)}, job_), layout, is_prepared);
+        dataset_of(concatenate({columns_of(train_), columns_of(test_)}, job_), layout, [&](const Slot& slot) {
+          return is_prepared(slot) && (takes_constructed || !constructed_.contains(slot.feature));
+        });
     const Labels labels{train_.target, training_.classes};
     TrainingSet set{data.x,
                     labels,
@@ -125,7 +134,14 @@ class SplitScorer {
   Reals truth_;
   Reals weights_;
   std::vector<std::size_t> ends_;
+  NameSet constructed_;
 };
+
+Layout layout_after(const Chain& chain, std::size_t steps) {
+  Chain start(chain.input());
+  for (const FittedStep& fitted : std::span(chain.steps()).first(steps)) start.append(FittedStep::load(fitted.save()));
+  return start.output();
+}
 
 // Steps after the selection are fitted both with it and without.
 void add_split(SplitScorer scorer, std::span<const PlanStep> plan, const Layout& layout, Score& score,
@@ -140,14 +156,18 @@ void add_split(SplitScorer scorer, std::span<const PlanStep> plan, const Layout&
   const bool selects = std::erase_if(rest, is_selection) > 0;
   const Layout all = scorer.advance(rest, before);
   const bool is_same = !selects || (rest.empty() && names_of(selected) == names_of(all));
-  std::array<std::array<ModelScores, 2>, 2> found;
-  // Side by side, they take twice the memory.
-  (side_by_side ? job : job.sized_for(0)).for_each(is_same ? 1 : 2, [&](std::size_t i) {
-    found[i] = i == 0 ? scorer.score(all) : selecting.score(selected);
-    job.advance(is_same ? 2 : 1);
+  std::array<std::array<ModelScores, 2>, 3> found;
+  // Side by side, they take thrice the memory.
+  (side_by_side ? job : job.sized_for(0)).for_each(found.size(), [&](std::size_t i) {
+    if (i == 0) found[i] = scorer.score(all);
+    if (i == 1 && !is_same) found[i] = selecting.score(selected);
+    if (i == 2 && scorer.has_constructed()) found[i] = scorer.score(all, false);
+    if (i < 2) job.advance();
   });
   for (std::size_t model = 0; model < score.models.size(); ++model) {
     ModelScores& own = score.models[model];
+    std::ranges::copy(found[scorer.has_constructed() ? 2 : 0][model].selected.parts,
+                      std::back_inserter(own.unconstructed.parts));
     std::ranges::copy(found[0][model].selected.parts, std::back_inserter(own.all.parts));
     for (const auto member : {&ModelScores::selected, &ModelScores::pr_auc, &ModelScores::ks})
       std::ranges::copy((found[is_same ? 0 : 1][model].*member).parts, std::back_inserter((own.*member).parts));
@@ -155,6 +175,11 @@ void add_split(SplitScorer scorer, std::span<const PlanStep> plan, const Layout&
 }
 
 }  // namespace
+
+std::size_t steps_before_score(const Plan& plan) {
+  const auto adds_past = [](const PlanStep& step) { return step.traits().adds_past; };
+  return static_cast<std::size_t>(plan.steps.rend() - std::find_if(plan.steps.rbegin(), plan.steps.rend(), adds_past));
+}
 
 // Its models take no more than a selection does.
 Sampler score_sampler(const FitState& state) {
@@ -169,7 +194,17 @@ Sampler score_sampler(const FitState& state) {
 
 std::optional<Score> score_plan(FitState& state, const Batch& sample, const Job& job) {
   const Training& training = state.training;
-  const KeyColumns key_columns = state.builder.key_columns;
+  const std::size_t fitted = steps_before_score(state.plan);
+  Layout layout = state.builder.layout();
+  KeyColumns key_columns = state.builder.key_columns;
+  if (fitted > 0) {
+    const Layout input = std::exchange(layout, layout_after(state.recipe->chain, fitted));
+    const auto positions = positions_in(layout);
+    for (std::optional<std::size_t>* key : {&key_columns.time, &key_columns.group}) {
+      if (*key && !positions.contains(input[**key].name)) return std::nullopt;
+      if (*key) *key = positions.at(input[**key].name);
+    }
+  }
   if (sample.rows < kFewestRows) return std::nullopt;
   // A quarter of a few groups would be too few of them.
   const bool has_few_groups = key_columns.group && !key_columns.time &&
@@ -188,8 +223,8 @@ std::optional<Score> score_plan(FitState& state, const Batch& sample, const Job&
     for (const ScoredSplit& split : splits) {
       const SplitScorer scorer(sample, split, key_columns, training, job.unseen());
       if (scorer.is_usable())
-        add_split(scorer, state.plan.steps, state.builder.layout(), score, training.sample_memory > 8 * kLeastMemory,
-                  job);
+        add_split(scorer, std::span(state.plan.steps).subspan(fitted), layout, score,
+                  training.sample_memory > 8 * kLeastMemory, job);
     }
   } catch (const Error& error) {
     if (error.fault() != Fault::data) throw;
@@ -197,6 +232,9 @@ std::optional<Score> score_plan(FitState& state, const Batch& sample, const Job&
         {.topic = Topic::warning,
          .text = compose("there is no score, since the plan fails on a part of the rows: {}", error.message())});
     return std::nullopt;
+  }
+  if (std::ranges::count(state.findings, Topic::constructed, &Finding::topic) == 0) {
+    for (ModelScores& model : score.models) model.unconstructed = {};
   }
   // Some periods may have only one class.
   const auto has_scores = [&](const ModelScores& model) {

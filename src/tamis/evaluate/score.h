@@ -11,6 +11,8 @@ namespace tamis {
 
 // Chooses the training rows that the score is found on.
 Sampler score_sampler(const FitState& state);
+// How many steps the sample must be past: lags are taken from the whole table, and not found again in each split.
+std::size_t steps_before_score(const Plan& plan);
 
 // `sample` has the layout of the state's builder. Empty if the rows are too few to give a score, or the plan cannot be
 // fitted on a part of them, which is noted.

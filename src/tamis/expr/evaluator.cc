@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "tamis/expr/kernels.h"
+#include "tamis/expr/pattern.h"
 #include "tamis/expr/text_functions.h"
 #include "tamis/infer/level_index.h"
 #include "tamis/stats/kernels.h"
@@ -17,10 +18,14 @@ namespace {
 
 constexpr std::size_t kTextBlockRows = 32'768;  // So that a level is met several times in a block.
 
-// A text is split once for all its terms.
-using TermWeights = std::map<std::pair<const TermColumns*, const ExprNode*>, std::vector<SparseReals>>;
+// A text is split once for all its terms, and prepared once for all its patterns.
+struct TextCache {
+  std::map<std::pair<const TermColumns*, const ExprNode*>, std::vector<SparseReals>> terms;
+  std::map<const ExprNode*, std::pair<Levels, PatternFinder>> finders;
+};
 
 Column repeat(const Column& cell, std::size_t rows) {
+  if (rows == 1) return cell;
   const auto* level = std::get_if<Levels>(&cell);
   if (level != nullptr)
     return Levels{Buffer<std::int32_t>::generate(rows, [&](std::size_t) { return level->codes[0]; }), level->names};
@@ -102,14 +107,32 @@ Column look_up(const ExprNode::Lookup& table, const Column& cells) {
               }));
 }
 
-SparseReals term_weight(const ExprNode& node, const Column& cells, TermWeights& known) {
+SparseReals term_weight(const ExprNode& node, const Column& cells, TextCache& cache) {
   const auto& [terms, position] = std::get<ExprNode::Term>(node.detail);
-  const auto [entry, is_new] = known.try_emplace({terms.get(), node.operands[0].get()});
+  const auto [entry, is_new] = cache.terms.try_emplace({terms.get(), node.operands[0].get()});
   if (is_new) entry->second = terms->of(to_levels(cells));
   return entry->second[position];
 }
 
-Column evaluate(const ExprNode& node, const std::vector<Column>& operands, std::size_t rows, TermWeights& terms) {
+Column find_pattern(const ExprNode& node, const Column& cells, TextCache& cache) {
+  auto known = cache.finders.find(node.operands[0].get());
+  if (known == cache.finders.end()) {
+    Levels own = to_levels(cells);
+    if (own.names.size() > own.codes.size()) own = compact(own);
+    known = cache.finders.emplace(node.operands[0].get(), std::pair(own, PatternFinder(own.names))).first;
+  }
+  auto& [levels, finder] = known->second;
+  Texts found = finder.find(*std::get<std::shared_ptr<const Pattern>>(node.detail));
+  if (node.op == Op::regexp_extract) {
+    std::ranges::replace(std::span(found.writable(), found.size()), std::string_view(), "");
+    return Levels{levels.codes, found};
+  }
+  return Reals::generate(levels.codes.size(), [&codes = levels.codes, &found](std::size_t row) {
+    return codes[row] == kLevelGap ? kGap : found[static_cast<std::size_t>(codes[row])].data() != nullptr ? 1 : 0;
+  });
+}
+
+Column evaluate(const ExprNode& node, const std::vector<Column>& operands, std::size_t rows, TextCache& cache) {
   const bool has_cells = node.type == ExprType::text || node.type == ExprType::time;
   switch (node.op) {
     case Op::constant:
@@ -128,7 +151,10 @@ Column evaluate(const ExprNode& node, const std::vector<Column>& operands, std::
     case Op::date_part:
       return date_part(std::get<Times>(operands[0]), std::get<DatePart>(node.detail));
     case Op::term_weight:
-      return term_weight(node, operands[0], terms);
+      return term_weight(node, operands[0], cache);
+    case Op::regexp_matches:
+    case Op::regexp_extract:
+      return find_pattern(node, operands[0], cache);
     default:
       if (takes_text(node.op)) return apply_text_function(node, operands, rows);
       return operands.size() == 1 ? map_numbers(node, to_reals(operands[0])) : fold_numbers(node.op, operands, rows);
@@ -177,13 +203,13 @@ std::vector<Column> Evaluator::operator()(std::span<const Column> columns, std::
 std::vector<Column> Evaluator::run_block(std::span<const Column> columns, std::size_t first, std::size_t rows) const {
   std::vector<Column> values(program_.size());
   std::vector<Column> operands;
-  TermWeights terms;
+  TextCache cache;
   for (std::size_t i = 0; i < program_.size(); ++i) {
     const ExprNode& node = *program_[i].node;
     operands.clear();
     for (const std::size_t operand : program_[i].operands) operands.push_back(values[operand]);
     values[i] = node.op == Op::column ? slice(columns[std::get<std::size_t>(node.detail)], first, rows)
-                                      : evaluate(node, operands, rows, terms);
+                                      : evaluate(node, operands, rows, cache);
     for (const std::size_t operand : program_[i].operands) {
       if (program_[operand].last_use == i) values[operand] = Reals();
     }

@@ -14,6 +14,20 @@ namespace tamis {
 namespace {
 
 constexpr std::size_t kMostGroups = 9;
+constexpr std::size_t kFewTexts = 4;
+
+Levels shapes_of(const Texts& texts) {
+  std::size_t size = 0;
+  for (const std::string_view text : texts) size += text.size();
+  std::string bytes(size, '0');
+  char* next = bytes.data();
+  const Texts shapes = Texts::generate(texts.size(), [&](std::size_t i) {
+    const char* start = std::exchange(next, std::ranges::copy(texts[i], next).out);
+    return std::string_view(start, texts[i].size());
+  });
+  for (char& c : bytes) c = is_digit(c) ? '0' : c;
+  return to_levels(shapes);
+}
 
 }  // namespace
 
@@ -36,21 +50,24 @@ std::optional<std::string_view> Pattern::find(std::string_view cell) const {
 
 std::string Pattern::quoted(std::string_view text) { return RE2::QuoteMeta(text); }
 
-std::optional<std::string_view> PatternFinder::operator()(std::string_view cell) {
-  if (!remembers_) return pattern_->find(cell);
-  shape_.resize(cell.size());
-  std::ranges::transform(cell, shape_.begin(), [](char c) { return is_digit(c) ? '0' : c; });
-  std::int32_t code = index_.find(shape_);
-  ++searches_;
-  if (code == kLevelGap) {
-    code = index_.add(shapes_.emplace_back(shape_));
-    found_.push_back(pattern_->find(shapes_.back()));
-    remembers_ = shapes_.size() < 500 + searches_ / 2;
-  }
-  const auto shape = static_cast<std::size_t>(code);
-  const std::optional<std::string_view>& found = found_[shape];
-  if (!found) return std::nullopt;
-  return cell.substr(static_cast<std::size_t>(found->data() - index_.names()[shape].data()), found->size());
+Texts PatternFinder::find(const Pattern& pattern) {
+  const auto find_in = [&](const Texts& texts) {
+    return Texts::generate(texts.size(), [&](std::size_t i) {
+      return pattern.find(texts[i].data() == nullptr ? "" : texts[i]).value_or(std::string_view());
+    });
+  };
+  if (!pattern.ignores_digits() || texts_.size() < kFewTexts) return find_in(texts_).holding(texts_.owner());
+  if (!shapes_) shapes_ = shapes_of(texts_);
+  const Texts found = find_in(shapes_->names);
+  return Texts::generate(texts_.size(),
+                         [&](std::size_t i) {
+                           const auto shape = static_cast<std::size_t>(shapes_->codes[i]);
+                           if (found[shape].empty()) return found[shape].data() == nullptr ? std::string_view() : "";
+                           return texts_[i].substr(
+                               static_cast<std::size_t>(found[shape].data() - shapes_->names[shape].data()),
+                               found[shape].size());
+                         })
+      .holding(texts_.owner());
 }
 
 }  // namespace tamis

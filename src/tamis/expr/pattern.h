@@ -1,11 +1,9 @@
 #pragma once
 
-#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "tamis/table/levels.h"
 
@@ -35,21 +33,17 @@ class Pattern {
   bool ignores_digits_;
 };
 
-// Finds a pattern in many cells, on one thread. Cells that differ only in their digits share one search.
+// Finds patterns in some texts. Those that differ only in their digits share one search.
 class PatternFinder {
  public:
-  explicit PatternFinder(const Pattern& pattern) : pattern_(&pattern), remembers_(pattern.ignores_digits()) {}
+  explicit PatternFinder(Texts texts) : texts_(std::move(texts)) {}
 
-  std::optional<std::string_view> operator()(std::string_view cell);
+  // For each text, what `Pattern::find` gives, or a gap.
+  Texts find(const Pattern& pattern);
 
  private:
-  const Pattern* pattern_;
-  bool remembers_;
-  std::size_t searches_ = 0;
-  std::string shape_;
-  std::deque<std::string> shapes_;
-  Dictionary index_;
-  std::vector<std::optional<std::string_view>> found_;  // In each shape.
+  Texts texts_;
+  std::optional<Levels> shapes_;  // Of the texts, with 0 for each digit.
 };
 
 }  // namespace tamis

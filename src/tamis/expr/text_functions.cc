@@ -11,7 +11,8 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
-#include "tamis/expr/pattern.h"
+#include "tamis/infer/numbers.h"
+#include "tamis/table/levels.h"
 #include "tamis/text/unicode.h"
 
 namespace tamis {
@@ -21,7 +22,6 @@ namespace {
 struct Arguments {
   std::array<std::string_view, 3> texts;
   std::array<double, 3> numbers{};
-  PatternFinder* finder = nullptr;
 };
 
 bool starts_character(char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80U; }
@@ -94,10 +94,8 @@ double number_result(Op op, const Arguments& given) {
       return truth(text.find(other) != std::string_view::npos);
     case Op::starts_with:
       return truth(text.starts_with(other));
-    case Op::ends_with:
-      return truth(text.ends_with(other));
     default:
-      return truth((*given.finder)(text).has_value());
+      return truth(text.ends_with(other));
   }
 }
 
@@ -121,12 +119,21 @@ void append_result(Op op, const Arguments& given, std::string& out) {
     case Op::substring:
       out += substring(text, std::round(given.numbers[1]), std::round(given.numbers[2]));
       break;
-    case Op::split_part:
-      out += split_part(text, second, std::round(given.numbers[2]));
-      break;
     default:
-      out += (*given.finder)(text).value_or("");
+      out += split_part(text, second, std::round(given.numbers[2]));
   }
+}
+
+bool has_nothing_to_replace(const ExprNode& node, std::span<const Column> operands) {
+  const auto* cells = std::get_if<Levels>(operands.data());
+  if (cells == nullptr || cells->codes.empty() || cells->names.size() > cells->codes.size()) return false;
+  for (std::size_t i = 1; i < 3; ++i) {
+    if (node.operands[i]->op != Op::constant || is_gap(operands[i], 0)) return false;
+  }
+  const std::string_view from = std::get<Levels>(operands[1])[0];
+  return from.empty() || std::ranges::none_of(cells->names, [&](std::string_view name) {
+           return std::ranges::count(name, from[0]) > 0;
+         });
 }
 
 // The arguments for each level of the first operand, or for each row.
@@ -139,14 +146,12 @@ class Calls {
       by_level_ &= i == 0 || node.operands[i]->op == Op::constant;
     }
     by_level_ &= first().names.size() <= rows && rows > 0;
-    if (const auto* pattern = std::get_if<std::shared_ptr<const Pattern>>(&node.detail)) finder_.emplace(**pattern);
   }
 
   std::size_t size() const { return by_level_ ? first().names.size() : rows_; }
 
   // Null if one of them is a gap.
   const Arguments* operator[](std::size_t call) {
-    given_.finder = finder_ ? &*finder_ : nullptr;
     if (by_level_) given_.texts[0] = first().names[call];
     const std::size_t row = by_level_ ? 0 : call;
     for (std::size_t i = by_level_ ? 1 : 0; i < operands_.size(); ++i) {
@@ -174,13 +179,13 @@ class Calls {
   std::vector<Column> operands_;
   std::size_t rows_;
   bool by_level_ = true;
-  std::optional<PatternFinder> finder_;
   Arguments given_;
 };
 
 }  // namespace
 
 Column apply_text_function(const ExprNode& node, std::span<const Column> operands, std::size_t rows) {
+  if (node.op == Op::replace && has_nothing_to_replace(node, operands)) return operands[0];
   Calls calls(node, operands, rows);
   if (node.type != ExprType::text) {
     const auto result = [&](std::size_t call) {
@@ -210,7 +215,7 @@ std::string_view without_ends(std::string_view text, std::string_view unwanted) 
 }
 
 double parse_number(std::string_view text) {
-  text = without_ends(text, " \t\n\r");
+  if (text.empty() || !is_digit(text.front()) || !is_digit(text.back())) text = without_ends(text, " \t\n\r");
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   double value = kGap;
   const char* end = text.data() + text.size();

@@ -1,10 +1,15 @@
 #include "tamis/fit/executor.h"
 
+#include <algorithm>
+
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/recipe/target.h"
 
 namespace tamis {
 namespace {
+
+constexpr double kMostHeldBytes = 1e9;
 
 template <class Apply>
 void run_pass_over(Source& source, FitPass& pass, const Apply& apply, std::size_t memory, const Job& job) {
@@ -12,7 +17,7 @@ void run_pass_over(Source& source, FitPass& pass, const Apply& apply, std::size_
   const auto update = [&](Batch batch) {
     apply(batch);
     FitPass part = blank;
-    part.update(batch);
+    part.update(labelled_rows(std::move(batch), Job(1)));
     return part;
   };
   std::size_t batches = 0;
@@ -27,36 +32,82 @@ void run_pass_over(Source& source, FitPass& pass, const Apply& apply, std::size_
   });
 }
 
+// Batches in memory, each as it is.
+class HeldBatches final : public Source {
+ public:
+  explicit HeldBatches(std::vector<Batch> batches) : batches_(std::move(batches)) {}
+  const std::vector<std::string>& names() const override { return names_; }
+  void rewind() override { fetched_ = 0; }
+  double share_fetched() const override { return static_cast<double>(fetched_) / static_cast<double>(batches_.size()); }
+  bool is_read() const override { return false; }
+
+  Piece next() override {
+    if (fetched_ == batches_.size()) return {};
+    return [batch = &batches_[fetched_++]] { return *batch; };
+  }
+
+ private:
+  std::vector<std::string> names_;
+  std::vector<Batch> batches_;
+  std::size_t fetched_ = 0;
+};
+
 class MemoryExecutor final : public PassExecutor {
  public:
   MemoryExecutor(Source& source, Job job) : source_(&source), job_(std::move(job)) {}
 
   bool has_expensive_passes() const override { return false; }
 
-  void run_pass(const Chain& chain, FitPass& pass, const Training& /*training*/) override {
-    if (windows_end_ > applied_) hold_applied(chain);
+  void run_pass(const Chain& chain, FitPass& pass, const Training& training) override {
+    if (windows_end_ > applied_) hold_whole(chain);
     // Held columns cost nothing more until a step makes many of one.
     SlicedSource sliced(*source_, chain.batch_rows());
-    run_pass_over(
-        chain.widest() > 2 * chain.input().size() ? sliced : *source_, pass,
-        [&](Batch& batch) { chain.apply_for_fitting(batch, applied_); }, kAnyMemory, job_);
+    Source* source = chain.widest() > 2 * chain.input().size() ? &sliced : source_;
+    if (is_worth_holding(chain, training)) source = hold_batches(chain, *source);
+    run_pass_over(*source, pass, [&](Batch& batch) { chain.apply_for_fitting(batch, applied_); }, kAnyMemory, job_);
   }
 
   void expect_window(const Chain& chain) override { windows_end_ = chain.steps().size(); }
 
  private:
+  static auto costly_columns(const Chain& chain) {
+    return std::ranges::count_if(chain.output(), [](const Slot& slot) { return slot.sources || slot.is_cross_fitted; });
+  }
+
+  // Most steps are quicker to apply again in each pass, while a batch is in the cache. Those that make columns are not.
+  bool is_worth_holding(const Chain& chain, const Training& training) const {
+    const double bytes = sizeof(double) * static_cast<double>(training.rows() * chain.output().size());
+    return costly_columns(chain) > held_costly_ &&
+           bytes <= std::min(kMostHeldBytes, static_cast<double>(training.sample_memory) / 8);
+  }
+
+  Source* hold_batches(const Chain& chain, Source& source) {
+    std::vector<Batch> batches;
+    const auto apply = [&](Batch batch) {
+      chain.apply_for_fitting(batch, applied_);
+      return batch;
+    };
+    scan(source, job_.unseen(), apply, [&](Batch batch) { batches.push_back(std::move(batch)); });
+    return hold(chain, std::make_unique<HeldBatches>(std::move(batches)));
+  }
+
   // In memory the rows need not be sorted, since they go through a window as one batch.
-  void hold_applied(const Chain& chain) {
+  void hold_whole(const Chain& chain) {
     Batch whole = gather(*source_, job_);
-    chain.apply_for_fitting(whole, std::exchange(applied_, chain.steps().size()), nullptr, &job_);
-    held_ = std::make_unique<MemorySource>(names_of(chain.output()), std::move(whole));
-    source_ = held_.get();
+    chain.apply_for_fitting(whole, applied_, nullptr, &job_);
+    hold(chain, std::make_unique<MemorySource>(names_of(chain.output()), std::move(whole)));
+  }
+
+  Source* hold(const Chain& chain, std::unique_ptr<Source> rows) {
+    std::tie(applied_, held_costly_, held_) = std::tuple(chain.steps().size(), costly_columns(chain), std::move(rows));
+    return source_ = held_.get();
   }
 
   Source* source_;
   std::unique_ptr<Source> held_;
   std::size_t windows_end_ = 0;
   std::size_t applied_ = 0;  // Steps that the source's rows are past.
+  std::ptrdiff_t held_costly_ = 0;
   Job job_;
 };
 

@@ -3,6 +3,7 @@
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
 #include "tamis/fit/fit_steps.h"
+#include "tamis/recipe/plan_file.h"
 
 namespace tamis {
 namespace {
@@ -25,6 +26,18 @@ Footprint estimate_footprint(const Table& table, const FitState& state) {
     footprint.greatest = {0, "preparing " + counted(static_cast<std::size_t>(footprint.columns()), "column"),
                           compose("{} some", hint("drop"))};
   return footprint;
+}
+
+void list_constructed(const Findings& findings, Plan& plan) {
+  for (const Finding& finding : findings) {
+    if (finding.topic != Topic::constructed) continue;
+    std::vector<std::string>& remarks = plan.steps[finding.step - 1].remarks;
+    if (remarks.empty())
+      remarks.emplace_back(
+          "It made these. To pin one, list it in formulas, after any that it uses; to strike one, list its name in "
+          "strike.");
+    remarks.push_back("  " + toml_of(finding.cause) + ',');
+  }
 }
 
 void check_something_is_left(const Chain& chain, const Findings& findings) {
@@ -52,6 +65,11 @@ void fit_plan(TrainingTable& rows, FitState& state, const Job& job) {
   }
   check_something_is_left(chain, state.findings);
   state.widest = chain.widest();
+  list_constructed(state.findings, state.plan);
+}
+
+void finish_recipe(FitState& state) {
+  const Chain& chain = state.recipe->chain;
   state.training_recipe = state.recipe;
   if (chain.drops_rows())
     state.recipe = std::make_shared<Recipe>(state.recipe->schema, state.recipe->target, chain.copy());

@@ -29,5 +29,7 @@ class TrainingTable {
 
 // Fills in a state that has only its plan.
 void fit_plan(TrainingTable& rows, FitState& state, const Job& job);
+// Then the recipe forgets what its outputs do not need, and gets its last names.
+void finish_recipe(FitState& state);
 
 }  // namespace tamis

@@ -69,7 +69,7 @@ void HeldRows::find_training_rows(const FitState& state, const Job& job) {
   std::uint32_t row = 0;
   const auto apply = [&](Batch batch) {
     chain.apply_for_fitting(batch, 0, nullptr, chain.has_window() ? &job : nullptr);
-    return batch;
+    return labelled_rows(std::move(batch), Job(1));
   };
   scan(source, job, apply, [&](Batch batch) {
     if (batch.rows < rows.rows) find_rows(rows, batch, row, training_rows);

@@ -87,6 +87,17 @@ std::unique_ptr<PassExecutor> LocalTable::open(Table table, const Footprint& foo
   return make_stream_executor(*training_, carries_, memory_, job);
 }
 
+std::unique_ptr<Source> LocalTable::rows_after(const Chain& chain, std::size_t steps, const Job& job) {
+  if (!held_)
+    return std::make_unique<MappedSource>(*training_, std::vector<std::string>(), [this, &chain, steps](Batch batch) {
+      chain.apply_for_fitting(batch, 0, &carries_, nullptr, steps);
+      return batch;
+    });
+  Batch whole = gather(*training_, job);
+  chain.apply_for_fitting(whole, 0, nullptr, &job, steps);
+  return std::make_unique<MemorySource>(std::vector<std::string>(), std::move(whole));
+}
+
 void LocalTable::finish(FitState& state, const Job& job) {
   training_.reset();
   labelled_.reset();
@@ -113,6 +124,7 @@ std::unique_ptr<Source> LocalTable::prepared_rows(const FitState& state, bool al
     Batch batch = builder.training_rows(labelled, Job(1));
     keep_columns(batch, layout, chain.input());
     chain.apply_for_fitting(batch, 0, &carries_);
+    batch = tamis::labelled_rows(std::move(batch), Job(1));
     densify(batch.columns);
     spell_identifiers(batch, chain.output());
     std::uint32_t row = 0;

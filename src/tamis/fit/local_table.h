@@ -21,6 +21,10 @@ class LocalTable final : public TrainingTable {
   // Every row, as `TrainingRowBuilder::with_labels` gives it. It serves from `open` until `finish`.
   Source& labelled_rows() { return *labelled_; }
 
+  // The training rows after the first `steps` of the chain that was fitted, before it is pruned. They may be
+  // unlabelled.
+  std::unique_ptr<Source> rows_after(const Chain& chain, std::size_t steps, const Job& job);
+
   // After the fit: finds the rows that stay, and lets go of the columns that the recipe does not need.
   void finish(FitState& state, const Job& job);
 

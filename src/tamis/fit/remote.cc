@@ -160,7 +160,7 @@ void note_zone(Schema& schema, std::span<const TypeInferrer::Decision> decisions
   std::set<std::string_view> zoned;
   for (const TypeInferrer::Decision& decision : decisions) {
     const Field& field = decision.field;
-    if (field.kind == Kind::date &&
+    if (field.kind == Kind::date && field.local_time == LocalTime::none &&
         (field.clock == Clock::local || (field.clock == Clock::utc && !decision.came_as_text)))
       zoned.insert(field.name);
   }
@@ -244,6 +244,7 @@ RemoteFit fit_remotely(const RemoteRows& rows, Plan plan, const Job& job) {
   RemoteTable table(rows, plan);
   FitState state{std::move(plan)};
   fit_plan(table, state, job);
+  finish_recipe(state);
   return table.result(std::move(state));
 }
 
@@ -282,7 +283,7 @@ std::unique_ptr<Worker> Worker::for_request(std::string_view bytes) {
         refine_rows(batch, builder.schema.fields, job);
         batch = builder.training_rows(builder.with_labels(std::move(batch), job), job);
         chain->apply_for_fitting(batch);
-        part.update(batch);
+        part.update(labelled_rows(std::move(batch), job));
       });
 }
 

@@ -4,9 +4,18 @@
 
 #include "tamis/base/random.h"
 #include "tamis/fit/splits.h"
+#include "tamis/infer/gaps.h"
 
 namespace tamis {
 namespace {
+
+// pandas makes a gap of NA, and a row must have the same key whoever read it.
+Column without_null_words(const Column& column) {
+  const auto* levels = std::get_if<Levels>(&column);
+  if (levels == nullptr || std::ranges::none_of(levels->names, is_null_word)) return column;
+  const auto code_at = [&](std::size_t row) { return is_null_word((*levels)[row]) ? kLevelGap : levels->codes[row]; };
+  return Levels{Buffer<std::int32_t>::generate(levels->codes.size(), code_at), levels->names};
+}
 
 Buffer<std::uint64_t> keys_of(const Batch& rows, const TrainingRowBuilder& builder, const Job& job) {
   constexpr std::size_t kBlock = 8192;
@@ -14,13 +23,15 @@ Buffer<std::uint64_t> keys_of(const Batch& rows, const TrainingRowBuilder& build
   if (builder.keys_are_positions && !rows.keys.empty()) return rows.keys;
   if (builder.keys_are_positions)
     return Buffer<std::uint64_t>::generate(rows.rows, [&](std::size_t row) { return mix(0, rows.first_row + row); });
+  std::vector<Column> columns;
+  std::ranges::transform(rows.columns, std::back_inserter(columns), without_null_words);
   Buffer<std::uint64_t> keys(rows.rows);
   job.for_each((rows.rows + kBlock - 1) / kBlock, [&](std::size_t block) {
     const std::span hashes(keys.writable() + block * kBlock, std::min(kBlock, rows.rows - block * kBlock));
     std::ranges::fill(hashes, 0);
     for (std::size_t i = 0; i < builder.features.size(); ++i) {
       if (is_in_key(builder.schema.fields[builder.features[i]]))
-        hash_cells(slice(rows.columns[i], block * kBlock, hashes.size()), hashes);
+        hash_cells(slice(columns[i], block * kBlock, hashes.size()), hashes);
     }
     for (std::size_t i = 0; builder.keying_text && i < hashes.size(); ++i) {
       const std::string_view text = std::get<Levels>(rows.columns[*builder.keying_text])[block * kBlock + i];
@@ -78,7 +89,7 @@ Batch TrainingRowBuilder::with_labels(Batch typed, const Job& job) const {
 
 Batch TrainingRowBuilder::training_rows(Batch labelled, const Job& job) const {
   labelled.columns.resize(features.size());
-  return labelled_rows(labelled, job);
+  return keeps_unlabelled ? labelled : labelled_rows(std::move(labelled), job);
 }
 
 }  // namespace tamis

@@ -23,6 +23,7 @@ struct TrainingRowBuilder {
   bool keys_are_positions = true;
   // A column of free text. Rows that share a long text are treated as copies, and share a key.
   std::optional<std::size_t> keying_text;
+  bool keeps_unlabelled = false;      // Windows need them as neighbours. They go after the last step.
   std::vector<double> period_starts;  // Of each period but the first.
 
   Layout layout() const;
@@ -35,7 +36,7 @@ struct TrainingRowBuilder {
 
   void serialise(Archive& archive) {
     archive(schema, features, target, target_position, weight_position, key_columns, keys_are_positions, keying_text,
-            period_starts);
+            keeps_unlabelled, period_starts);
   }
 };
 

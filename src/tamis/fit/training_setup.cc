@@ -8,6 +8,7 @@
 #include "tamis/infer/names.h"
 #include "tamis/infer/sentinels.h"
 #include "tamis/steps/core/step_type.h"
+#include "tamis/text/unicode.h"
 
 namespace tamis {
 namespace {
@@ -42,7 +43,11 @@ Named find_named(const std::vector<std::string>& names, const Plan& plan) {
   };
   if (settings.target) named.keep.push_back(find("target", *settings.target));
   NameSet made;
-  for (const PlanStep& step : plan.steps) std::ranges::copy(step.traits().makes, std::inserter(made, made.end()));
+  for (const PlanStep& step : plan.steps) {
+    const Traits traits = step.traits();
+    made.insert(traits.makes.begin(), traits.makes.end());
+    if (traits.pins) std::ranges::copy(traits.makes, std::back_inserter(named.kept_made));
+  }
   for (const std::string& name : settings.keep) {
     made.contains(name) ? named.kept_made.push_back(name) : named.keep.push_back(find("keep", name));
   }
@@ -188,6 +193,12 @@ TypingOptions typing_for(const Plan& plan) {
   TypingOptions typing = parse_typing(plan.settings.typing, plan.settings.time);
   typing.target = plan.settings.target;
   typing.adds_indicators = true;
+  typing.wants_local_times = any_step(plan, &Traits::reads_calendar);
+  for (const PlanStep& step : plan.steps) {
+    std::ranges::copy(step.traits().reads, std::back_inserter(typing.instants));
+    if (const Options options = step.checked(); options.names("time") && options.text("time") != plan.settings.time)
+      typing.instants.push_back(fold(options.text("time")));
+  }
   std::erase_if(typing.unread, [&](const std::string& name) {
     const bool is_read = may_group_score(plan, name);
     if (is_read) typing.kinds.emplace_back(name, Kind::identifier);
@@ -252,6 +263,11 @@ void set_up_training(Table& table, FitState& state, const Job& job) {
         : builder.features.push_back(j);
     for (std::size_t i = 0; i < field.indicators.size(); ++i) builder.features.push_back(indicator++);
   }
+  training.target_name = named.target ? training.names[*named.target] : "";
+  builder.keeps_unlabelled = std::ranges::any_of(plan.steps, [](const PlanStep& step) {
+    const Traits traits = step.traits();
+    return traits.needs_order && !traits.drops_rows;
+  });
   if (builder.features.empty()) fail("the table has no column to prepare{}", named.target ? " besides the target" : "");
   recipe.chain = Chain(builder.layout());
   builder.key_columns = find_key_columns(settings.time, settings.group, recipe.chain.input());

@@ -48,8 +48,13 @@ Support support_of(const DateText& date, DateOrder order) {
 
 Reading<std::int64_t> read_date(std::string_view text, const Field& field, std::int64_t ticks_per_second,
                                 ClockChange& change) {
-  const std::optional<DateText> date = scan_date(text, {field.date_format, field.first_year});
+  std::optional<DateText> date = scan_date(text, {field.date_format, field.first_year});
   if (!date) return {};
+  if (field.local_time == LocalTime::cells && date->clock == Clock::utc &&
+      (date->offset.value_or(0) != 0 || field.zone.empty())) {
+    date->nanoseconds += std::int64_t{1'000'000'000} * date->offset.value_or(0);
+    date->clock = Clock::local;
+  }
   const bool changes = change.applies_to(date->clock) && field.clock != Clock::time_of_day;
   if (!changes && !clocks_agree(date->clock, field.clock)) return {.form = "clock"};
   const std::optional<std::int64_t> ticks = date->ticks(field.date_order, ticks_per_second);

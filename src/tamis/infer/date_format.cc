@@ -80,6 +80,7 @@ std::optional<DateText> scan_by_format(std::string_view text, const DateRules& r
                : has_any(letters, "z")    ? Clock::utc
                : has_any(letters, kTimes) ? Clock::local
                                           : Clock::date;
+  if (date.clock == Clock::utc) date.offset = static_cast<std::int32_t>(parts.tm_gmtoff);
   if (date.clock == Clock::time_of_day) date.nanoseconds += kBillion * parts.tm_gmtoff;
   return date;
 }

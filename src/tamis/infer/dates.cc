@@ -168,7 +168,8 @@ bool read_zone(Cursor& in, DateText& date) {
   in.eat(":");
   const Digits minutes = in.digits(2);
   date.clock = Clock::utc;
-  date.nanoseconds += (sign == '+' ? -1 : 1) * kBillion * (hours.value * 3600 + minutes.value * 60);
+  date.offset = static_cast<std::int32_t>((sign == '+' ? 1 : -1) * (hours.value * 3600 + minutes.value * 60));
+  date.nanoseconds -= kBillion * *date.offset;
   return hours.count > 0 && hours.value <= 14 && minutes.count != 1 && minutes.value < 60;
 }
 

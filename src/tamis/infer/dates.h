@@ -17,7 +17,8 @@ struct DateText {
   std::array<std::optional<std::int32_t>, kDateOrderNames.size()> days;
   // The year under each of those orders, if it is written with two digits.
   std::array<std::optional<std::uint8_t>, kDateOrderNames.size()> short_years;
-  std::int64_t nanoseconds = 0;  // From that day's midnight, in UTC if the cell has a zone.
+  std::int64_t nanoseconds = 0;        // From that day's midnight, in UTC if the cell has a zone.
+  std::optional<std::int32_t> offset;  // In seconds east of UTC, if the cell writes one in digits.
 
   bool fixed() const { return days[0].has_value(); }
   // Empty if the cell is no date in that order, or the ticks would not fit in 64 bits.

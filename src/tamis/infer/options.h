@@ -23,6 +23,10 @@ struct TypingOptions {
   std::optional<int> first_year;
   std::optional<std::string> target;  // If it holds times of day, they are durations.
   bool adds_indicators = false;       // Of the marks on numbers, as further columns.
+  // Whether a time with a zone is read as the clocks showed it, unless it is passed or is among `instants`, whose
+  // names are folded.
+  bool wants_local_times = false;
+  std::vector<std::string> instants;
 };
 
 // The same as people write it, on a command line or in Python.

@@ -125,6 +125,7 @@ std::optional<PlainCells> read_plain_dates(const Texts& cells) {
         date->clock != clock.value_or(date->clock))
       return false;
     clock = date->clock;
+    if (date->clock == Clock::utc) plain.offsets.insert(date->offset.value_or(0));
     out = date->ticks(DateOrder::unknown, times.ticks_per_second).value_or(kIntegerGap);
     return true;
   };

@@ -3,14 +3,16 @@
 
 #include <cstddef>
 #include <optional>
+#include <set>
 
 #include "tamis/table/column.h"
 
 namespace tamis {
 
 struct PlainCells {
-  Column column;          // Integers, reals or times.
-  std::size_t count = 0;  // Cells that are not gaps.
+  std::set<std::int32_t> offsets;  // Of times with a zone.
+  Column column;                   // Integers, reals or times.
+  std::size_t count = 0;           // Cells that are not gaps.
   // The first row whose point can only be a decimal mark; failing that, the first like 1.234, where it need not be.
   std::optional<std::size_t> sure_point;
   std::optional<std::size_t> doubtful_point;

@@ -16,6 +16,7 @@ namespace {
 bool plain_fits(const Column& plain, const Field& field) {
   if (const auto* times = std::get_if<Times>(&plain)) {
     return field.kind == Kind::date && !field.nanoseconds &&
+           (field.local_time == LocalTime::none || !field.zone.empty()) &&
            (times->clock == Clock::time_of_day) == (field.clock == Clock::time_of_day);
   }
   return field.kind == Kind::number && unit_factor(field.unit) == 1 &&

@@ -54,4 +54,16 @@ std::int64_t TimeZone::to_utc(std::int64_t ticks, std::int64_t ticks_per_second)
   return shifted(ticks, -last_.offset, ticks_per_second);
 }
 
+std::optional<TimeZone> TimeZone::find(std::string_view name) {
+  try {
+    return name.empty() ? std::nullopt : std::optional(TimeZone(name));
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+bool TimeZone::is_fixed() const {
+  return zone_ == nullptr || zone_->get_info(sys_days(year(2000) / 1 / 1)).end > sys_days(year(2100) / 1 / 1);
+}
+
 }  // namespace tamis

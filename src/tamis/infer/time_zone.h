@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace tamis {
@@ -12,6 +13,11 @@ class TimeZone {
  public:
   // A name such as Asia/Shanghai, or an offset such as +08:00 or GMT+08:00. Anything else is an error.
   explicit TimeZone(std::string_view name);
+
+  // Nothing where that would be an error.
+  static std::optional<TimeZone> find(std::string_view name);
+  // Whether its clocks have not changed since 2000.
+  bool is_fixed() const;
 
   // Ticks count from the start of 1970.
   std::int64_t to_local(std::int64_t ticks, std::int64_t ticks_per_second);

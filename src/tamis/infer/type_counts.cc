@@ -79,6 +79,7 @@ void add_number(TypeCounts& type_counts, const MarkedNumber& marked, const Cells
 void add_date(TypeCounts& type_counts, const DateText& date, const Cells& cells) {
   type_counts.dates += cells.count;
   cells.add_to(type_counts.clocks[static_cast<std::size_t>(date.clock)]);
+  if (date.clock == Clock::utc) type_counts.offsets.insert(date.offset.value_or(0));
   type_counts.nanoseconds |= date.nanoseconds % 1000 != 0;
   for (std::size_t order = 0; order < date.days.size(); ++order) {
     if (date.short_years[order]) type_counts.short_years[order].set(*date.short_years[order]);
@@ -195,6 +196,7 @@ Column TypeCounts::add(const Texts& texts, const Batch& batch, const CellRules& 
   if (auto plain = rules.date_format.empty() ? read_plain_dates(texts) : std::nullopt) {
     cells += plain->count;
     dates += plain->count;
+    offsets.merge(plain->offsets);
     std::size_t first = 0;
     while (is_gap(plain->column, first)) ++first;
     cell(first, plain->count).add_to(clocks[static_cast<std::size_t>(std::get<Times>(plain->column).clock)]);
@@ -224,6 +226,7 @@ void TypeCounts::merge(const TypeCounts& later) {
   for (std::size_t i = 0; i < against.size(); ++i) against[i].merge(later.against[i]);
   for (std::size_t i = 0; i < marks.size(); ++i) marks[i] += later.marks[i];
   for (std::size_t i = 0; i < short_years.size(); ++i) short_years[i] |= later.short_years[i];
+  offsets.insert(later.offsets.begin(), later.offsets.end());
   padded.merge(later.padded);
   most_values = std::max(most_values, later.most_values);
   lettered_values = std::max(lettered_values, later.lettered_values);

@@ -81,6 +81,7 @@ struct TypeCounts {
   std::array<std::bitset<100>, kDateOrderNames.size()> short_years;  // Under each order.
   CellsSeen short_year;
   bool nanoseconds = false;
+  std::set<std::int32_t> offsets;  // Of the times with a zone.
 
   // Cells such as 26:40:00 and 45:30, which are no time of day.
   std::size_t long_durations = 0;
@@ -102,7 +103,7 @@ struct TypeCounts {
             has_clear_durations, lettered, lettered_values);
     archive(cells, most_values, words, numbers, units, codes, addresses, has_fractions, has_hundreds, groups_by_commas,
             groups_by_points, sure_point, sure_comma, doubtful_point, doubtful_comma, dates, clocks, unordered, against,
-            nanoseconds);
+            nanoseconds, offsets);
   }
 };
 

@@ -3,7 +3,9 @@
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
 #include "tamis/infer/names.h"
+#include "tamis/infer/time_zone.h"
 #include "tamis/table/levels.h"
+#include "tamis/text/unicode.h"
 
 namespace tamis {
 namespace {
@@ -37,6 +39,23 @@ std::vector<std::string> distinct_names(const Levels& levels) {
     if (!name.empty()) names.add(name);
   }
   return {names.names().begin(), names.names().end()};
+}
+
+// It has the `offsets` of some text, or else the `zone` of typed cells. The time that orders the rows must not go back
+// when the clocks do, so it needs a fixed offset.
+void read_as_local(Field& field, const std::set<std::int32_t>& offsets, std::string zone, bool is_time) {
+  if (offsets.size() == 1) {
+    const std::int32_t minutes = std::abs(*offsets.begin()) / 60;
+    zone = fmt::format("{}{:02}:{:02}", *offsets.begin() < 0 ? '-' : '+', minutes / 60, minutes % 60);
+  }
+  const std::optional<TimeZone> known = TimeZone::find(zone);
+  const bool is_fixed = known && known->is_fixed();
+  const bool is_utc = is_fixed && TimeZone(*known).to_local(0, 1) == 0;
+  if (is_utc || (is_time ? !is_fixed : !known && offsets.size() < 2)) return;
+  field.clock = Clock::local;
+  field.zone = known ? zone : "";
+  field.dates_are_in_zone = known.has_value();
+  field.local_time = is_time ? LocalTime::zone : LocalTime::cells;
 }
 
 Kind kind_of_type(const Column& column) {
@@ -83,6 +102,7 @@ TypeInferrer::TypeInferrer(const std::vector<std::string>& names, const TypingOp
 // Parts of a table may store a column that is empty in them in any way.
 void TypeInferrer::Storage::merge(const Storage& later, const std::string& name) {
   if (!has_values && later.has_values) *this = later;
+  if (later.has_values && zone != later.zone) zone.clear();
   if (later.has_values && std::tie(is_text, kind, clock, ticks_per_second) !=
                               std::tie(later.is_text, later.kind, later.clock, later.ticks_per_second))
     fail("column {} is not of the same type in every part. Give {} for it, or save the parts alike", in_quotes(name),
@@ -102,8 +122,10 @@ void TypeInferrer::update(Batch& batch, const Job& job) {
       draft.order = distinct_names(*levels);
     const auto* texts = std::get_if<Texts>(&column);
     Storage storage{.is_text = texts != nullptr, .kind = kind_of_type(column)};
-    if (const auto* times = std::get_if<Times>(&column))
+    if (const auto* times = std::get_if<Times>(&column)) {
       std::tie(storage.clock, storage.ticks_per_second) = std::tie(times->clock, times->ticks_per_second);
+      if (times->zone) storage.zone = *times->zone;
+    }
     for (std::size_t row = 0; row < batch.rows && !storage.has_values; ++row) storage.has_values = !is_gap(column, row);
     (draft.storage ? *draft.storage : draft.storage.emplace(storage)).merge(storage, request.name);
     if (texts != nullptr) {
@@ -187,6 +209,11 @@ std::vector<TypeInferrer::Decision> TypeInferrer::decide(const Dialect& dialect)
                                                   decision.field.unit.empty() &&
                                                   decision.field.duration == DurationForm::none)
       decision = {.field = {.name = request.name, .kind = Kind::date, .clock = *clock}};
+    const TypingOptions& options = requests_->options;
+    if (decision.field.kind == Kind::date && decision.field.clock == Clock::utc && options.wants_local_times &&
+        !request.is_passed && std::ranges::count(options.instants, fold(request.name)) == 0)
+      read_as_local(decision.field, draft.type_counts ? draft.type_counts->offsets : std::set<std::int32_t>(),
+                    storage.zone, request.is_time);
     decision.field.passed = request.is_passed;
     decision.field.missing = request.missing;
     decision.field.order = draft.order;

@@ -59,8 +59,10 @@ class TypeInferrer {
     Clock clock = Clock::date;
     std::int64_t ticks_per_second = 0;
     bool has_values = false;
+    std::string zone;  // Empty unless all the parts have the same.
 
     void merge(const Storage& later, const std::string& name);
+    void serialise(Archive& archive) { archive(is_text, kind, clock, ticks_per_second, has_values, zone); }
   };
 
   struct Draft {

@@ -11,6 +11,7 @@
 #include "tamis/infer/names.h"
 #include "tamis/infer/time_zone.h"
 #include "tamis/stats/kernels.h"
+#include "tamis/steps/core/window.h"
 
 namespace tamis {
 namespace {
@@ -42,9 +43,43 @@ void check_finite(const Reals& values, const Field& field, const Batch& rows) {
 
 void choose_zone(Field& field, const ApplyOptions& options) {
   // Spark has no nanoseconds, so such a field's zone did not come from a session.
-  const bool keeps_own = !field.zone.empty() && (field.clock == Clock::utc || field.nanoseconds);
+  const bool keeps_own =
+      !field.zone.empty() && (field.clock == Clock::utc || field.nanoseconds || field.local_time != LocalTime::none);
   if (!options.session_zone.empty() && !keeps_own) field.zone = options.session_zone;
   if (!options.zone.empty()) std::tie(field.zone, field.dates_are_in_zone) = std::pair(options.zone, true);
+}
+
+// A row of the history that is also among the new rows would count twice in a window. It goes, and lends its target.
+void leave_out_copies(Batch& history, Batch& batch, const Job& job) {
+  const auto hashes_of = [](const Batch& rows) {
+    std::vector<std::uint64_t> hashes(rows.rows);
+    for (const Column& column : rows.columns) hash_cells(column, hashes);
+    return hashes;
+  };
+  std::unordered_multimap<std::uint64_t, std::size_t> unmatched;
+  for (std::size_t row = 0; const std::uint64_t hash : hashes_of(batch)) unmatched.emplace(hash, row++);
+  Reals target = Reals::copy_of(batch.target);
+  std::vector<std::uint32_t> kept;
+  for (std::uint32_t row = 0; const std::uint64_t hash : hashes_of(history)) {
+    const auto [first, last] = unmatched.equal_range(hash);
+    const auto copy = std::find_if(first, last, [&](const auto& entry) {
+      return target.empty() || std::isnan(target[entry.second]) || target[entry.second] == history.target[row];
+    });
+    if (copy == last) {
+      kept.push_back(row);
+    } else {
+      if (!target.empty() && std::isnan(target[copy->second])) target.writable()[copy->second] = history.target[row];
+      unmatched.erase(copy);
+    }
+    ++row;
+  }
+  batch.target = std::move(target);
+  if (kept.size() < history.rows) history = take(history, kept, job);
+}
+
+bool all_lack_past(const Findings& findings, std::size_t rows) {
+  return std::ranges::any_of(findings,
+                             [&](const Finding& own) { return own.cause == kWithoutPast && own.count == rows; });
 }
 
 // The file that some rows are from, in a table of several.
@@ -69,6 +104,8 @@ void Tally::merge(const Tally& later) {
 
 Applier::Applier(const Recipe& recipe, std::span<const std::string> names, const ApplyOptions& options)
     : recipe_(&recipe),
+      reads_target_(recipe.chain.reads_target()),
+      may_lack_past_(options.may_lack_past),
       mode_(options.mode),
       keeps_sparse_(options.keeps_sparse),
       decimal_is_given_(options.decimal.has_value()),
@@ -112,8 +149,10 @@ Applier::Applier(const Recipe& recipe, std::span<const std::string> names, const
     if (!use(field)) absent.push_back(field.name);
   }
   if (!absent.empty()) fail_for_absent(absent, recipe.schema, names);
-  if (options.with_target && recipe.target && use(recipe.target->field))
-    output_names_.push_back(recipe.target->field.name);
+  const bool has_target = (options.with_target || reads_target_) && recipe.target && use(recipe.target->field);
+  if (reads_target_ && !has_target && !may_lack_past_) fail_for_past();
+  gives_target_ = has_target && options.with_target;
+  if (gives_target_) output_names_.push_back(recipe.target->field.name);
   for (std::size_t j = 0; j < names.size(); ++j) {
     if (!is_used[j]) unneeded_.emplace_back(j, known.contains(names[j]) ? known.at(names[j]) : nullptr);
   }
@@ -122,7 +161,18 @@ Applier::Applier(const Recipe& recipe, std::span<const std::string> names, const
 Batch Applier::apply(const Batch& rows, Tally& tally) const {
   Batch typed = read(rows, tally);
   check_spelling(tally);
-  return finish(std::move(typed), tally);
+  typed = finish(std::move(typed), tally);
+  check_past(tally);
+  return typed;
+}
+
+void Applier::fail_for_past() const {
+  fail("the recipe reads earlier values of {}, and these rows bring none. Give the earlier rows as {}",
+       in_quotes(recipe_->target->field.name), hint("history"));
+}
+
+void Applier::check_past(const Tally& tally) const {
+  if (reads_target_ && !may_lack_past_ && all_lack_past(describe(tally), tally.rows)) fail_for_past();
 }
 
 void Applier::check_spelling(const Tally& tally) const {
@@ -156,6 +206,10 @@ Batch Applier::read(const Batch& rows, Tally& tally) const {
     }
     if (!is_class && !field.passed && std::holds_alternative<Integers>(column)) column = to_reals(column);
   }
+  if (reads_target_)
+    batch.target = fields_.size() > recipe_->chain.input().size()
+                       ? to_labels(*recipe_->target, batch.columns.back(), rows)
+                       : Reals::generate(rows.rows, [](std::size_t) { return kGap; });
   if (rows.has_semicolons) tally.spelling.note_semicolons();
   if (tally.spelling.is_in_doubt()) {
     for (const auto& [position, field] : unneeded_) tally.spelling.consult(rows.columns[position], field, rows);
@@ -163,15 +217,68 @@ Batch Applier::read(const Batch& rows, Tally& tally) const {
   return batch;
 }
 
-Batch Applier::finish(Batch batch, Tally& tally, const WindowCarries* carries, const Job* job) const {
-  const Chain& chain = recipe_->chain;
+template <class Run>
+Batch Applier::finish_by(Batch batch, Tally& tally, const Run& run) const {
   std::optional<Column> target;
-  if (fields_.size() > chain.input().size()) target = std::move(batch.columns.back());
-  batch.columns.resize(chain.input().size());
-  chain.apply(batch, mode_, std::span(tally.counts).subspan(fields_.size()), carries, job);
+  if (gives_target_) target = std::move(batch.columns.back());
+  batch.columns.resize(chain().input().size());
+  run(batch, std::span(tally.counts).subspan(fields_.size()));
   if (!keeps_sparse_) densify(batch.columns);
   if (target) batch.columns.push_back(std::move(*target));
   return batch;
+}
+
+Batch Applier::finish(Batch batch, Tally& tally, const WindowCarries* carries, const Job* job) const {
+  return finish_by(std::move(batch), tally, [&](Batch& own, std::span<CellCounter> changes) {
+    chain().apply(own, mode_, changes, carries, job);
+  });
+}
+
+Batch Applier::finish_after(Batch history, Batch batch, Tally& tally, const Job& job) const {
+  batch = finish_by(std::move(batch), tally, [&](Batch& own, std::span<CellCounter> changes) {
+    // Without a time, equal rows may well be different ones.
+    if (std::ranges::all_of(chain().steps(), [](const FittedStep& fitted) {
+          return fitted.step->window() == nullptr || fitted.planned.checked().names("time");
+        }))
+      leave_out_copies(history, own, job);
+    chain().apply_after(std::move(history), own, changes, job);
+  });
+  if (reads_target_ && all_lack_past(describe(tally), tally.rows))
+    fail(
+        "the recipe reads earlier values of {}, and neither these rows nor their history have any within reach. Check "
+        "the history's times and groups",
+        in_quotes(recipe_->target->field.name));
+  return batch;
+}
+
+Batch read_history(const Recipe& recipe, Source& source, ApplyOptions options, const Job& job, std::size_t memory) {
+  if (!recipe.chain.has_window()) misuse("the recipe reads no earlier rows, so it needs no {}", hint("history"));
+  options.with_target = false;
+  options.may_lack_past = true;
+  if (recipe.chain.reads_target() && !NameIndex(source.names()).find(recipe.target->field.name))
+    fail("the history needs the column {}, whose past the recipe reads", in_quotes(recipe.target->field.name));
+  const Applier applier(recipe, source.names(), options);
+  std::vector<Batch> parts;
+  Tally tally;
+  std::size_t bytes = 0;
+  job.begin("Reading the history", kScanProgress);
+  const auto read = [&](const Batch& rows) {
+    std::pair<Batch, Tally> result;
+    result.first = applier.read(rows, result.second);
+    result.first.columns.resize(recipe.chain.input().size());
+    return result;
+  };
+  scan(source, job, read, [&](std::pair<Batch, Tally> result) {
+    bytes += result.first.rows * recipe.chain.widest() * sizeof(double);
+    if (bytes > holdable(memory))
+      fail("the history does not fit in {} MB. Give its last rows alone, or more {}", grouped(memory >> 20U),
+           hint("memory"));
+    tally.merge(result.second);
+    parts.push_back(std::move(result.first));
+  });
+  applier.check_spelling(tally);
+  if (tally.rows == 0) fail("the history has no rows");
+  return concatenate(std::move(parts), job);
 }
 
 Findings Applier::describe(const Tally& tally) const {
@@ -183,9 +290,16 @@ Findings Applier::describe(const Tally& tally) const {
   return findings;
 }
 
-AppliedSource::AppliedSource(const Applier& applier, Source& source, const Job& job, std::size_t memory)
+AppliedSource::AppliedSource(const Applier& applier, Source& source, const Job& job, std::size_t memory,
+                             std::optional<Batch> history)
     : source_(&source), applier_(&applier) {
-  if (applier.chain().has_window() && !(source.is_read() && find_carries(job, memory))) hold(job, memory);
+  if (history || (applier.chain().has_window() && !(source.is_read() && find_carries(job, memory))))
+    hold(job, memory, std::move(history));
+}
+
+void AppliedSource::check() const {
+  applier_->check_spelling(tally_);
+  applier_->check_past(tally_);
 }
 
 bool AppliedSource::find_carries(const Job& job, std::size_t memory) {
@@ -204,7 +318,7 @@ bool AppliedSource::find_carries(const Job& job, std::size_t memory) {
   return true;
 }
 
-void AppliedSource::hold(const Job& job, std::size_t memory) {
+void AppliedSource::hold(const Job& job, std::size_t memory, std::optional<Batch> history) {
   const std::vector<std::string>& names = applier_->output_names();
   std::vector<Batch> parts;
   std::size_t bytes = 0;
@@ -216,14 +330,20 @@ void AppliedSource::hold(const Job& job, std::size_t memory) {
   };
   scan(*source_, job, read, [&](std::pair<Batch, Tally> result) {
     bytes += std::max(bytes_in(result.first), result.first.rows * names.size() * sizeof(double));
+    if (bytes > holdable(memory) && history)
+      fail("rows that have a history must fit in {} MB. Put them in one file with it, or give more {}",
+           grouped(memory >> 20U), hint("memory"));
     if (bytes > holdable(memory)) fail_for_order(memory);
     add_tally(result.second, part_of(result.first));
     parts.push_back(std::move(result.first));
   });
   applier_->check_spelling(tally_);
   if (parts.empty()) return;
-  finished_ = std::make_unique<MemorySource>(
-      names, applier_->finish(concatenate(std::move(parts), job), tally_, nullptr, &job), batch_rows_for(names.size()));
+  Batch whole = concatenate(std::move(parts), job);
+  whole = history ? applier_->finish_after(std::move(*history), std::move(whole), tally_, job)
+                  : applier_->finish(std::move(whole), tally_, nullptr, &job);
+  applier_->check_past(tally_);
+  finished_ = std::make_unique<MemorySource>(names, std::move(whole), batch_rows_for(names.size()));
 }
 
 // Each file is judged by itself.
@@ -256,7 +376,7 @@ Source::Piece AppliedSource::next() {
   if (!piece) {
     const std::scoped_lock lock(mutex_);
     batches_ = fetched_;
-    if (merged_ == batches_) applier_->check_spelling(tally_);
+    if (merged_ == batches_) check();
     return {};
   }
   return [this, piece = std::move(piece), number = fetched_++] {
@@ -270,7 +390,7 @@ Source::Piece AppliedSource::next() {
       const auto [next, part] = std::move(waiting_.extract(merged_).mapped());
       add_tally(next, part);
     }
-    if (merged_ == batches_) applier_->check_spelling(tally_);
+    if (merged_ == batches_) check();
     return batch;
   };
 }

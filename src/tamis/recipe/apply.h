@@ -27,7 +27,9 @@ struct ApplyOptions {
   std::vector<std::pair<std::string, std::string>> date_formats;
   std::optional<int> first_year;
   RowMode mode = RowMode::new_rows;  // Training rows must have their keys.
-  bool keeps_sparse = false;         // Columns that a step made sparse stay so.
+  // The rows may come without the target's past: they have a history, or are one part of a table.
+  bool may_lack_past = false;
+  bool keeps_sparse = false;  // Columns that a step made sparse stay so.
 };
 
 // Those that are among the options for typing a table.
@@ -58,28 +60,46 @@ class Applier {
   Batch read(const Batch& rows, Tally& tally) const;
   void check_spelling(const Tally& tally) const;
   Batch finish(Batch batch, Tally& tally, const WindowCarries* carries = nullptr, const Job* job = nullptr) const;
+  // The same for a whole table with a history, which another applier has read. Rows that are in both count once.
+  Batch finish_after(Batch history, Batch batch, Tally& tally, const Job& job) const;
+  // Refuses a whole table in which no row had the target's past that the recipe reads.
+  void check_past(const Tally& tally) const;
+
   const Chain& chain() const { return recipe_->chain; }
   Findings describe(const Tally& tally) const;
 
  private:
+  // Calls `run(batch, changes)` on the chain's input, and then adds any target.
+  template <class Run>
+  Batch finish_by(Batch batch, Tally& tally, const Run& run) const;
+  [[noreturn]] void fail_for_past() const;
+
   const Recipe* recipe_;
+  bool gives_target_ = false;
+  bool reads_target_;
+  bool may_lack_past_;
   RowMode mode_;
   bool keeps_sparse_;
   bool decimal_is_given_;
   bool order_is_given_;
   OwnGaps own_gaps_;
-  std::vector<Field> fields_;                 // The needed ones, and then the target if it is to be given.
+  std::vector<Field> fields_;                 // The needed ones, and then the target if it is to be given or read.
   std::vector<std::size_t> field_positions_;  // An indicator has that of the column whose marks it shows.
   std::vector<std::size_t> positions_;
   std::vector<std::pair<std::size_t, const Field*>> unneeded_;  // Their positions, and their fields if they have any.
   std::vector<std::string> output_names_;
 };
 
+// Earlier rows, typed as the recipe's windows need them. It is an error if the recipe has none, or they do not fit.
+Batch read_history(const Recipe& recipe, Source& source, ApplyOptions options, const Job& job,
+                   std::size_t memory = kAnyMemory);
+
 // Another source's rows, prepared. Its memory does not grow with their number, unless a step reads neighbours and they
-// are not sorted by time: then they must fit `memory`.
+// are not sorted by time: then they must fit `memory`, as they must if they have a history.
 class AppliedSource final : public Source {
  public:
-  AppliedSource(const Applier& applier, Source& source, const Job& job, std::size_t memory = kAnyMemory);
+  AppliedSource(const Applier& applier, Source& source, const Job& job, std::size_t memory = kAnyMemory,
+                std::optional<Batch> history = {});
 
   const std::vector<std::string>& names() const override { return applier_->output_names(); }
   void rewind() override;
@@ -90,7 +110,8 @@ class AppliedSource final : public Source {
 
  private:
   bool find_carries(const Job& job, std::size_t memory);
-  void hold(const Job& job, std::size_t memory);
+  void hold(const Job& job, std::size_t memory, std::optional<Batch> history);
+  void check() const;
   void add_tally(const Tally& tally, std::int64_t part);
 
   Source* source_;

@@ -126,14 +126,40 @@ void Chain::apply(Batch& batch, RowMode mode, std::span<CellCounter> changes, co
   }
 }
 
+void Chain::apply_after(Batch history, Batch& batch, std::span<CellCounter> changes, const Job& job) const {
+  auto windows = std::ranges::count_if(steps_, is_window);
+  for (const FittedStep& fitted : steps_) {
+    const Step& step = *fitted.step;
+    const std::span<CellCounter> own = changes.first(step.counters());
+    changes = changes.subspan(step.counters());
+    std::vector<CellCounter> unused(own.size());
+    if (!is_window(fitted)) {
+      if (windows > 0) step.apply(history, {.changes = unused, .job = &job});
+      step.apply(batch, {.changes = own, .job = &job});
+      continue;
+    }
+    --windows;
+    Batch whole = concatenate({Batch{.rows = history.rows, .columns = history.columns, .target = history.target},
+                               Batch{.rows = batch.rows, .columns = batch.columns, .target = batch.target}},
+                              job);
+    // Only lags can tell their changes to the history from those to the rows.
+    step.apply(whole,
+               {.changes = step.window()->reads_target() ? own : unused, .job = &job, .uncounted_rows = history.rows});
+    batch.columns = slice(whole, history.rows, batch.rows).columns;
+    history.columns = slice(whole, 0, history.rows).columns;
+  }
+}
+
 void Chain::apply(Batch& batch, RowMode mode) const {
   std::vector<CellCounter> changes(counters());
   apply(batch, mode, changes);
   densify(batch.columns);
 }
 
-void Chain::apply_for_fitting(Batch& batch, std::size_t first, const WindowCarries* carries, const Job* job) const {
-  filter_and_apply(std::span(steps_).subspan(first), batch, RowMode::training, carries, job);
+void Chain::apply_for_fitting(Batch& batch, std::size_t first, const WindowCarries* carries, const Job* job,
+                              std::size_t end) const {
+  filter_and_apply(std::span(steps_).first(std::min(end, steps_.size())).subspan(first), batch, RowMode::training,
+                   carries, job);
 }
 
 void Chain::invert(Batch& batch) const {
@@ -150,11 +176,16 @@ std::vector<Expr> Chain::lower() const {
 
 bool Chain::has_window() const { return std::ranges::any_of(steps_, is_window); }
 
+bool Chain::reads_target() const {
+  return std::ranges::any_of(
+      steps_, [](const FittedStep& fitted) { return is_window(fitted) && fitted.step->window()->reads_target(); });
+}
+
 bool Chain::find_carry(std::size_t step, Source& source, RowMode mode, WindowCarries& carries, std::size_t memory,
                        const Job& job) const {
   struct Unsorted : std::exception {};
   const auto carry = std::make_shared<WindowCarry>();
-  job.begin("Following gaps across batches", kScanProgress);
+  job.begin("Gathering what rows need of their neighbours", kScanProgress);
   const auto apply = [&](Batch batch) {
     filter_and_apply(std::span(steps_).first(step), batch, mode, &carries);
     return batch;
@@ -162,6 +193,9 @@ bool Chain::find_carry(std::size_t step, Source& source, RowMode mode, WindowCar
   try {
     scan(source, job, apply, [&](const Batch& batch) {
       if (!steps_[step].step->window()->carry_over(batch, *carry)) throw Unsorted();
+      if (carry->part_bytes > memory / 3)
+        fail("the columns that its lags read, with their times and groups, do not fit in {} MB. Give more {}",
+             grouped(memory >> 20U), hint("memory"));
       if (carry->bytes() > memory / 3)
         fail(
             "there are too many groups with gaps to follow within {} MB. Sort the rows by group and then by time, or "
@@ -171,6 +205,7 @@ bool Chain::find_carry(std::size_t step, Source& source, RowMode mode, WindowCar
   } catch (const Unsorted&) {
     return false;
   }
+  steps_[step].step->window()->settle(*carry, job);
   carries[steps_[step].step.get()] = carry;
   return true;
 }

@@ -1,6 +1,7 @@
 // Fitted steps in order.
 #pragma once
 
+#include <limits>
 #include <map>
 #include <memory>
 #include <span>
@@ -32,6 +33,8 @@ using WindowCarries = std::map<const Step*, std::shared_ptr<const WindowCarry>>;
 
 class Chain {
  public:
+  static constexpr std::size_t kAllSteps = std::numeric_limits<std::size_t>::max();
+
   Chain() = default;
   explicit Chain(Layout input) : input_(std::move(input)), output_(input_), widest_(input_.size()) {}
 
@@ -60,18 +63,23 @@ class Chain {
   // may have a job, which shares out its columns.
   void apply(Batch& batch, RowMode mode, std::span<CellCounter> changes, const WindowCarries* carries = nullptr,
              const Job* job = nullptr) const;
+  // The same for a whole table that has some history: earlier rows, which only its windows see.
+  void apply_after(Batch history, Batch& batch, std::span<CellCounter> changes, const Job& job) const;
   // The same, with dense results.
   void apply(Batch& batch, RowMode mode = RowMode::new_rows) const;
   // Training rows as the next step gets them: filters have dropped some, and columns may be sparse. They have passed
-  // the steps before `first` already.
+  // the steps before `first` already, and stop before `end`.
   void apply_for_fitting(Batch& batch, std::size_t first = 0, const WindowCarries* carries = nullptr,
-                         const Job* job = nullptr) const;
+                         const Job* job = nullptr, std::size_t end = kAllSteps) const;
+
   void invert(Batch& batch) const;
   // An expression of the input for each output. A window is an error that names its step.
   std::vector<Expr> lower() const;
 
   // If so, a batch must be the whole table, or else each window needs a carry.
   bool has_window() const;
+  // If so, new rows need `Batch::target`.
+  bool reads_target() const;
   // One pass over numbered batches of the chain's input. Returns false if they are not in order of time.
   bool find_carry(std::size_t step, Source& source, RowMode mode, WindowCarries& carries, std::size_t memory,
                   const Job& job) const;

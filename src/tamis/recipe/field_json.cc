@@ -67,6 +67,8 @@ Json save_field(const Field& field) {
     if (field.first_year != kUsualFirstYear) json["first_year"] = field.first_year;
     if (field.nanoseconds) json["nanoseconds"] = true;
     if (!field.zone.empty()) json["zone"] = field.zone;
+    if (field.local_time != LocalTime::none)
+      json["local_time"] = kLocalTimeNames[static_cast<std::size_t>(field.local_time)];
   }
   if (!field.date_format.empty()) json["date_format"] = field.date_format;
   if (!field.missing.empty()) json["missing"] = field.missing;
@@ -87,6 +89,7 @@ Field load_field(JsonReader& json) {
     field.zone = json.text("zone");
     field.dates_are_in_zone = true;
   }
+  if (json.has("local_time")) field.local_time = static_cast<LocalTime>(json.choice("local_time", kLocalTimeNames));
   if (json.has("date_format")) field.date_format = json.text("date_format");
   if (field.kind == Kind::date) load_first_year(json, field);
   if (json.has("missing")) field.missing = json.texts("missing");

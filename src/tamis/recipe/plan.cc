@@ -15,7 +15,7 @@ namespace {
 using Names = std::vector<std::string>;
 
 // Neighbours leave the ends, and new rows may have gaps anywhere, so a value for every column comes last.
-void add_imputation(Plan& plan, const std::string& method, bool is_careful) {
+void add_imputation(Plan& plan, const std::string& method, bool is_careful, std::span<const PlanStep> before_values) {
   const std::vector<std::string> methods = fill_choices();
   choose(hint("fill"), method, std::vector<std::string_view>(methods.begin(), methods.end()));
   const auto filling = [](const std::string& how) {
@@ -32,6 +32,7 @@ void add_imputation(Plan& plan, const std::string& method, bool is_careful) {
     if (plan.settings.group) options["group"] = *plan.settings.group;
   }
   plan.steps.push_back({"dates"});
+  plan.steps.insert(plan.steps.end(), before_values.begin(), before_values.end());
   if (method != "none") plan.steps.push_back(filling(is_value ? method : "median"));
 }
 
@@ -47,6 +48,16 @@ void add_formulas(Plan& plan, const Names& texts) {
     return is_read;
   });
   if (!read.empty()) plan.steps.push_back({"drop", {{"columns", read}}});
+}
+
+void add_windows(Plan& plan, double horizon) {
+  const Settings& settings = plan.settings;
+  if (!settings.time || !settings.target)
+    misuse("{} needs {}", hint("horizon"), hint(settings.time ? "target" : "time"));
+  Values& options = plan.steps.emplace_back("window").options;
+  options = {
+      {"columns", Names{*settings.target}}, {"kinds", Names{"number"}}, {"horizon", horizon}, {"time", *settings.time}};
+  if (settings.group) options["group"] = *settings.group;
 }
 
 template <class T>
@@ -89,7 +100,9 @@ Plan automatic_plan(Settings settings, const PlanChoices& choices) {
     steps.push_back(std::move(step));
   };
   if (!choices.derive.empty()) add_formulas(plan, choices.derive);
+  if (choices.horizon) add_windows(plan, *choices.horizon);
   add_sparing_keys({"encode", {{"method", "multihot"}, {"careful", true}}});
+  if (has_target) add_sparing_keys({"encode", {{"method", "ngram_target"}, {"careful", true}}});
   add_sparing_keys({"extract", {{"careful", true}}});
   add_sparing_keys({"drop", {{"method", "useless"}}});
   if (has_target) add_sparing_keys({"leaks"});
@@ -100,15 +113,22 @@ Plan automatic_plan(Settings settings, const PlanChoices& choices) {
                     {{"method", choices.outliers.value_or(*usual.outliers)},
                      {"fence", choices.fence.value_or(*usual.fence)},
                      {"careful", true}}});
+  std::vector<PlanStep> search;
+  if (usual.preset == "linear") search.push_back({"bin", {{"method", "ramps"}, {"careful", true}}});
+  constexpr std::array<std::string_view, 2> kSearches = {"auto", "none"};
+  if (choose(hint("construct"), choices.construct.value_or("auto"), kSearches) == 0 && has_target) {
+    Values& options = search.emplace_back("construct").options;
+    if (is_for_trees) options["models"] = "trees";
+    if (const Settings& own = plan.settings; own.group && !own.time) options["except"] = Names{*own.group};
+  }
   add_imputation(plan, choices.fill.value_or(plan.settings.time && !is_for_trees ? "previous" : *usual.fill),
-                 !choices.fill);
+                 !choices.fill, search);
   steps.push_back(
       {"drop",
        {{"method", "useless"}, {"sorts", key_columns.empty() ? Names{"constant"} : Names{"constant", "identifier"}}}});
   // A group's name says nothing of other groups. With a time, the same groups come again.
   if (const Settings& own = plan.settings; own.group && !own.time && !NameIndex(own.typing.pass).find(*own.group))
     steps.push_back({"drop", {{"columns", Names{*own.group}}}});
-  if (usual.preset == "linear") steps.push_back({"bin", {{"method", "ramps"}, {"careful", true}}});
   steps.push_back({"encode", is_for_trees ? Values{{"method", "category"}}
                                           : Values{{"method", "auto"}, {"min_count", 5.0}, {"drop", "binary"}}});
   if (const std::string scale = choices.scale.value_or(*usual.scale); scale != "none")

@@ -16,7 +16,8 @@ struct Traits;
 struct PlanStep {
   std::string name;
   Values options;
-  std::size_t line = 0;  // In its file, if it has one.
+  std::size_t line = 0;              // In its file, if it has one.
+  std::vector<std::string> remarks;  // Comments for its file.
 
   // Each fails for an unknown name, or a wrong option.
   Options checked() const;
@@ -57,6 +58,8 @@ struct PlanChoices {
   std::optional<std::string> model;
   std::optional<std::string> preset;  // The models that the table is for: "any", "trees" or "linear".
   std::vector<std::string> derive;    // Formulas, each `name = expression`.
+  std::optional<double> horizon;      // Of a forecast, in periods.
+  std::optional<std::string> construct;
 };
 
 // A choice that no step accepts is a wrong call.

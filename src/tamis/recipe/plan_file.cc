@@ -146,6 +146,7 @@ std::string step_text(const PlanStep& step) {
     text += fmt::format("{} = {}  # {}\n", option.name, toml_of(given->second),
                         option.choices.size() > 1 ? fmt::format("{}", fmt::join(option.choices, ", ")) : option.help);
   }
+  for (const std::string& remark : step.remarks) text += fmt::format("# {}\n", remark);
   return text;
 }
 

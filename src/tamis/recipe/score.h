@@ -18,7 +18,8 @@ struct Scores {
 };
 
 struct ModelScores {
-  std::string model;  // "boosted" or "linear".
+  std::string model;     // "boosted" or "linear".
+  Scores unconstructed;  // With all the columns but those that a search made. Empty without one.
   Scores all;
   Scores selected;
   // For classes, with the selected columns: average precision, and the Kolmogorov-Smirnov statistic.

@@ -129,7 +129,7 @@ Reals to_labels(const Target& target, const Column& cells, const Batch& batch) {
   });
 }
 
-Batch labelled_rows(const Batch& rows, const Job& job) {
+Batch labelled_rows(Batch rows, const Job& job) {
   if (extent_of(rows.target).count == rows.target.size()) return rows;
   std::vector<std::uint32_t> known;
   for (std::uint32_t row = 0; row < rows.rows; ++row) {

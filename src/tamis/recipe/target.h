@@ -45,6 +45,6 @@ std::vector<std::size_t> count_labels(const Target& target, const ColumnStatisti
 Reals to_labels(const Target& target, const Column& cells, const Batch& batch);
 
 // Those of the rows that have a target, if the table has one.
-Batch labelled_rows(const Batch& rows, const Job& job);
+Batch labelled_rows(Batch rows, const Job& job);
 
 }  // namespace tamis

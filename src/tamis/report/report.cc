@@ -1,6 +1,7 @@
 #include "tamis/report/report.h"
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <numeric>
 #include <unordered_map>
@@ -9,6 +10,7 @@
 #include "tamis/base/words.h"
 #include "tamis/evaluate/prepared_state.h"
 #include "tamis/recipe/settings.h"
+#include "tamis/stats/evidence.h"
 
 namespace tamis {
 namespace {
@@ -33,6 +35,8 @@ void add_finding(ColumnReport& column, const Finding& finding) {
   if (finding.topic == Topic::outliers) column.outliers = finding.count;
   if (finding.topic == Topic::term) {
     column.terms.push_back(finding);
+  } else if (finding.topic == Topic::bin) {
+    column.bins.push_back(finding);
   } else if (!is_fate) {
     column.findings.push_back(finding);
   } else if (column.kept == (finding.topic == Topic::selected)) {
@@ -44,6 +48,35 @@ void add_finding(ColumnReport& column, const Finding& finding) {
     if (column.kept) rank(column, finding.count);
     column.findings.push_back(finding);
   }
+}
+
+void add_finding(MadeReport& made, const Finding& finding) {
+  if (finding.topic == Topic::selected) made.importance = finding.value;
+  if (finding.topic == Topic::constructed)
+    std::tie(made.formula, made.gain) = std::pair(finding.text.worded(), finding.value);
+}
+
+// With two classes, each also has its weight of evidence and its part of the information value.
+Json bins_json(const Findings& bins, std::span<const std::size_t> class_rows) {
+  Json table = Json::array();
+  for (const Finding& bin : bins) {
+    Json& row = table.emplace_back(Json{{"bin", bin.text.worded()}, {"rows", bin.count}, {"mean", bin.value}});
+    if (class_rows.size() != 2) continue;
+    const auto rows = static_cast<double>(bin.count);
+    const double events = std::max(0.5, rows * bin.value) / static_cast<double>(class_rows[1]);
+    const double others = std::max(0.5, rows * (1 - bin.value)) / static_cast<double>(class_rows[0]);
+    row.update({{"woe", std::log(events / others)}, {"iv", information_part(events, others)}});
+  }
+  return table;
+}
+
+Json made_json(const Report& report) {
+  Json list = Json::array();
+  for (const MadeReport& made : report.made) {
+    list.push_back({{"name", made.name}, {"importance", made.importance}});
+    if (!made.formula.empty()) list.back().update({{"formula", made.formula}, {"gain", made.gain}});
+  }
+  return list;
 }
 
 std::string class_share(std::span<const std::size_t> class_rows, std::size_t k) {
@@ -61,6 +94,7 @@ Json score_json(const Report& report) {
   Json models = Json::array();
   for (const ModelScores& model : score.models) {
     models.push_back({{"model", model.model}, {"all", model.all.parts}, {"selected", model.selected.parts}});
+    if (!model.unconstructed.parts.empty()) models.back()["unconstructed"] = model.unconstructed.parts;
     if (!model.ks.parts.empty()) models.back().update({{"pr_auc", model.pr_auc.parts}, {"ks", model.ks.parts}});
   }
   Json json = {{"metric", score.metric},
@@ -74,6 +108,7 @@ Json score_json(const Report& report) {
                {"rows", score.rows},
                {"splits", score.splits},
                {"models", std::move(models)}};
+  if (const std::string text = describe_construction(score); !text.empty()) json["construction"] = text;
   if (const ModelScores& best = score.best_with_selected(); !best.ks.parts.empty())
     json.update({{"pr_auc", best.pr_auc.mean()}, {"ks", best.ks.mean()}, {"pr_auc_note", describe_precision(report)}});
   return json;
@@ -103,9 +138,11 @@ Report make_report(const Prepared& prepared, std::string input) {
     index.emplace(field.name, index.size());
   }
   std::unordered_map<std::string_view, std::vector<ColumnReport*>> sources;  // Of each made feature.
+  std::unordered_map<std::string_view, std::size_t> made;
   for (const Slot& slot : recipe.chain.output()) {
     const bool is_new = slot.sources != nullptr && !sources.contains(slot.feature);
     for (const std::string& source : slot.all_sources()) {
+      if (!index.contains(source)) continue;  // The target, whose past it is.
       ColumnReport& column = report.columns[index.at(source)];
       column.kept = true;
       column.reason = recipe.target ? "kept, since no step dropped it" : "kept, since there is no target to select by";
@@ -114,7 +151,9 @@ Report make_report(const Prepared& prepared, std::string input) {
       column.outputs.push_back(slot.name);
       if (is_new) sources[slot.feature].push_back(&column);
     }
-    if (slot.sources != nullptr && !slot.sources->contains(slot.feature)) report.made.push_back(slot.name);
+    if (slot.sources != nullptr && !slot.sources->contains(slot.feature) &&
+        made.emplace(slot.feature, report.made.size()).second)
+      report.made.push_back({slot.feature});
   }
   PlanChoices none;
   const std::vector<Setting> choices = declared(none);
@@ -122,8 +161,10 @@ Report make_report(const Prepared& prepared, std::string input) {
     // A written plan is undone by editing it.
     if (!report.is_automatic && finding.undo && std::ranges::count(choices, finding.undo->option, &Setting::option) > 0)
       finding.undo.reset();
-    if (const auto made = sources.find(finding.column); made != sources.end() && finding.topic == Topic::selected)
-      credit(made->second, finding);
+    if (const auto own = sources.find(finding.column); own != sources.end() && finding.topic == Topic::selected)
+      credit(own->second, finding);
+    if (const auto own = made.find(finding.column); own != made.end()) add_finding(report.made[own->second], finding);
+    if (finding.topic == Topic::constructed) continue;
     const auto found = index.find(finding.column);
     if (found == index.end() && finding.topic == Topic::rejected)
       finding.undo.reset();  // Only the table's can be kept.
@@ -147,6 +188,7 @@ std::string report_json(const Report& report, Json charts) {
                        {"outputs", column.outputs}});
     for (const Finding& term : column.terms)
       columns.back()["terms"].push_back({{"term", term.text.worded()}, {"rows", term.count}, {"r", term.value}});
+    if (!column.bins.empty()) columns.back()["bins"] = bins_json(column.bins, report.class_rows);
     for (const Finding& finding : column.findings) findings.push_back(finding_json(finding, report.wording));
   }
   Json target;
@@ -164,6 +206,7 @@ std::string report_json(const Report& report, Json charts) {
                       {"score", score_json(report)},
                       {"steps", report.steps},
                       {"columns", std::move(columns)},
+                      {"made", made_json(report)},
                       {"findings", std::move(findings)},
                       {"charts", std::move(charts)}});
 }
@@ -258,6 +301,16 @@ std::string describe_verdict(const Report& report, const Score& score) {
   return rejects(report.findings) || std::ranges::any_of(report.columns, rejects, &ColumnReport::findings)
              ? "Selection makes no measurable difference to the score."
              : "";
+}
+
+std::string describe_construction(const Score& score) {
+  std::vector<std::string> gains;
+  for (const ModelScores& model : score.models) {
+    if (model.unconstructed.parts.empty()) return "";
+    gains.push_back(
+        fmt::format("{:+.3f} for the {} model", model.all.mean() - model.unconstructed.mean(), model.model));
+  }
+  return fmt::format("The columns that the search made give {}.", listed(gains, gains.size()));
 }
 
 std::string describe_scores(const Scores& scores) {

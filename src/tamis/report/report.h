@@ -26,6 +26,15 @@ struct ColumnReport {
   std::vector<std::string> outputs;
   Findings findings;
   Findings terms;  // Of a text, the most significant first.
+  Findings bins;   // If it was cut by the target.
+};
+
+// A feature that stands for no one column of the table.
+struct MadeReport {
+  std::string name;
+  double importance = 0;
+  std::string formula;  // If a search made it.
+  double gain = 0;      // In that search.
 };
 
 struct Report {
@@ -37,7 +46,7 @@ struct Report {
   std::vector<std::size_t> class_rows;
   std::vector<ColumnReport> columns;  // Every source column but the target.
   Findings findings;                  // About the whole table, or the target.
-  std::vector<std::string> made;      // The prepared columns that stand for no one source.
+  std::vector<MadeReport> made;       // Those that stayed.
   std::optional<Score> score;
   bool is_automatic = true;
   std::vector<std::string> steps;  // The plan's.
@@ -63,6 +72,8 @@ std::vector<const ColumnReport*> kept_columns(const Report& report);
 std::string describe_target(const Target& target, std::span<const std::size_t> class_rows);
 std::string describe_method(const Score& score);
 std::string describe_verdict(const Report& report, const Score& score);
+// Empty unless a search made columns.
+std::string describe_construction(const Score& score);
 // Empty for a target of numbers.
 std::string describe_precision(const Report& report);
 std::string describe_scores(const Scores& scores);

@@ -45,11 +45,12 @@ std::vector<double> play_round(const GroupedMatrix& x, const std::vector<RankedC
 std::vector<ForestTrial> forest_trials(const GroupedMatrix& x, const Labels& labels, std::uint64_t seed,
                                        const Job& job) {
   const std::vector<RankedColumn> ranked = rank_columns(x.matrix, job);
-  std::vector<ForestTrial> trials(x.groups);
+  const int rounds = ForestTrial::rounds_for(x.matrix.rows);
+  std::vector trials(x.groups, ForestTrial{rounds});
   const auto settled = [](const ForestTrial& trial) {
-    return trial.rejected() || trial.hits > ForestTrial::kRounds - ForestTrial::kDecisive;
+    return trial.rejected() || trial.hits > trial.planned - trial.decisive();
   };
-  for (int round = 0; round < ForestTrial::kRounds; ++round) {
+  for (int round = 0; round < rounds; ++round) {
     if (std::ranges::all_of(trials, settled) && std::ranges::any_of(trials, &ForestTrial::confirmed)) break;
     const std::vector<double> importance =
         play_round(x, ranked, labels, mix(seed, static_cast<std::uint64_t>(round)), job);

@@ -6,7 +6,7 @@ namespace tamis {
 
 std::vector<ShadowVerdict> shadow_test(const GroupedMatrix& x, const Labels& labels, std::uint64_t seed,
                                        const Job& job) {
-  job.begin("Selecting columns", ForestTrial::kRounds + 1);
+  job.begin("Selecting columns", static_cast<std::size_t>(ForestTrial::rounds_for(x.matrix.rows)) + 1);
   std::vector<ForestTrial> trials;
   std::vector<int> wins;
   job.for_each(2, [&](std::size_t test) {

@@ -14,15 +14,17 @@ namespace tamis {
 // Boruta's test (Kursa and Rudnicki, 2010). In each round, a group scores a hit if its Gini importance in a shallow
 // forest is above that of every group's shadow. It finds interactions and curves.
 struct ForestTrial {
-  static constexpr int kRounds = 15;
-  static constexpr int kDecisive = 12;  // So many hits, or misses, have a chance below 2% with a fair coin.
+  // With many rows an effect shows plainly, and a round takes long, so there are fewer.
+  static constexpr int rounds_for(std::size_t rows) { return rows < 700 ? 15 : rows < 2500 ? 10 : 5; }
 
+  int planned = 0;
   int hits = 0;
   int rounds = 0;         // Rounds end once they cannot change the outcome.
   double importance = 0;  // Its mean share of the real columns' importance.
 
-  bool rejected() const { return rounds - hits >= kDecisive; }
-  bool confirmed() const { return hits >= kDecisive; }
+  int decisive() const { return 4 * planned / 5; }  // Hits, or misses.
+  bool rejected() const { return rounds - hits >= decisive(); }
+  bool confirmed() const { return hits >= decisive(); }
 };
 
 std::vector<ForestTrial> forest_trials(const GroupedMatrix& x, const Labels& labels, std::uint64_t seed,

@@ -17,4 +17,9 @@ inline double z_beyond_chance(std::size_t tests) {
   return std::sqrt(2 * std::log(4 * std::max(1.0, static_cast<double>(tests))));
 }
 
+// The bar for one more discovery among so many tests. Noise clears the first about once in two hundred times.
+inline double least_z(std::size_t tests, std::size_t found) {
+  return found == 0 ? z_beyond_chance(10 * tests) : z_beyond_chance(std::max<std::size_t>(8, tests / found));
+}
+
 }  // namespace tamis

@@ -2,12 +2,17 @@
 
 #include <algorithm>
 #include <bit>
+#include <charconv>
 #include <cmath>
 #include <numeric>
 
+#include <hwy/contrib/sort/vqsort.h>
+
 #include "tamis/base/random.h"
 #include "tamis/stats/kernels.h"
+#include "tamis/table/grouping.h"
 #include "tamis/table/levels.h"
+#include "tamis/text/unicode.h"
 
 namespace tamis {
 namespace {
@@ -18,6 +23,22 @@ std::uint64_t key_of(std::size_t batch, std::uint64_t group, Edge edge) {
   return mix(group, 2 * batch + (edge == Edge::end ? 1 : 0));
 }
 double real_of(std::int64_t bits) { return std::bit_cast<double>(bits); }
+
+// An integer that is in the real's order.
+std::int64_t rank_key(double value) {
+  const auto bits = std::bit_cast<std::int64_t>(value + 0.0);
+  return bits < 0 ? bits ^ std::numeric_limits<std::int64_t>::max() : bits;
+}
+
+// Rows with equal keys stay in their order.
+template <class KeyOf>
+void sort_rows(std::span<std::uint32_t> rows, const KeyOf& key_of_row) {
+  std::vector<hwy::uint128_t> keys(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    keys[i] = {.lo = rows[i], .hi = static_cast<std::uint64_t>(key_of_row(rows[i])) ^ (std::uint64_t{1} << 63U)};
+  hwy::VQSort(keys.data(), keys.size(), hwy::SortAscending());
+  for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = static_cast<std::uint32_t>(keys[i].lo);
+}
 
 // For a share from 0 to 1. std::lerp has branches that real data mispredicts.
 double between(double a, double b, double share) {
@@ -55,7 +76,30 @@ Times join_times(const Times& dates, const Times& times_of_day) {
   return {Integers::generate(dates.ticks.size(), join), dates.ticks_per_second, Clock::local};
 }
 
-Timeline::Timeline(std::size_t rows, const Column* time, const Levels* groups, std::size_t first_row)
+std::optional<double> seconds_in(const std::string& duration) {
+  struct Unit {
+    std::string_view sign, word;
+    double per_minute;
+    double minutes;
+  };
+  constexpr auto kUnits = std::to_array<Unit>({{"ns", "nanosecond", 6e10, 1},
+                                               {"us", "microsecond", 6e7, 1},
+                                               {"ms", "millisecond", 6e4, 1},
+                                               {"s", "second", 60, 1},
+                                               {"min", "minute", 1, 1},
+                                               {"h", "hour", 1, 60},
+                                               {"d", "day", 1, 1440},
+                                               {"w", "week", 1, 10'080}});
+  double amount = -1;
+  const std::string name = fold(std::from_chars(duration.data(), duration.data() + duration.size(), amount).ptr);
+  for (const Unit& unit : kUnits) {
+    if (amount >= 0 && (name == unit.sign || name == unit.word || name == std::string(unit.word) + 's'))
+      return amount * unit.minutes * 60 / unit.per_minute;
+  }
+  return std::nullopt;
+}
+
+Timeline::Timeline(std::size_t rows, const Column* time, const Levels* groups, std::size_t first_row, const Job* job)
     : first_row_(first_row) {
   if (time == nullptr && groups == nullptr) {
     if (rows > 0) groups_.push_back({hash_text(""), 0, rows});
@@ -71,20 +115,32 @@ Timeline::Timeline(std::size_t rows, const Column* time, const Levels* groups, s
     times_ = Integers::generate(rows, [&](std::size_t row) { return std::bit_cast<std::int64_t>(reals[row]); });
     times_are_reals_ = true;
   }
-  const auto comes_first = [&](std::uint32_t a, std::uint32_t b) { return is_earlier(times_[a], times_[b]); };
-  std::vector<LevelRows> parts(1, {.rows = std::vector<std::uint32_t>(rows)});
-  std::iota(parts[0].rows.begin(), parts[0].rows.end(), 0U);
-  if (groups != nullptr) parts = rows_by_level(*groups);
-  for (auto& [name, part] : parts) {
-    if (time != nullptr) std::erase_if(part, [&](std::uint32_t row) { return is_gap(*time, row); });
-    if (time != nullptr && !std::ranges::is_sorted(part, comes_first)) std::ranges::stable_sort(part, comes_first);
-    if (!part.empty()) groups_.push_back({hash_text(name), order_.size(), order_.size() + part.size()});
-    order_.insert(order_.end(), part.begin(), part.end());
+  std::vector<std::size_t> starts = {0, rows};
+  std::vector<std::string> names(1);
+  if (groups != nullptr) {
+    Grouping grouping(compact(*groups));
+    std::tie(names, starts, order_) = std::tuple(std::move(grouping.names), std::move(grouping.starts), grouping.rows);
+  } else {
+    order_ = Buffer<std::uint32_t>::generate(rows, [](std::size_t row) { return static_cast<std::uint32_t>(row); });
   }
-}
-
-bool Timeline::is_earlier(std::int64_t a, std::int64_t b) const {
-  return times_are_reals_ ? real_of(a) < real_of(b) : a < b;
+  const bool has_gaps = time != nullptr && count_gaps(*time) > 0;
+  std::uint32_t* const order = order_.writable();
+  for (std::size_t i = 0, end = 0; i < names.size(); ++i) {
+    const std::size_t start = end;
+    if (!has_gaps) end = starts[i + 1];
+    for (std::size_t place = starts[i]; has_gaps && place < starts[i + 1]; ++place) {
+      if (!is_gap(*time, order[place])) order[end++] = order[place];
+    }
+    if (end > start) groups_.push_back({hash_text(names[i]), start, end});
+  }
+  if (time == nullptr) return;
+  const auto sort_group = [&](std::size_t i) {
+    const std::span own(order + groups_[i].start, order + groups_[i].end);
+    if (std::ranges::is_sorted(own, [&](std::uint32_t a, std::uint32_t b) { return is_earlier(times_[a], times_[b]); }))
+      return;
+    sort_rows(own, [&](std::uint32_t row) { return times_are_reals_ ? rank_key(real_of(times_[row])) : times_[row]; });
+  };
+  (job != nullptr ? job->sized_for(rows) : Job(1)).for_each(groups_.size(), sort_group);
 }
 
 // Ticks are subtracted as integers, since a double cannot tell one nanosecond of today from the next.
@@ -134,7 +190,7 @@ bool Timeline::carry_over(const Column& column, std::size_t batch, GapRuns& gap_
 }
 
 Buffer<std::uint32_t> Timeline::gaps_in(const Column& column) const {
-  const std::size_t places = groups_.empty() ? 0 : groups_.back().end;
+  const std::size_t places = this->places();
   Buffer<std::uint32_t> gaps(places);
   const auto* reals = std::get_if<Reals>(&column);
   if (reals != nullptr && order_.empty())

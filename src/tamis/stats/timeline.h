@@ -1,6 +1,7 @@
 // Rows in the order of time, group by group, and the imputing of gaps from neighbours in that order.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -8,6 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "tamis/base/job.h"
 #include "tamis/table/column.h"
 
 namespace tamis {
@@ -56,12 +58,35 @@ struct GapRuns {
 // Each date at its time of day; a gap where either is one.
 Times join_times(const Times& dates, const Times& times_of_day);
 
+// Of a duration such as "90s", "15min", "3h", "2 days" or "1w".
+std::optional<double> seconds_in(const std::string& duration);
+
 class Timeline {
  public:
   Timeline() = default;
   // `time` holds times or numbers; without it, rows are one apart, from `first_row`. Rows of equal time keep their
   // order, and a row without a time takes no part. Blank cells in `groups` are one group.
-  Timeline(std::size_t rows, const Column* time, const Levels* groups, std::size_t first_row = 0);
+  Timeline(std::size_t rows, const Column* time, const Levels* groups, std::size_t first_row = 0,
+           const Job* job = nullptr);
+
+  // A row's place is its rank by group and then by time.
+  struct Group {
+    std::uint64_t hash = 0;
+    std::size_t start = 0;
+    std::size_t end = 0;
+  };
+  std::span<const Group> groups() const { return groups_; }
+  std::size_t places() const { return groups_.empty() ? 0 : groups_.back().end; }
+  std::uint32_t row_at(std::size_t place) const {
+    return order_.empty() ? static_cast<std::uint32_t>(place) : order_[place];
+  }
+  // The bits of a real or an integer.
+  std::int64_t time_at(std::size_t place) const {
+    return times_.empty() ? static_cast<std::int64_t>(first_row_ + row_at(place)) : times_[row_at(place)];
+  }
+  bool is_earlier(std::int64_t a, std::int64_t b) const {
+    return times_are_reals_ ? std::bit_cast<double>(a) < std::bit_cast<double>(b) : a < b;
+  }
 
   // Adds the next batch of a table. Returns false if a group goes back to a time before an earlier batch's.
   bool carry_over(const Column& column, std::size_t batch, GapRuns& gap_runs) const;
@@ -72,12 +97,6 @@ class Timeline {
               std::size_t batch = 0, std::size_t* filled = nullptr) const;
 
  private:
-  struct Group {
-    std::uint64_t hash = 0;
-    std::size_t start = 0;  // In the order.
-    std::size_t end = 0;
-  };
-
   // The known cell at one end of a run: in these rows, or in another batch.
   struct Side {
     bool is_known = false;
@@ -86,13 +105,6 @@ class Timeline {
     const Anchor* carried = nullptr;
   };
 
-  std::uint32_t row_at(std::size_t place) const {
-    return order_.empty() ? static_cast<std::uint32_t>(place) : order_[place];
-  }
-  std::int64_t time_at(std::size_t place) const {
-    return times_.empty() ? static_cast<std::int64_t>(first_row_ + row_at(place)) : times_[row_at(place)];
-  }
-
   // The places of the gaps, rising.
   Buffer<std::uint32_t> gaps_in(const Column& column) const;
   // Calls `visit(place, before, after)` for each of them in a run that is short enough.
@@ -100,10 +112,9 @@ class Timeline {
   void for_each_gap(std::span<const std::uint32_t> gaps, LongestGap longest, const GapRuns* gap_runs, std::size_t batch,
                     const Visit& visit) const;
   Anchor anchor_at(const Column& column, std::size_t place) const;
-  bool is_earlier(std::int64_t a, std::int64_t b) const;
   double distance(std::int64_t earlier, std::int64_t later) const;
 
-  std::vector<std::uint32_t> order_;  // Empty if the rows are in order.
+  Buffer<std::uint32_t> order_;  // Empty if the rows are in order.
   std::vector<Group> groups_;
   Integers times_;  // Empty if rows are one apart.
   std::size_t first_row_ = 0;

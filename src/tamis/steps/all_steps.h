@@ -10,6 +10,7 @@ namespace tamis {
 StepType aggregate_step();
 StepType bin_step();
 StepType categorise_step();
+StepType construct_step();
 StepType dates_step();
 StepType derive_step();
 StepType drift_step();
@@ -24,11 +25,12 @@ StepType outliers_step();
 StepType scale_step();
 StepType select_step();
 StepType text_step();
+StepType window_step();
 
 // In the order that help lists them.
-inline constexpr std::array kStepTypes = {derive_step,    extract_step,    drop_step,     leaks_step, drift_step,
-                                          extremes_step,  categorise_step, outliers_step, dates_step, fill_step,
-                                          aggregate_step, bin_step,        encode_step,   text_step,  scale_step,
-                                          merge_step,     select_step};
+inline constexpr std::array kStepTypes = {derive_step,    window_step,   extract_step,    drop_step,     leaks_step,
+                                          drift_step,     extremes_step, categorise_step, outliers_step, dates_step,
+                                          construct_step, fill_step,     aggregate_step,  bin_step,      encode_step,
+                                          text_step,      scale_step,    merge_step,      select_step};
 
 }  // namespace tamis

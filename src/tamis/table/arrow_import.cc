@@ -155,7 +155,9 @@ Column import_times(std::string_view format, const Cells& cells) {
   const Integers ticks = cells.as<std::int64_t>(kIntegerGap);
   if (format[1] == 'd') return Times{ticks, rate, Clock::date};
   if (format[1] == 't') return Times{ticks, rate, Clock::time_of_day};
-  if (format[1] == 's') return Times{ticks, rate, format.size() > 4 ? Clock::utc : Clock::local};
+  if (format[1] == 's' && format.size() > 4)
+    return Times{ticks, rate, Clock::utc, std::make_shared<std::string>(format.substr(4))};
+  if (format[1] == 's') return Times{ticks, rate, Clock::local};
   return cells.map(kGap, [&](std::size_t i) { return static_cast<double>(ticks[i]) / static_cast<double>(rate); });
 }
 

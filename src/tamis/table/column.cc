@@ -35,7 +35,7 @@ Column with_cells(const Levels& column, Buffer<std::int32_t> codes) {
              : levels;
 }
 Column with_cells(const Times& column, Integers ticks) {
-  return Times{std::move(ticks), column.ticks_per_second, column.clock};
+  return Times{std::move(ticks), column.ticks_per_second, column.clock, column.zone};
 }
 
 bool lacks(double value) { return std::isnan(value); }

@@ -48,6 +48,7 @@ struct Times {
   Integers ticks;
   std::int64_t ticks_per_second = 1'000'000;
   Clock clock = Clock::local;
+  std::shared_ptr<const std::string> zone;  // In which another library shows these instants, if it says.
 };
 
 // The day on which a tick lies, counted from 1970.

@@ -53,6 +53,10 @@ struct Magnitudes {
   }
 };
 
+// Whether instants are read as the time that the clocks showed: in the field's zone, or by each cell's own offset.
+enum class LocalTime : std::uint8_t { none, zone, cells };
+inline constexpr std::array<std::string_view, 3> kLocalTimeNames = {"none", "zone", "cells"};
+
 struct Field {
   std::string name;
   Kind kind = Kind::number;
@@ -86,6 +90,7 @@ struct Field {
   int first_year = kUsualFirstYear;
   // Where times without a zone lie, so that they and instants can stand for each other. Empty if that is not known.
   std::string zone;
+  LocalTime local_time = LocalTime::none;
   bool dates_are_in_zone = false;  // Among instants, a date alone is its midnight there, and not in UTC.
 
   // The forms of the training cells that could not be read: "word", "decimal", "order", "clock", or "unit " and a unit.
@@ -97,7 +102,7 @@ struct Field {
     archive(multiples, duration, takes_ranges, takes_flags, marks_are_strays, indicators, indicates, source, missing,
             order, date_format, first_year);
     archive(name, kind, decimal, thousands, unit, magnitudes, sentinels, was_numbers, date_order, clock, nanoseconds,
-            zone, dates_are_in_zone, stray_forms, passed);
+            zone, local_time, dates_are_in_zone, stray_forms, passed);
   }
 };
 

@@ -27,6 +27,16 @@ bool is_blank(UChar32 character) {
 
 bool is_visible_ascii(char c) { return c > ' ' && c <= '~'; }
 
+// Whether it has only ASCII and the characters from U+4000 to U+9FFF, which are the common ideographs.
+bool is_plainly_composed(std::string_view text) {
+  unsigned char others = 0;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    others |= static_cast<unsigned char>(byte >= 0xc0 && (byte < 0xe4 || byte > 0xe9));
+  }
+  return others == 0;
+}
+
 template <class Getter>
 std::string normalised(std::string_view text, const Getter& get_normaliser) {
   UErrorCode status = U_ZERO_ERROR;
@@ -84,7 +94,7 @@ std::string_view trim(std::string_view text) {
 
 std::string_view tidy(std::string_view text, std::string& storage) {
   text = trim(text);
-  if (is_ascii(text)) return text;
+  if (is_plainly_composed(text)) return text;
   storage = normalised(text, icu::Normalizer2::getNFCInstance);
   if (storage.find("\u00a0") != std::string::npos) {
     std::size_t kept = 0;

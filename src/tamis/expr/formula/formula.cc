@@ -9,6 +9,7 @@
 #include "tamis/base/words.h"
 #include "tamis/expr/formula/sql_functions.h"
 #include "tamis/expr/formula/sql_types.h"
+#include "tamis/expr/pattern.h"
 #include "tamis/expr/text_functions.h"
 #include "tamis/text/unicode.h"
 
@@ -67,6 +68,12 @@ Operator operator_of(const FormulaToken& token) {
                                                             {"::", {Binding::cast}}};
   const auto found = operators.find(token.key);
   return found == operators.end() ? Operator() : found->second;
+}
+
+std::string quoted(std::string_view text, char quote) {
+  std::string out(1, quote);
+  for (const char c : text) out.append(c == quote ? 2 : 1, c);
+  return out + quote;
 }
 
 Expr negated_if(bool negates, const Expr& x) { return negates ? sql::call(Op::logical_not, {x}) : x; }
@@ -264,11 +271,25 @@ Formula::Formula(std::string text) : text_(std::move(text)) {
     fail("{} must start with a name and an equals sign, as in: age = year(sold) - built", in_quotes(text_));
 }
 
-bool Formula::mentions(std::string_view column) const {
-  const std::string wanted = fold(column);
-  return std::ranges::any_of(std::span(tokens_).subspan(2),
-                             [&](const FormulaToken& token) { return token.is_name() && fold(token.value) == wanted; });
+std::vector<std::string> Formula::names() const {
+  std::vector<std::string> names;
+  for (const FormulaToken& token : std::span(tokens_).subspan(2)) {
+    if (token.is_name()) names.push_back(fold(token.value));
+  }
+  return names;
 }
+
+bool Formula::mentions(std::string_view column) const { return std::ranges::count(names(), fold(column)) > 0; }
+
+std::string sql_name(std::string_view name) {
+  constexpr std::array kKeywords = {"and",   "as",   "between", "case",      "date", "else", "end",
+                                    "false", "from", "ilike",   "in",        "is",   "like", "not",
+                                    "null",  "or",   "then",    "timestamp", "true", "when"};
+  static const Pattern plain(R"(^[\pL_][\pL\d_]*$)", 0);
+  return plain.find(name) && std::ranges::count(kKeywords, fold(name)) == 0 ? std::string(name) : quoted(name, '"');
+}
+
+std::string sql_text(std::string_view text) { return quoted(text, '\''); }
 
 Expr Formula::expression(const std::function<Expr(const std::string&)>& column) const {
   Parser parser{std::span(tokens_).subspan(2), column};

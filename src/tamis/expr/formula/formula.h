@@ -20,7 +20,10 @@ class Formula {
   explicit Formula(std::string text);
 
   const std::string& name() const { return tokens_[0].value; }
-  // Whether something after the name could stand for that column.
+  // The text after the equals sign.
+  std::string_view body() const { return std::string_view(text_).substr(tokens_[2].offset); }
+  // What follows the name, and could stand for a column. Each is folded.
+  std::vector<std::string> names() const;
   bool mentions(std::string_view column) const;
   // `column` gets each name as the formula spells it. Empty text in the result is a gap.
   Expr expression(const std::function<Expr(const std::string& name)>& column) const;
@@ -29,5 +32,9 @@ class Formula {
   std::string text_;
   std::vector<FormulaToken> tokens_;
 };
+
+// A column's name, and a text, as a formula spells them.
+std::string sql_name(std::string_view name);
+std::string sql_text(std::string_view text);
 
 }  // namespace tamis

@@ -49,8 +49,8 @@ ForestOptions forest_options(ForestPreset preset, const TrainingSet& set) {
                     60'000);
     }
     case ForestPreset::shadow_test:
-      return forest({.max_depth = 7, .min_samples_leaf = 3, .max_features = static_cast<std::size_t>(1.5 * root)}, 40,
-                    4000);
+      return forest({.max_depth = 7, .min_samples_leaf = 3, .max_features = static_cast<std::size_t>(1.5 * root)},
+                    rows < 1000 ? 40 : 24, std::clamp<std::size_t>(rows / 5, 2000, 4000));
     case ForestPreset::search:
       return forest({.min_samples_leaf = 5, .max_features = (columns + 1) / 2}, 20, 4000);
     case ForestPreset::growth_curve:

@@ -2,7 +2,10 @@
 
 const main = document.querySelector('main');
 const questions = [
-  ['rows_read' in data ? 'What was done' : 'The table', [summarySection, columnsSection, outliersSection, gapsSection]],
+  [
+    'rows_read' in data ? 'What was done' : 'The table',
+    [summarySection, columnsSection, madeSection, binsSection, outliersSection, gapsSection]
+  ],
   [
     'What matters',
     [

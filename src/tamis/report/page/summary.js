@@ -34,22 +34,25 @@ function kindsOf(columns) {
 
 function scorePanel(score) {
   const names = score.models.map((model) => model.model);
-  const traces = [
-    ['all', 'All columns', GREY, 'circle-open', -0.14], ['selected', 'Kept columns', BLUE, 'circle', 0.14]
-  ].map(([key, name, color, symbol, offset]) => {
-    const points = score.models.flatMap((model, i) => model[key].map((value) => [value, i + offset]));
-    return {
-      name,
-      mode: 'markers',
-      x: points.map(([value]) => value),
-      y: points.map(([, place]) => place),
-      marker: {color, symbol, size: 9, line: {width: 1.5, color}},
-      ...hovering(points.map(([value]) => `${name}: ${value.toFixed(3)}`)),
-    };
-  });
+  const traces =
+      [
+        ['unconstructed', 'Without the search', GREY, 'x-thin', -0.24], ['all', 'All columns', GREY, 'circle-open', 0],
+        ['selected', 'Kept columns', BLUE, 'circle', 0.24]
+      ].filter(([key]) => score.models[0][key])
+          .map(([key, name, color, symbol, offset]) => {
+            const points = score.models.flatMap((model, i) => model[key].map((value) => [value, i + offset]));
+            return {
+              name,
+              mode: 'markers',
+              x: points.map(([value]) => value),
+              y: points.map(([, place]) => place),
+              marker: {color, symbol, size: 9, line: {width: 1.5, color}},
+              ...hovering(points.map(([value]) => `${name}: ${value.toFixed(3)}`)),
+            };
+          });
   return panel(
       'Held-out scores', plot('Held-out scores', 150, traces, {...LEGEND, yaxis: downward(names)}),
-      el('p.small', score.conclusion, ' ', el('span.faint', `${score.method}.`)));
+      el('p.small', score.construction, ' ', score.conclusion, ' ', el('span.faint', `${score.method}.`)));
 }
 
 function changesPanel() {

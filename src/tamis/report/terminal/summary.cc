@@ -137,13 +137,37 @@ void add_kept(Page& page, const Report& report) {
   }
   page.lines(line_up(rows, "lrl"));
   if (!rest.empty()) page.names(rows.empty() ? "  " : "  then ", rest);
-  if (!report.made.empty()) page.names("made from them: ", report.made);
   if (!passed.empty()) page.names("passed through: ", passed);
   for (const ColumnReport* column : kept) {
     std::vector<std::string> terms;
     for (const Finding& term : column->terms) terms.push_back(term.text.worded());
     if (!terms.empty()) page.names(fmt::format("significant terms in {}: ", fitted(column->name, 30)), terms);
   }
+}
+
+// Those of a search come first, by what each gained there. The others go by their importance.
+void add_made(Page& page, const Report& report) {
+  std::vector<MadeReport> made = report.made;
+  std::ranges::stable_sort(made, std::greater(),
+                           [](const MadeReport& own) { return std::pair(own.gain, own.importance); });
+  page.section("Made");
+  TextRows rows;
+  std::vector<std::string> searched;
+  std::vector<std::string> others;
+  for (const MadeReport& own : made) {
+    if (own.gain > 0 && rows.size() < kMostLines) {
+      rows.push_back({fitted(own.name, 36), fmt::format("{:+.1f}%", 100 * own.gain), fitted(own.formula, 50)});
+    } else {
+      (own.gain > 0 ? searched : others).push_back(own.name);
+    }
+  }
+  if (!others.empty()) page.names("", others);
+  if (rows.empty()) return;
+  page.paragraph(
+      compose("{} by a search{}. What each adds to those before it:", counted(rows.size() + searched.size(), "column"),
+              report.is_automatic ? undo_note(hint("construct", "none")) : Message()));
+  page.lines(line_up(rows, "lrl"));
+  if (!searched.empty()) page.names("  then ", searched);
 }
 
 void add_dropped(Page& page, const Report& report) {
@@ -170,6 +194,7 @@ void add_score(Page& page, const Report& report) {
     return;
   }
   page.paragraph(describe_method(*report.score));
+  const std::string construction = describe_construction(*report.score);
   TextRows rows = {{"", "all columns", "selected"}};
   const std::string precision = describe_precision(report);
   if (!precision.empty()) rows[0].insert(rows[0].end(), {"PR-AUC", "KS"});
@@ -181,6 +206,7 @@ void add_score(Page& page, const Report& report) {
   }
   page.lines(line_up(rows, precision.empty() ? "lrr" : "lrrrr"));
   if (!precision.empty()) page.paragraph(fmt::format("PR-AUC and KS are with the selected columns, {}.", precision));
+  page.paragraph(construction);
   page.paragraph(describe_verdict(report, *report.score));
 }
 
@@ -228,6 +254,7 @@ std::string report_summary(const Report& report, std::size_t width) {
   add_read(page, report);
   add_changes(page, report);
   add_kept(page, report);
+  add_made(page, report);
   add_ending(page, report);
   return page.text();
 }

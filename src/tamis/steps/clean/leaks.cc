@@ -75,7 +75,9 @@ struct PairedSample {
 
 class LeakState {
  public:
-  static Suits suits(const Options& /*options*/, const Slot& slot) { return suits_if(slot.kind <= Kind::date); }
+  static Suits suits(const Options& /*options*/, const Slot& slot) {
+    return suits_if(slot.kind <= Kind::date && slot.role != Role::past);
+  }
 
   LeakState(const Setup& setup, const Slot& slot)
       : setup_(&setup),

@@ -8,6 +8,7 @@
 #include "tamis/models/validation/sample.h"
 #include "tamis/select/methods.h"
 #include "tamis/steps/all_steps.h"
+#include "tamis/steps/core/added_columns.h"
 #include "tamis/steps/core/column_learner.h"
 #include "tamis/steps/core/dataset.h"
 #include "tamis/steps/core/footprint.h"
@@ -39,6 +40,7 @@ std::size_t affordable_rows(const Setup& setup, std::size_t width) {
 // Categories are left to an encoding step, unless they are asked for.
 RowSample sample_for(const Setup& setup) {
   std::vector<std::size_t> positions = chosen_columns(setup, [](const Options& options, const Slot& slot) {
+    if (is_constructed(slot) && options.text("method") == "auto" && !options.is_number("count")) return Suits::if_named;
     return suits_if(slot.kind == Kind::number ||
                     (slot.kind == Kind::category && std::ranges::count(options.texts("kinds"), "category") > 0));
   });

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "tamis/steps/core/cross_fit.h"
 #include "tamis/steps/core/options.h"
 #include "tamis/steps/core/step.h"
 
@@ -17,7 +18,12 @@ struct AddedColumn {
   std::vector<std::string> inputs;
   // Gets an expression for each of `inputs`. A result of text makes a category.
   std::function<Expr(std::span<const Expr> inputs)> make;
-  bool counts_gaps = false;  // Those among numbers that none of the inputs has.
+  bool counts_gaps = false;   // Those among numbers that none of the inputs has.
+  Role role = Role::measure;  // Of a number.
+  bool is_hidden = false;     // Only later added columns see it.
+  // For means of the target: `make` gives a level's name, from the step's own input.
+  std::shared_ptr<const LevelIndex> levels;
+  std::shared_ptr<CrossFittedValues> means;
 };
 
 // Reads one entry of the step's "columns", apart from its "name". A fitted step is made from such entries too, so a
@@ -30,5 +36,8 @@ template <AddedColumnLoader Load>
 std::unique_ptr<Step> load_added_columns(const Options& options, JsonReader& entry) {
   return make_added_columns(options, entry.list("columns"), Load);
 }
+
+// Whether a search made it, and so has tested it. Only such a part is a feature by itself.
+inline bool is_constructed(const Slot& slot) { return slot.role == Role::part && slot.feature == slot.name; }
 
 }  // namespace tamis

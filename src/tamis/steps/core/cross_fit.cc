@@ -140,4 +140,19 @@ void CrossFittedValues::serialise_for_training(Archive& archive) {
     fail("the cross-fitted values are not those of this recipe");
 }
 
+CrossFittedValues CrossFittedValues::means_of(std::span<const std::int32_t> codes, std::size_t levels,
+                                              const Batch& rows, const Training& training) {
+  const Training numbers{
+      .counts = {rows.rows}, .seed = training.seed, .blocks_are_periods = training.blocks_are_periods};
+  FoldSums sums(numbers, levels, Moments(rows.target));
+  sums.update(codes, rows);
+  sums.settle();
+  std::array<FoldSums::Prior, kNoFold + 1> priors;
+  for (std::size_t fold = 0; fold <= kNoFold; ++fold) priors[fold] = sums.prior(0, fold);
+  const double smoothing = sums.smoothing(0);
+  return {levels, numbers, [&](std::size_t fold, std::size_t level) {
+            return sums.shrunk_mean(sums.without(fold, level, 0), priors[fold], smoothing);
+          }};
+}
+
 }  // namespace tamis

@@ -106,6 +106,11 @@ class CrossFittedValues {
   CrossFittedValues(std::size_t levels, const Training& training,
                     const std::function<double(std::size_t fold, std::size_t level)>& value_without);
 
+  // Each level's mean of a number, or its share of the second of two classes, from some rows. `codes` is as for
+  // `FoldSums::update`.
+  static CrossFittedValues means_of(std::span<const std::int32_t> codes, std::size_t levels, const Batch& rows,
+                                    const Training& training);
+
   const std::vector<double>& values() const { return values_; }
   double unseen() const { return unseen_; }
 

@@ -3,6 +3,7 @@
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
 #include "tamis/infer/names.h"
+#include "tamis/stats/timeline.h"
 #include "tamis/steps/core/options.h"
 
 namespace tamis {
@@ -58,6 +59,13 @@ std::unordered_map<std::string_view, std::size_t> positions_in(const Layout& lay
   std::unordered_map<std::string_view, std::size_t> positions;
   for (std::size_t j = 0; j < layout.size(); ++j) positions.emplace(layout[j].name, j);
   return positions;
+}
+
+std::optional<Column> time_of(const Batch& batch, const KeyColumns& key_columns) {
+  if (!key_columns.time) return std::nullopt;
+  const Column& time = batch.columns[*key_columns.time];
+  if (!key_columns.time_of_day) return time;
+  return join_times(std::get<Times>(time), std::get<Times>(batch.columns[*key_columns.time_of_day]));
 }
 
 }  // namespace tamis

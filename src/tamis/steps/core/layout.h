@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "tamis/table/batch.h"
 #include "tamis/table/schema.h"
 
 namespace tamis {
@@ -18,6 +19,7 @@ enum class Role : std::uint8_t {
   part,       // A number that accompanies one, such as a date's month.
   indicator,  // 0 or 1.
   term,       // The weight of a word, which is mostly 0.
+  past,       // A number from earlier rows, such as a lag.
   passed,     // Copied as it was read. No step changes it.
 };
 
@@ -34,6 +36,7 @@ struct Slot {
   std::shared_ptr<const NameSet> sources;  // For a made feature, the columns of the table that it comes from.
   // A training row's value holds other rows' targets. A statistic over those rows would give each its own back.
   bool is_cross_fitted = false;
+  bool counts_days = false;  // It is the time that has passed since 1970.
 
   // Another column of the same feature.
   Slot made(std::string made_name, Role made_role, Kind made_kind = Kind::number) const {
@@ -66,5 +69,8 @@ KeyColumns find_key_columns(const std::optional<std::string>& time, const std::o
                             const Layout& layout);
 // Those that a step's options `time`, `group` and `time_of_day` name.
 KeyColumns find_key_columns(const Options& options, const Layout& layout);
+
+// The rows' time, with its time of day if that has a column of its own.
+std::optional<Column> time_of(const Batch& batch, const KeyColumns& key_columns);
 
 }  // namespace tamis

@@ -21,6 +21,7 @@ inline constexpr std::size_t kSampleCells = 8'000'000;
 // What is known about the training rows before the first step.
 struct Training {
   bool has_target = false;
+  std::string target_name;
   std::size_t classes = 0;
   std::vector<std::string> class_names;
   std::vector<std::size_t> counts;                         // Rows in each class, or one count of all the rows.
@@ -42,7 +43,7 @@ struct Training {
   // For a sample of `width` columns that may take a `share` of `sample_cells`.
   std::size_t sample_rows(std::size_t width, double share, std::size_t most) const;
   void serialise(Archive& archive) {
-    archive(has_target, classes, class_names, counts, keep, typed, names, orders, seed, blocks_are_periods,
+    archive(has_target, target_name, classes, class_names, counts, keep, typed, names, orders, seed, blocks_are_periods,
             quantile_capacity, sample_cells, sample_memory, text_bytes);
   }
 };

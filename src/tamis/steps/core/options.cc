@@ -126,8 +126,13 @@ Values values_from_json(const Json& json) {
       values[name] = reader.number(name);
     } else if (!value.is_array()) {
       values[name] = reader.text(name);
-    } else if (!value.empty() && value[0].is_number()) {
+    } else if (!value.empty() && std::ranges::all_of(value, &Json::is_number)) {
       values[name] = reader.numbers(name);
+    } else if (std::ranges::all_of(value,
+                                   [](const Json& item) { return item.is_number_integer() || item.is_string(); })) {
+      std::vector<std::string> words;
+      for (const Json& item : value) words.push_back(item.is_string() ? item.get<std::string>() : item.dump());
+      values[name] = std::move(words);
     } else {
       values[name] = reader.texts(name);
     }

@@ -10,7 +10,10 @@
 namespace tamis {
 
 RowSample::RowSample(const Training& training, std::vector<std::size_t> positions, std::size_t rows, std::uint64_t seed)
-    : positions_(std::move(positions)), sampler_(training.counts, rows, seed), columns_(positions_.size()) {}
+    : positions_(std::move(positions)),
+      sampler_(training.counts, rows, seed),
+      even_sampler_(std::array{training.rows()}, rows, seed),
+      columns_(positions_.size()) {}
 
 void RowSample::update(const Batch& batch) {
   const std::vector<std::uint32_t> rows = sampler_.choose(batch);

@@ -21,6 +21,10 @@ class RowSample {
   void merge(const RowSample& later);
   void serialise(Archive& archive) { archive(columns_, target_, weights_, keys_, blocks_); }
 
+  // Those of the released rows that one rate for all classes would have taken. Whatever is chosen by them, such as a
+  // list of levels, says nothing of any row's own class.
+  std::vector<std::uint32_t> even_rows(const Batch& released) const { return even_sampler_.choose(released); }
+
   // In an order that does not depend on the one in which they came. The sample is then empty.
   Batch release(const Layout& input, const Job& job);
 
@@ -37,6 +41,7 @@ class RowSample {
 
   std::vector<std::size_t> positions_;
   Sampler sampler_;
+  Sampler even_sampler_;
   std::vector<Cells> columns_;
   std::vector<double> target_;
   std::vector<double> weights_;

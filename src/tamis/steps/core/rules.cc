@@ -69,12 +69,9 @@ RuleContext RuleStep::context_for(const Batch& batch, const ApplyContext& contex
   RuleContext own{.batch = &batch, .mode = context.mode};
   if (key_columns_.group) own.groups = to_levels(batch.columns[*key_columns_.group]);
   if (window() == nullptr) return own;
-  std::optional<Column> time;
-  if (key_columns_.time) time = batch.columns[*key_columns_.time];
-  if (key_columns_.time_of_day)
-    time = join_times(std::get<Times>(*time), std::get<Times>(batch.columns[*key_columns_.time_of_day]));
+  const std::optional<Column> time = time_of(batch, key_columns_);
   own.timeline = Timeline(batch.rows, time ? &*time : nullptr, own.groups ? &*own.groups : nullptr,
-                          context.carry != nullptr ? context.carry->first_rows[batch.number] : 0);
+                          context.carry != nullptr ? context.carry->first_rows[batch.number] : 0, context.job);
   return own;
 }
 

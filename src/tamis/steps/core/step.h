@@ -29,6 +29,7 @@ struct ApplyContext {
   std::span<CellCounter> changes;      // One for each of the step's `counters()`.
   const WindowCarry* carry = nullptr;  // For a window, unless the batch is the whole table.
   const Job* job = nullptr;            // If the batch is the only one.
+  std::size_t uncounted_rows = 0;      // For a window: the first rows are history, whose changes do not count.
 };
 
 // The side of a step that drops training rows, before it is applied to the rest. New rows are never dropped.

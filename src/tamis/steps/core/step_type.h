@@ -15,8 +15,10 @@ enum class TargetUse : std::uint8_t { none, optional, required, requires_classes
 struct Traits {
   TargetUse target = TargetUse::none;
   bool needs_order = false;  // Of the rows. With the options `time` and `group`, only within each group.
+  bool adds_past = false;    // Its columns mean nothing in a sample, so the score takes them from the whole table.
   bool drops_rows = false;
   bool selects = false;          // The score is found both with the step and without it.
+  bool reads_calendar = false;   // So a time with a zone is read as the clocks showed it.
   bool keeps_cells = false;      // It changes no cell.
   bool needs_row_keys = false;   // Its sample keeps the copies of a row together, even without a target.
   bool needs_all_kinds = false;  // Identifiers and free text must be told from numbers and categories.
@@ -24,6 +26,8 @@ struct Traits {
   bool marks_extremes = false;     // So repeated far values need no warning, and open-ended dates stay as they are.
   Message without_order;           // What to do where the rows have none.
   std::vector<std::string> makes;  // The columns that its options name, and that the table does not have.
+  bool pins = false;               // No later step may drop those.
+  std::vector<std::string> reads;  // Folded names that may stand for columns in its formulas, which take instants.
 };
 
 struct Footprint;

@@ -44,6 +44,7 @@ class Calendar final : public Rule {
     Layout layout;
     for (const Made& made : made_) {
       layout.push_back(input.made(made.name, layout.empty() ? Role::measure : Role::part));
+      layout.back().counts_days = made.part == DatePart::days;
     }
     return layout;
   }
@@ -103,6 +104,7 @@ StepType dates_step() {
                    {kDatePartNames.begin(), kDatePartNames.end()}}},
       .learn = ColumnLearner<DateState>::make,
       .load = load_rules<Calendar::load>,
+      .traits = [](const Options&) { return Traits{.reads_calendar = true}; },
   };
 }
 

@@ -7,6 +7,7 @@
 #include "tamis/steps/core/footprint.h"
 #include "tamis/steps/encode/categorical.h"
 #include "tamis/steps/encode/level_counts.h"
+#include "tamis/steps/encode/ngram_target.h"
 #include "tamis/steps/encode/one_hot.h"
 #include "tamis/steps/encode/ordinal.h"
 #include "tamis/steps/encode/target_means.h"
@@ -119,6 +120,7 @@ class EncodeState {
 };
 
 std::unique_ptr<Rule> load_encoding(const Options& options, JsonReader& entry) {
+  if (options.text("method") == "ngram_target") return load_ngram_target(options, entry);
   if (encodes_tokens(options)) return load_token_indicators(options, entry);
   constexpr std::array<std::string_view, 5> kMethods = {"onehot", "ordinal", "target", "category", "count"};
   return std::array{load_one_hot, load_ordinal, load_target_means, load_categorical,
@@ -127,10 +129,10 @@ std::unique_ptr<Rule> load_encoding(const Options& options, JsonReader& entry) {
 
 Traits encode_traits(const Options& options) {
   const std::string& method = options.text("method");
-  return {.target = method == "woe"      ? TargetUse::requires_classes
-                    : method == "target" ? TargetUse::required
-                    : method == "auto"   ? TargetUse::optional
-                                         : TargetUse::none,
+  return {.target = method == "woe"                                  ? TargetUse::requires_classes
+                    : method == "target" || method == "ngram_target" ? TargetUse::required
+                    : method == "auto"                               ? TargetUse::optional
+                                                                     : TargetUse::none,
           .needs_all_kinds = options.flag("careful")};
 }
 
@@ -145,7 +147,8 @@ void estimate_encoding(const Options& options, const Training& training, Footpri
   constexpr double kMeanBytes = 64;       // For a level and an output: its mean, and the mean without each fold.
   constexpr double kMeanWorkBytes = 100;  // Its sums, or its text in the recipe.
   const std::string& method = options.text("method");
-  if (options.flag("careful")) return;
+  footprint.may_cross_fit |= method == "ngram_target";
+  if (options.flag("careful") || method == "ngram_target") return;
   const auto takes_means = [&](double levels) {
     return method == "target" || method == "woe" ||
            (method == "auto" && training.has_target && levels > options.number("max_levels"));
@@ -189,7 +192,8 @@ StepType encode_step() {
               {"method",
                "auto",
                "\"auto\" is one-hot up to max_levels, and target means beyond.",
-               {"auto", "onehot", "ordinal", "target", "category", "woe", "count", "multihot", "ngram"}},
+               {"auto", "onehot", "ordinal", "target", "category", "woe", "count", "multihot", "ngram",
+                "ngram_target"}},
               {.name = "max_levels",
                .default_value = 100.0,
                .help = "The most levels, items or n-grams that get a column each.",
@@ -232,7 +236,11 @@ StepType encode_step() {
                .help = "The number for a level that training did not have.",
                .methods = {"ordinal"}},
               {"separators", ",;|，、；", "Each of these characters ends an item.", {}, {"multihot"}},
-              {"careful", false, "Take only the columns whose cells are plainly lists.", {}, {"multihot"}},
+              {"careful",
+               false,
+               "Take only the columns that are plainly lists, or names whose n-grams help.",
+               {},
+               {"multihot", "ngram_target"}},
               {"gap_words",
                "all",
                "The words that stand in for a blank cell: all that can spell a gap, or only NA and the like.",
@@ -247,6 +255,7 @@ StepType encode_step() {
           },
       .learn =
           [](const Setup& setup) {
+            if (setup.options.text("method") == "ngram_target") return learn_ngram_target(setup);
             return encodes_tokens(setup.options) ? learn_token_indicators(setup)
                                                  : ColumnLearner<EncodeState>::make(setup);
           },

@@ -25,6 +25,8 @@ class ImputerState {
   static Suits suits(const Options& options, const Slot& slot) {
     const std::string& method = options.text("method");
     if (method == "constant" && !options.is_number("value")) return suits_if(slot.kind == Kind::category);
+    // A later row's lag may be this row's own target.
+    if (slot.role == Role::past && fills_from_neighbours(options) && method != "previous") return Suits::no;
     if (slot.kind == Kind::number) return Suits::yes;
     if (method == "mean" || method == "median" || method == "linear") return Suits::no;
     if (slot.kind == Kind::category) return method == "constant" ? Suits::if_named : Suits::yes;
@@ -87,7 +89,9 @@ class ImputerState {
   std::unique_ptr<Rule> finish(FinishContext& context) const {
     const Slot& slot = context.slot();
     if (trial_ && !trial_->favours_previous()) return nullptr;
-    const bool is_reported = gaps_ > 0 && slot.role == Role::measure;
+    // Every lag has a few gaps, where its series start.
+    const bool is_reported =
+        slot.role == Role::past ? 20 * gaps_ > setup_->training.rows() : gaps_ > 0 && slot.role == Role::measure;
     const bool is_marked = is_reported && setup_->options.flag("indicator") && !context.has_made("missing");
     GapRecord record{is_marked ? context.make_name("missing") : "", DriftBaseline(gaps_, setup_->training.rows())};
     if (fills_from_neighbours(setup_->options)) {

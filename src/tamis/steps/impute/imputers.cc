@@ -1,7 +1,5 @@
 #include "tamis/steps/impute/imputers.h"
 
-#include <charconv>
-
 #include <nlohmann/json.hpp>
 
 #include "tamis/base/error.h"
@@ -156,25 +154,7 @@ LongestGap longest_gap(const Options& options) {
   if (options.is_number("max_gap")) return {.rows = options.number("max_gap")};
   const std::string& text = options.text("max_gap");
   if (text.empty()) return {};
-  struct Unit {
-    std::string_view sign, word;
-    double per_minute;
-    double minutes;
-  };
-  constexpr auto kUnits = std::to_array<Unit>({{"ns", "nanosecond", 6e10, 1},
-                                               {"us", "microsecond", 6e7, 1},
-                                               {"ms", "millisecond", 6e4, 1},
-                                               {"s", "second", 60, 1},
-                                               {"min", "minute", 1, 1},
-                                               {"h", "hour", 1, 60},
-                                               {"d", "day", 1, 1440},
-                                               {"w", "week", 1, 10'080}});
-  double amount = -1;
-  const std::string name = fold(std::from_chars(text.data(), text.data() + text.size(), amount).ptr);
-  for (const Unit& unit : kUnits) {
-    if (amount >= 0 && (name == unit.sign || name == unit.word || name == std::string(unit.word) + 's'))
-      return {.seconds = amount * unit.minutes * 60 / unit.per_minute};
-  }
+  if (const auto seconds = seconds_in(text)) return {.seconds = *seconds};
   fail("max_gap must be a number of rows, or a duration such as \"30s\", \"15min\", \"3h\", \"2d\" or \"1w\", not {}",
        in_quotes(text));
 }

@@ -16,6 +16,7 @@
 #include "tamis/stats/quantiles.h"
 #include "tamis/steps/all_steps.h"
 #include "tamis/steps/core/column_learner.h"
+#include "tamis/steps/transform/bin_table.h"
 #include "tamis/steps/transform/ramps.h"
 
 namespace tamis {
@@ -155,9 +156,7 @@ class BinState {
     quantiles_.update(values);
     for (auto& entry : above_ties_) entry.second.update(values);
     if (!uses_target(setup_->options)) return;
-    const std::vector<double> special = special_values(setup_->options);
     for (const std::uint32_t row : Sampler(setup_->training.counts, kTreeRows, setup_->training.seed).choose(batch)) {
-      if (std::isnan(values[row]) || std::ranges::count(special, values[row]) > 0) continue;
       sample_.push_back(values[row]);
       labels_.push_back(batch.target[row]);
     }
@@ -175,10 +174,7 @@ class BinState {
     const Phase ended = std::exchange(phase_, Phase::done);
     if (extent_.count == 0) return;
     if (method() == "uniform") edges_ = uniform_edges(extent_, bins());
-    if (!sample_.empty() && method() == "monotone") find_monotone_edges();
-    if (!sample_.empty() && method() == "tree")
-      edges_ = tree_edges(sample_, {labels_, setup_->training.classes}, bins(), setup_->options.number("min_share"),
-                          setup_->job);
+    if (!sample_.empty()) cut_by_target();
     if (ended == Phase::ties) {
       move_tied_edges();
     } else if (method() == "quantile" && !quantiles_.end_pass()) {
@@ -207,6 +203,7 @@ class BinState {
     context.note(Topic::binned, extent_.count,
                  shown.empty() ? "put in one bin"
                                : fmt::format("cut into {} bins at {}", shown.size() + 1, fmt::join(shown, "; ")));
+    if (!sample_.empty()) note_bins(edges, context);
     return std::make_unique<Bins>(std::move(edges), std::move(names), setup_->options);
   }
 
@@ -216,12 +213,30 @@ class BinState {
   const std::string& method() const { return setup_->options.text("method"); }
   std::size_t bins() const { return static_cast<std::size_t>(setup_->options.number("bins")); }
 
-  // Of more than two classes, the rarest is the event.
-  void find_monotone_edges() {
+  void cut_by_target() {
     const Training& training = setup_->training;
-    const auto event = static_cast<double>(std::ranges::min_element(training.counts) - training.counts.begin());
-    for (double& label : labels_) label = training.classes == 0 ? label : label == event ? 1 : 0;
-    edges_ = monotone_edges(sample_, labels_, {bins(), setup_->options.number("min_share"), training.classes > 0});
+    const std::vector<double> special = special_values(setup_->options);
+    const bool is_tree = method() == "tree";
+    std::vector<double> values;
+    std::vector<double> labels;
+    for (std::size_t row = 0; row < sample_.size(); ++row) {
+      if (std::isnan(sample_[row]) || std::ranges::count(special, sample_[row]) > 0) continue;
+      values.push_back(sample_[row]);
+      labels.push_back(labels_[row]);
+    }
+    if (values.empty()) return;
+    const double least_share =
+        std::min(0.5, setup_->options.number("min_share") *
+                          (is_tree ? 1 : static_cast<double>(sample_.size()) / static_cast<double>(values.size())));
+    edges_ = is_tree ? tree_edges(values, {labels, training.classes}, bins(), least_share, setup_->job)
+                     : monotone_edges(values, events_of(labels, training), {bins(), least_share, training.classes > 0});
+  }
+
+  void note_bins(const std::vector<double>& edges, FinishContext& context) const {
+    Column bins;
+    CellCounter unused;
+    Bins(edges, {}, setup_->options).apply(Reals(sample_, nullptr), {}, {&bins, 1}, unused);
+    note_bin_table(std::get<Reals>(bins), labels_, edges_, special_values(setup_->options), context);
   }
 
   // An edge that is not above the one before moves to the next distinct value, or goes if there is none.

@@ -139,15 +139,8 @@ class Trial {
   Reals held_out_means(const Codes& codes, std::span<const double> residuals) const {
     Batch rows = rows_;
     rows.target = Reals(residuals, nullptr);
-    FoldSums sums(training_, codes.counts.size(), Moments(residuals));
-    sums.update(codes.of_row, rows);
-    sums.settle();
-    const FoldSums::Prior prior = sums.prior(0);
-    const double smoothing = sums.smoothing(0);
-    const auto mean = [&](std::size_t fold, std::size_t level) {
-      return sums.shrunk_mean(sums.without(fold, level, 0), prior, smoothing);
-    };
-    return CrossFittedValues(sums.levels(), training_, mean).look_up(codes.of_row, rows, RowMode::training);
+    return CrossFittedValues::means_of(codes.of_row, codes.counts.size(), rows, training_)
+        .look_up(codes.of_row, rows, RowMode::training);
   }
 
   Training training_;
