@@ -1,8 +1,10 @@
 """Calls of the C++ library. Neither side's time has the start of a process."""
 
+import itertools
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import polars as pl
 from numpy.testing import assert_allclose
 from sklearn import linear_model, tree
@@ -50,6 +52,25 @@ def cpp_one_row(rows: int) -> Race:
     row = frame[:rows].assign(**{name: f"{name}1" if name in CATEGORIES else 0.5 for name in frame})
     outcome = race_library(["row", scratch("recipe.json")], {})
     return Race(outcome.ours, {"scikit-learn": timed(lambda: peer.transform(row))[0]})
+
+
+@workload("C++", small=1)
+def cpp_made_row(rows: int) -> Race:
+    """The same with twenty formulas, which the peer has as code."""
+    frame = mixed(2000).drop(columns="y")
+    numbers = [name for name in frame if name not in CATEGORIES]
+    pairs = {f"made{i}": pair for i, pair in enumerate(itertools.pairwise(numbers[:21]))}
+    formulas = [f"{name} = ln(1 + abs({a})) / (1 + {b} * {b})" for name, (a, b) in pairs.items()]
+    tamis.Recipe(derive=formulas).fit(frame).save(scratch("recipe.json"))
+
+    def with_made(table: pd.DataFrame) -> pd.DataFrame:
+        cells = dict(zip(numbers, table[numbers].to_numpy().T, strict=True))
+        made = {name: np.log1p(np.abs(cells[a])) / (1 + cells[b] ** 2) for name, (a, b) in pairs.items()}
+        return pd.concat([table, pd.DataFrame(made)], axis=1)
+
+    peer = hand_written_steps().fit(with_made(frame))
+    outcome = race_library(["row", scratch("recipe.json")], {})
+    return Race(outcome.ours, {"scikit-learn": timed(lambda: peer.transform(with_made(frame[:rows])))[0]})
 
 
 @workload("C++", small=1000, large=2_000_000)

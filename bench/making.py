@@ -1,4 +1,4 @@
-"""Formulas, the parts of cells, and transforms that are curves."""
+"""Formulas, the parts of cells, windows, and transforms that are curves."""
 
 import numpy as np
 import pandas as pd
@@ -41,6 +41,26 @@ def extract(rows: int) -> Race:
         lambda: recipe.transform(frame),
         {"pandas": lambda: frame["x"].str.extract(r"(\d+)室(\d+)厅 \| ([\d.]+)平米").astype(float)},
         lambda ours, theirs: assert_allclose(ours[["x_室", "x_厅", "x_平米"]], theirs),
+    )
+
+
+@workload(small=1000, large=2_000_000)
+def windows(rows: int) -> Race:
+    """Two lags and three rolling statistics within groups of 500 days, whose rows are interleaved."""
+    shops = rows // 500
+    frame = pl.DataFrame({"shop": np.tile(np.arange(shops), 500), "day": np.repeat(np.arange(500), shops)})
+    frame = frame.with_columns(
+        pl.col("shop").cast(str).cast(pl.Categorical), x=np.random.default_rng(0).normal(size=rows)
+    )
+    step = {"name": "window", "columns": ["x"], "time": "day", "group": "shop", "lags": [1, 7], "sizes": [28]}
+    recipe = tamis.Recipe([step | {"statistics": ["mean", "sd", "max"]}]).fit(frame[:1000])
+    x = pl.col("x").shift(1)
+    rolled = (roll(28, min_samples=1) for roll in (x.rolling_mean, x.rolling_std, x.rolling_max))
+    made = [own.over("shop").alias(f"made{i}") for i, own in enumerate((x, pl.col("x").shift(7), *rolled))]
+    return race(
+        lambda: recipe.transform(frame),
+        {"Polars": lambda: frame.with_columns(made)},
+        lambda ours, theirs: assert_allclose(ours[:, 3:], theirs[:, 3:], atol=1e-9),
     )
 
 

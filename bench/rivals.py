@@ -11,7 +11,7 @@ from sklearn.metrics import r2_score
 from sklearn.model_selection import KFold
 
 import tamis
-from harness import Race, race, timed, workload
+from harness import Race, race, scratch, script, timed, workload
 from measures import boosted_trees
 from models import FOREST
 from tables import chained, friedman
@@ -104,3 +104,53 @@ def rival_lasso(rows: int) -> Race:
 
     paths()  # It compiles on its first call.
     return Race(seconds, {"glmnet": glmnet, "skglm": timed(paths)[0]})
+
+
+OPTBINNING = """
+import sys, timeit
+sys.modules["pyarrow"] = None  # Its copy of RE2 would crash OR-Tools.
+import numpy as np, optbinning
+del sys.modules["pyarrow"]
+X, y = np.load(sys.argv[1]), np.load(sys.argv[2])
+names = [f"x{j}" for j in range(X.shape[1])]
+trends = {name: {"monotonic_trend": "auto_asc_desc"} for name in names}
+process = optbinning.BinningProcess(names, binning_fit_params=trends)
+print(min(timeit.repeat(lambda: process.fit_transform(X, y), number=1, repeat=3)))
+"""
+
+
+@workload(small=2000, large=300_000)
+def rival_bins(rows: int) -> Race:
+    """Monotone bins of 20 columns, and their weights of evidence."""
+    X, y = friedman(rows, 20)
+    events = (y > np.quantile(y, 0.8)).astype(int)
+    np.save(scratch("X.npy"), X)
+    np.save(scratch("y.npy"), events)
+    names = [f"x{j}" for j in range(20)]
+    plan = [{"name": "bin", "method": "monotone", "bins": 10}, {"name": "encode", "method": "woe", "columns": names}]
+    ours = timed(lambda: tamis.Recipe(plan).fit_transform(X, events))[0]
+    return Race(ours, {"optbinning": float(script(OPTBINNING, scratch("X.npy"), scratch("y.npy"))())})
+
+
+@workload(small=2000, large=200_000)
+def rival_ngrams(rows: int) -> Race:
+    """A column of misspelt names, as 100 n-grams or as skrub's 30 components."""
+    rng = np.random.default_rng(0)
+    stems = ["".join(word) for word in rng.choice(list("abcdefghijklmnoprstu"), (300, 12))]
+    picks, cuts = rng.integers(0, 300, (rows, 2)), rng.integers(0, 12, rows)
+    cells = [f"{stems[a][:cut]}{stems[a][cut + 1 :]} {stems[b]}" for (a, b), cut in zip(picks, cuts, strict=True)]
+    frame, encoder = pd.DataFrame({"name": cells}), import_module("skrub").StringEncoder()
+    recipe = tamis.Recipe([{"name": "encode", "method": "ngram"}])
+    return Race(
+        timed(lambda: recipe.fit_transform(frame))[0], {"skrub": timed(lambda: encoder.fit_transform(frame["name"]))[0]}
+    )
+
+
+@workload(small=2000)
+def rival_search(rows: int) -> Race:
+    """The automatic plan on 10 columns, against OpenFE's search alone."""
+    X, y = friedman(rows, 10)
+    frame, search = pd.DataFrame(X).add_prefix("x"), import_module("openfe").OpenFE()
+    options = {"task": "regression", "n_jobs": 2, "verbose": False, "tmp_save_path": str(scratch("openfe.feather"))}
+    peer = timed(lambda: search.fit(frame, label=pd.DataFrame({"y": y}), **options))[0]
+    return Race(timed(lambda: tamis.Recipe().fit(frame, y))[0], {"OpenFE": peer})
