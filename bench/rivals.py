@@ -149,8 +149,9 @@ def rival_ngrams(rows: int) -> Race:
 @workload(small=2000)
 def rival_search(rows: int) -> Race:
     """The automatic plan on 10 columns, against OpenFE's search alone."""
-    X, y = friedman(rows, 10)
+    X, amounts = friedman(rows, 10)
+    y = (amounts > np.median(amounts)).astype(int)  # OpenFE's regression fails on scikit-learn 1.6 and later.
     frame, search = pd.DataFrame(X).add_prefix("x"), import_module("openfe").OpenFE()
-    options = {"task": "regression", "n_jobs": 2, "verbose": False, "tmp_save_path": str(scratch("openfe.feather"))}
+    options = {"task": "classification", "n_jobs": 2, "verbose": False, "tmp_save_path": str(scratch("openfe.feather"))}
     peer = timed(lambda: search.fit(frame, label=pd.DataFrame({"y": y}), **options))[0]
     return Race(timed(lambda: tamis.Recipe().fit(frame, y))[0], {"OpenFE": peer})
