@@ -33,7 +33,7 @@ void add_curves(const Operand& x, FeatureCandidates& candidates);
 // Ratios, and products of amounts. Numbers of a like size also give their sum and their difference.
 void add_arithmetic(const Operand& a, const Operand& b, FeatureCandidates& candidates);
 // With each factor centred, so that it is unlike both.
-FeatureCandidate interaction(const Operand& a, const Operand& b);
+FeatureCandidate interaction(const Operand& first, const Operand& second);
 // Of each pair of dates.
 void add_differences_of_dates(std::span<const Operand> numbers, FeatureCandidates& candidates);
 void add_pair_of_keys(const Key& a, const Key& b, FeatureCandidates& candidates);
