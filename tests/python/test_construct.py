@@ -182,3 +182,10 @@ def test_n_grams_are_a_ridge_regression(rng):
     X = np.array([[token in cell for token in entry["tokens"]] for cell in frame["s"]], float)
     weights = np.linalg.solve(X.T @ X + (1 + 2 * X.sum(axis=1).mean()) * np.eye(X.shape[1]), X.T @ (y - y.mean()))
     assert_allclose(recipe.transform(frame)["s_ngrams"], y.mean() + X @ weights, atol=1e-3)
+
+
+def test_numbers_in_names_have_no_point_or_sign(rng):
+    frame = table(rng)
+    made = made_by(tamis.Recipe().fit(frame, (frame["p"] + 0.7).abs() + rng.normal(0, 0.05, ROWS)))
+    assert any(re.fullmatch(r"p_(over|under)_minus_0_\d+", name) for name in made)
+    assert all(name.isidentifier() for name in made)

@@ -22,6 +22,14 @@ double shortened(double value, double spread) {
   return parse_number(fmt::format("{:.{}g}", value, std::clamp(digits, 1, 17)));
 }
 
+// -0.5 is minus_0_5. Spark, SQL and model formulas would read a sign or a point as syntax.
+std::string in_name(double value) {
+  std::string word = fmt::format("{}{}", value < 0 ? "minus_" : "", std::abs(value));
+  std::erase(word, '+');
+  std::ranges::replace_if(word, [](char c) { return c == '.' || c == '-'; }, '_');
+  return word;
+}
+
 std::string minus(const std::string& sql, double amount) {
   return amount == 0 ? sql : fmt::format("{} {} {}", sql, amount < 0 ? '+' : '-', std::abs(amount));
 }
@@ -109,7 +117,7 @@ void add_curves(const Operand& x, FeatureCandidates& candidates) {
     // It is 0 for most rows.
     const bool is_low = quantile < x.median;
     candidates.push_back(
-        {fmt::format("{}_{}_{}", x.name, is_low ? "under" : "over", knot),
+        {fmt::format("{}_{}_{}", x.name, is_low ? "under" : "over", in_name(knot)),
          is_low ? fmt::format("greatest({} - {}, 0)", knot, x.sql) : fmt::format("greatest({}, 0)", minus(x.sql, knot)),
          Form::curve});
   }
@@ -117,7 +125,7 @@ void add_curves(const Operand& x, FeatureCandidates& candidates) {
     candidates.push_back({x.name + "_log", fmt::format("ln({})", minus(x.sql, -floor_of(x))), Form::curve});
   // A least value that many rows share is often a case of its own, such as no debt.
   if (quantiles[1] == x.moments.min())
-    candidates.push_back({fmt::format("{}_above_{}", x.name, x.moments.min()),
+    candidates.push_back({fmt::format("{}_above_{}", x.name, in_name(x.moments.min())),
                           fmt::format("if({} > {}, 1, 0)", x.sql, x.moments.min()), Form::curve});
 }
 
@@ -199,7 +207,7 @@ void add_places(std::span<const Operand> numbers, FeatureCandidates& candidates)
       const double size = shortened((ends[1] - ends[0]) / cells, 10 * (ends[1] - ends[0]) / cells);
       if (size > 0)
         candidates.push_back(
-            {fmt::format("mean_by_{}_cell_{}", name, size),
+            {fmt::format("mean_by_{}_cell_{}", name, in_name(size)),
              fmt::format("floor({} / {}) || ', ' || floor({} / {})", north->sql, size, east->sql, size), Form::mean});
     }
   }
