@@ -14,13 +14,15 @@ function plainTable(titles, items, cellsOf, texts = []) {
 function madeSection() {
   if (!data.made?.length) return null;
   const made = data.made.toSorted((a, b) => (b.gain ?? 0) - (a.gain ?? 0) || b.importance - a.importance);
-  const share = (value) => value > 0 && percent(value);
+  const measures = ['Gain', 'Importance'].filter((title) => made.some((own) => own[title.toLowerCase()] > 0));
+  const sharesOf = (own) =>
+      measures.map((title) => own[title.toLowerCase()]).map((share) => share > 0 && percent(share));
   return section(
       'Made columns',
       'A gain is the share of the target that a column explained in the search, beyond the columns before it.',
       plainTable(
-          ['Column', 'Gain', 'Importance', 'Formula'], made,
-          (own) => [own.name, share(own.gain), share(own.importance), own.formula], [3]));
+          ['Column', ...measures, 'Formula'], made, (own) => [own.name, ...sharesOf(own), own.formula],
+          [measures.length + 1]));
 }
 
 function binsSection() {

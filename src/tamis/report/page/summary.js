@@ -71,6 +71,7 @@ function changesPanel() {
     total(['leak'], '', 'dropped for restating the target'),
     total(['extremes'], 'far value', 'moved to an indicator'),
     total(['categorised'], '', 'also taken as a category or a curve'),
+    total(['constructed'], '', 'made by a search'),
     total(['clipped'], 'value', 'clipped'),
     total(['blanked'], 'value', 'blanked'),
     total(['flagged'], 'value', 'flagged'),
