@@ -64,6 +64,7 @@ function changesPanel() {
            noun ? `${counted(sum('count'), noun)} ${verb}, in ${counted(sum('columns'), 'column')}` :
                   `${counted(sum('columns'), 'column')} ${verb}`);
   };
+  const found = (data.made ?? []).filter((own) => own.formula).length;
   const general = data.findings.filter((finding) => !finding.column && !WORRIES.includes(finding.topic));
   const items = [
     general.map((finding) => findingItem(finding)),
@@ -71,7 +72,7 @@ function changesPanel() {
     total(['leak'], '', 'dropped for restating the target'),
     total(['extremes'], 'far value', 'moved to an indicator'),
     total(['categorised'], '', 'also taken as a category or a curve'),
-    total(['constructed'], '', 'made by a search'),
+    found > 0 && el('li', `${counted(found, 'column')} made by a search`),
     total(['clipped'], 'value', 'clipped'),
     total(['blanked'], 'value', 'blanked'),
     total(['flagged'], 'value', 'flagged'),
