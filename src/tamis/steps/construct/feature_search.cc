@@ -85,8 +85,7 @@ class Workspace {
     return true;
   }
 
-  // Returns its values.
-  Reals pin(const std::string& text) {
+  void pin(const std::string& text) {
     const Formula formula(text);
     if (taken_.contains(formula.name())) fail("there is a column {} already", in_quotes(formula.name()));
     scope_.check_is_new(formula.name());
@@ -104,7 +103,6 @@ class Workspace {
                                   : inputs.size() > 1    ? Form::value
                                                          : Form::curve});
     keep(trial, 0);
-    return trial.values;
   }
 
  private:

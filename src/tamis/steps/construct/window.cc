@@ -53,8 +53,9 @@ class WindowLearner final : public Learner {
 
   std::unique_ptr<Step> finish(Findings& findings) override {
     const Training& training = setup_->training;
-    const bool takes_target = names_target(*setup_) && training.classes <= 2;
-    if (names_target(*setup_) && !takes_target) {
+    const bool is_target_named = names_target(*setup_);
+    const bool takes_target = is_target_named && training.classes <= 2;
+    if (is_target_named && !takes_target) {
       const std::string text =
           fmt::format("the target {} has over two classes, so its past is no number", in_quotes(training.target_name));
       if (!wants_rows()) fail("{}", text);
