@@ -70,11 +70,16 @@ void run(const Flags& flags, Session& session) {
   const auto source = flags.input.blame([&] { return flags.input.open(session); });
   const Prepared prepared = flags.input.blame(
       [&] { return prepare(*source, plan, Extras::score_and_sample, session.job(), session.memory()); });
-  flags.input.blame([&] {
+  const auto write_rows = [&] {
     write_table(*prepared_rows(prepared, Shape::training_rows_and_target), table, session.job(), session.memory());
-  });
+  };
   const Report report = make_report(prepared, flags.input.short_name());
-  const std::string json = report_json(report, report_charts(prepared, report, session.job()));
+  std::string json;
+  // Neither keeps every core busy, so they run side by side if there is memory for that.
+  (session.memory() > 8 * kLeastMemory ? session.job() : session.job().sized_for(0)).for_each(2, [&](std::size_t task) {
+    task == 0 ? flags.input.blame(write_rows)
+              : void(json = report_json(report, report_charts(prepared, report, session.job().unseen())));
+  });
   write_text(data, json);
   write_text(page, page_html(json));
   if (plan_file) write_text(*plan_file, sealed_plan_text(prepared.plan));

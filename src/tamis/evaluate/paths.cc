@@ -16,6 +16,7 @@ namespace tamis {
 namespace {
 
 constexpr std::size_t kPenalties = 31;  // Over two powers of ten.
+constexpr std::size_t kManyColumns = 1000;
 constexpr auto kSizes = std::to_array<std::size_t>({1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 13, 16, 20, 25, 30});
 
 double held_out_score(const TableDataset& data, std::size_t training_rows, std::span<const std::size_t> groups,
@@ -80,7 +81,11 @@ Json growth_json(const Batch& rows, const Prepared& prepared, const Target& targ
       table_dataset(take(rows, order, job), prepared.state->fit.builder.layout(), columns, target, job);
   GroupedMatrix x = data.x;
   x.matrix = x.matrix.slice(0, count);
-  const RankingProblem problem{&x, {std::span(data.labels).first(count), training.classes}, training.seed, job};
+  RankingProblem problem{&x, {std::span(data.labels).first(count), training.classes}, training.seed, job};
+  // Only the first thirty are shown, and shallow trees find those among many.
+  if (x.groups > kManyColumns)
+    problem.forest = std::make_shared<Forest>(train_forest(
+        x.matrix, problem.labels, forest_options(ForestPreset::shadow_test, {x, problem.labels, problem.seed}), job));
   const std::vector<std::size_t> groups = best_first(rank_groups(ranking_method("mdi-oob"), problem).scores);
   columns.clear();
   for (const std::size_t group : groups) columns.push_back(data.features[group]);

@@ -24,8 +24,6 @@ constexpr std::size_t kMostRows = 30'000;
 
 constexpr std::size_t kManyGroups = 1000;
 
-bool is_prepared(const Slot& slot) { return slot.kind <= Kind::category && slot.role != Role::passed; }
-
 // A rare class was sampled more densely, so its rows count for less.
 Reals weights_in_table(const Batch& sample, const Training& whole) {
   const std::vector<std::size_t> sampled = recount(whole, sample).counts;
@@ -87,7 +85,7 @@ class SplitScorer {
     // Levels must have the same codes on both sides.
     const ModelDataset data =
         dataset_of(concatenate({columns_of(train_), columns_of(test_)}, job_), layout, [&](const Slot& slot) {
-          return is_prepared(slot) && (takes_constructed || !constructed_.contains(slot.feature));
+          return slot.is_modelled() && (takes_constructed || !constructed_.contains(slot.feature));
         });
     const Labels labels{train_.target, training_.classes};
     TrainingSet set{data.x,

@@ -12,6 +12,7 @@
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
 #include "tamis/infer/numbers.h"
+#include "tamis/infer/short_number.h"
 #include "tamis/table/levels.h"
 #include "tamis/text/unicode.h"
 
@@ -148,6 +149,8 @@ class Calls {
     by_level_ &= first().names.size() <= rows && rows > 0;
   }
 
+  bool are_by_level() const { return by_level_; }
+  const Levels& first() const { return std::get<Levels>(operands_[0]); }
   std::size_t size() const { return by_level_ ? first().names.size() : rows_; }
 
   // Null if one of them is a gap.
@@ -174,8 +177,6 @@ class Calls {
   }
 
  private:
-  const Levels& first() const { return std::get<Levels>(operands_[0]); }
-
   std::vector<Column> operands_;
   std::size_t rows_;
   bool by_level_ = true;
@@ -187,6 +188,10 @@ class Calls {
 Column apply_text_function(const ExprNode& node, std::span<const Column> operands, std::size_t rows) {
   if (node.op == Op::replace && has_nothing_to_replace(node, operands)) return operands[0];
   Calls calls(node, operands, rows);
+  if (node.op == Op::to_number && calls.are_by_level()) {
+    const Texts& names = calls.first().names;
+    return calls.spread(Reals::generate(names.size(), [&](std::size_t i) { return parse_number(names[i]); }), kGap);
+  }
   if (node.type != ExprType::text) {
     const auto result = [&](std::size_t call) {
       const Arguments* given = calls[call];
@@ -215,6 +220,8 @@ std::string_view without_ends(std::string_view text, std::string_view unwanted) 
 }
 
 double parse_number(std::string_view text) {
+  if (text.size() == 1 && is_digit(text[0])) return text[0] - '0';
+  if (double plain = 0; short_number::read_real(text, plain)) return plain;
   if (text.empty() || !is_digit(text.front()) || !is_digit(text.back())) text = without_ends(text, " \t\n\r");
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   double value = kGap;

@@ -9,7 +9,7 @@
 namespace tamis {
 namespace {
 
-constexpr double kMostHeldBytes = 1e9;
+constexpr double kMostHeldBytes = 2e8;  // More would take as long to get from the system as to make again.
 
 template <class Apply>
 void run_pass_over(Source& source, FitPass& pass, const Apply& apply, std::size_t memory, const Job& job) {

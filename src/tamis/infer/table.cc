@@ -23,15 +23,17 @@ bool plain_fits(const Column& plain, const Field& field) {
          (field.decimal == '.' || std::holds_alternative<Integers>(plain));
 }
 
+bool is_misfit(const Column& surveyed, const Field& field) {
+  return !std::holds_alternative<Levels>(surveyed) && !plain_fits(surveyed, field);
+}
+
 // Reads the source again if some batch's cells were taken for plain numbers or dates, and the column is otherwise.
 void fetch_misfits(std::vector<Batch>& parts, std::span<const TypeInferrer::Decision> decisions, Source& source,
                    const Job& job) {
   std::vector<std::size_t> columns;
   for (std::size_t j = 0; j < decisions.size(); ++j) {
-    const auto is_misfit = [&](const Batch& part) {
-      return !std::holds_alternative<Levels>(part.columns[j]) && !plain_fits(part.columns[j], decisions[j].field);
-    };
-    if (decisions[j].came_as_text && std::ranges::any_of(parts, is_misfit)) columns.push_back(j);
+    const auto has_misfit = [&](const Batch& part) { return is_misfit(part.columns[j], decisions[j].field); };
+    if (decisions[j].came_as_text && std::ranges::any_of(parts, has_misfit)) columns.push_back(j);
   }
   if (columns.empty()) return;
   std::size_t next = 0;
@@ -70,31 +72,132 @@ void hold(Table& table, std::vector<Batch> parts, std::span<const TypeInferrer::
   statistics.update(table.rows, job);
 }
 
-void gather_statistics(Table& table, TableStatistics& statistics, Totals* totals, const std::shared_ptr<Spill>& spill,
-                       const Job& job) {
+// What the first pass finds.
+struct Survey {
+  TypeInferrer inferrer;
+  std::vector<std::size_t> batch_rows;
+  std::size_t bytes = 0;     // Of the typed rows, or about that.
+  std::vector<Batch> parts;  // The rows, if they fit.
+  bool is_whole = true;
+
+  void add(const TypeInferrer& later, std::size_t rows) {
+    inferrer.merge(later);
+    batch_rows.push_back(rows);
+  }
+};
+
+// With `may_stop`, it ends where the rows no longer fit.
+Survey survey_rows(Source& source, const TypeInferrer& blank, std::size_t memory, bool may_stop, const Job& job) {
+  struct TooMany : std::exception {};
+  Survey survey{blank};
+  job.begin("Reading", kScanProgress);
+  const auto look = [&](Batch batch) {
+    std::pair result(blank, std::move(batch));
+    // A file comes in many batches at once, and a table in memory as one.
+    result.first.update(result.second, source.is_read() ? job.sized_for(0) : job);
+    return result;
+  };
+  try {
+    scan(source, job, look, [&](std::pair<TypeInferrer, Batch> result) {
+      survey.add(result.first, result.second.rows);
+      survey.bytes += memory == kAnyMemory ? 0 : bytes_in(result.second);
+      survey.bytes <= holdable(memory) ? survey.parts.push_back(std::move(result.second)) : survey.parts.clear();
+      if (may_stop && survey.parts.empty()) throw TooMany();
+    });
+  } catch (const TooMany&) {
+    survey.is_whole = false;
+    survey.bytes = static_cast<std::size_t>(static_cast<double>(survey.bytes) / std::max(1e-6, source.share_fetched()));
+  }
+  return survey;
+}
+
+// A table whose fields are decided, and the states that its rows go through.
+struct OpenTable {
+  OpenTable(Source& source, const TypeInferrer& inferrer, const TypingOptions& options,
+            const StatisticsRequest& request)
+      : decisions(inferrer.decide(source.dialect())),
+        table(start_table(decisions, options)),
+        statistics(table.schema.fields, request) {
+    table.source = &source;
+    if (source.dialect().typed_by_hand)
+      totals.emplace(std::vector(table.schema.fields.begin(), table.schema.fields.begin() + std::ssize(decisions)),
+                     table.kind_given);
+  }
+
+  bool reads_as(const OpenTable& other) const {
+    const auto bytes_of = [](std::vector<TypeInferrer::Decision> own) {
+      Archive archive;
+      for (TypeInferrer::Decision& decision : own) archive(decision.field, decision.came_as_text, decision.is_given);
+      return std::string(archive.bytes());
+    };
+    return bytes_of(decisions) == bytes_of(other.decisions);
+  }
+
+  std::vector<TypeInferrer::Decision> decisions;
+  Table table;
+  TableStatistics statistics;
+  std::optional<Totals> totals;
+};
+
+// If there is a `survey`, the same pass fills it.
+void gather_statistics(OpenTable& open, bool may_spill, std::size_t bytes, Survey* survey, const Job& job) {
   struct Counted {
     TableStatistics statistics;
+    std::optional<TypeInferrer> inferrer;
     Batch rows;
     Spill::Place place;
   };
-
+  release_memory();
+  Table& table = open.table;
+  // A copy that outgrows the system's cache is no faster to read than a file of typed columns is.
+  const Dialect dialect = table.source->dialect();
+  const bool spills = may_spill && table.source->is_read() &&
+                      (dialect.typed_by_hand || dialect.decimal_points || bytes <= usual_memory());
+  const std::shared_ptr<Spill> spill = spills ? Spill::with_room_for(bytes) : nullptr;
   job.begin("Counting", kScanProgress);
-  const TableStatistics blank = statistics;
+  const Counted blank{open.statistics, survey != nullptr ? std::optional(survey->inferrer) : std::nullopt};
   const OwnGaps own_gaps(table.schema.missing);
-  const auto count = [&](const Batch& raw) {
-    Counted result{blank};
+  const auto count = [&](Batch raw) {
+    Counted result = blank;
+    if (result.inferrer) {
+      Batch plain = raw;
+      result.inferrer->update(plain);
+      for (std::size_t j = 0; j < raw.columns.size(); ++j) {
+        if (std::holds_alternative<Texts>(raw.columns[j]) && !std::holds_alternative<Opaque>(plain.columns[j]) &&
+            !is_misfit(plain.columns[j], open.decisions[j].field))
+          raw.columns[j] = std::move(plain.columns[j]);
+      }
+    }
     result.rows = count_rows(result.statistics, raw, table.readings, own_gaps);
     if (spill) result.place = spill->write(result.rows);
     return result;
   };
   scan(*table.source, job, count, [&](const Counted& result) {
-    statistics.merge(result.statistics);
-    if (totals != nullptr) totals->update(result.rows, job);
+    if (result.inferrer) survey->add(*result.inferrer, result.rows.rows);
+    open.statistics.merge(result.statistics);
+    if (open.totals) open.totals->update(result.rows, job);
     if (!spill) return;
     spill->batches.push_back(result.place);
     spill->parts = result.rows.parts;
   });
   if (spill && spill->is_sound()) table.spill = spill;
+}
+
+// The first rows nearly always show the fields of all, so one pass can both check those and count. It makes the survey
+// whole, and gives nothing if it meets an error, which the usual passes then find or clear up.
+std::optional<OpenTable> count_by_first_rows(Source& source, Survey& survey, const TypeInferrer& blank,
+                                             const TypingOptions& options, const StatisticsRequest& request,
+                                             const Job& job) {
+  try {
+    OpenTable open(source, survey.inferrer, options, request);
+    Survey whole{.inferrer = blank, .bytes = survey.bytes};
+    gather_statistics(open, request.spills, survey.bytes, &whole, job);
+    survey = std::move(whole);
+    return open;
+  } catch (const Error& error) {
+    if (error.fault() != Fault::data) throw;
+    return std::nullopt;
+  }
 }
 
 template <class Keeps>
@@ -174,49 +277,30 @@ void finish_table(Table& table, TableStatistics statistics, std::span<const std:
 Table read_table(Source& source, const TypingOptions& options, const Job& job, const StatisticsRequest& request,
                  std::size_t memory) {
   const TypeInferrer blank(source.names(), options);
-  TypeInferrer inferrer = blank;
-  std::vector<Batch> parts;
-  std::vector<std::size_t> batch_rows;
-  std::size_t bytes = 0;
-  job.begin("Reading", kScanProgress);
-  const auto look = [&](Batch batch) {
-    std::pair result(blank, std::move(batch));
-    // A file comes in many batches at once, and a table in memory as one.
-    result.first.update(result.second, source.is_read() ? job.sized_for(0) : job);
-    return result;
-  };
-  scan(source, job, look, [&](std::pair<TypeInferrer, Batch> result) {
-    inferrer.merge(result.first);
-    batch_rows.push_back(result.second.rows);
-    bytes += memory == kAnyMemory ? 0 : bytes_in(result.second);
-    bytes <= holdable(memory) ? parts.push_back(std::move(result.second)) : parts.clear();
-  });
-  const Dialect dialect = source.dialect();
-  const std::vector<TypeInferrer::Decision> decisions = inferrer.decide(dialect);
-  Table table = start_table(decisions, options);
-  table.source = &source;
-  table.batch_rows = std::move(batch_rows);
+  Survey survey = survey_rows(source, blank, memory, source.is_read(), job);
+  std::optional<OpenTable> guessed;
+  if (!survey.is_whole) guessed = count_by_first_rows(source, survey, blank, options, request, job);
+  if (!survey.is_whole) survey = survey_rows(source, blank, memory, false, job);
+
+  OpenTable open(source, survey.inferrer, options, request);
+  Table& table = open.table;
+  table.batch_rows = std::move(survey.batch_rows);
   const Findings of_layout = source.findings();
   table.findings.insert(table.findings.begin(), of_layout.begin(), of_layout.end());
-  TableStatistics statistics(table.schema.fields, request);
-  std::optional<Totals> totals;
-  if (dialect.typed_by_hand)
-    totals.emplace(std::vector(table.schema.fields.begin(), table.schema.fields.begin() + std::ssize(decisions)),
-                   table.kind_given);
-  if (parts.empty()) {
-    release_memory();
-    // A copy that outgrows the system's cache is no faster to read than a file of typed columns is.
-    const bool spills = request.spills && source.is_read() &&
-                        (dialect.typed_by_hand || dialect.decimal_points || bytes <= usual_memory());
-    gather_statistics(table, statistics, totals ? &*totals : nullptr, spills ? Spill::with_room_for(bytes) : nullptr,
-                      job);
+  const Dialect dialect = source.dialect();
+  if (guessed && guessed->reads_as(open)) {
+    std::tie(open.statistics, open.totals, table.spill) =
+        std::tuple(std::move(guessed->statistics), std::move(guessed->totals), guessed->table.spill);
+  } else if (survey.parts.empty()) {
+    guessed.reset();
+    gather_statistics(open, request.spills, survey.bytes, nullptr, job);
   } else {
-    hold(table, std::move(parts), decisions, statistics, job);
-    if (totals) totals->update(table.rows, job);
+    hold(table, std::move(survey.parts), open.decisions, open.statistics, job);
+    if (open.totals) open.totals->update(table.rows, job);
   }
-  if (totals) totals->check_last_row(dialect.unnamed);
-  finish_table(table, std::move(statistics), dialect.unnamed);
-  return table;
+  if (open.totals) open.totals->check_last_row(dialect.unnamed);
+  finish_table(table, std::move(open.statistics), dialect.unnamed);
+  return std::move(table);
 }
 
 void remove_unread(Table& table) {

@@ -66,7 +66,7 @@ class Sink {
 
   void write(const arrow::RecordBatch& batch, double share_done) {
     writing([&] {
-      if (!schema_) start(batch.schema());
+      if (!schema_) start(batch);
       arrow::ArrayVector columns = batch.columns();
       for (std::size_t j = 0; j < columns.size(); ++j) columns[j] = as_first(j, std::move(columns[j]));
       const RecordBatch cast = arrow::RecordBatch::Make(schema_, batch.num_rows(), columns);
@@ -120,14 +120,14 @@ class Sink {
     return checked(arrow::compute::Cast(*column, field.type()));
   }
 
-  void start(const std::shared_ptr<arrow::Schema>& schema) {
-    schema_ = schema;
+  void start(const arrow::RecordBatch& first) {
+    const auto& schema = schema_ = first.schema();
     if (format_of(path_) == Format::arrow) {
       ipc_ = checked(extension_of(path_) == ".arrows" ? arrow::ipc::MakeStreamWriter(stream_, schema)
                                                       : arrow::ipc::MakeFileWriter(stream_, schema));
       return;
     }
-    parquet_.emplace(*schema, stream_, memory_);
+    parquet_.emplace(first, stream_, memory_);
   }
 
   std::filesystem::path path_;

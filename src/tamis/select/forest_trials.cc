@@ -12,10 +12,11 @@ namespace {
 constexpr std::size_t kFirstStream = 40;   // Of random numbers for shuffling. The trees take those before it.
 constexpr std::size_t kFewestShadows = 5;  // The best of fewer is too easy to beat.
 
-RankedColumn shuffled(const RankedColumn& column, std::span<const std::uint32_t> order) {
+RankedColumn shuffled(const RankedColumn& column, std::span<const std::uint32_t> order, Buffer<std::uint32_t> room) {
+  std::ranges::transform(order, room.writable(),
+                         [ranks = column.ranks.data()](std::uint32_t row) { return ranks[row]; });
   RankedColumn shadow = column;
-  shadow.ranks =
-      Buffer<std::uint32_t>::generate(order.size(), [&](std::size_t row) { return column.ranks[order[row]]; });
+  shadow.ranks = std::move(room);
   return shadow;
 }
 
@@ -28,7 +29,10 @@ std::vector<double> play_round(const GroupedMatrix& x, const std::vector<RankedC
   columns.resize(width * (1 + copies));
   for (std::size_t copy = 1; copy <= copies; ++copy) {
     const std::vector<std::uint32_t> order = Random(mix(seed, kFirstStream + copy)).permutation(x.matrix.rows);
-    job.for_each(width, [&](std::size_t j) { columns[copy * width + j] = shuffled(ranked[j], order); });
+    const Buffer<std::uint32_t> room(width * order.size());
+    job.for_each(width, [&](std::size_t j) {
+      columns[copy * width + j] = shuffled(ranked[j], order, room.slice(j * order.size(), order.size()));
+    });
   }
   const Matrix shape{x.matrix.rows, std::vector<const double*>(columns.size())};
   const ForestOptions options = forest_options(ForestPreset::shadow_test, {{shape}, labels, seed});

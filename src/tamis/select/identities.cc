@@ -168,12 +168,18 @@ bool varies_widely(std::span<const double> values) {
 
 bool is_monotone(std::span<const double> x, std::span<const double> y) {
   std::vector<std::pair<double, double>> pairs;
+  pairs.reserve(x.size());
   for (std::size_t row = 0; row < x.size(); ++row) {
     if (!std::isnan(x[row]) && !std::isnan(y[row])) pairs.emplace_back(x[row], y[row]);
   }
+  // What is out of order among the first few is out of order among all.
+  const auto rises = [&](std::size_t count) {
+    std::vector some(pairs.begin(), pairs.begin() + static_cast<std::ptrdiff_t>(count));
+    std::ranges::sort(some);
+    return 100 * (count - longest_rise(some)) <= pairs.size();
+  };
   for (int turn = 0; turn < 2 && pairs.size() >= kFewestLeakRows; ++turn) {
-    std::ranges::sort(pairs);
-    if (100 * longest_rise(pairs) >= 99 * pairs.size()) return true;
+    if (rises(std::min(pairs.size(), 12 + pairs.size() / 40)) && rises(pairs.size())) return true;
     for (auto& pair : pairs) pair.second = -pair.second;
   }
   return false;

@@ -66,19 +66,22 @@ Entries follow_path(const Matrix& x, std::vector<double> y, const Orders& orders
 }  // namespace
 
 std::vector<int> lasso_wins(const GroupedMatrix& x, const Labels& labels, std::uint64_t seed, const Job& job) {
-  Dense standard(x.matrix.rows, x.matrix.width());
+  Reals cells(x.matrix.rows * x.matrix.width());
+  Matrix standard{x.matrix.rows, std::vector<const double*>(x.matrix.width())};
   job.for_each(standard.width(), [&](std::size_t j) {
-    to_z_scores(x.matrix.column(j), Moments(x.matrix.column(j)), standard.column(j));
+    const std::span own(cells.writable() + j * standard.rows, standard.rows);
+    to_z_scores(x.matrix.column(j), Moments(x.matrix.column(j)), own);
+    standard.columns[j] = own.data();
   });
   Orders orders;
   for (std::size_t draw = 0; draw < orders.size(); ++draw)
-    orders[draw] = Random(mix(seed, draw)).permutation(standard.rows());
+    orders[draw] = Random(mix(seed, draw)).permutation(standard.rows);
 
   std::vector<Entries> paths(labels.classes > 2 ? labels.classes : 1);
   job.for_each(paths.size(), [&](std::size_t k) {
     std::vector<double> y(labels.values.begin(), labels.values.end());
     for (std::size_t row = 0; paths.size() > 1 && row < y.size(); ++row) y[row] = labels.class_at(row) == k ? 1 : 0;
-    paths[k] = follow_path(standard.view(), std::move(y), orders, job);
+    paths[k] = follow_path(standard, std::move(y), orders, job);
   });
 
   std::array<double, kLassoDraws> bars{};

@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include <hwy/contrib/sort/vqsort.h>
+
 #include "tamis/linalg/products.h"
 #include "tamis/models/linear/additive.h"
 #include "tamis/models/presets.h"
@@ -24,7 +26,7 @@ std::vector<std::uint8_t> bins_of(std::span<const double> values) {
   for (std::size_t i = 0, step = std::max<std::size_t>(1, values.size() / kEdgeRows); i < values.size(); i += step) {
     if (!std::isnan(values[i])) sample.push_back(values[i]);
   }
-  std::ranges::sort(sample);
+  hwy::VQSort(sample.data(), sample.size(), hwy::SortAscending());
   std::vector<double> edges;
   for (std::size_t bin = 1; bin < kBins && !sample.empty(); ++bin) {
     const auto edge = std::max(sample.begin() + static_cast<std::ptrdiff_t>(bin * sample.size() / kBins),

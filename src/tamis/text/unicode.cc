@@ -22,7 +22,9 @@ UChar32 decode(std::string_view text, std::size_t& offset) {
 }
 
 bool is_blank(UChar32 character) {
-  return character == 0x200b || character == 0xfeff || (character >= 0 && u_isUWhiteSpace(character) != 0);
+  constexpr UChar32 kLastSpace = 0x3000;
+  if (character < 0 || character > kLastSpace) return character == 0xfeff;
+  return character == 0x200b || u_isUWhiteSpace(character) != 0;
 }
 
 bool is_visible_ascii(char c) { return c > ' ' && c <= '~'; }

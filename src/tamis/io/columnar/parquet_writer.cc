@@ -7,6 +7,7 @@
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
 #include <arrow/util/byte_size.h>
+#include <arrow/util/compression.h>
 
 #include <bit>
 #include <cmath>
@@ -23,6 +24,22 @@ constexpr std::size_t kMemoryForColumn = std::size_t{2} << 20U;  // With less, A
 constexpr std::int64_t kMostRows = 262'144;
 constexpr std::size_t kChunkBytes = 500;  // Besides its cells.
 constexpr double kFooterBytes = 2400;     // For each column of each group.
+
+// Doubles with all their digits, as measurements and z-scores are.
+bool is_incompressible(const arrow::Array& cells) {
+  constexpr std::int64_t kFewestRows = 1024;
+  constexpr std::int64_t kMostTried = 8192;
+  if (cells.type_id() != arrow::Type::DOUBLE || cells.length() - cells.null_count() < kFewestRows) return false;
+  std::vector<double> known;
+  for (const std::optional<double> cell : dynamic_cast<const arrow::DoubleArray&>(cells)) {
+    if (cell && std::ssize(known) < kMostTried) known.push_back(*cell);
+  }
+  const auto bytes = arrow::Buffer::Wrap(known);
+  const auto codec = checked(arrow::util::Codec::Create(arrow::Compression::SNAPPY));
+  std::vector<std::uint8_t> packed(static_cast<std::size_t>(codec->MaxCompressedLen(bytes->size(), bytes->data())));
+  return 10 * checked(codec->Compress(bytes->size(), bytes->data(), std::ssize(packed), packed.data())) >
+         9 * bytes->size();
+}
 
 }  // namespace
 
@@ -64,17 +81,19 @@ std::shared_ptr<arrow::ChunkedArray> ParquetWriter::HeldColumn::release() {
   return std::make_shared<arrow::ChunkedArray>(checked(builder.Finish()));
 }
 
-ParquetWriter::ParquetWriter(const arrow::Schema& schema, std::shared_ptr<arrow::io::OutputStream> stream,
+ParquetWriter::ParquetWriter(const arrow::RecordBatch& first, std::shared_ptr<arrow::io::OutputStream> stream,
                              std::size_t memory)
     : memory_(memory),
-      columns_(schema.fields().size()),
+      columns_(first.schema()->fields().size()),
       held_(holds_columns(columns_, memory) ? columns_ : 0),
-      most_rows_(held_.empty() ? std::clamp<std::int64_t>(4'000'000 / schema.num_fields(), 1024, kMostRows)
+      most_rows_(held_.empty() ? std::clamp<std::int64_t>(4'000'000 / first.num_columns(), 1024, kMostRows)
                                : kMostRows) {
   parquet::WriterProperties::Builder properties;
   properties.memory_pool(&pool_)->compression(arrow::Compression::SNAPPY)->max_row_group_length(most_rows_);
   if (!held_.empty()) properties.disable_write_page_index();  // It is held until the end, too.
-  for (const auto& field : schema.fields()) {
+  const arrow::Schema& schema = *first.schema();
+  for (int j = 0; const auto& field : schema.fields()) {
+    if (is_incompressible(*first.column(j++))) properties.compression(field->name(), arrow::Compression::UNCOMPRESSED);
     if (arrow::is_floating(field->type()->id()) || field->type()->id() == arrow::Type::TIMESTAMP)
       properties.disable_dictionary(field->name());  // Slow, and seldom smaller.
   }

@@ -14,7 +14,8 @@ namespace tamis {
 
 class ParquetWriter {
  public:
-  ParquetWriter(const arrow::Schema& schema, std::shared_ptr<arrow::io::OutputStream> stream, std::size_t memory);
+  // `first` is only looked at, to see which columns are worth compressing.
+  ParquetWriter(const arrow::RecordBatch& first, std::shared_ptr<arrow::io::OutputStream> stream, std::size_t memory);
 
   // `share_done` is how much of the table has been fetched, so that too large a footer is refused early.
   void write(const arrow::RecordBatch& batch, double share_done);

@@ -34,15 +34,10 @@ class GappyRows final : public RuleStep {
   double most_;
 };
 
-class GappyLearner final : public Learner {
+class GappyLearner final : public RowlessLearner<GappyLearner> {
  public:
   explicit GappyLearner(const Setup& setup) : setup_(&setup) {}
 
-  std::unique_ptr<Learner> clone() const override { return std::make_unique<GappyLearner>(*this); }
-  bool wants_rows() const override { return false; }
-  void update(const Batch& /*batch*/) override {}
-  void merge(const Learner& /*later*/) override {}
-  void serialise(Archive& /*archive*/) override {}
   std::unique_ptr<Step> finish(Findings& /*findings*/) override {
     return make_gappy_rows(setup_->options,
                            chosen_columns(*setup_, [](const Options&, const Slot&) { return Suits::yes; }));

@@ -49,15 +49,9 @@ RowSample sample_for(const Setup& setup) {
 }
 
 // One pass gathers a sample of the rows.
-class SelectLearner final : public Learner {
+class SelectLearner final : public SampleLearner<SelectLearner> {
  public:
-  explicit SelectLearner(const Setup& setup) : setup_(&setup), sample_(sample_for(setup)) {}
-
-  std::unique_ptr<Learner> clone() const override { return std::make_unique<SelectLearner>(*this); }
-  bool wants_rows() const override { return true; }
-  void serialise(Archive& archive) override { sample_.serialise(archive); }
-  void update(const Batch& batch) override { sample_.update(batch); }
-  void merge(const Learner& later) override { sample_.merge(dynamic_cast<const SelectLearner&>(later).sample_); }
+  explicit SelectLearner(const Setup& setup) : SampleLearner(sample_for(setup)), setup_(&setup) {}
 
   std::unique_ptr<Step> finish(Findings& findings) override {
     const Batch rows = sample_.release(setup_->input, setup_->job);
@@ -129,7 +123,6 @@ class SelectLearner final : public Learner {
   }
 
   const Setup* setup_;
-  RowSample sample_;
 };
 
 Traits select_traits(const Options& options) {

@@ -27,13 +27,8 @@ constexpr std::size_t kSearchColumns = 600;  // What the search holds besides th
 
 constexpr std::string_view kOtherLevel = "(other)";
 
-bool is_modelled(const Slot& slot) { return slot.kind <= Kind::category && slot.role != Role::passed; }
-
 RowSample sample_for(const Setup& setup) {
-  std::vector<std::size_t> positions;
-  for (std::size_t j = 0; j < setup.input.size(); ++j) {
-    if (is_modelled(setup.input[j])) positions.push_back(j);
-  }
+  std::vector<std::size_t> positions = positions_where(setup.input, &Slot::is_modelled);
   const Training& training = setup.training;
   const std::size_t rows = selection_cost(positions.size() + kSearchColumns / 4, 0, "auto")
                                .rows_within(training.sample_memory,
@@ -98,18 +93,12 @@ AddedColumn load_constructed(const Options& options, JsonReader& entry) {
 }
 
 // One pass gathers a sample of the rows.
-class ConstructLearner final : public Learner {
+class ConstructLearner final : public SampleLearner<ConstructLearner> {
  public:
   explicit ConstructLearner(const Setup& setup)
-      : setup_(&setup),
-        chosen_(chosen_columns(setup, [](const Options&, const Slot& slot) { return suits_if(is_modelled(slot)); })),
-        sample_(sample_for(setup)) {}
-  std::unique_ptr<Learner> clone() const override { return std::make_unique<ConstructLearner>(*this); }
-  bool wants_rows() const override { return true; }
-  void serialise(Archive& archive) override { sample_.serialise(archive); }
-
-  void update(const Batch& batch) override { sample_.update(batch); }
-  void merge(const Learner& later) override { sample_.merge(dynamic_cast<const ConstructLearner&>(later).sample_); }
+      : SampleLearner(sample_for(setup)),
+        setup_(&setup),
+        chosen_(chosen_columns(setup, [](const Options&, const Slot& slot) { return suits_if(slot.is_modelled()); })) {}
 
   std::unique_ptr<Step> finish(Findings& findings) override {
     const Options& options = setup_->options;
@@ -164,7 +153,6 @@ class ConstructLearner final : public Learner {
 
   const Setup* setup_;
   std::vector<std::size_t> chosen_;
-  RowSample sample_;
 };
 
 }  // namespace

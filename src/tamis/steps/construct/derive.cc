@@ -16,15 +16,9 @@ namespace tamis {
 namespace {
 
 // It needs no rows, and only matches each formula's names with the columns.
-class DeriveLearner final : public Learner {
+class DeriveLearner final : public RowlessLearner<DeriveLearner> {
  public:
   explicit DeriveLearner(const Setup& setup) : setup_(&setup) {}
-
-  std::unique_ptr<Learner> clone() const override { return std::make_unique<DeriveLearner>(*this); }
-  bool wants_rows() const override { return false; }
-  void update(const Batch& /*batch*/) override {}
-  void merge(const Learner& /*later*/) override {}
-  void serialise(Archive& /*archive*/) override {}
 
   std::unique_ptr<Step> finish(Findings& /*findings*/) override {
     FormulaScope scope(setup_->input, setup_->training);

@@ -1,6 +1,7 @@
 // The columns between two steps.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <set>
@@ -43,6 +44,8 @@ struct Slot {
     return {std::move(made_name), made_kind, feature, made_role, Clock::date, sources, is_cross_fitted};
   }
 
+  // Whether a model can take it as it is.
+  bool is_modelled() const { return kind <= Kind::category && role != Role::passed; }
   bool is_mostly_zero() const { return role == Role::indicator || role == Role::term; }
   NameSet all_sources() const { return sources ? *sources : NameSet{feature}; }
 };
@@ -50,6 +53,15 @@ struct Slot {
 using Layout = std::vector<Slot>;
 
 std::vector<std::string> names_of(const Layout& layout);
+
+template <class Test>
+std::vector<std::size_t> positions_where(const Layout& layout, const Test& test) {
+  std::vector<std::size_t> positions;
+  for (std::size_t j = 0; j < layout.size(); ++j) {
+    if (std::invoke(test, layout[j])) positions.push_back(j);
+  }
+  return positions;
+}
 // By name. The layout must outlive it.
 std::unordered_map<std::string_view, std::size_t> positions_in(const Layout& layout);
 

@@ -84,4 +84,19 @@ class Learner {
   virtual std::unique_ptr<Step> finish(Findings& findings) = 0;
 };
 
+// A base for a learner that needs only its setup.
+template <class Derived>
+class RowlessLearner : public Learner {
+ public:
+  std::unique_ptr<Learner> clone() const final { return std::make_unique<Derived>(static_cast<const Derived&>(*this)); }
+  bool wants_rows() const final { return false; }
+  void update(const Batch& /*batch*/) final {}
+  void merge(const Learner& /*later*/) final {}
+  void serialise(Archive& /*archive*/) final {}
+
+ private:
+  friend Derived;
+  RowlessLearner() = default;
+};
+
 }  // namespace tamis

@@ -49,6 +49,23 @@ class RowSample {
   std::vector<std::uint64_t> blocks_;
 };
 
+// A base for a learner that takes one sample, and learns from that when it finishes.
+template <class Derived>
+class SampleLearner : public Learner {
+ public:
+  std::unique_ptr<Learner> clone() const final { return std::make_unique<Derived>(static_cast<const Derived&>(*this)); }
+  bool wants_rows() const final { return true; }
+  void update(const Batch& batch) final { sample_.update(batch); }
+  void merge(const Learner& later) final { sample_.merge(dynamic_cast<const SampleLearner&>(later).sample_); }
+  void serialise(Archive& archive) final { sample_.serialise(archive); }
+
+ private:
+  friend Derived;
+  explicit SampleLearner(RowSample sample) : sample_(std::move(sample)) {}
+
+  RowSample sample_;
+};
+
 // Gives every row the same chance, for a state that keeps up to about `most` cells of each column.
 Sampler column_sampler(const Setup& setup, std::size_t most);
 

@@ -150,13 +150,10 @@ class Trial {
   double least_z_;
 };
 
-bool is_modelled(const Slot& slot) { return slot.kind <= Kind::date && slot.role != Role::passed; }
+bool is_covariate(const Slot& slot) { return slot.kind <= Kind::date && slot.role != Role::passed; }
 
 RowSample sample_for(const Setup& setup) {
-  std::vector<std::size_t> positions;
-  for (std::size_t j = 0; j < setup.input.size(); ++j) {
-    if (is_modelled(setup.input[j])) positions.push_back(j);
-  }
+  std::vector<std::size_t> positions = positions_where(setup.input, is_covariate);
   const Training& training = setup.training;
   const std::size_t rows =
       selection_cost(positions.size(), 0, "auto")
@@ -239,7 +236,7 @@ class CategoriseLearner final : public Learner {
     if (candidates.empty()) return {};
     Layout layout;
     for (const std::size_t j : sample_.positions()) layout.push_back(setup_->input[j]);
-    Dense residuals = additive_residuals(dataset_of(rows, layout, is_modelled).x,
+    Dense residuals = additive_residuals(dataset_of(rows, layout, is_covariate).x,
                                          {rows.target, setup_->training.classes}, setup_->job);
     rows.columns.clear();
     Trial trial(setup_->training, std::move(rows), std::move(residuals), candidates.size());
