@@ -10,6 +10,7 @@ dependencies:
   - ccache=4.14
   - pkg-config=0.29
   # C++ libraries
+  - bzip2=1
   - cli11=2.7
   - expat=2
   - fast_float=8.1
@@ -30,9 +31,10 @@ dependencies:
   - simdjson=4.6
   - tbb-devel=2023
   - tomlplusplus=3.3
+  - zlib=1
+  - zstd=1
   # Named by libvips's pkg-config file
   - glib=2
-  - zlib=1
   # Embedded when building: plotly.js, and English irregular forms
   - plotly=7.1
   - spacy-lookups-data=1.0
@@ -71,6 +73,7 @@ dependencies:
   - xlwt=1.3
   # Only for tests. conda-forge's builds of these need another Arrow or another Python.
   - pip:
+      - catboost>=1.2,<2
       - duckdb>=1.5,<1.6
       - grpcio-status>=1.76,<2
       - zstandard>=0.25,<1

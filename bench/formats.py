@@ -1,4 +1,4 @@
-"""Files of each format, converted. Both sides are whole processes."""
+"""Files of each format, converted. Both sides are whole processes, but in `read_in_python`."""
 
 from collections.abc import Callable
 
@@ -8,6 +8,7 @@ import polars as pl
 import pyreadstat
 from numpy.testing import assert_allclose
 
+import tamis
 from harness import Race, command, race, scratch, script, workload
 from tables import mixed, sales
 
@@ -88,3 +89,11 @@ def convert_marked(rows: int) -> Race:
     code = POLARS + f"clean = pl.col({marked}).str.strip_chars('<$').str.replace_all(',', '', literal=True)\n"
     code += "pl.scan_csv(path).with_columns(clean.cast(pl.Float64)).sink_parquet(out, compression='snappy')"
     return convert("in.csv", pl.from_pandas(frame).write_csv, "Polars", code)
+
+
+@workload(small=1000, large=1_000_000)
+def read_in_python(rows: int) -> Race:
+    """A CSV file of 33 columns, into Polars."""
+    pl.from_pandas(mixed(rows).round(4)).write_csv(path := scratch("in.csv"))
+    peers = {"Polars": lambda: pl.read_csv(path), "pandas": lambda: pd.read_csv(path, engine="pyarrow")}
+    return race(lambda: tamis.read(path, "polars"), peers, lambda ours, theirs: assert_allclose(ours["y"], theirs["y"]))

@@ -6,7 +6,9 @@ import os
 import statistics
 from typing import Any
 
-MODULES = "commands formats library steps making encoders models linear measures selection text pictures scale rivals"
+MODULES = (
+    "commands formats library steps making encoders models linear sparse measures selection text pictures scale rivals"
+)
 
 
 def brief(seconds: float) -> str:

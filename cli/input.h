@@ -7,7 +7,7 @@
 #include "command.h"
 #include "tamis/base/error.h"
 #include "tamis/infer/table.h"
-#include "tamis/io/read.h"
+#include "tamis/io/read_words.h"
 #include "tamis/recipe/recipe.h"
 
 namespace tamis::cli {
@@ -24,7 +24,7 @@ class Input {
   ArgumentGroup flags(bool with_kinds = true);
 
   const std::string& path() const { return path_; }
-  const std::string& encoding() const { return encoding_; }
+  const std::string& encoding() const { return words_.encoding; }
   std::string name() const { return display_name(path_); }
 
   // Without the folders above it, for a page that may be shared.
@@ -57,16 +57,8 @@ class Input {
 
  private:
   std::string path_;
-  std::string encoding_;
-  std::string sheet_;
+  ReadWords words_;
   std::string names_;
-  std::string quotes_ = "auto";
-  std::string bad_rows_ = "refuse";
-  std::optional<std::string> separator_;
-  std::optional<std::string> header_row_;
-  std::optional<std::string> first_row_;
-  std::optional<std::string> last_row_;
-  bool no_header_ = false;
   Settings settings_;
 };
 

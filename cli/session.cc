@@ -20,6 +20,7 @@
 #include "tamis/base/words.h"
 #include "tamis/io/columnar/read_pool.h"
 #include "tamis/io/write.h"
+#include "tamis/report/terminal/progress.h"
 #include "tamis/report/terminal/screen.h"
 
 #ifdef __GLIBC__
@@ -68,17 +69,6 @@ std::size_t memory_of(const CommonFlags& flags) {
 int threads_of(const CommonFlags& flags, std::size_t memory) {
   const auto affordable = static_cast<int>(std::min<std::size_t>(memory / (kLeastMemory / 2), 4096));
   return flags.threads > 0 ? std::min(flags.threads, affordable) : affordable;
-}
-
-std::string describe(const Progress& progress) {
-  std::string text = fitted(progress.stage, 34);
-  if (progress.pass > 0) text += fmt::format(", pass {}, {}", progress.pass, counted(progress.rows, "row"));
-  const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - progress.start;
-  if (spent < 1s || progress.done == 0 || progress.done >= progress.total) return text;
-  const double left =
-      spent.count() * static_cast<double>(progress.total - progress.done) / static_cast<double>(progress.done);
-  return text +
-         (left < 100 ? fmt::format(", {:.0f} s left", std::ceil(left)) : fmt::format(", {:.0f} min left", left / 60));
 }
 
 void draw(const Progress& progress) {

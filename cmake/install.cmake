@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 
 write_basic_package_version_file(tamis-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/tamis-config.cmake ${PROJECT_BINARY_DIR}/tamis-config-version.cmake
+install(FILES cmake/reading.cmake cmake/tamis-config.cmake ${PROJECT_BINARY_DIR}/tamis-config-version.cmake
   DESTINATION lib/cmake/tamis COMPONENT library)
 include(cmake/headers.cmake)
 foreach(name core io)

@@ -12,6 +12,7 @@ requirements:
   run:
     - python 3.11.*
     - libstdcxx >=15
+    - bzip2 1.*
     - expat 2.*
     - fmt 12.*
     - icu 78.*
@@ -28,6 +29,8 @@ requirements:
     - readstat 1.1.*
     - simdjson 4.6.*
     - tbb-devel 2023.*
+    - zlib 1.*
+    - zstd 1.*
     - narwhals >=2
     - numpy >=2
     - scikit-learn >=1.6

@@ -5,7 +5,9 @@ find_package(nanobind REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS bindings/*.cc)
 nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP ${sources})
-target_link_libraries(_core PRIVATE tamis_core)
+target_link_libraries(_core PRIVATE tamis_image tamis_read)
+# The module for pictures is found there.
+set_target_properties(_core PROPERTIES BUILD_RPATH $ORIGIN/../../lib INSTALL_RPATH $ORIGIN/../../..)
 foreach(library nanobind-static nanobind-static-abi3)
   if(TARGET ${library})
     target_compile_options(${library} PRIVATE -Wno-shadow)

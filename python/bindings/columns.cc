@@ -11,14 +11,6 @@
 namespace tamis::python {
 namespace {
 
-template <class T>
-using Array = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-
-template <class T>
-Buffer<T> share(const Array<T>& array) {
-  return {{array.data(), array.size()}, std::make_shared<Array<T>>(array)};
-}
-
 template <class Struct>
 std::shared_ptr<Struct> take_capsule(nb::handle capsule, const char* name) {
   const auto taken = make_arrow<Struct>();
@@ -129,6 +121,16 @@ Batch from_grid(const Grid& grid, int threads) {
   return batch;
 }
 
+Batch from_sparse(const SparseLines& columns) {
+  Batch batch{.rows = columns.length};
+  for (std::size_t j = 0; j < columns.count(); ++j) {
+    const std::size_t count = columns.places_in(j).size();
+    batch.columns.emplace_back(SparseReals{batch.rows, columns.places.slice(columns.start(j), count),
+                                           columns.values.slice(columns.start(j), count)});
+  }
+  return batch;
+}
+
 // Text that leaves as an Arrow array or as a list, whichever its taker can use.
 struct TextColumn {
   Levels levels;
@@ -147,26 +149,6 @@ nb::list to_list(const Levels& levels) {
     cells.append(name);
   }
   return cells;
-}
-
-// A copy, since the column may be a view of the caller's own memory.
-nb::object column_to_python(const Column& column) {
-  const std::size_t rows = size(column);
-  if (std::holds_alternative<Opaque>(column)) return nb::none();
-  if (const auto* times = std::get_if<Times>(&column)) {
-    return nb::make_tuple(to_array(Integers::copy_of(times->ticks), {rows}), times->ticks_per_second);
-  }
-  if (const auto* integers = std::get_if<Integers>(&column); integers != nullptr && count_gaps(column) == 0) {
-    return to_array(Integers::copy_of(*integers), {rows});
-  }
-  if (std::holds_alternative<Reals>(column) || std::holds_alternative<Integers>(column))
-    return to_array(Reals::copy_of(to_reals(column)), {rows});
-  const Levels levels = to_levels(column);
-  if (levels.is_fixed) {
-    return nb::make_tuple(to_array(Buffer<std::int32_t>::copy_of(levels.codes), {rows}),
-                          std::vector<std::string_view>(levels.names.begin(), levels.names.end()));
-  }
-  return levels.boolean ? nb::object(to_list(levels)) : nb::cast(TextColumn{levels});
 }
 
 // Columns of reals that leave as one Arrow array of structs.
@@ -199,6 +181,7 @@ Matrix to_matrix(const Grid& grid) {
 }
 
 Batch to_batch(nb::handle columns, std::size_t rows, int threads) {
+  if (nb::isinstance<Sparse>(columns)) return from_sparse(nb::cast<const Sparse&>(columns).columns());
   if (!nb::isinstance<nb::list>(columns)) return from_grid(nb::cast<Grid>(columns), threads);
   Batch batch{.rows = rows};
   std::vector<std::pair<std::size_t, std::function<Column()>>> imports;
@@ -215,12 +198,53 @@ Batch to_batch(nb::handle columns, std::size_t rows, int threads) {
   return batch;
 }
 
+nb::object to_python(const Column& column) {
+  const std::size_t rows = size(column);
+  if (std::holds_alternative<Opaque>(column)) return nb::none();
+  if (const auto* times = std::get_if<Times>(&column)) {
+    return nb::make_tuple(to_array(Integers::copy_of(times->ticks), {rows}), times->ticks_per_second);
+  }
+  if (const auto* integers = std::get_if<Integers>(&column); integers != nullptr && count_gaps(column) == 0) {
+    return to_array(Integers::copy_of(*integers), {rows});
+  }
+  if (std::holds_alternative<Reals>(column) || std::holds_alternative<Integers>(column))
+    return to_array(Reals::copy_of(to_reals(column)), {rows});
+  const Levels levels = to_levels(column);
+  if (levels.is_fixed) {
+    return nb::make_tuple(to_array(Buffer<std::int32_t>::copy_of(levels.codes), {rows}),
+                          std::vector<std::string_view>(levels.names.begin(), levels.names.end()));
+  }
+  return levels.boolean ? nb::object(to_list(levels)) : nb::cast(TextColumn{levels});
+}
+
+nb::tuple to_capsules(const Column& column) {
+  return capsules_of([&](auto& schema, auto& array) { export_column(column, schema, array); });
+}
+
+Column from_values(const nb::list& objects) {
+  const auto all = [&](const auto& test) { return std::all_of(objects.begin(), objects.end(), test); };
+  const auto is_whole = [](nb::handle object) {
+    int overflow = 0;
+    return object.is_none() || (PyLong_CheckExact(object.ptr()) != 0 &&
+                                (PyLong_AsLongLongAndOverflow(object.ptr(), &overflow), overflow == 0));
+  };
+  if (all(is_whole))
+    return Integers::generate(objects.size(), [&](std::size_t row) {
+      return objects[row].is_none() ? kIntegerGap : nb::cast<std::int64_t>(objects[row]);
+    });
+  if (all([&](nb::handle object) { return nb::isinstance<nb::float_>(object) || is_whole(object); }))
+    return Reals::generate(objects.size(), [&](std::size_t row) {
+      return objects[row].is_none() ? kGap : nb::cast<double>(objects[row]);
+    });
+  return from_objects(objects);
+}
+
 nb::tuple to_python(const Collected& collected, bool may_share) {
   nb::list others;
   std::map<std::size_t, Reals> reals;
   for (const auto& [position, column] : collected.others) {
     const auto* own = may_share ? std::get_if<Reals>(&column) : nullptr;
-    own != nullptr ? void(reals[position] = *own) : others.append(nb::make_tuple(position, column_to_python(column)));
+    own != nullptr ? void(reals[position] = *own) : others.append(nb::make_tuple(position, to_python(column)));
   }
   if (!may_share) return nb::make_tuple(to_array(collected.block, {collected.rows, collected.reals.size()}), others);
   for (std::size_t i = 0; i < collected.reals.size(); ++i)
@@ -249,9 +273,7 @@ void bind_columns(nb::module_& module) {
       .def("tolist", [](const TextColumn& self) { return to_list(self.levels); })
       .def(
           "__arrow_c_array__",
-          [](const TextColumn& self, nb::handle /*requested_schema*/) {
-            return capsules_of([&](auto& schema, auto& array) { export_column(self.levels, schema, array); });
-          },
+          [](const TextColumn& self, nb::handle /*requested_schema*/) { return to_capsules(self.levels); },
           nb::arg("requested_schema").none() = nb::none());
 }
 

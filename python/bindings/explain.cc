@@ -170,6 +170,13 @@ void bind_explain(nb::module_& module) {
       });
   module.def("expected_values", expected_values);
   module.def("shap", shap, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
+  module.def("probability_shap", [](const Forest& forest, const Grid& x, const Grid& background, int threads) {
+    Reals values(x.size());
+    run(threads, kMuchWork, [&](const Job& job) {
+      probability_shap(forest, to_matrix(x), to_matrix(background), {values.writable(), values.size()}, job);
+    });
+    return to_python(std::move(values));
+  });
   module.def("permutation_losses", losses_of);
 }
 

@@ -24,6 +24,82 @@ std::string export_first_tree(const Forest& forest,
                            : tree_graphviz)({&forest.trees.at(0), columns, classes});
 }
 
+// By the names that scikit-learn gives them. A split of levels has no threshold.
+nb::dict arrays_of_first_tree(const Forest& forest) {
+  const Tree& tree = forest.trees.at(0);
+  const std::vector<std::uint32_t> order = preorder(tree);
+  const std::vector<std::uint32_t> numbers = preorder_numbers(tree);
+  nb::dict arrays;
+  const auto add = [&]<class ValueOf>(const char* name, const ValueOf& value_of) {
+    using Value = std::invoke_result_t<ValueOf, std::uint32_t>;
+    arrays[name] = to_array(Buffer<Value>::generate(order.size(), [&](std::size_t i) { return value_of(order[i]); }),
+                            {order.size()});
+  };
+  const auto child = [&](std::uint32_t side) {
+    return [&, side](std::uint32_t node) {
+      return tree.is_leaf(node) ? -1 : std::int64_t{numbers[tree.nodes[node].left + side]};
+    };
+  };
+  add("children_left", child(0));
+  add("children_right", child(1));
+  add("feature", [&](std::uint32_t node) { return tree.is_leaf(node) ? -2 : std::int64_t{tree.nodes[node].feature}; });
+  add("threshold", [&](std::uint32_t node) {
+    return tree.is_leaf(node) ? -2 : tree.nodes[node].splits_levels != 0 ? kGap : tree.nodes[node].threshold;
+  });
+  add("impurity", [&](std::uint32_t node) { return tree.impurities[node] / tree.label_scale / tree.label_scale; });
+  add("n_node_samples", [&](std::uint32_t node) { return std::int64_t{tree.rows[node]}; });
+  add("weighted_n_node_samples", [&](std::uint32_t node) { return tree.weights[node] * tree.total_weight; });
+  add("missing_go_to_left", [&](std::uint32_t node) {
+    return static_cast<std::uint8_t>(!tree.is_leaf(node) && tree.nodes[node].gaps_go_right == 0);
+  });
+  const std::size_t width = tree.width();
+  arrays["value"] = to_python(Reals::generate(
+      tree.values.size(), [&](std::size_t i) { return tree.values[order[i / width] * width + i % width]; }));
+  return arrays;
+}
+
+// `count` trees from `first`. If the forest takes their mean, so does the result.
+Forest some_trees(const Forest& forest, std::size_t first, std::size_t count) {
+  if (count == 0 || first + count > forest.trees.size()) fail("there are {} trees", forest.trees.size());
+  const auto trees = std::span(forest.trees).subspan(first, count);
+  return {
+      forest.features,
+      forest.classes,
+      {trees.begin(), trees.end()},
+      forest.base,
+      forest.divisor == 1 ? 1 : forest.divisor * static_cast<double>(count) / static_cast<double>(forest.trees.size()),
+      forest.zero_is_gap,
+      forest.bagged_rows};
+}
+
+Forest joined(Forest forest, const Forest& later) {
+  if (forest.features != later.features || forest.classes != later.classes)
+    fail("the new trees have other columns or classes");
+  forest.trees.insert(forest.trees.end(), later.trees.begin(), later.trees.end());
+  forest.divisor += later.divisor;
+  if (forest.bagged_rows != later.bagged_rows) forest.bagged_rows = 0;
+  return forest;
+}
+
+// `dense` gets a Matrix, and `sparse` its rows.
+template <class OfDense, class OfSparse>
+auto walk(const Forest& forest, const Cells& x, int threads, const OfDense& dense, const OfSparse& sparse) {
+  std::invoke_result_t<OfDense, Matrix, Job> result;
+  run(threads,
+      count_of(x) / std::max<std::size_t>(1, std::holds_alternative<Grid>(x) ? forest.features : 1) *
+          forest.trees.size(),
+      [&](const Job& job) {
+        result = std::holds_alternative<Grid>(x) ? dense(to_matrix(std::get<Grid>(x)), job)
+                                                 : sparse(std::get<Sparse>(x).rows(), job);
+      });
+  return result;
+}
+
+Integers leaves_of(const Forest& forest, const Cells& x, int threads) {
+  const auto find = [&](const auto& rows, const Job& job) { return find_leaves(forest, rows, job); };
+  return walk(forest, x, threads, find, find);
+}
+
 nb::bytes pickle(Forest& forest) {
   Archive archive;
   std::string version = TAMIS_VERSION;
@@ -70,16 +146,42 @@ void bind_forest(nb::module_& module) {
       .def_rw("bootstrap", &ForestOptions::bootstrap)
       .def_rw("draws", &ForestOptions::draws)
       .def_rw("categories", &ForestOptions::categories)
+      .def_rw("first_tree", &ForestOptions::first_tree)
       .def_rw("seed", &ForestOptions::seed);
 
   nb::class_<Forest>(module, "Forest")
       .def("predict",
-           [](const Forest& forest, const Grid& x, bool out_of_bag, int threads) {
-             Dense out;
-             run(threads, x.shape(0) * forest.trees.size(),
-                 [&](const Job& job) { out = (out_of_bag ? predict_out_of_bag : predict)(forest, to_matrix(x), job); });
-             return to_python(std::move(out));
+           [](const Forest& forest, const Cells& x, bool out_of_bag, int threads) {
+             return to_python(walk(
+                 forest, x, threads,
+                 [&](const Matrix& rows, const Job& job) {
+                   return (out_of_bag ? predict_out_of_bag : predict)(forest, rows, job);
+                 },
+                 [&](const SparseLines& rows, const Job& job) {
+                   return predict_sparse(forest, rows, out_of_bag, job);
+                 }));
            })
+      .def("leaves",
+           [](const Forest& forest, const Cells& x, int threads) {
+             Integers leaves = leaves_of(forest, x, threads);
+             const std::size_t count = leaves.size();
+             return to_array(std::move(leaves), {count});
+           })
+      .def("paths",
+           [](const Forest& forest, const Cells& x, int threads) {
+             const Integers leaves = leaves_of(forest, x, threads);
+             SparseLines paths;
+             run(threads, leaves.size(), [&](const Job& job) { paths = paths_to(forest, leaves, job); });
+             return nb::make_tuple(to_array(paths.places, {paths.places.size()}),
+                                   to_array(paths.starts, {paths.starts.size()}));
+           })
+      .def_prop_ro("node_counts",
+                   [](const Forest& forest) {
+                     std::vector<std::size_t> counts(forest.trees.size());
+                     std::ranges::transform(forest.trees, counts.begin(),
+                                            [](const Tree& tree) { return tree.nodes.size(); });
+                     return counts;
+                   })
       .def_ro("features", &Forest::features)
       .def_ro("classes", &Forest::classes)
       .def_ro("divisor", &Forest::divisor)
@@ -104,15 +206,22 @@ void bind_forest(nb::module_& module) {
              return std::vector{path.alphas, path.impurities};
            })
       .def("export_first_tree", export_first_tree)
+      .def("first_tree_arrays", arrays_of_first_tree)
+      .def("some_trees", some_trees)
+      .def("joined", joined)
       .def("__getstate__", pickle)
       .def("__setstate__", unpickle);
 
-  module.def("train_forest", [](const Grid& x, const Vector& y, std::size_t classes, const Vector& weights,
+  module.def("train_forest", [](const Cells& x, const Vector& y, std::size_t classes, const Vector& weights,
                                 ForestOptions options, int threads) {
     Forest forest;
     options.weights = span_of(weights);
-    run(threads, x.size() * options.trees,
-        [&](const Job& job) { forest = train_forest(to_matrix(x), {span_of(y), classes}, options, job); });
+    options.shows_progress = options.trees > 1;
+    run(threads, count_of(x) * options.trees, [&](const Job& job) {
+      const auto* sparse = std::get_if<Sparse>(&x);
+      forest = sparse != nullptr ? train_forest(sparse->columns(), {span_of(y), classes}, options, job)
+                                 : train_forest(to_matrix(std::get<Grid>(x)), {span_of(y), classes}, options, job);
+    });
     return forest;
   });
 }

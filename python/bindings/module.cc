@@ -1,11 +1,46 @@
+#include <chrono>
 #include <optional>
 
 #include "bindings.h"
 #include "tamis/base/error.h"
 #include "tamis/base/large_blocks.h"
 #include "tamis/base/memory.h"
+#include "tamis/report/terminal/progress.h"
 
 namespace tamis::python {
+namespace {
+
+// Has tamis._progress show long work, and wipe that when the work ends.
+class ProgressLine {
+ public:
+  ProgressLine() = default;
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine() {
+    if (!line_.is_valid()) return;
+    const nb::error_scope kept;
+    Py_XDECREF(PyObject_CallMethod(line_.ptr(), "wipe", nullptr));
+    PyErr_Clear();
+  }
+
+  void update(const Progress& progress) {
+    using namespace std::chrono_literals;
+    const auto now = std::chrono::steady_clock::now();
+    if (now < start_ + 1s || now < last_ + 200ms) return;
+    last_ = now;
+    if (!line_.is_valid()) line_ = nb::module_::import_("tamis._progress").attr("ProgressLine")();
+    const std::string text =
+        progress.stage.empty() ? fmt::format("Working, {} s so far", (now - start_) / 1s) : describe(progress);
+    line_.attr("show")(text, progress.done, progress.total);
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point last_;
+  nb::object line_;
+};
+
+}  // namespace
 
 void run(int threads, std::size_t cells, const std::function<void(const Job&)>& work) {
   if (cells < 2000) {
@@ -14,9 +49,15 @@ void run(int threads, std::size_t cells, const std::function<void(const Job&)>& 
   }
   const Job job(threads);
   std::optional<nb::python_error> interrupt;
+  ProgressLine progress;
   job.poll([&] {
     const nb::gil_scoped_acquire acquired;
-    if (PyErr_CheckSignals() != 0) interrupt.emplace();
+    try {
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+      progress.update(job.progress());
+    } catch (nb::python_error& error) {
+      interrupt.emplace(std::move(error));
+    }
     return interrupt.has_value();
   });
   try {
@@ -48,6 +89,8 @@ NB_MODULE(_core, module) {  // NOLINT
   tamis::keep_freed_blocks(std::min(tamis::usual_memory() / 16, std::size_t{384} << 20U));
   module.attr("version") = TAMIS_VERSION;
   tamis::python::bind_columns(module);
+  tamis::python::bind_sparse(module);
+  tamis::python::bind_files(module);
   tamis::python::bind_forest(module);
   tamis::python::bind_explain(module);
   tamis::python::bind_measures(module);
@@ -57,5 +100,6 @@ NB_MODULE(_core, module) {  // NOLINT
   tamis::python::bind_text(module);
   tamis::python::bind_plan(module);
   tamis::python::bind_recipe(module);
+  tamis::python::bind_records(module);
   tamis::python::bind_remote(module);
 }

@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "bindings.h"
 #include "tamis/base/words.h"
 #include "tamis/evaluate/prepared_state.h"
 #include "tamis/fit/training_folds.h"
@@ -10,23 +9,12 @@
 #include "tamis/report/charts.h"
 #include "tamis/report/page.h"
 #include "tamis/report/terminal/summary.h"
+#include "transformer.h"
 
 namespace tamis::python {
 namespace {
 
 using Names = std::vector<std::string>;
-
-// A recipe matched to the names of some columns.
-struct Transformer {
-  std::shared_ptr<const Recipe> recipe;
-  Names names;
-  Applier applier;
-  std::optional<CrossFit> cross_fit;  // For training rows.
-};
-
-struct History {
-  Batch rows;
-};
 
 std::vector<bool> which_are_real(const Layout& layout, std::size_t width) {
   std::vector<bool> is_real(width);
@@ -92,18 +80,6 @@ nb::object to_object(const Json& json) {
   return members;
 }
 
-// The prepared columns, a message for each column with unseen levels, and warnings with their columns.
-nb::tuple with_findings(nb::tuple prepared, const Findings& findings) {
-  Names unseen;
-  std::vector<std::pair<std::string, std::string>> warnings;
-  for (const Finding& finding : findings) {
-    if (finding.topic == Topic::unseen) unseen.push_back(describe_finding(finding, as_keyword));
-    if (finding.topic == Topic::strays || finding.topic == Topic::warning)
-      warnings.emplace_back(finding.column, describe_finding(finding, as_keyword));
-  }
-  return nb::make_tuple(std::move(prepared), unseen, warnings);
-}
-
 nb::tuple transform(const Transformer& transformer, nb::handle columns, std::size_t rows, int threads,
                     bool keeps_passed, bool may_share, const History* history) {
   const Chain& chain = transformer.recipe->chain;
@@ -125,11 +101,11 @@ nb::tuple transform(const Transformer& transformer, nb::handle columns, std::siz
   return with_findings(to_python(collected, may_share), findings);
 }
 
-nb::tuple transform_sparsely(const SharedRecipe& self, const Names& names, nb::handle columns, std::size_t rows) {
-  const Applier applier(*self.recipe, names, {.keeps_sparse = true});
+nb::tuple transform_sparsely(const Transformer& transformer, nb::handle columns, std::size_t rows) {
+  const Applier& applier = transformer.applier;
   Batch batch = to_batch(columns, rows, 0);
   Tally tally;
-  run(0, rows * names.size() / 20,
+  run(0, rows * transformer.names.size() / 20,
       [&](const Job& job) { batch = applier.finish(applier.read(batch, tally), tally, nullptr, &job); });
   return with_findings(to_sparse(batch.columns), applier.describe(tally));
 }
@@ -137,14 +113,14 @@ nb::tuple transform_sparsely(const SharedRecipe& self, const Names& names, nb::h
 // `zone` is the user's, and `session_zone` Spark's. `cross_fit` is empty for new rows.
 Transformer match(const SharedRecipe& self, const Names& names, bool with_target, const nb::dict& spelling,
                   const std::string& zone, const std::string& session_zone, const nb::bytes& cross_fit,
-                  bool may_lack_past) {
+                  bool may_lack_past, bool keeps_sparse) {
   std::optional<CrossFit> training;
   if (cross_fit.size() > 0)
     training.emplace(*self.recipe, std::string_view(cross_fit.c_str(), cross_fit.size()), names);
   const std::shared_ptr<const Recipe> recipe = training ? training->recipe() : self.recipe;
   ApplyOptions options = spelt_as(parse_typing(to_settings(spelling).typing));
   std::tie(options.with_target, options.zone, options.session_zone) = std::tie(with_target, zone, session_zone);
-  options.may_lack_past = may_lack_past;
+  std::tie(options.may_lack_past, options.keeps_sparse) = std::tie(may_lack_past, keeps_sparse);
   options.mode = training ? RowMode::training : RowMode::new_rows;
   return {recipe, names, Applier(*recipe, names, options), std::move(training)};
 }
@@ -173,7 +149,7 @@ nb::tuple invert(const SharedRecipe& self, nb::handle columns, std::size_t rows)
   Collected collected;
   run(0, rows * batch.columns.size() / 20, [&](const Job& job) {
     chain.invert(batch);
-    MemorySource source({}, batch);
+    MemorySource source({}, batch, std::max<std::size_t>(rows, 1));
     collected = collect(source, rows, which_are_real(chain.input(), chain.input().size()), job);
   });
   return to_python(collected);
@@ -186,17 +162,28 @@ Names names_where(const SharedRecipe& self, const Choose& choose) {
   return names;
 }
 
-nb::tuple prepared_table(const Prepared& prepared, bool with_target, int threads, bool may_share) {
+nb::tuple prepared_table(const Prepared& prepared, bool with_target, int threads, bool may_share, bool keeps_passed) {
   const auto source = prepared_rows(prepared, with_target ? Shape::training_rows_and_target : Shape::all_rows);
   const std::size_t rows = with_target ? prepared.rows_prepared : prepared.rows_read;
   Collected collected;
   run(threads, rows * source->names().size() / 20, [&](const Job& job) {
-    collected = collect_for({.may_share = may_share}, prepared.recipe->chain, *source, rows, job);
+    collected = collect_for({keeps_passed, may_share}, prepared.recipe->chain, *source, rows, job);
   });
   return to_python(collected, may_share);
 }
 
 }  // namespace
+
+nb::tuple with_findings(nb::object prepared, const Findings& findings) {
+  Names unseen;
+  std::vector<std::pair<std::string, std::string>> warnings;
+  for (const Finding& finding : findings) {
+    if (finding.topic == Topic::unseen) unseen.push_back(describe_finding(finding, as_keyword));
+    if (finding.topic == Topic::strays || finding.topic == Topic::warning)
+      warnings.emplace_back(finding.column, describe_finding(finding, as_keyword));
+  }
+  return nb::make_tuple(std::move(prepared), unseen, warnings);
+}
 
 std::string findings_json(const Findings& findings) {
   Json list = Json::array();
@@ -217,7 +204,6 @@ void bind_recipe(nb::module_& module) {
              std::construct_at(&self, SharedRecipe{std::make_shared<Recipe>(Recipe::from_json(json))});
            })
       .def("invert", invert)
-      .def("transform_sparsely", transform_sparsely)
       .def("saved_steps",
            [](const SharedRecipe& self) {
              // The collector would look through all of Python's objects several times, and find no garbage among these.
@@ -234,7 +220,7 @@ void bind_recipe(nb::module_& module) {
            })
       .def("match", match, nb::arg("names"), nb::arg("with_target") = false, nb::arg("spelling") = nb::dict(),
            nb::arg("zone") = "", nb::arg("session_zone") = "", nb::arg("cross_fit") = nb::bytes("", 0),
-           nb::arg("may_lack_past") = false)
+           nb::arg("may_lack_past") = false, nb::arg("keeps_sparse") = false)
       .def("read_history", history_of)
       .def_prop_ro("selected", [](const SharedRecipe& self) { return self.recipe->selected_columns(); })
       .def_prop_ro("sources",
@@ -276,6 +262,7 @@ void bind_recipe(nb::module_& module) {
   nb::class_<Transformer>(module, "Transformer")
       .def_prop_ro("positions", [](const Transformer& self) { return self.applier.positions(); })
       .def("group_keys", group_keys)
+      .def("transform_sparsely", transform_sparsely)
       .def("transform", transform, nb::arg(), nb::arg(), nb::arg(), nb::arg("keeps_passed") = false,
            nb::arg("may_share") = false, nb::arg("history").none() = nb::none());
 
@@ -284,6 +271,7 @@ void bind_recipe(nb::module_& module) {
   nb::class_<Prepared>(module, "Prepared")
       .def_prop_ro("recipe", [](const Prepared& self) { return SharedRecipe{self.recipe}; })
       .def_ro("plan", &Prepared::plan)
+      .def_ro("rows", &Prepared::rows_read)
       .def_prop_ro("last_names", [](const Prepared& self) { return self.state->fit.builder.last_names(); })
       .def_prop_ro("training_rows",
                    [](const Prepared& self) {
@@ -291,7 +279,7 @@ void bind_recipe(nb::module_& module) {
                                                                 : std::nullopt;
                    })
       .def_prop_ro("findings", [](const Prepared& self) { return findings_json(self.findings); })
-      .def("table", prepared_table, nb::arg(), nb::arg(), nb::arg("may_share") = false)
+      .def("table", prepared_table, nb::arg(), nb::arg(), nb::arg("may_share") = false, nb::arg("keeps_passed") = false)
       .def("report", [](const Prepared& self, std::string input, int threads) {
         Report report = make_report(self, std::move(input));
         std::string json;
@@ -301,6 +289,11 @@ void bind_recipe(nb::module_& module) {
       });
 
   module.def("page_html", page_html);
+  module.def("prepare_input", [](const Input& input, const Plan& plan, int threads) {
+    Prepared prepared;
+    input.run(threads, [&](const Job& job) { prepared = prepare(*input.source, plan, Extras::score_and_sample, job); });
+    return prepared;
+  });
   module.def("prepare", [](const Names& names, const nb::list& parts, std::size_t rows, const Plan& plan, bool score,
                            int threads) {
     Batch batch{.rows = rows};

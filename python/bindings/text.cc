@@ -22,9 +22,9 @@ std::vector<std::string_view> views_of(const nb::tuple& texts, std::size_t& byte
   return views;
 }
 
-nb::tuple sparse_to_python(const Sparse& sparse) {
-  return nb::make_tuple(to_python(sparse.values), to_array(sparse.columns, {sparse.columns.size()}),
-                        to_array(Integers::copy_of(sparse.starts), {sparse.starts.size()}));
+nb::tuple sparse_to_python(const SparseLines& sparse) {
+  return nb::make_tuple(to_python(sparse.values), to_array(sparse.places, {sparse.places.size()}),
+                        to_array(sparse.starts, {sparse.starts.size()}));
 }
 
 // The terms, their idf and the documents' weights. Without a `known` vocabulary, one is learned.
@@ -36,7 +36,7 @@ nb::tuple fit_terms(const nb::tuple& texts, const TermRules& rules, const Vocabu
   run(threads, bytes / 10, [&](const Job& job) {
     corpus = known != nullptr ? Corpus{*known, count_terms(documents, rules, *known, job)}
                               : learn_terms(documents, rules, limits, job);
-    for (const double count : document_counts(corpus->counts, corpus->vocabulary.terms().size())) {
+    for (const double count : document_counts(corpus->counts)) {
       if (use_idf) weighting.idf.push_back(inverse_frequency(count, documents.size(), smooth));
     }
     weigh(corpus->counts, weighting, job);
@@ -50,7 +50,7 @@ nb::tuple weigh_terms(const nb::tuple& texts, const TermRules& rules, const Voca
     throw nb::value_error("idf_ must have a value for each term");
   std::size_t bytes = 0;
   const std::vector<std::string_view> documents = views_of(texts, bytes);
-  Sparse sparse;
+  SparseLines sparse;
   run(threads, bytes / 10, [&](const Job& job) {
     sparse = count_terms(documents, rules, vocabulary, job);
     weigh(sparse, weighting, job);

@@ -45,6 +45,11 @@ class OutlierClipper(Step):
     ----------
     lower_, upper_ : ndarray
         The fences, which are infinite for a column that is left alone.
+
+    Examples
+    --------
+    >>> tamis.OutlierClipper().fit_transform([[1], [2], [3], [4], [90]]).ravel().tolist()
+    [1.0, 2.0, 3.0, 4.0, 7.0]
     """
 
     def __init__(self, factor: float = 1.5, quartiles: str = "linear", *, method: str = "clip") -> None:
@@ -80,11 +85,22 @@ class SimpleImputer(Step):
         The last two also fill text.
     group : str
         A column whose groups are each filled from their own rows. An unseen group gets the overall value.
+    missing_values
+        What stands for a gap, besides NaN and None.
+    fill_value
+        For "constant". By default 0, or "missing_value" in text.
+    add_indicator : bool
+        Add a 0/1 column for each column that had gaps in training.
 
     Attributes
     ----------
     statistics_ : ndarray
         The overall value of each column.
+
+    Examples
+    --------
+    >>> tamis.SimpleImputer(strategy="median").fit_transform([[1], [np.nan], [2], [9]]).ravel().tolist()
+    [1.0, 2.0, 2.0, 9.0]
     """
 
     _unsupported = ("keep_empty_features",)
@@ -185,6 +201,12 @@ class Interpolator(Step):
         A column whose groups are filled apart.
     time_of_day : str
         A column of times of day, for a `time` that has only dates.
+
+    Examples
+    --------
+    >>> rows = pd.DataFrame({"day": [1, 2, 5], "level": [10, None, 50]})
+    >>> tamis.Interpolator("day").fit_transform(rows)["level"].tolist()
+    [10.0, 20.0, 50.0]
     """
 
     def __init__(
@@ -222,6 +244,12 @@ class Dropper(Step):
         Useless columns are empty, constant, duplicate, identifiers or free text.
     max_gaps : float
         The greatest share of gaps that stays.
+
+    Examples
+    --------
+    >>> rows = pd.DataFrame({"age": [31, 45, 28], "country": ["CN"] * 3})
+    >>> list(tamis.Dropper().fit_transform(rows))
+    ['age']
     """
 
     _compares_rows = True

@@ -54,10 +54,37 @@ def pearson(X: Any, y: Any = None, *, p_values: bool = False, n_jobs: int | None
 
     Each pair is taken over the rows where both are known, and is NaN if either is constant there. With `p_values`, the
     result is a pair: those, and the two-sided p-values of Student's test.
+
+    Parameters
+    ----------
+    y
+        A column to correlate each with. Without it, every pair of columns is taken.
+    p_values : bool
+        Also return the p-values.
+
+    Examples
+    --------
+    >>> X, y = [[0, 5], [1, 3], [2, 8], [3, 1], [4, 2], [5, 9]], [1, 3, 5, 7, 9, 11]
+    >>> tamis.pearson(X, y).round(2).tolist()
+    [1.0, 0.16]
     """
     return _correlate(X, y, False, p_values, n_jobs)
 
 
 def spearman(X: Any, y: Any = None, *, p_values: bool = False, n_jobs: int | None = None) -> Any:
-    """As `pearson`, on ranks. Equal values share their mean rank, and each pair is ranked on its own rows."""
+    """As `pearson`, on ranks. Equal values share their mean rank, and each pair is ranked on its own rows.
+
+    Parameters
+    ----------
+    y
+        A column to correlate each with. Without it, every pair of columns is taken.
+    p_values : bool
+        Also return the p-values.
+
+    Examples
+    --------
+    >>> X, y = [[0, 5], [1, 3], [2, 8], [3, 1], [4, 2], [5, 9]], [1, 3, 5, 7, 9, 11]
+    >>> tamis.spearman(X, y).round(2).tolist()
+    [1.0, 0.09]
+    """
     return _correlate(X, y, True, p_values, n_jobs)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,13 +17,16 @@ from tamis import _core
 from tamis._conventions import CoreErrors, RandomState
 from tamis._estimator import count, number
 from tamis._features import spelt, to_level_column
-from tamis._fitting import PlanStep
+from tamis._findings import warn_of_data
+from tamis._fitting import PlanStep, match
 from tamis._settings import Settings
-from tamis._step import Entry, Step, per_column
+from tamis._step import Entry, InvertibleStep, Step, per_column
 from tamis._tables import Collected, Table
 from tamis._validation import check_fitted
 
 __all__ = ["DateEncoder", "KBinsDiscretizer", "OneHotEncoder", "OrdinalEncoder", "TargetEncoder"]
+
+_UNSEEN = -(2.0**52)  # Stands for a gap, which a plan cannot name.
 
 
 def _given_level(level: Any) -> str:
@@ -30,11 +35,11 @@ def _given_level(level: Any) -> str:
     return "" if is_gap else spelt(level).strip()
 
 
-def _typed(levels: list[str], table: Table, position: int) -> NDArray[Any]:
+def _typed(levels: list[str], is_number: bool) -> NDArray[Any]:
     """The core's levels as the values that they came from."""
-    if table.kind(position) == "number":
-        is_whole = all(level.lstrip("-").isdigit() for level in levels)
-        return np.array([int(level) if is_whole else float(level or "nan") for level in levels])
+    if is_number:
+        is_whole = all(levels) and "".join(levels).replace("-", "").isdigit()
+        return np.array(list(map(int, levels)) if is_whole else [float(level or "nan") for level in levels])
     truths = {"true": True, "false": False} if {"true", "false", ""}.issuperset(levels) else {}
     spelt_otherwise = {**truths, "": np.nan}
     return np.array(list(map(spelt_otherwise.get, levels, levels)), dtype=object)
@@ -42,6 +47,8 @@ def _typed(levels: list[str], table: Table, position: int) -> NDArray[Any]:
 
 class _Encoder(Step):
     """Takes every column for a category."""
+
+    _keeps_precision = False
 
     def _kinds(self) -> tuple[str, ...]:
         return ("category",)
@@ -71,15 +78,29 @@ class _Encoder(Step):
     def _levels(self, entry: Entry) -> list[str]:
         return list(entry["levels"])
 
-    def _adopt_levels(self, entries: list[Entry], table: Table) -> None:
-        self.categories_ = [_typed(self._levels(entry), table, j) for j, entry in enumerate(entries)]
-        self._entries = entries
+    def _adopt(self, table: Table) -> None:
+        self._are_numbers = [table.kind(j) == "number" for j in range(table.width)]
+        for name in ("_entries", "categories_"):
+            self.__dict__.pop(name, None)
 
-    def _decode(self, X: Any, places: Sequence[NDArray[Any]]) -> Any:
-        """A place of −1 gives None."""
+    @cached_property
+    def _entries(self) -> list[Entry]:
+        """With many levels, these take longer to make than the fit."""
+        check_fitted(self, "_recipe")
+        return self._saved_entries()
+
+    @cached_property
+    def categories_(self) -> list[NDArray[Any]]:
+        return [_typed(self._levels(entry), own) for entry, own in zip(self._entries, self._are_numbers, strict=True)]
+
+    def _dtype_for(self, X: Any) -> Any:
+        return None if (dtype := np.dtype(getattr(self, "dtype", np.float64))) == np.float64 else dtype
+
+    def _decoded(self, X: Any) -> Any:
+        _, coded = self._inverted(X)
         columns = [
-            np.append(levels.astype(object), [None])[place]
-            for levels, place in zip(self.categories_, places, strict=True)
+            np.append(_typed(levels, self._are_numbers[j]).astype(object), [None])[codes]
+            for j, (codes, levels) in coded
         ]
         return self._as_input(X, np.column_stack(columns))
 
@@ -92,23 +113,44 @@ class _Encoder(Step):
 class OneHotEncoder(_Encoder):
     """A 0/1 column for each level, and for blank cells if training had any.
 
-    Parameters are scikit-learn's, but `sparse_output` is False and `handle_unknown` is "ignore" by default. An unseen
-    level then gets zeros. With "infrequent_if_exist" it gets the column of the rare levels.
+    Parameters
+    ----------
+    categories : "auto", or a list of levels for each column
+    drop : None, "first", "if_binary", or a level for each column
+        The level that gets no column.
+    sparse_output : bool
+        Give a CSR matrix. Unlike scikit-learn's, the result is dense by default.
+    handle_unknown : {"ignore", "error", "infrequent_if_exist", "warn"}
+        By default an unseen level gets zeros. With the last two it gets the column of the rare levels.
+    min_frequency : int, float or None
+        Levels with fewer rows, or a smaller share of them, are pooled in a column such as `x0_other`.
+    max_categories : int or None
+        The most columns for each input, with that one.
 
     Attributes
     ----------
     categories_ : list of ndarray
         In the order of the columns, after a dropped level and with the rare ones last.
+    infrequent_categories_ : list
+        For each column its rare levels, or None.
+    drop_idx_ : ndarray or None
+        For each column the place of its dropped level in `categories_`, or None.
+
+    Examples
+    --------
+    >>> rows = pd.DataFrame({"city": ["北京", "上海", "北京"]})
+    >>> tamis.OneHotEncoder().fit_transform(rows).to_dict("list")
+    {'city_上海': [0.0, 1.0, 0.0], 'city_北京': [1.0, 0.0, 1.0]}
     """
 
-    _unsupported = ("dtype",)
+    _only_alone = ("dtype",)
     _kept: list[int] | None = None  # The recipe's outputs that stay, if it could not drop the others itself.
 
     def __init__(
         self,
         *,
         categories: Any = "auto",
-        drop: str | None = None,
+        drop: Any = None,
         sparse_output: bool = False,
         dtype: Any = np.float64,
         handle_unknown: str = "ignore",
@@ -118,16 +160,23 @@ class OneHotEncoder(_Encoder):
         self._store(locals())
 
     def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
+        return self._plan_dropping(self._choice("drop", {None: "none", "if_binary": "binary", "first": "first"}), names)
+
+    def _plan_for(self, table: Table) -> list[PlanStep]:
+        return super()._plan_for(table) if self._kept is None else self._plan_dropping("none", self._names)
+
+    def _plan_dropping(self, drop: str, names: Sequence[str] | None) -> list[PlanStep]:
+        pools = self._choice(
+            "handle_unknown", {"ignore": False, "error": False, "infrequent_if_exist": True, "warn": True}
+        )
         step = {
             "name": "encode",
             "method": "onehot",
             "pool": "any",
-            "pool_unseen": self._choice(
-                "handle_unknown", {"ignore": False, "error": False, "infrequent_if_exist": True}
-            ),
+            "pool_unseen": pools,
             "gap_words": "null",
             "min_share": 0,
-            "drop": self._choice("drop", {None: "none", "if_binary": "binary", "first": "first"}),
+            "drop": drop,
         }
         step["max_levels"] = (
             2**31 if self.max_categories is None else count("max_categories", self.max_categories, least=2) - 1
@@ -137,16 +186,12 @@ class OneHotEncoder(_Encoder):
             step |= {"min_count": least, "min_share": 1} if least >= 1 else {"min_count": 2**53, "min_share": least}
         return self._ordered(step, names)
 
-    def _plan_for(self, table: Table) -> list[PlanStep]:
-        steps = super()._plan_for(table)
-        return steps if self._kept is None else [{**step, "drop": "none"} for step in steps]
-
     def _fit(self, X: Any, y: Any) -> tuple[Table, _core.Prepared]:
-        self._kept = None
+        self._kept = None if isinstance(self.drop, str | None) else []
         try:
             fitted = super()._fit(X, y)
         except ValueError:
-            if self.drop != "first":
+            if not isinstance(self.drop, str) or self.drop != "first":
                 raise
             # A recipe forgets a column that it makes nothing of, so it would not know that column's levels.
             self._kept = []
@@ -156,14 +201,49 @@ class OneHotEncoder(_Encoder):
         return fitted
 
     def _adopt(self, table: Table) -> None:
-        entries = self._saved_entries()
-        if not all(entry.get("outputs") for entry in entries):
+        super()._adopt(table)
+        if len(self._recipe.needed) < table.width:
             raise ValueError("a column gives no output")
         if self._kept is not None:
-            places = [place for entry in entries for place in range(len(entry["outputs"]))]
-            self._kept = [j for j, place in enumerate(places) if place > 0]
-            entries = [{"base": each["outputs"][0]["levels"], "outputs": each["outputs"][1:]} for each in entries]
-        self._adopt_levels(entries, table)
+            stays = [
+                j != place
+                for entry, place in zip(self._entries, self._dropped(), strict=True)
+                for j in range(len(entry["outputs"]))
+            ]
+            self._kept = np.flatnonzero(stays).tolist()
+
+    def _dropped(self) -> list[int]:
+        """For each column, the place of the output that goes, where the recipe keeps them all."""
+        if isinstance(self.drop, str):
+            return [0] * len(self._entries)
+        places = []
+        for entry, ([name], level) in zip(self._entries, per_column("drop", self.drop, self._names), strict=True):
+            own = [output["levels"] for output in entry["outputs"]]
+            if [_given_level(level)] not in own:
+                raise ValueError(f"drop has {level!r}, which is not a frequent level of {name!r}")
+            places.append(own.index([_given_level(level)]))
+        return places
+
+    def _check(self, unseen: list[str]) -> None:
+        super()._check(unseen)
+        if self.handle_unknown == "warn":
+            warn_of_data(unseen)
+
+    @property
+    def drop_idx_(self) -> NDArray[np.object_] | None:
+        places = [0 if "base" in entry else None for entry in self._entries] if self._kept is None else self._dropped()
+        return None if self.drop is None else np.array(places, dtype=object)
+
+    @property
+    def infrequent_categories_(self) -> list[NDArray[Any] | None]:
+        if self.min_frequency is None and self.max_categories is None:
+            raise AttributeError("infrequent_categories_ needs min_frequency or max_categories")
+        pools = [entry["outputs"][-1] for entry in self._entries]
+        is_pool = [bool(re.search(r"_other(_\d+)?$", pool["name"])) and pool["levels"] != ["other"] for pool in pools]
+        return [
+            own[-len(pool["levels"]) :] if has else None
+            for own, pool, has in zip(self.categories_, pools, is_pool, strict=True)
+        ]
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         """Learns from the rows of `X`, and transforms them."""
@@ -176,9 +256,10 @@ class OneHotEncoder(_Encoder):
         check_fitted(self, "_recipe")
         table, cells = self._read(X, reset=False)
         with CoreErrors():
-            parts, unseen, _ = self._recipe.transform_sparsely(self._names, self._columns(cells), table.rows)
+            transformer = match(self._recipe, self._names, keeps_sparse=True).transformer
+            parts, unseen, _ = transformer.transform_sparsely(self._columns(cells), table.rows)
         self._check(unseen)
-        matrix = csc_matrix(parts, shape=(table.rows, len(self._outputs)))
+        matrix = csc_matrix(parts, shape=(table.rows, len(self._outputs)), dtype=self.dtype)
         return (matrix if self._kept is None else matrix[:, self._kept]).tocsr()
 
     def _arrange(self, outputs: tuple[str, ...]) -> list[int] | None:
@@ -192,29 +273,43 @@ class OneHotEncoder(_Encoder):
     def _levels(self, entry: Entry) -> list[str]:
         return [*entry.get("base", []), *(level for output in entry["outputs"] for level in output["levels"])]
 
+    def _as_recipe_gives(self, cells: Any) -> Any:
+        if self._kept is None:
+            return cells
+        # A dropped level wins where no other is marked.
+        whole = np.full((cells.shape[0], len(self._outputs)), np.finfo(float).tiny)
+        whole[:, self._kept] = super()._as_recipe_gives(cells)
+        return whole
+
     def inverse_transform(self, X: Any) -> Any:
         """The level of each row, or None if it was unseen or rare."""
-        array, places, first = self._read_output(X), [], 0
-        for entry in self._entries:
-            outputs, base = entry["outputs"], len(entry.get("base", []))
-            own = [-1 if "unseen" in each or len(each["levels"]) != 1 else base + j for j, each in enumerate(outputs)]
-            block = np.column_stack([np.full(len(array), 1e-9), array[:, first : first + len(outputs)]])
-            places.append(np.array([0 if base == 1 else -1, *own])[block.argmax(axis=1)])
-            first += len(outputs)
-        return self._decode(X, places)
+        return self._decoded(X)
 
 
 class OrdinalEncoder(_Encoder):
     """Each level's place from 0, in the order of `categories` or of an ordered categorical, or else sorted.
 
-    Blank cells stay gaps. Parameters are scikit-learn's. `unknown_value` must be a finite number.
+    Parameters
+    ----------
+    categories : "auto", or a list of levels for each column
+    handle_unknown : {"error", "use_encoded_value"}
+    unknown_value : number or NaN
+        What an unseen level then gets.
+    encoded_missing_value : number
+        What a blank cell gets. By default it stays a gap.
 
     Attributes
     ----------
     categories_ : list of ndarray
+
+    Examples
+    --------
+    >>> tamis.OrdinalEncoder(categories=[["low", "high"]]).fit_transform([["high"], ["low"]]).ravel().tolist()
+    [1.0, 0.0]
     """
 
-    _unsupported = ("dtype", "min_frequency", "max_categories")
+    _unsupported = ("min_frequency", "max_categories")
+    _only_alone = ("dtype", "encoded_missing_value")
 
     def __init__(
         self,
@@ -223,40 +318,55 @@ class OrdinalEncoder(_Encoder):
         dtype: Any = np.float64,
         handle_unknown: str = "error",
         unknown_value: float | None = None,
+        encoded_missing_value: float = np.nan,
         min_frequency: None = None,
         max_categories: None = None,
     ) -> None:
         self._store(locals())
 
     def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
+        return self._plan_giving(self.unknown_value, names)
+
+    def _plan_for(self, table: Table) -> list[PlanStep]:
+        return self._plan_giving(_UNSEEN if self._blanks_unseen() else self.unknown_value, self._names)
+
+    def _plan_giving(self, unseen: float | None, names: Sequence[str] | None) -> list[PlanStep]:
         allows = self._choice("handle_unknown", {"error": False, "use_encoded_value": True})
-        if not allows and self.unknown_value is not None:
+        if not allows and unseen is not None:
             raise ValueError('unknown_value needs handle_unknown="use_encoded_value"')
-        return self._ordered(
-            {
-                "name": "encode",
-                "method": "ordinal",
-                "gap_words": "null",
-                "unseen": number("unknown_value", self.unknown_value) if allows else None,
-            },
-            names,
-        )
+        step = {"name": "encode", "method": "ordinal", "gap_words": "null"}
+        return self._ordered({**step, "unseen": number("unknown_value", unseen) if allows else None}, names)
+
+    def _blanks_unseen(self) -> bool:
+        return isinstance(self.unknown_value, float | np.floating) and bool(np.isnan(self.unknown_value))
+
+    def _may_share(self, table: Table) -> bool:
+        return False
+
+    def _result(self, table: Table, collected: Collected) -> Any:
+        codes = collected[0]
+        if not np.isnan(self.encoded_missing_value):
+            codes[np.isnan(codes)] = self.encoded_missing_value
+        if self._blanks_unseen():
+            codes[codes == _UNSEEN] = np.nan
+        if np.dtype(self.dtype).kind != "f" and np.isnan(codes).any():
+            raise ValueError(f"{np.dtype(self.dtype)} cannot hold gaps. Give encoded_missing_value and unknown_value")
+        return super()._result(table, collected)
 
     def _order_of(self, levels: Any) -> list[str]:
         order = super()._order_of(levels)
         return order[:-1] if order and not order[-1] else order  # A gap may stand last, and has no code.
 
     def _adopt(self, table: Table) -> None:
-        self._adopt_levels(self._saved_entries(), table)
-        if self.unknown_value in range(max(map(len, self.categories_))):
-            raise ValueError(f"unknown_value={self.unknown_value} is the code of a level")
+        super()._adopt(table)
+        for name in ("unknown_value", "encoded_missing_value"):
+            value = getattr(self, name)
+            if value is not None and value >= 0 and value in range(max(map(len, self.categories_))):
+                raise ValueError(f"{name}={value} is the code of a level")
 
     def inverse_transform(self, X: Any) -> Any:
         """The level of each row, or None if it was unseen or blank."""
-        columns = zip(self._read_output(X).T, self.categories_, strict=True)
-        return self._decode(
-            X, [np.where((codes >= 0) & (codes < len(levels)), codes, -1).astype(int) for codes, levels in columns]
-        )
+        return self._decoded(X)
 
 
 class TargetEncoder(_Encoder):
@@ -276,6 +386,12 @@ class TargetEncoder(_Encoder):
     categories_, encodings_ : list of ndarray
     target_mean_ : float or ndarray
     target_type_ : str
+
+    Examples
+    --------
+    >>> encoder = tamis.TargetEncoder(smooth=0).fit([["a"], ["b"]] * 5, [1.5, 4.5] * 5)
+    >>> encoder.transform([["b"], ["new"]]).ravel().tolist()
+    [4.5, 3.0]
     """
 
     _unsupported = ("categories", "cv", "shuffle")
@@ -307,8 +423,8 @@ class TargetEncoder(_Encoder):
         settings["seed"] = self.random_state
 
     def _adopt(self, table: Table) -> None:
-        entries = self._saved_entries()
-        self._adopt_levels(entries, table)
+        super()._adopt(table)
+        entries = self._entries
         self.encodings_ = [np.array(output["means"]) for entry in entries for output in entry["outputs"]]
         priors = [output["prior"] for output in entries[0]["outputs"]]
         self.target_mean_ = np.array(priors) if len(priors) > 1 else priors[0]
@@ -321,6 +437,12 @@ class DateEncoder(Step):
     ----------
     parts : list of {"days", "year", "month", "day", "weekday", "hour"}
         "days" counts from 1970.
+
+    Examples
+    --------
+    >>> rows = pd.DataFrame({"sold": pd.to_datetime(["2024-01-15", "2024-03-02"])})
+    >>> tamis.DateEncoder(["month"]).fit_transform(rows).to_dict("list")
+    {'sold_month': [1.0, 3.0]}
     """
 
     def __init__(self, parts: Sequence[str] = ("days", "month", "weekday", "hour")) -> None:
@@ -333,7 +455,7 @@ class DateEncoder(Step):
         return [{"name": "dates", "parts": self.parts}]
 
 
-class KBinsDiscretizer(Step):
+class KBinsDiscretizer(InvertibleStep):
     """Cuts numbers into bins. A value on an edge goes up, and a gap stays one, or gets zeros.
 
     Parameters
@@ -342,16 +464,25 @@ class KBinsDiscretizer(Step):
     encode : {"onehot", "onehot-dense", "ordinal"}
         The first two are both dense.
     strategy : {"quantile", "uniform", "tree"}
-        Quantiles are exact and linear, and a tied edge moves to the next distinct value. "tree" cuts where that tells
+        Quantiles are exact, and a tied edge moves to the next distinct value. "tree" cuts where that tells
         most about `y`.
+    quantile_method : {"linear", "averaged_inverted_cdf"}
+        As NumPy has them.
+    dtype : NumPy type or None
+        Of the result. By default float32 for float32, and otherwise float64.
 
     Attributes
     ----------
     bin_edges_ : ndarray of ndarray
     n_bins_ : ndarray
+
+    Examples
+    --------
+    >>> tamis.KBinsDiscretizer(2, encode="ordinal").fit_transform([[1], [2], [3], [40]]).ravel().tolist()
+    [0.0, 0.0, 1.0, 1.0]
     """
 
-    _unsupported = ("quantile_method", "dtype", "subsample")
+    _only_alone = ("dtype",)
 
     def __init__(
         self,
@@ -360,8 +491,8 @@ class KBinsDiscretizer(Step):
         encode: str = "onehot",
         strategy: str = "quantile",
         quantile_method: str = "linear",
-        dtype: None = None,
-        subsample: None = None,
+        dtype: Any = None,
+        subsample: int | None = None,
         random_state: RandomState = None,
     ) -> None:
         self._store(locals())
@@ -376,6 +507,11 @@ class KBinsDiscretizer(Step):
             "method": self._choice("strategy", {name: name for name in ("quantile", "uniform", "tree")}),
             "onehot": onehot,
         }
+        if (
+            self._choice("quantile_method", {"linear": False, "averaged_inverted_cdf": True})
+            and self.strategy == "quantile"
+        ):
+            step["averaged"] = True
         if np.ndim(self.n_bins) == 0:
             return [{**step, "bins": count("n_bins", self.n_bins, least=2)}]
         return [{**step, "columns": column, "bins": bins} for column, bins in per_column("n_bins", self.n_bins, names)]
@@ -388,14 +524,5 @@ class KBinsDiscretizer(Step):
         self.bin_edges_ = np.fromiter((np.array(entry["edges"], dtype=float) for entry in entries), dtype=object)
         self.n_bins_ = np.array([len(edges) - 1 for edges in self.bin_edges_])
 
-    def inverse_transform(self, X: Any) -> Any:
-        """The middle of each row's bin."""
-        array = self._read_output(X)
-        if self.encode != "ordinal":
-            blocks = np.split(array, np.cumsum(self.n_bins_)[:-1], axis=1)
-            array = np.column_stack([np.where(block.any(axis=1), block.argmax(axis=1), np.nan) for block in blocks])
-        middles = [
-            np.interp(bins + 0.5, np.arange(len(edges)), edges)
-            for bins, edges in zip(array.T, self.bin_edges_, strict=True)
-        ]
-        return self._as_input(X, np.column_stack(middles))
+    def _dtype_for(self, X: Any) -> Any:
+        return super()._dtype_for(X) if self.dtype is None else self.dtype

@@ -26,11 +26,22 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _store(self, parameters: dict[str, Any]) -> None:
         self.__dict__.update({name: value for name, value in parameters.items() if name != "self"})
 
-    def _refuse_unsupported(self) -> None:
-        for name, default in _defaults_of(cast(type, type(self)), self._unsupported):
+    def _refuse_unsupported(self, also: tuple[str, ...] = ()) -> None:
+        for name, default in _defaults_of(cast(type, type(self)), self._unsupported + also):
             value = getattr(self, name)
             if value is not default and not np.array_equal(value, default):
-                raise ValueError(f"{name} is not supported, and must be {default!r}")
+                raise ValueError(f"{name} is not supported{' in a plan' * (name in also)}, and must be {default!r}")
+
+    def _accept(self, name: str, *choices: Any) -> None:
+        """Checks a parameter that only says how to compute, and so changes nothing."""
+        self._choice(name, dict.fromkeys(choices))
+
+    def _as_asked(self, result: Any) -> Any:
+        """A frame comes back as a frame, unless `set_output` has asked for arrays."""
+        asked = self.__dict__.get("_sklearn_output_config")
+        if asked is None or asked.get("transform") != "default" or not hasattr(result, "columns"):
+            return result
+        return np.array(result)
 
     def _choice(self, name: str, choices: dict[Any, Any]) -> Any:
         """What a parameter's value stands for."""
@@ -75,4 +86,13 @@ def weights_of(sample_weight: Any, rows: int) -> NDArray[np.float64]:
     )
     if weights.shape != (rows,):
         raise ValueError(f"sample_weight has the shape {weights.shape}, but y has {(rows,)}")
+    return weights
+
+
+def checked_weights(sample_weight: Any, rows: int) -> NDArray[np.float64] | None:
+    if sample_weight is None:
+        return None
+    weights = weights_of(sample_weight, rows)
+    if weights.min() < 0 or weights.max() == 0:
+        raise ValueError("no weight may be negative, and not all may be zero")
     return weights

@@ -36,6 +36,8 @@ def spelt(level: Any) -> str:
     """A level as the core spells it."""
     if isinstance(level, bool | np.bool_):
         return str(level).lower()
+    if isinstance(level, bytes):
+        return level.decode()
     return repr(float(level)).removesuffix(".0") if isinstance(level, float | np.floating) else str(level)
 
 

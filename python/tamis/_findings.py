@@ -17,7 +17,15 @@ _MOST_LINES = 10
 
 
 class DataWarning(UserWarning):
-    """Tamis erased cells, dropped a leak, set rows aside, or found something in the data that needs a look."""
+    """Tamis erased cells, dropped a leak, set rows aside, or found something in the data that needs a look.
+
+    Examples
+    --------
+    To stop at the first one:
+
+    >>> import warnings
+    >>> warnings.simplefilter("error", tamis.DataWarning)  # doctest: +SKIP
+    """
 
     def __init__(self, message: str) -> None:
         super().__init__(message)
@@ -30,7 +38,9 @@ def _describe(finding: Finding) -> str:
 
 
 def _changed_data(finding: Finding) -> bool:
-    """A warning with a flag is of a decision, and one without is only advice."""
+    """A warning with a flag is of a decision, and one without is only advice. A file's layout has no column."""
+    if finding["topic"] == "layout":
+        return "column" not in finding
     return finding["topic"] in _WARNED_TOPICS or (finding["topic"] == "warning" and "flag" in finding)
 
 

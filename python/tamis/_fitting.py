@@ -87,13 +87,16 @@ def match(
     spelling: tuple[tuple[str, Any], ...] = (),
     zone: str = "",
     has_history: bool = False,
+    keeps_sparse: bool = False,
 ) -> Match:
     """Matching names would take longer than preparing one row, so recent matches are kept.
 
     `spelling` has the settings for rows that are spelt otherwise than the training rows were.
     """
     with CoreErrors():
-        transformer = recipe.match(names, spelling=dict(spelling), zone=zone, may_lack_past=has_history)
+        transformer = recipe.match(
+            names, spelling=dict(spelling), zone=zone, may_lack_past=has_history, keeps_sparse=keeps_sparse
+        )
     positions = dict(zip(recipe.needed, transformer.positions, strict=False))  # The target may follow.
     return Match(
         transformer, transformer.positions, tuple(recipe.outputs), {name: positions[name] for name in recipe.passed}

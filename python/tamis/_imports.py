@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import json
+import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from tamis import _core
+from tamis._catboost import read_catboost
 from tamis._conventions import CoreErrors
 from tamis._features import Levels, to_features
 from tamis._foreign_levels import Coder, HistogramCoder, LightgbmCoder, XgboostCoder
-from tamis._own_outputs import OwnOutputs
+from tamis._own_outputs import OwnOutputs, path_lengths_of
+from tamis._sparse import in_order
 from tamis._tables import Table, as_grid, as_table
 from tamis._tree_model import TreeClassifier, TreeModel
 from tamis._validation import plain_numbers
@@ -36,6 +41,23 @@ class Imported:
     is_plain: bool = True  # The output is the predicted number, or is greatest for the predicted class.
     gap: float = np.nan  # A number that the model takes for one.
     rounds_integers: bool = False  # It takes an array of them in single precision.
+    absent: float = 0  # What a cell is that a sparse matrix does not list.
+    is_log_odds: bool = False  # Its one output is that.
+    trees_in_round: int = 1
+
+    def as_rows(self, X: Any) -> Any:
+        """A sparse matrix or a DMatrix written out, which takes no more room than its SHAP values do."""
+        if type(X).__name__ in ("DMatrix", "QuantileDMatrix"):
+            names = X.feature_names
+            if names and self.names and list(names) != self.names:
+                raise ValueError("the DMatrix has other columns than the model, or has them in another order")
+            return replace(self, absent=np.nan).as_rows(X.get_data())
+        if not issparse(X):
+            return X
+        entries = in_order(X.tocsr()).tocoo()
+        cells = np.full(X.shape, self.absent, np.float64)
+        cells[entries.row, entries.col] = entries.data
+        return cells
 
     def order(self, table: Table) -> list[int]:
         """The column of each feature. A frame's are matched by name, if the model has names."""
@@ -98,7 +120,28 @@ def _from_boosting(model: Any) -> Imported:
     forest = _core.empty_forest(model.n_features_in_, 0, base.tolist(), 1)
     trees = [(member.tree_, output) for (_, output), member in np.ndenumerate(model.estimators_)]
     _core.add_trees(forest, [_arrays(tree, tree.value * model.learning_rate, output) for tree, output in trees], True)
-    return Imported(forest, _names(model), OwnOutputs(model))
+    is_log_odds = len(base) == 1 and model.loss == "log_loss"
+    return Imported(forest, _names(model), OwnOutputs(model), is_log_odds=is_log_odds, trees_in_round=len(base))
+
+
+def _from_isolation_forest(model: Any) -> Imported:
+    """Its output is the mean length of a row's paths, as in shap."""
+    forest = _core.empty_forest(model.n_features_in_, 0, [0.0], len(model.estimators_))
+    trees = []
+    for member, features in zip(model.estimators_, model.estimators_features_, strict=True):
+        tree = member.tree_
+        left, right, feature, *rest = _arrays(tree, path_lengths_of(tree))
+        trees.append(
+            (left, right, features[np.maximum(feature, 0)] if len(features) < forest.features else feature, *rest)
+        )
+    _core.add_trees(forest, trees, True)
+    return Imported(forest, _names(model), OwnOutputs(model), is_plain=False)
+
+
+def _from_catboost(model: Any) -> Imported:
+    forest, is_log_odds = read_catboost(model)
+    names = [] if model.feature_names_ == [str(j) for j in range(forest.features)] else list(model.feature_names_)
+    return Imported(forest, names, OwnOutputs(model), is_plain=False, is_log_odds=is_log_odds)
 
 
 def _from_histogram_boosting(model: Any) -> Imported:
@@ -126,6 +169,8 @@ def _from_histogram_boosting(model: Any) -> Imported:
         OwnOutputs(model),
         coder,
         is_plain=model.loss in ("squared_error", "absolute_error", "quantile", "log_loss"),
+        is_log_odds=forest.outputs == 1 and model.loss == "log_loss",
+        trees_in_round=forest.outputs,
     )
 
 
@@ -140,6 +185,9 @@ def _from_xgboost(model: Any) -> Imported:
     booster = model.get_booster() if hasattr(model, "get_booster") else model
     read = _core.read_xgboost(bytes(booster.save_raw("ubj")), booster is not model)
     gap = getattr(model, "missing", None)
+    objective = json.loads(booster.save_config())["learner"]["objective"]["name"]
+    best = booster.attr("best_iteration") if booster is not model else None
+    rounds = booster.num_boosted_rounds() if best is None else int(best) + 1
     return Imported(
         read.forest,
         read.names,
@@ -147,15 +195,25 @@ def _from_xgboost(model: Any) -> Imported:
         XgboostCoder(read.categories),
         is_plain=_is_plain(model, read),
         gap=np.nan if gap is None else gap,
+        absent=np.nan,
+        is_log_odds=objective in ("binary:logistic", "reg:logistic") and read.forest.outputs == 1,
+        trees_in_round=max(1, read.forest.trees // max(1, rounds)),
     )
 
 
 def _from_lightgbm(model: Any) -> Imported:
     booster = getattr(model, "booster_", model)
-    read = _core.read_lightgbm(booster.model_to_string())
+    read = _core.read_lightgbm(text := booster.model_to_string())
     coder = LightgbmCoder(booster.pandas_categorical or [], read.categories)
     return Imported(
-        read.forest, read.names, OwnOutputs(booster), coder, is_plain=_is_plain(model, read), rounds_integers=True
+        read.forest,
+        read.names,
+        OwnOutputs(booster),
+        coder,
+        is_plain=_is_plain(model, read),
+        rounds_integers=True,
+        is_log_odds=bool(re.search(r"^objective=(binary sigmoid:1|cross_entropy)$", text, re.MULTILINE)),
+        trees_in_round=read.forest.outputs,
     )
 
 
@@ -171,6 +229,8 @@ _READERS: dict[str, Callable[[Any], Imported]] = {
         f"xgboost.{name}": _from_xgboost
         for name in ("Booster", "XGBRegressor", "XGBClassifier", "XGBRanker", "XGBRFRegressor", "XGBRFClassifier")
     },
+    "sklearn.IsolationForest": _from_isolation_forest,
+    **{f"catboost.CatBoost{task}": _from_catboost for task in ("", "Regressor", "Classifier", "Ranker")},
     **{f"lightgbm.{name}": _from_lightgbm for name in ("Booster", "LGBMRegressor", "LGBMClassifier", "LGBMRanker")},
 }
 
@@ -189,9 +249,9 @@ def import_model(model: Any) -> Imported:
     if f"{library}.{name}" not in _READERS:
         raise UnsupportedModel(
             f"a {name} cannot be explained exactly. Tamis takes its own trees and forests, "
-            "scikit-learn's trees, forests and gradient boosting, XGBoost and LightGBM"
+            "scikit-learn's trees, forests and gradient boosting, XGBoost, LightGBM and CatBoost"
         )
-    if name != "Booster":
+    if name != "Booster" and library != "catboost":
         check_is_fitted(model)
     try:
         with CoreErrors():

@@ -44,27 +44,82 @@ def _nats_per_unit(base: float) -> float:
 
 
 def entropy(x: Any, *, base: float = 2) -> float:
-    """H(X) = −Σ p log p over the distinct values of a column, in bits by default. Gaps are left out."""
+    """H(X) = −Σ p log p over the distinct values of a column, in bits by default. Gaps are left out.
+
+    Parameters
+    ----------
+    x
+        A column of levels. Gaps are skipped.
+
+    Examples
+    --------
+    >>> tamis.entropy(list("aabb"))
+    1.0
+    """
     return _measures(x)[0] / _nats_per_unit(base)
 
 
 def joint_entropy(x: Any, y: Any, *, base: float = 2) -> float:
-    """H(X, Y), over the rows where both are known."""
+    """H(X, Y), over the rows where both are known.
+
+    Parameters
+    ----------
+    x, y
+        Two columns of levels.
+
+    Examples
+    --------
+    >>> tamis.joint_entropy(list("aabb"), list("xyxy"))
+    2.0
+    """
     return _measures(x, y)[1] / _nats_per_unit(base)
 
 
 def conditional_entropy(y: Any, given: Any, *, base: float = 2) -> float:
-    """H(Y | X) = H(X, Y) − H(X), over the rows where both are known."""
+    """H(Y | X) = H(X, Y) − H(X), over the rows where both are known.
+
+    Parameters
+    ----------
+    y, given
+        Two columns of levels.
+
+    Examples
+    --------
+    >>> tamis.conditional_entropy(list("aabb"), list("xxyy"))
+    0.0
+    """
     return _measures(given, y)[2] / _nats_per_unit(base)
 
 
 def mutual_information(x: Any, y: Any, *, base: float = 2) -> float:
-    """I(X; Y) = H(X) + H(Y) − H(X, Y). Each distinct value is a level, so it does not suit measurements."""
+    """I(X; Y) = H(X) + H(Y) − H(X, Y). Each distinct value is a level, so it does not suit measurements.
+
+    Parameters
+    ----------
+    x, y
+        Two columns of levels.
+
+    Examples
+    --------
+    >>> tamis.mutual_information(list("aabb"), list("xxyy"))
+    1.0
+    """
     return _measures(x, y)[3] / _nats_per_unit(base)
 
 
 def gini(x: Any) -> float:
-    """Gini's index, 1 − Σ p². Gaps are left out."""
+    """Gini's index, 1 − Σ p². Gaps are left out.
+
+    Parameters
+    ----------
+    x
+        A column of levels. Gaps are skipped.
+
+    Examples
+    --------
+    >>> tamis.gini(list("aabb"))
+    0.5
+    """
     return _measures(x)[4]
 
 
@@ -110,6 +165,19 @@ def mutual_info_regression(
 
     Arguments are scikit-learn's. Gaps are allowed: a column is taken over the rows where it and `y` are known. Text and
     categorical columns are discrete. The result is repeatable, and 0 for a constant column.
+
+    Parameters
+    ----------
+    discrete_features : "auto", bool, mask or list of int
+        Columns that hold levels and not amounts.
+    n_neighbors : int
+        For amounts. More give a steadier estimate, with more bias.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(200, 3))
+    >>> int(tamis.mutual_info_regression(X, X[:, 2] ** 2).argmax())
+    2
     """
     target = check_array(y, dtype=np.float64, ensure_2d=False, ensure_all_finite=False, order="C").ravel()
     return _mutual_info(X, target, False, discrete_features, n_neighbors, random_state, n_jobs)
@@ -125,7 +193,21 @@ def mutual_info_classif(
     random_state: RandomState = None,
     n_jobs: int | None = None,
 ) -> NDArray[np.float64]:
-    """As `mutual_info_regression`, for a target of classes. The result is never above their entropy."""
+    """As `mutual_info_regression`, for a target of classes. The result is never above their entropy.
+
+    Parameters
+    ----------
+    discrete_features : "auto", bool, mask or list of int
+        Columns that hold levels and not amounts.
+    n_neighbors : int
+        For amounts. More give a steadier estimate, with more bias.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(200, 3))
+    >>> int(tamis.mutual_info_classif(X, X[:, 2] > 0).argmax())
+    2
+    """
     column = as_table(y).column(0) if len(getattr(y, "shape", ())) == 2 else y
     return _mutual_info(
         X, codes_of(column, levels_of(column)), True, discrete_features, n_neighbors, random_state, n_jobs

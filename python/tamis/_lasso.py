@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.model_selection import check_cv
@@ -12,55 +11,120 @@ from sklearn.utils.validation import check_X_y
 
 from tamis import _core
 from tamis._conventions import CoreErrors, RandomState, threads_of
-from tamis._estimator import between, count
-from tamis._linear import Array, LinearRegressor
+from tamis._linear_model import LinearRegressor, Problem, Solution, net_options, side_by_side, solve_ridge
+from tamis._sparse import dense_if_cheap
 from tamis._tables import as_grid
 
 __all__ = ["ElasticNet", "ElasticNetCV", "Lasso", "LassoCV", "enet_path", "lasso_path"]
 
-
-def _options(l1_ratio: float, alphas: Any, eps: float = 1e-3) -> _core.NetOptions:
-    options = _core.NetOptions()
-    options.l1_ratio, options.eps = between("l1_ratio", l1_ratio, 0, 1), between("eps", eps, 1e-300, 1)
-    if alphas is None or isinstance(alphas, Integral):
-        options.count = count("alphas", 100 if alphas is None else alphas, least=1)
-    else:
-        options.alphas = sorted((between("alpha", alpha, 0) for alpha in alphas), reverse=True)
-    return options
+_HOW_TO_COMPUTE = frozenset(
+    {
+        "precompute",
+        "Xy",
+        "copy_X",
+        "coef_init",
+        "verbose",
+        "check_input",
+        "tol",
+        "max_iter",
+        "selection",
+        "random_state",
+    }
+)
 
 
 def enet_path(
-    X: Any, y: Any, *, l1_ratio: float = 0.5, eps: float = 1e-3, alphas: Any = 100
-) -> tuple[Array, Array, Array]:
+    X: Any,
+    y: Any,
+    *,
+    l1_ratio: float = 0.5,
+    eps: float = 1e-3,
+    alphas: Any = 100,
+    return_n_iter: bool = False,
+    positive: bool = False,
+    **how: Any,
+) -> tuple[Any, ...]:
     """The alphas, falling; the coefficients, by feature and alpha; and the dual gaps, which are 0 at the optimum.
 
     As in scikit-learn, there is no intercept.
+
+    Parameters
+    ----------
+    return_n_iter : bool
+        Also return the solver's rounds at each alpha.
+    **how
+        scikit-learn's arguments that only say how to compute, such as `precompute` and `tol`. They change nothing.
+
+    Examples
+    --------
+    >>> X, y = [[0, 5], [1, 3], [2, 8], [3, 1], [4, 2], [5, 9]], [1, 3, 5, 7, 9, 11]
+    >>> alphas, coefficients, _ = tamis.enet_path(X, y, alphas=20)
+    >>> coefficients.shape
+    (2, 20)
     """
-    X, y = check_X_y(X, y, dtype=np.float64, y_numeric=True)
+    if unknown := sorted(how.keys() - _HOW_TO_COMPUTE):
+        raise TypeError(f"there is no argument {unknown[0]!r}")
+    X, y = check_X_y(X, y, accept_sparse=("csc", "csr"), dtype=np.float64, y_numeric=True)
+    problem = Problem(dense_if_cheap(X), as_grid(y[:, None]), False, None)
     with CoreErrors():
-        used, coefficients, *_ = _core.net_path(
-            as_grid(X), np.ascontiguousarray(y, float), False, [], _options(l1_ratio, alphas, eps), 0
+        used, coefficients, _, _, rounds = _core.net_path(
+            *problem.for_core(), [], net_options(l1_ratio, alphas, eps=eps, positive=positive), 0
         )
-    return np.array(used), coefficients, np.zeros(len(used))
+    return np.array(used), coefficients, np.zeros(len(used)), *[rounds] * bool(return_n_iter)
 
 
-def lasso_path(X: Any, y: Any, *, eps: float = 1e-3, alphas: Any = 100) -> tuple[Array, Array, Array]:
-    """`enet_path` with an `l1_ratio` of 1."""
-    return enet_path(X, y, l1_ratio=1, eps=eps, alphas=alphas)
+def lasso_path(
+    X: Any,
+    y: Any,
+    *,
+    eps: float = 1e-3,
+    alphas: Any = 100,
+    return_n_iter: bool = False,
+    positive: bool = False,
+    **how: Any,
+) -> tuple[Any, ...]:
+    """`enet_path` with an `l1_ratio` of 1.
+
+    Parameters
+    ----------
+    return_n_iter, **how
+        As in `enet_path`.
+
+    Examples
+    --------
+    >>> X, y = [[0, 5], [1, 3], [2, 8], [3, 1], [4, 2], [5, 9]], [1, 3, 5, 7, 9, 11]
+    >>> alphas, coefficients, _ = tamis.lasso_path(X, y, alphas=20)
+    >>> coefficients.shape
+    (2, 20)
+    """
+    return enet_path(X, y, l1_ratio=1, eps=eps, alphas=alphas, return_n_iter=return_n_iter, positive=positive, **how)
 
 
 class _Net(LinearRegressor):
-    def _solve(self, X: Array, y: Array) -> tuple[Array, float]:
-        options = _options(getattr(self, "l1_ratio", 1), [self.alpha])
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, check_input: bool = True) -> Self:
+        """`X` holds numbers without gaps, and may be sparse. Each column of `y` is fitted by itself."""
+        return self._fit(X, y, sample_weight)
+
+    def _solve(self, problem: Problem) -> Solution:
+        self._accept("selection", "cyclic", "random")
+        options = net_options(getattr(self, "l1_ratio", 1), [self.alpha], positive=self.positive)
+        self.n_iter_, self.dual_gap_ = 1, np.zeros(problem.Y.shape[1]).squeeze()[()]
         if options.l1_ratio * self.alpha == 0:
-            self.n_iter_ = 1
-            return self._ridge(X, y, len(X) * self.alpha)
-        _, coefficients, intercepts, _, (self.n_iter_,) = _core.net_path(X, y, bool(self.fit_intercept), [], options, 0)
-        return coefficients[:, 0], intercepts[0]
+            return solve_ridge(problem, problem.total_weight() * self.alpha, positive=self.positive)
+        paths = [_core.net_path(*own.for_core(), [], options, 0) for own in problem.each_target()]
+        self.n_iter_ = max(path[4][0] for path in paths)
+        return side_by_side([path[1:3] for path in paths])
 
 
 class Lasso(_Net):
-    """Minimises ‖y − Xβ − b‖² / 2n + alpha · ‖β‖₁. The answer does not depend on the order of the columns."""
+    """Minimises ‖y − Xβ − b‖² / 2n + alpha · ‖β‖₁. The answer does not depend on the order of the columns.
+
+    Examples
+    --------
+    >>> X, y = [[0, 5], [1, 3], [2, 8], [3, 1], [4, 2], [5, 9]], [1, 3, 5, 7, 9, 11]
+    >>> tamis.Lasso(0.1).fit(X, y).coef_.round(2).tolist()
+    [1.97, 0.0]
+    """
 
     def __init__(
         self,
@@ -72,12 +136,22 @@ class Lasso(_Net):
         tol: float = 1e-4,
         positive: bool = False,
         random_state: RandomState = None,
+        precompute: Any = False,
+        warm_start: bool = False,
+        selection: str = "cyclic",
     ) -> None:
         self._store(locals())
 
 
 class ElasticNet(_Net):
-    """Minimises ‖y − Xβ − b‖² / 2n + alpha · (l1_ratio · ‖β‖₁ + (1 − l1_ratio) · ‖β‖² / 2)."""
+    """Minimises ‖y − Xβ − b‖² / 2n + alpha · (l1_ratio · ‖β‖₁ + (1 − l1_ratio) · ‖β‖² / 2).
+
+    Examples
+    --------
+    >>> X, y = [[0, 5], [1, 3], [2, 8], [3, 1], [4, 2], [5, 9]], [1, 3, 5, 7, 9, 11]
+    >>> tamis.ElasticNet(0.1).fit(X, y).coef_.round(2).tolist()
+    [1.95, 0.0]
+    """
 
     def __init__(
         self,
@@ -90,16 +164,30 @@ class ElasticNet(_Net):
         tol: float = 1e-4,
         positive: bool = False,
         random_state: RandomState = None,
+        precompute: Any = False,
+        warm_start: bool = False,
+        selection: str = "cyclic",
     ) -> None:
         self._store(locals())
 
 
 class _NetCV(LinearRegressor):
-    def _solve(self, X: Array, y: Array) -> tuple[Array, float]:
-        splits, ratios = list(check_cv(self.cv).split(X, y)), np.ravel(getattr(self, "l1_ratio", 1))
+    _takes_several_targets = False
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """`X` holds numbers without gaps, and may be sparse. `groups` are for the splitter."""
+        return self._fit(X, y, sample_weight, groups=groups)
+
+    def _solve(self, problem: Problem, groups: Any = None) -> Solution:
+        self._accept("selection", "cyclic", "random")
+        splits = list(check_cv(self.cv).split(problem.X, problem.Y[:, 0], groups))
+        ratios, given = np.ravel(getattr(self, "l1_ratio", 1)), problem.for_core()
         paths = [
             _core.net_path(
-                X, y, bool(self.fit_intercept), splits, _options(ratio, self.alphas, self.eps), threads_of(self.n_jobs)
+                *given,
+                splits,
+                net_options(ratio, self.alphas, eps=self.eps, positive=self.positive),
+                threads_of(self.n_jobs),
             )
             for ratio in ratios
         ]
@@ -107,13 +195,20 @@ class _NetCV(LinearRegressor):
         which, best = np.unravel_index(errors.mean(axis=2).argmin(), errors.shape[:2])
         alphas, coefficients, intercepts, _, iterations = paths[which]
         self.alpha_, self.l1_ratio_, self.n_iter_ = alphas[best], float(ratios[which]), iterations[best]
-        self.alphas_ = np.array([path[0] for path in paths] if len(paths) > 1 else alphas)
-        self.mse_path_ = errors if len(paths) > 1 else errors[0]
-        return coefficients[:, best].copy(), intercepts[best]
+        self.alphas_ = np.array([path[0] for path in paths] if len(paths) > 1 and np.ndim(self.alphas) == 0 else alphas)
+        self.mse_path_, self.dual_gap_ = errors if len(paths) > 1 else errors[0], 0.0
+        return coefficients[:, [best]], [intercepts[best]]
 
 
 class LassoCV(_NetCV):
-    """The Lasso at the alpha with the least cross-validated error. It has `alpha_`, `alphas_` and `mse_path_`."""
+    """The Lasso at the alpha with the least cross-validated error. It has `alpha_`, `alphas_` and `mse_path_`.
+
+    Examples
+    --------
+    >>> X, y = [[0, 5], [1, 3], [2, 8], [3, 1], [4, 2], [5, 9]], [1, 3, 5, 7, 9, 11]
+    >>> tamis.LassoCV(cv=3).fit(X, y).coef_.round(2).tolist()
+    [2.0, 0.0]
+    """
 
     def __init__(
         self,
@@ -128,12 +223,27 @@ class LassoCV(_NetCV):
         tol: float = 1e-4,
         positive: bool = False,
         random_state: RandomState = None,
+        precompute: Any = "auto",
+        verbose: int = 0,
+        selection: str = "cyclic",
     ) -> None:
         self._store(locals())
 
 
 class ElasticNetCV(_NetCV):
-    """As `LassoCV`, for the elastic net. `l1_ratio` may be a list, of which `l1_ratio_` is the best."""
+    """As `LassoCV`, for the elastic net. `l1_ratio` may be a list, of which `l1_ratio_` is the best.
+
+    Parameters
+    ----------
+    l1_ratio : float or list of float
+        The shares of the penalty that are L1, of which the best is chosen.
+
+    Examples
+    --------
+    >>> X, y = [[0, 5], [1, 3], [2, 8], [3, 1], [4, 2], [5, 9]], [1, 3, 5, 7, 9, 11]
+    >>> tamis.ElasticNetCV(cv=3).fit(X, y).coef_.round(2).tolist()
+    [1.99, 0.0]
+    """
 
     def __init__(
         self,
@@ -149,5 +259,8 @@ class ElasticNetCV(_NetCV):
         tol: float = 1e-4,
         positive: bool = False,
         random_state: RandomState = None,
+        precompute: Any = "auto",
+        verbose: int = 0,
+        selection: str = "cyclic",
     ) -> None:
         self._store(locals())

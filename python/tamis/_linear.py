@@ -1,65 +1,35 @@
-"""Least squares, ridge and logistic regression, with scikit-learn's interface. Every solver runs to the optimum."""
+"""Least squares and ridge, with scikit-learn's interface."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import log_softmax
-from sklearn.base import ClassifierMixin, RegressorMixin
-from sklearn.model_selection import check_cv, cross_val_score
-from sklearn.utils.class_weight import compute_sample_weight
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn import config_context
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.metrics import check_scoring
+from sklearn.model_selection import check_cv
 
 from tamis import _core
-from tamis._conventions import CoreErrors, RandomState, threads_of
-from tamis._estimator import Estimator, between, count, weights_of
-from tamis._tables import as_grid
-from tamis._validation import check_fitted, checked_numbers, checked_pair
+from tamis._conventions import RandomState
+from tamis._estimator import between
+from tamis._linear_model import Array, LinearRegressor, Problem, Solution, side_by_side, solve_ridge
 
-__all__ = ["LinearRegression", "LogisticRegression", "Ridge", "RidgeCV"]
-
-Array = NDArray[np.float64]
-
-
-def check_max_iter(max_iter: int | None) -> None:
-    """It is taken so that scikit-learn's calls work. No solver stops short of the optimum."""
-    if max_iter is not None:
-        count("max_iter", max_iter, least=0)
-
-
-class LinearRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
-    _unsupported = ("positive", "solver")
-
-    def fit(self, X: Any, y: Any) -> Self:
-        """`X` holds numbers without gaps, and `y` one number for each row."""
-        self._refuse_unsupported()
-        check_max_iter(getattr(self, "max_iter", None))
-        X, y = checked_pair(self, X, y, y_numeric=True)
-        with CoreErrors():
-            self.coef_, self.intercept_ = self._solve(as_grid(X), np.ascontiguousarray(y, np.float64))
-        return self
-
-    def _solve(self, X: Array, y: Array) -> tuple[Array, float]:
-        raise NotImplementedError
-
-    def _ridge(self, X: Array, y: Array, alpha: float) -> tuple[Array, float]:
-        if alpha > 0 and 1 < len(X) < X.shape[1]:
-            coefficients, intercepts, *_ = _core.ridge(X, y, bool(self.fit_intercept), [alpha])
-        else:
-            coefficients, intercepts, *_ = _core.least_squares(X, y, bool(self.fit_intercept), alpha)
-        return coefficients[:, 0], intercepts[0]
-
-    def predict(self, X: Any) -> Array:
-        check_fitted(self, "coef_")
-        return np.asarray(checked_numbers(self, X, reset=False) @ self.coef_ + self.intercept_)
+__all__ = ["LinearRegression", "Ridge", "RidgeCV"]
 
 
 class LinearRegression(LinearRegressor):
-    """Least squares, to full precision at any scale of the columns. Of several solutions it gives the shortest."""
+    """Least squares, to full precision at any scale of the columns. Of several solutions it gives the shortest.
+
+    Examples
+    --------
+    >>> X, y = [[0, 5], [1, 3], [2, 8], [3, 1], [4, 2], [5, 9]], [1, 3, 5, 7, 9, 11]
+    >>> tamis.LinearRegression().fit(X, y).predict([[10, 0]]).round(2).tolist()
+    [21.0]
+    """
+
+    _keeps_one_target_as_a_row = True
 
     def __init__(
         self,
@@ -72,16 +42,28 @@ class LinearRegression(LinearRegressor):
     ) -> None:
         self._store(locals())
 
-    def _solve(self, X: Array, y: Array) -> tuple[Array, float]:
-        return self._ridge(X, y, 0)
+    def _solve(self, problem: Problem) -> Solution:
+        return solve_ridge(problem, 0, positive=self.positive)
 
 
 class Ridge(LinearRegressor):
-    """Minimises ‖y − Xβ − b‖² + alpha · ‖β‖²."""
+    """Minimises ‖y − Xβ − b‖² + alpha · ‖β‖².
+
+    Parameters
+    ----------
+    alpha : float, or one for each target
+        The penalty, from 0.
+
+    Examples
+    --------
+    >>> X, y = [[0, 5], [1, 3], [2, 8], [3, 1], [4, 2], [5, 9]], [1, 3, 5, 7, 9, 11]
+    >>> tamis.Ridge(1).fit(X, y).coef_.round(2).tolist()
+    [1.89, 0.01]
+    """
 
     def __init__(
         self,
-        alpha: float = 1.0,
+        alpha: float | Sequence[float] = 1.0,
         *,
         fit_intercept: bool = True,
         copy_X: bool = True,
@@ -93,17 +75,50 @@ class Ridge(LinearRegressor):
     ) -> None:
         self._store(locals())
 
-    def _solve(self, X: Array, y: Array) -> tuple[Array, float]:
+    def _solve(self, problem: Problem) -> Solution:
+        self._accept("solver", "auto", "svd", "cholesky", "lsqr", "sparse_cg", "sag", "saga", "lbfgs")
         self.n_iter_ = 1
-        return self._ridge(X, y, between("alpha", self.alpha, 0))
+        alphas = [between("alpha", alpha, 0) for alpha in np.ravel(self.alpha).tolist()]
+        if len(alphas) not in (1, problem.Y.shape[1]):
+            raise ValueError(f"alpha has {len(alphas)} items, but there are {problem.Y.shape[1]} targets")
+        parts = zip(problem.each_target() if len(alphas) > 1 else [problem], alphas, strict=True)
+        return side_by_side([solve_ridge(own, alpha, positive=self.positive) for own, alpha in parts])
+
+
+class _Echo(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    """Lets a scorer judge predictions that are made already."""
+
+    def predict(self, X: Array) -> Array:
+        return X
 
 
 class RidgeCV(LinearRegressor):
-    """Ridge at the best of `alphas`: by exact leave-one-out error or, with `cv`, by `scoring` on those splits.
+    """Ridge at the best of `alphas`: by leaving out one row at a time, which is exact, or on the splits of `cv`.
+
+    Parameters
+    ----------
+    alphas : list of float
+        The penalties to try.
+    scoring : str, callable or None
+        By default the squared error or, with `cv`, R².
+    cv : int, splitter, list of splits or None
+        None leaves out one row at a time. A sparse `X` may then have at most 10,000 rows or as many columns.
+    store_cv_results : bool
+        Keep each left-out row's squared error or, with `scoring`, its prediction.
+    alpha_per_target : bool
+        Choose for each target by itself.
 
     Attributes
     ----------
-    alpha_, best_score_ : float
+    alpha_, best_score_ : float, or one for each target
+    cv_results_ : ndarray
+        By row, any target and alpha.
+
+    Examples
+    --------
+    >>> X, y = [[0, 5], [1, 3], [2, 8], [3, 1], [4, 2], [5, 9]], [1, 3, 5, 7, 9, 11]
+    >>> tamis.RidgeCV([0.1, 10]).fit(X, y).alpha_
+    0.1
     """
 
     def __init__(
@@ -113,108 +128,80 @@ class RidgeCV(LinearRegressor):
         fit_intercept: bool = True,
         scoring: Any = None,
         cv: Any = None,
+        gcv_mode: str | None = None,
+        store_cv_results: bool = False,
+        alpha_per_target: bool = False,
     ) -> None:
         self._store(locals())
 
-    def _solve(self, X: Array, y: Array) -> tuple[Array, float]:
-        alphas = [between("alphas", alpha, 0) for alpha in np.ravel(self.alphas)]
-        if self.cv is not None:
-            splits = list(check_cv(self.cv).split(X, y))
-            models = (Ridge(alpha, fit_intercept=self.fit_intercept) for alpha in alphas)
-            scores = np.array(
-                [cross_val_score(model, X, y, cv=splits, scoring=self.scoring).mean() for model in models]
-            )
-            if np.isnan(scores).all():
-                raise ValueError("the score is undefined on these splits. R² needs two held-out rows in each")
-            self.alpha_, self.best_score_ = alphas[int(np.nanargmax(scores))], float(np.nanmax(scores))
-            return self._ridge(X, y, self.alpha_)
-        if self.scoring is not None:
-            raise ValueError("scoring needs cv. Leave-one-out goes by the squared error")
-        if len(X) == 1:
-            raise ValueError("1 sample is too few to leave one out")
-        coefficients, intercepts, self.alpha_, errors, _ = _core.ridge(X, y, bool(self.fit_intercept), alphas)
-        self.best_score_ = -min(errors)
-        return coefficients[:, 0], intercepts[0]
-
-
-class LogisticRegression(ClassifierMixin, Estimator):  # type: ignore[misc]
-    """Logistic regression, multinomial beyond two classes, with scikit-learn's objective.
-
-    `l1_ratio` is 0 for the L2 penalty, 1 for L1, or between; `penalty` may name one in its place. One solver serves
-    all, whatever `solver` says, and needs no scaling.
-    It runs to the optimum, whatever `max_iter` says, and raises if it cannot. `tol` may only ask for more.
-    """
-
-    _unsupported = ("warm_start", "dual")
-
-    def __init__(
-        self,
-        penalty: str | None = "auto",
-        *,
-        C: float = 1.0,
-        l1_ratio: float = 0.0,
-        dual: bool = False,
-        tol: float = 1e-4,
-        fit_intercept: bool = True,
-        class_weight: dict[Any, float] | str | None = None,
-        random_state: RandomState = None,
-        solver: str = "lbfgs",
-        max_iter: int = 100,
-        warm_start: bool = False,
-        n_jobs: int | None = None,
-    ) -> None:
-        self._store(locals())
-
-    def _options(self) -> _core.LogisticOptions:
-        self._refuse_unsupported()
-        check_max_iter(self.max_iter)
-        given = between("l1_ratio", self.l1_ratio, 0, 1)
-        ratio = self._choice("penalty", {"auto": given, "elasticnet": given, "l1": 1, "l2": 0, None: 0})
-        strength = 0 if self.penalty is None or math.inf == self.C else 1 / between("C", self.C, 1e-300)
-        options = _core.LogisticOptions()
-        options.penalty, options.l1_penalty = strength * (1 - ratio), strength * ratio
-        options.has_intercept, options.tolerance = (
-            bool(self.fit_intercept),
-            min(1e-10, max(1e-12, between("tol", self.tol, 0))),
-        )
-        return options
-
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """`X` holds numbers without gaps."""
-        options = self._options()
-        X, y = checked_pair(self, X, y)
-        if y.dtype.kind != "i":
-            check_classification_targets(y)
-        self.classes_, labels = np.unique(y, return_inverse=True)
-        if len(self.classes_) < 2:
-            raise ValueError("y has only one class")
-        weights = weights_of(sample_weight, len(y))
-        if weights.min() < 0 or weights.max() == 0:
-            raise ValueError("no weight may be negative, and not all may be zero")
-        if self.class_weight == "balanced":
-            weights = weights * (weights.sum() / len(self.classes_) / np.bincount(labels, weights).clip(1e-300))[labels]
-        elif self.class_weight is not None:
-            weights = weights * compute_sample_weight(self.class_weight, y)
-        with CoreErrors():
-            coefficients, intercepts, _, _, iterations = _core.logistic(
-                as_grid(X), labels.astype(float), len(self.classes_), weights, options, threads_of(self.n_jobs)
-            )
-        self.coef_, self.intercept_, self.n_iter_ = coefficients.T, np.array(intercepts), np.array([iterations])
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """As `Ridge.fit`. `groups` are for the splitter."""
+        self._fit(X, y, sample_weight, groups=groups)
+        if self.store_cv_results and np.ndim(self.intercept_) == 0 and np.asarray(y).ndim == 1:
+            self.cv_results_: Array = self.cv_results_[:, 0]
         return self
 
-    def decision_function(self, X: Any) -> Array:
-        """The log odds of the second class or, with more, a score for each."""
-        check_fitted(self, "coef_")
-        scores: Array = checked_numbers(self, X, reset=False) @ self.coef_.T + self.intercept_
-        return scores[:, 0] if len(self.classes_) == 2 else scores
+    def _solve(self, problem: Problem, groups: Any = None) -> Solution:
+        self._accept("gcv_mode", None, "auto", "svd", "eigen")
+        self.__dict__.pop("cv_results_", None)
+        alphas = [between("alphas", alpha, 0) for alpha in np.ravel(self.alphas).tolist()]
+        if self.cv is not None:
+            return self._solve_on_splits(problem, alphas, groups)
+        if groups is not None:
+            raise ValueError("groups need a cv that takes them, such as GroupKFold")
+        if len((counted := problem.with_weight()).Y) == 1:
+            raise ValueError("1 sample is too few to leave one out")
+        coefficients, intercepts, errors = _core.ridge_path(*counted.for_core(), alphas)
+        rows, targets = problem.Y.shape
+        if counted is not problem and problem.weights is not None:
+            errors, known = np.zeros((rows, errors.shape[1])), errors
+            errors[problem.weights > 0] = known
+        scores = self._scores(problem, errors.reshape(rows, targets, len(alphas), order="F"))
+        best = scores.argmax(axis=1)
+        self.alpha_, self.best_score_ = np.take(alphas, best), scores.max(axis=1)
+        if len(scores) == 1:
+            self.alpha_, self.best_score_ = float(self.alpha_[0]), float(self.best_score_[0])
+        chosen = best * targets + np.arange(targets)
+        return coefficients[:, chosen], np.take(intercepts, chosen)
 
-    def predict_log_proba(self, X: Any) -> Array:
-        scores = self.decision_function(X)
-        return np.asarray(log_softmax(scores if scores.ndim == 2 else np.c_[np.zeros_like(scores), scores], axis=1))
+    def _scores(self, problem: Problem, errors: Array) -> Array:
+        """For each alpha, of all the targets or of each. `errors` are times the roots of the weights."""
+        targets, weights = problem.Y.shape[1], problem.weights
+        parts = [[k] for k in range(targets)] if self.alpha_per_target else [slice(None) if targets > 1 else [0]]
+        if self.scoring is None:
+            results = errors**2
+            scores = [-results[:, part].mean(axis=(0, 1)) for part in parts]
+        else:
+            roots = np.ones(len(errors)) if weights is None else np.sqrt(np.where(weights > 0, weights, 1))
+            results = problem.Y[:, :, None] - errors / roots[:, None, None]
+            scorer, more = check_scoring(self, self.scoring), {} if weights is None else {"sample_weight": weights}
+            scores = [
+                [
+                    scorer(_Echo(), own[:, part].squeeze(), problem.Y[:, part].squeeze(), **more)
+                    for own in results.transpose(2, 0, 1)
+                ]
+                for part in parts
+            ]
+        if self.store_cv_results:
+            self.cv_results_ = results
+        return np.array(scores)
 
-    def predict_proba(self, X: Any) -> Array:
-        return np.exp(self.predict_log_proba(X))
+    def _solve_on_splits(self, problem: Problem, alphas: list[float], groups: Any) -> Solution:
+        if self.store_cv_results or self.alpha_per_target:
+            raise ValueError("store_cv_results and alpha_per_target need cv=None")
+        X, y = problem.X, problem.Y if problem.Y.shape[1] > 1 else problem.Y[:, 0]
+        splits, model = list(check_cv(self.cv).split(X, y, groups)), Ridge(fit_intercept=self.fit_intercept)
+        scorer, weights = check_scoring(model, self.scoring), problem.weights
 
-    def predict(self, X: Any) -> NDArray[Any]:
-        likeliest = self.predict_log_proba(X).argmax(axis=1)
-        return np.asarray(self.classes_[likeliest])
+        def score(alpha: float, train: Any, test: Any) -> float:
+            model.set_params(alpha=alpha).fit(X[train], y[train], None if weights is None else weights[train])
+            with config_context(enable_metadata_routing=False):
+                return float(
+                    scorer(model, X[test], y[test], **({} if weights is None else {"sample_weight": weights[test]}))
+                )
+
+        scores = np.array([np.mean([score(alpha, *split) for split in splits]) for alpha in alphas])
+        if np.isnan(scores).all():
+            raise ValueError("the score is undefined on these splits. R² needs two held-out rows in each")
+        self.alpha_, self.best_score_ = alphas[int(np.nanargmax(scores))], float(np.nanmax(scores))
+        return solve_ridge(problem, self.alpha_)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from tamis._conventions import RandomState
 from tamis._estimator import count, number
 from tamis._fitting import PlanStep
 from tamis._matrix_step import MatrixStep
+from tamis._sparse import dense_if_cheap, to_cells
 from tamis._step import Step
 from tamis._tables import Table
 from tamis._validation import Array
@@ -34,9 +36,15 @@ class PCA(MatrixStep):
     ----------
     components_, explained_variance_, explained_variance_ratio_, singular_values_, mean_ : ndarray
     n_components_, n_samples_ : int
+    noise_variance_ : float
+        The mean variance of the components that were left out.
+
+    Examples
+    --------
+    >>> tamis.PCA(1).fit([[0, 0], [3, 4], [6, 8]]).components_.round(2).tolist()
+    [[0.6, 0.8]]
     """
 
-    _unsupported = ("svd_solver",)
     _allows_gaps = False
 
     def __init__(
@@ -46,32 +54,43 @@ class PCA(MatrixStep):
         copy: bool = True,
         whiten: bool = False,
         svd_solver: str = "auto",
+        tol: float = 0.0,
+        iterated_power: int | str = "auto",
+        n_oversamples: int = 10,
+        power_iteration_normalizer: str = "auto",
         random_state: RandomState = None,
     ) -> None:
         self._store(locals())
 
     def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
+        self._accept("svd_solver", "auto", "full", "covariance_eigh", "arpack", "randomized")
         wanted = self.n_components
+        if wanted == "mle":
+            raise ValueError('n_components="mle" is not supported. Give a number, or a share of the variance')
         if wanted is not None and not 0 < number("n_components", wanted) < 1:
             wanted = count("n_components", wanted, least=1)
         return [
             {"name": "merge", "method": "pca", "standardise": False, "components": wanted or 0, "whiten": self.whiten}
         ]
 
-    def _learn(self, options: str, cells: Array) -> None:
-        self.mean_, self._weights, deviations, self.explained_variance_ratio_ = _core.learn_components(options, cells)
+    def _learn(self, options: str, cells: Any, weights: Any) -> None:
+        learned = _core.learn_components(options, to_cells(dense_if_cheap(cells)))
+        self.mean_, self._weights, deviations, self.explained_variance_ratio_ = learned
         self._units = deviations if self.whiten else np.ones_like(deviations)
         self.components_ = (self._weights * self._units).T
         with np.errstate(over="ignore"):
             self.explained_variance_ = deviations**2
-        self.singular_values_ = deviations * np.sqrt(len(cells) - 1)
-        self.n_components_, self.n_samples_ = len(deviations), len(cells)
+        self.singular_values_ = deviations * np.sqrt(cells.shape[0] - 1)
+        self.n_components_, self.n_samples_ = len(deviations), cells.shape[0]
+        left, share = min(cells.shape) - len(deviations), float(self.explained_variance_ratio_.sum())
+        total = float(self.explained_variance_.sum()) / share if share > 0 else 0
+        self.noise_variance_ = total * max(0, 1 - share) / left if left else 0.0
 
-    def _apply(self, cells: Array, *, inverts: bool) -> Array:
+    def _apply(self, cells: Any, *, inverts: bool) -> Array:
         if not inverts:
-            return _core.project(cells, self.mean_, self._weights)
+            return _core.project(to_cells(cells), self.mean_, self._weights)
         weights = np.asfortranarray(self.components_ * self._units[:, None])
-        return np.asarray(_core.project(cells, np.zeros(len(weights)), weights) + self.mean_)
+        return np.asarray(_core.project(to_cells(cells), np.zeros(len(weights)), weights) + self.mean_)
 
     def _made_names(self) -> tuple[str, ...]:
         taken, names = set(self._frame_names or ()), []
@@ -96,6 +115,12 @@ class ClusterMerger(Step):
     Attributes
     ----------
     clusters_ : list of list of str
+
+    Examples
+    --------
+    >>> rows = pd.DataFrame({"m": [1, 2, 4], "cm": [100, 200, 400], "age": [9, 1, 7]})
+    >>> tamis.ClusterMerger().fit(rows).clusters_
+    [['m', 'cm']]
     """
 
     def __init__(self, threshold: float = 0.9, *, standardise: bool = True) -> None:
@@ -130,6 +155,12 @@ class GroupAggregator(Step):
         The column whose levels are the groups.
     statistics : str or list of str
         Any of "mean", which is the default, "sd", "min", "max" and "count".
+
+    Examples
+    --------
+    >>> rows = pd.DataFrame({"shop": list("aabb"), "price": [1, 3, 10, 20]})
+    >>> tamis.GroupAggregator("shop").fit_transform(rows)["price_mean_by_shop"].tolist()
+    [2.0, 2.0, 15.0, 15.0]
     """
 
     _step_name = "aggregate"

@@ -12,6 +12,7 @@ from typing import Any
 import narwhals.stable.v2 as nw
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.ensemble._iforest import _average_path_length
 
 from tamis import _core
 from tamis._conventions import CoreErrors
@@ -20,6 +21,11 @@ Array = NDArray[np.float64]
 
 _SPREAD_ROWS = 16
 _MOST_LEVELS = 64
+
+
+def path_lengths_of(tree: Any) -> Array:
+    """For each node of an isolation tree: its depth, and what its rows would still take to be parted."""
+    return np.asarray(tree.compute_node_depths() - 1 + _average_path_length(tree.n_node_samples))
 
 
 def _raw_output(model: Any, rows: Any, divisor: float) -> Any:
@@ -31,6 +37,10 @@ def _raw_output(model: Any, rows: Any, divisor: float) -> Any:
         return model.predict(rows, output_margin=True, validate_features=False)
     if library == "lightgbm":
         return model.predict(rows, raw_score=True) / divisor
+    if library == "catboost":
+        return sys.modules["catboost"].CatBoost.predict(model, np.asarray(rows, np.float32), "RawFormulaVal")
+    if hasattr(model, "offset_"):
+        return -np.log2(-model.score_samples(rows)) * _average_path_length([model.max_samples_])
     if hasattr(model, "_predictors"):
         return model._raw_predict(rows)
     rows = np.asarray(rows, np.float32, order="C")

@@ -153,12 +153,25 @@ def permutation_importance(
         Columns to shuffle together: a dict or a list of lists of names or positions, or a label for each column.
     out_of_bag : bool
         `X` and `y` are the training rows of one of Tamis's forests. Only trees that did not draw a row predict it.
+    estimator
+        Any fitted model.
+    n_repeats : int
+        How often each column is shuffled.
+    sample_weight
+        A weight for each row, in the score.
 
     Returns
     -------
     Bunch
         `importances` by group and repeat, their `importances_mean` and `importances_std`, and the groups' `names`.
         `relative` is the mean over the `baseline` score, or NaN unless that is positive. Several scorers give a dict.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(200, 3))
+    >>> model = tamis.Ridge().fit(X[:100], X[:100, 1])
+    >>> int(tamis.permutation_importance(model, X[100:], X[100:, 1]).importances_mean.argmax())
+    1
     """
     table, options = as_table(X), _core.PermutationOptions()
     named = _groups(table, groups)

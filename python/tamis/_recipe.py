@@ -18,7 +18,8 @@ from tamis._estimator import Estimator
 from tamis._findings import warn_of_data, warn_of_findings
 from tamis._fitting import PlanStep, fit_plan, match, name_for_target, steps_json, training_table
 from tamis._pandas_gaps import describe_lost_levels
-from tamis._settings import Several, settings_among, texts
+from tamis._records import are_records, columns_of, transform_records
+from tamis._settings import Settings, Several, settings_among, texts
 from tamis._step import Step
 from tamis._tables import Table, as_table
 
@@ -29,10 +30,18 @@ def _plan_steps(item: Any) -> list[PlanStep]:
     step, columns = item if isinstance(item, tuple) and len(item) == 2 else (item, None)
     names = None if columns is None else list(texts(columns))
     if isinstance(step, Step):
-        step._refuse_unsupported()
+        step._refuse_unsupported(step._only_alone)
     elif not isinstance(step, Mapping):
         raise TypeError(f"a plan holds Tamis's steps, pairs of a step and its columns, or dicts, not {item!r}")
     return [{"columns": names, **each} for each in (step._plan(names) if isinstance(step, Step) else [step])]
+
+
+def _read_history(recipe: _core.Recipe, rows: Any, spelling: Settings, zone: str) -> _core.History:
+    with CoreErrors():
+        if are_records(rows):
+            return recipe.read_history(*columns_of(rows), spelling, zone)
+        table = as_table(rows)
+        return recipe.read_history(list(table.labels), table.columns(range(table.width)), table.rows, spelling, zone)
 
 
 class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
@@ -98,6 +107,13 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
         it. Whatever erased cells, dropped a leak or set rows aside is also a `DataWarning`.
     feature_names_in_ : ndarray of str
     n_features_in_ : int
+
+    Examples
+    --------
+    >>> rows = pd.DataFrame({"area": ["50㎡", "70㎡", "60㎡", "80㎡", "50㎡"]})
+    >>> recipe = tamis.Recipe(scale="none").fit(rows)
+    >>> recipe.transform({"area": "65㎡"})
+    {'area': 65.0}
     """
 
     _training_rows = ""  # What tamis.spark needs to cross-fit them.
@@ -144,7 +160,8 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         """Fits, and prepares the same rows. Unlike `transform`, it cross-fits target means, against leaks."""
         table = as_table(X)
-        return training_table(self._fit(table, y=y), table, with_target=False, threads=threads_of(self.threads))
+        prepared = self._fit(table, y=y)
+        return self._as_asked(training_table(prepared, table, with_target=False, threads=threads_of(self.threads)))
 
     def transform(
         self,
@@ -160,40 +177,34 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
     ) -> Any:
         """Prepares new rows. The result never holds the target.
 
+        `X` is a table, a dict of one row's cells, or a list of such dicts. The result is of the same kind.
+
         `history` is a table of earlier rows, for the lags, windows and neighbours of these. If the recipe reads the
         target's past, it or `X` must have that column.
 
         The keywords serve text that is spelt otherwise than the training rows were, and mean what they do in `Recipe`.
         `time_zone` says where times without a zone lie, if only the training rows or only these have one.
         """
+        recipe, zone, spelling = self._fitted(), time_zone or "", Settings()
+        if decimal or date_order or date_format or first_year or missing is not None:
+            given = {"decimal": decimal, "date_order": date_order, "date_format": date_format}
+            spelling = settings_among(given | {"first_year": first_year, "missing": missing})
+        if history is not None:
+            history = _read_history(recipe, history, spelling, zone)
+        how = tuple(spelling.items()), zone, history is not None
+        if are_records(X):
+            return transform_records(recipe, X, history, *how)
         table = as_table(X)
-        recipe = self._fitted()
         if table.names is None and table.width != self.n_features_in_:
             raise ValueError(
                 f"X has {table.width} features, but Recipe is expecting {self.n_features_in_} features as input"
             )
-        names = table.names or tuple(recipe.columns)
-        spelling = settings_among(
-            {
-                "decimal": decimal,
-                "date_order": date_order,
-                "date_format": date_format,
-                "first_year": first_year,
-                "missing": missing,
-            }
-        )
-        transformer, positions, outputs, passed = match(
-            recipe, names, tuple(spelling.items()), time_zone or "", history is not None
-        )
+        transformer, positions, outputs, passed = match(recipe, table.names or tuple(recipe.columns), *how)
         with CoreErrors():
-            if history is not None:
-                past = as_table(history)
-                cells = past.columns(range(past.width))
-                history = recipe.read_history(list(past.labels), cells, past.rows, spelling, time_zone or "")
             columns, threads = table.columns(positions), threads_of(self.threads)
             collected, _, notes = transformer.transform(columns, table.rows, threads, history=history)
         warn_of_data([*(text for _, text in notes), *describe_lost_levels(recipe, positions, X)])
-        return table.like(outputs, collected, None, passed)
+        return self._as_asked(table.like(outputs, collected, None, passed))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """The names of the prepared columns."""
@@ -219,10 +230,13 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
             prepared = fit_plan(
                 plan, table.labels, columns, table.rows, y, score=score, threads=threads_of(self.threads)
             )
-        self._adopt(prepared.recipe, named=table.names is not None)
+        self._adopt_fit(prepared, named=table.names is not None)
+        return prepared
+
+    def _adopt_fit(self, prepared: _core.Prepared, *, named: bool) -> None:
+        self._adopt(prepared.recipe, named=named)
         self.plan_ = prepared.plan.text()
         self._note(prepared.findings)
-        return prepared
 
     def _note(self, findings: str) -> None:
         self.findings_ = json.loads(findings)

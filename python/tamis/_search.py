@@ -13,7 +13,7 @@ from tamis import _core
 from tamis._conventions import CoreErrors, threads_of
 from tamis._estimator import between, count, number
 from tamis._features import find_levels, to_features
-from tamis._linear import LogisticRegression
+from tamis._logistic import LogisticRegression
 from tamis._selector import Array, Cells, Selector, take_columns
 from tamis._tables import as_table
 from tamis._tree_model import TreeModel, features_per_split
@@ -30,7 +30,12 @@ def _native_model(estimator: Any, scoring: Any, rows: int, width: int) -> _core.
         return None
     model = _core.Searched()
     model.metric = _core.Metric[scoring or known[0]]
-    if library in ("tamis", "sklearn") and name in ("LinearRegression", "Ridge") and not estimator.positive:
+    if (
+        library in ("tamis", "sklearn")
+        and name in ("LinearRegression", "Ridge")
+        and not estimator.positive
+        and np.ndim(getattr(estimator, "alpha", 0)) == 0
+    ):
         model.ridge, model.has_intercept = (
             between("alpha", getattr(estimator, "alpha", 0), 0),
             bool(estimator.fit_intercept),
@@ -63,12 +68,30 @@ class SequentialFeatureSelector(MetaEstimatorMixin, Selector):  # type: ignore[m
     A backward search stops before a removal that costs more than `tol`, whatever its sign, counted from the start.
     If `X` has categories or gaps, the linear models get z-scores, with categories one-hot and gaps at the mean.
 
+    Parameters
+    ----------
+    estimator
+        The model that scores each set of columns.
+    n_features_to_select : "auto", int or float
+        How many to keep, or their share. "auto" goes by `tol`, or else keeps half.
+    tol : float or None
+        The least that an added column must gain.
+    direction : {"forward", "backward"}
+        Add columns, or remove them.
+
     Attributes
     ----------
     support_ : ndarray of bool
     n_features_to_select_ : int
     steps_ : list of (column, score)
         Each column that moved, by name or position, and the score after it. These scores chose, so they flatter.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(200, 3))
+    >>> selector = tamis.SequentialFeatureSelector(tamis.Ridge(), n_features_to_select=1)
+    >>> selector.fit(X, X[:, 1]).get_support().tolist()
+    [False, True, False]
     """
 
     def __init__(

@@ -48,7 +48,7 @@ class Selector(SelectorMixin, Estimator):  # type: ignore[misc]
             check_columns(self, X, reset=False)
         else:
             X = validate_data(self, X, reset=False, dtype=None, ensure_all_finite=False)
-        return take_columns(X, np.flatnonzero(self.support_).tolist())
+        return self._as_asked(take_columns(X, np.flatnonzero(self.support_).tolist()))
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_fitted(self, "support_")

@@ -13,7 +13,7 @@ from tamis._conventions import CoreErrors, RandomState
 from tamis._estimator import between, count, number
 from tamis._features import find_levels, to_features
 from tamis._lasso import LassoCV
-from tamis._linear import LogisticRegression
+from tamis._logistic import LogisticRegression
 from tamis._selector import Selector
 from tamis._tables import as_table
 
@@ -60,6 +60,12 @@ class ShadowSelector(_CoreSelector):
     """Keeps the columns that beat shuffled copies, in repeated forests or on the Lasso path, as `prepare` does.
 
     With under 50 rows, or where nothing beats its shadow, every column stays.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(200, 3))
+    >>> tamis.ShadowSelector().fit(X, 3 * X[:, 1] + X[:, 2]).get_support().tolist()
+    [False, True, True]
     """
 
     def __init__(self, *, task: str = "auto", random_state: RandomState = None, n_jobs: int | None = None) -> None:
@@ -70,7 +76,23 @@ class ShadowSelector(_CoreSelector):
 
 
 class RankingSelector(_CoreSelector):
-    """Keeps the top `k` columns, or those from `threshold`, by a `method` of `tamis rank`. By default, the top half."""
+    """Keeps the top `k` columns, or those from `threshold`, by a `method` of `tamis rank`. By default, the top half.
+
+    Parameters
+    ----------
+    method : str
+        Such as "mi", "pearson" or "iv".
+    k : int or None
+        How many to keep.
+    threshold : float or None
+        The least score that stays.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(200, 3))
+    >>> tamis.RankingSelector("pearson", k=2).fit(X, 3 * X[:, 1] + X[:, 2]).get_support().tolist()
+    [False, True, True]
+    """
 
     def __init__(
         self,
@@ -89,7 +111,19 @@ class RankingSelector(_CoreSelector):
 
 
 class MRMRSelector(_CoreSelector):
-    """Picks columns one by one, by their mutual information with `y` less their mean with the earlier picks."""
+    """Picks columns one by one, by their mutual information with `y` less their mean with the earlier picks.
+
+    Parameters
+    ----------
+    n_features_to_select : int or None
+        How many to pick.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(200, 3))
+    >>> tamis.MRMRSelector(1).fit(X, 3 * X[:, 1] + X[:, 2]).get_support().tolist()
+    [False, True, False]
+    """
 
     def __init__(
         self, n_features_to_select: int | None = None, *, task: str = "auto", n_jobs: int | None = None
@@ -104,6 +138,17 @@ class CorrelationFilter(_CoreSelector):
     """Drops each column whose |r| with a better one is at least `threshold`. The order of the columns does not matter.
 
     The better one is the more correlated with `y` or, without it, the less correlated with the rest.
+
+    Parameters
+    ----------
+    threshold : float
+        From 0 to 1.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(200, 3))
+    >>> tamis.CorrelationFilter().fit_transform(X[:, [0, 0, 1]]).shape
+    (200, 2)
     """
 
     _needs_target = False
@@ -124,6 +169,8 @@ class StabilitySelector(Selector):
         The least share of the halves, above 0.5.
     n_picks : int
         How many columns each half picks. By default √(0.8 · columns).
+    n_resamples : int
+        The number of halves.
 
     Attributes
     ----------
@@ -131,6 +178,12 @@ class StabilitySelector(Selector):
         Each column's share.
     false_picks_bound_ : float
         The most columns of noise that are expected among those kept: n_picks² / ((2 · threshold − 1) · columns).
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(200, 3))
+    >>> tamis.StabilitySelector(n_picks=2).fit(X, 3 * X[:, 1] + X[:, 2]).get_support().tolist()
+    [False, True, True]
     """
 
     def __init__(
@@ -177,6 +230,12 @@ class CoefficientSelector(Selector):
     ----------
     scores_ : ndarray
     estimator_
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(200, 3))
+    >>> tamis.CoefficientSelector(max_features=1).fit(X, 3 * X[:, 1] + X[:, 2]).get_support().tolist()
+    [False, True, False]
     """
 
     def __init__(

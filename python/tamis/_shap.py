@@ -11,9 +11,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
 from tamis import _core
 from tamis._conventions import CoreErrors, threads_of
+from tamis._estimator import count
 from tamis._features import to_features
 from tamis._foreign_levels import values_of
 from tamis._imports import Imported, import_model
@@ -26,18 +28,19 @@ Array = NDArray[np.float64]
 _FEW_ROWS = 256
 
 
-def _as_rows(X: Any) -> tuple[Any, bool]:
+def _as_rows(X: Any, model: Imported) -> tuple[Any, bool]:
     """A table, and whether it was one row alone."""
+    X = X if type(X) is np.ndarray else model.as_rows(X)
     if hasattr(X, "to_frame") and hasattr(X, "iloc"):
         return X.to_frame().T.infer_objects(), True
     is_row = not hasattr(X, "columns") and np.ndim(X) == 1
     return (np.asarray(X)[None] if is_row else X), is_row
 
 
-def _rows_of(background: Any) -> Any:
+def _rows_of(background: Any, model: Imported) -> Any:
     """One of shap's maskers holds its rows as `data`."""
     if not type(background).__module__.startswith("shap."):
-        return _as_rows(background)[0]
+        return _as_rows(background, model)[0]
     if type(background).__name__ != "Independent":
         raise ValueError(f"shap's {type(background).__name__} is not supported. Give the background rows themselves")
     return background.data
@@ -64,7 +67,7 @@ class _Explainer:
         raise NotImplementedError
 
     def _explanation(self, X: Any, values: Array) -> Any:
-        X, is_row = _as_rows(X)
+        X, is_row = _as_rows(X, self._model)
         table, base = as_table(X), np.squeeze(self.expected_value)
         names = self.feature_names or self._model.names or table.names
         data = _cells(table, self._model.order(table))
@@ -88,9 +91,13 @@ class TreeExplainer(_Explainer):
     ----------
     model
         A tree or forest of Tamis or scikit-learn, whose output is its number or its probabilities; or scikit-learn's
-        gradient boosting, XGBoost or LightGBM, whose output is the raw margin. Any other is refused by name.
+        gradient boosting, XGBoost, LightGBM or CatBoost, whose output is the raw margin; or an `IsolationForest`, whose
+        output is the mean length of a row's paths. Any other is refused by name.
     data
         Background rows, all of which are used.
+    model_output : {"raw", "probability"}
+        For a boosted model of two classes, "probability" needs `data`. As in shap, the values of the log odds are
+        then stretched, against each background row, to sum to the change in probability.
     feature_perturbation : {"auto", "interventional", "tree_path_dependent"}
         "auto" is interventional with `data`. Path-dependent values follow the shares of `data` that take each branch,
         or else those of the training rows.
@@ -100,6 +107,13 @@ class TreeExplainer(_Explainer):
     Attributes
     ----------
     expected_value : float or ndarray
+
+    Examples
+    --------
+    >>> X, y = [[0, 5], [1, 3], [2, 8], [3, 1], [4, 2], [5, 9]], [1, 3, 5, 7, 9, 11]
+    >>> tree = tamis.DecisionTreeRegressor(max_depth=1).fit(X, y)
+    >>> tamis.TreeExplainer(tree).shap_values(np.array([[5, 5]])).tolist()
+    [[3.0, 0.0]]
     """
 
     def __init__(
@@ -115,61 +129,92 @@ class TreeExplainer(_Explainer):
         self._model, self._threads = import_model(model), threads_of(n_jobs)
         self.feature_names = None if feature_names is None else list(feature_names)
         forest = self._model.forest
-        if model_output != "raw" and not (model_output in ("probability", "predict_proba") and forest.classes):
+        self._stretches = model_output == "probability" and self._model.is_log_odds
+        if model_output != "raw" and not (
+            self._stretches or (model_output in ("probability", "predict_proba") and forest.classes)
+        ):
             raise ValueError(f'model_output={model_output!r} cannot be explained exactly for this model. Use "raw"')
+        if self._stretches and (data is None or feature_perturbation == "tree_path_dependent"):
+            raise ValueError('model_output="probability" needs background data, and interventional values')
         if feature_perturbation not in ("auto", "tree_path_dependent", *["interventional"] * (data is not None)):
             raise ValueError(
                 'feature_perturbation must be "auto", "tree_path_dependent" or, with data, "interventional"'
             )
-        self._background = None if data is None else self._model.features(_rows_of(data))
+        self._background = None if data is None else self._model.features(_rows_of(data, self._model))
         if self._background is not None and len(self._background) == 0:
             raise ValueError("the background has no rows")
         with CoreErrors():
             if self._background is not None and feature_perturbation == "tree_path_dependent":
                 forest = _core.with_covers_of(forest, self._background, self._threads)
                 self._model, self._background = replace(self._model, forest=forest), None
+        # The shape is shap's, which keeps an array of one for scikit-learn's trees.
+        is_sklearn = self._model.own is not None and (hasattr(model, "tree_") or hasattr(model, "estimators_"))
+        self._keeps_array = data is None and is_sklearn
+        self._use(self._model.forest)
+
+    def _use(self, forest: _core.Forest) -> None:
+        self._forest = forest
+        self.__dict__.pop("_tables", None)
+        with CoreErrors():
             if self._background is None:
                 expected = np.array(_core.expected_values(forest))
             else:
-                expected = forest.predict(self._background, False, self._threads).mean(axis=0)
-        # The shape is shap's, which keeps an array of one for scikit-learn's trees.
-        is_array = len(expected) > 1 or (data is None and (hasattr(model, "tree_") or hasattr(model, "estimators_")))
-        self.expected_value = expected if is_array else float(expected[0])
+                outputs = forest.predict(self._background, False, self._threads)
+                expected = (expit(outputs) if self._stretches else outputs).mean(axis=0)
+        self.expected_value = expected if len(expected) > 1 or self._keeps_array else float(expected[0])
+
+    def _limit(self, rounds: int | None) -> None:
+        whole = self._model.forest
+        trees = whole.trees
+        if rounds is not None and rounds != -1:
+            trees = min(trees, count("tree_limit", rounds, least=1) * self._model.trees_in_round)
+        if trees != self._forest.trees:
+            self._use(whole if trees == whole.trees else whole.some_trees(0, trees))
 
     def shap_values(
-        self, X: Any, y: Any = None, tree_limit: None = None, approximate: bool = False, check_additivity: bool = True
+        self,
+        X: Any,
+        y: Any = None,
+        tree_limit: int | None = None,
+        approximate: bool = False,
+        check_additivity: bool = True,
     ) -> Array:
         """By row and feature, in the model's order, and then by output if the model has several.
 
-        With `check_additivity`, it raises if a few rows would not sum to another library's own output.
+        `X` may also be sparse, or a DMatrix. `tree_limit` takes only the first rounds of boosting, or the first trees
+        of a forest; `expected_value` is then theirs. With `check_additivity`, it raises if a few rows would not sum to
+        another library's own output.
         """
-        if tree_limit is not None or approximate:
-            raise ValueError("tree_limit and approximate are not supported")
-        return self._explain(X, pairs=False, check=check_additivity)
+        if approximate:
+            raise ValueError("approximate is not supported: the values are always exact")
+        return self._explain(X, tree_limit, pairs=False, check=check_additivity)
 
-    def shap_interaction_values(self, X: Any) -> Array:
+    def shap_interaction_values(self, X: Any, y: Any = None, tree_limit: int | None = None) -> Array:
         """By row, feature, feature and any output. Each row of a matrix sums to that feature's value."""
-        return self._explain(X, pairs=True, check=True)
+        return self._explain(X, tree_limit, pairs=True, check=True)
 
     def __call__(self, X: Any, y: Any = None, interactions: bool = False, check_additivity: bool = True) -> Any:
         """A `shap.Explanation`, for shap's plots. This alone needs that package."""
-        return self._explanation(X, self._explain(X, pairs=interactions, check=check_additivity))
+        return self._explanation(X, self._explain(X, None, pairs=interactions, check=check_additivity))
 
     @cached_property
     def _tables(self) -> _core.PathExplainer:
         """Making them takes longer than explaining a few rows."""
-        return _core.PathExplainer(self._model.forest, self._threads)
+        return _core.PathExplainer(self._forest, self._threads)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_tables"}
 
-    def _explain(self, X: Any, *, pairs: bool, check: bool) -> Array:
+    def _explain(self, X: Any, rounds: int | None, *, pairs: bool, check: bool) -> Array:
         if pairs and self._background is not None:
             raise ValueError('interaction values need feature_perturbation="tree_path_dependent"')
-        X, is_row = _as_rows(X)
-        forest, features = self._model.forest, self._model.features(X, check=check)
+        X, is_row = _as_rows(X, self._model)
+        self._limit(rounds)
+        forest, features = self._forest, self._model.features(X, check=check)
         with CoreErrors():
-            if pairs or self._background is not None or len(features) > _FEW_ROWS:
+            if self._stretches and self._background is not None:
+                values = _core.probability_shap(forest, features, self._background, self._threads)
+            elif pairs or self._background is not None or len(features) > _FEW_ROWS:
                 values = _core.shap(forest, features, self._background, pairs, self._threads)
             else:
                 values = self._tables.shap(features, forest.outputs, self._threads)
@@ -201,6 +246,12 @@ class LinearExplainer(_Explainer):
         A model whose own outputs are not linear in those coefficients is refused.
     masker
         Background rows, all of which are used; or a pair of their mean and covariance.
+
+    Examples
+    --------
+    >>> X, y = [[0, 5], [1, 3], [2, 8], [3, 1], [4, 2], [5, 9]], [1, 3, 5, 7, 9, 11]
+    >>> tamis.LinearExplainer(tamis.Lasso(0.1).fit(X, y), np.array(X)).shap_values(np.array(X))[5, 0].round(1).item()
+    4.9
     """
 
     def __init__(self, model: Any, masker: Any, *, feature_names: Sequence[str] | None = None) -> None:
@@ -213,7 +264,7 @@ class LinearExplainer(_Explainer):
             _core.empty_forest(len(self.coef), 0, [], 1),
             [str(name) for name in getattr(model, "feature_names_in_", [])],
         )
-        rows = self._model.features(_rows_of(masker[0] if isinstance(masker, tuple) else masker))
+        rows = self._model.features(_rows_of(masker[0] if isinstance(masker, tuple) else masker, self._model))
         self.mean = rows.mean(axis=0)
         if not np.isfinite(self.mean).all():
             raise ValueError("the background must have rows, and no gaps or infinities")
@@ -233,6 +284,6 @@ class LinearExplainer(_Explainer):
 
     def shap_values(self, X: Any) -> Array:
         """By row and feature, and then by output if the model has several."""
-        X, is_row = _as_rows(X)
+        X, is_row = _as_rows(X, self._model)
         values: Array = (self._model.features(X) - self.mean)[:, :, None] * self.coef
         return values[0 if is_row else slice(None), :, 0 if self.coef.shape[1] == 1 else slice(None)]

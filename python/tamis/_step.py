@@ -19,8 +19,9 @@ from tamis._conventions import CoreErrors
 from tamis._estimator import Estimator
 from tamis._fitting import PlanStep, fit_plan, match, name_for_target, plan_of_one_step, steps_json
 from tamis._settings import Settings, settings_among
-from tamis._tables import Collected, Table, as_table
-from tamis._validation import check_columns, check_fitted, checked_numbers
+from tamis._sparse import to_cells
+from tamis._tables import Collected, Table, as_table, with_dtype
+from tamis._validation import check_columns, check_fitted, checked_numbers, in_precision_of, is_single
 
 Entry = dict[str, Any]
 
@@ -49,6 +50,8 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
     _step_name: ClassVar[str]
     _allows_gaps: ClassVar = True
     _compares_rows: ClassVar = False
+    _keeps_precision: ClassVar = True  # float32 comes back as float32.
+    _only_alone: ClassVar[tuple[str, ...]] = ()  # Parameters that a plan cannot hold.
 
     def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
         """The steps as a plan has them. `names` are the columns to act on, if they are known.
@@ -106,7 +109,7 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
         """Learns from the rows of `X`, and transforms them."""
         table, prepared = self._fit(X, y)
         with CoreErrors():
-            return self._result(table, prepared.table(False, 0, table.never_changes))
+            return self._finished(X, table, prepared.table(False, 0, self._may_share(table)))
 
     def transform(self, X: Any) -> Any:
         """An array for an array, and the same kind of frame for a frame."""
@@ -114,11 +117,11 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
         table, cells = self._read(X, reset=False)
         with CoreErrors():
             collected, unseen, warnings = match(self._recipe, self._names).transformer.transform(
-                self._columns(cells), table.rows, 0, may_share=table.never_changes
+                self._columns(cells), table.rows, 0, may_share=self._may_share(table)
             )
         self._refuse_words(cells, dict(warnings))
         self._check(unseen)
-        return self._result(table, collected)
+        return self._finished(X, table, collected)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """A number column keeps its name, and a made column starts with its source's."""
@@ -150,6 +153,8 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
             return (table := as_table(X)), table
         if isinstance(X, np.ma.MaskedArray):
             X = np.ma.filled(X.astype(float if X.dtype.kind in "iuf" else object), np.nan)
+        if isinstance(X, np.ndarray) and X.dtype.kind == "S":
+            X = np.char.decode(X)
         if isinstance(X, list) and self._kinds() is not None and np.asarray(X).dtype.kind == "U":
             X = np.array(X, dtype=object)
         least = 2 if reset and (self._needs_target() or self._compares_rows) else 1
@@ -203,23 +208,36 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
     def _kind_of(self, table: Table, position: int) -> str:
         return table.kind(position)
 
+    def _may_share(self, table: Table) -> bool:
+        return table.never_changes
+
+    def _dtype_for(self, X: Any) -> Any:
+        """That of the result's numbers, or None for doubles."""
+        return np.float32 if self._keeps_precision and is_single(X) else None
+
+    def _finished(self, X: Any, table: Table, collected: Collected) -> Any:
+        result, dtype = self._result(table, collected), self._dtype_for(X)
+        return self._as_asked(result if dtype is None else with_dtype(result, dtype))
+
     def _result(self, table: Table, collected: Collected) -> Any:
         outputs, changed = self._outputs, set(self._changed)
         passed = {name: j for j, name in enumerate(self._names) if j not in changed or self._leaves(table, j)}
         return table.like(outputs, collected, None, passed, self._arrange(outputs))
 
-    def _read_output(self, X: Any) -> NDArray[np.float64]:
+    def _inverted(self, X: Any) -> Collected:
+        """What the recipe takes back from rows that it gave."""
         check_fitted(self, "_recipe")
         width = len(self._outputs if (order := self._arrange(self._outputs)) is None else order)
-        array: NDArray[np.float64] = check_array(
-            X.toarray() if issparse(X) else X,
-            dtype=np.float64,
-            ensure_all_finite="allow-nan",
-            ensure_min_features=min(1, width),
+        cells = check_array(
+            X, accept_sparse="csc", dtype=np.float64, ensure_all_finite="allow-nan", ensure_min_features=min(1, width)
         )
-        if array.shape[1] != width:
-            raise ValueError(f"X has {array.shape[1]} features, but transform gives {width}")
-        return array
+        if cells.shape[1] != width:
+            raise ValueError(f"X has {cells.shape[1]} features, but transform gives {width}")
+        with CoreErrors():
+            return self._recipe.invert(to_cells(self._as_recipe_gives(cells)), cells.shape[0])
+
+    def _as_recipe_gives(self, cells: Any) -> Any:
+        return cells.toarray() if issparse(cells) else cells
 
     def _as_input(self, X: Any, columns: NDArray[Any]) -> Any:
         """Restored columns, in the same kind of table as `X`."""
@@ -240,9 +258,7 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
 class InvertibleStep(Step):
     def inverse_transform(self, X: Any) -> Any:
         """From transformed rows back to the original units."""
-        array = self._read_output(X)
-        with CoreErrors():
-            return self._as_input(X, self._recipe.invert(as_table(array).columns(()), len(array))[0])
+        return self._as_input(X, in_precision_of(X, self._inverted(X)[0]))
 
 
 def values_of(entries: list[Entry], key: str, default: float = np.nan) -> NDArray[np.float64]:

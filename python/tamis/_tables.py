@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib.util
 import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -112,6 +113,13 @@ def _pandas_index(names: tuple[str, ...]) -> Any:
     return sys.modules["pandas"].Index(names)
 
 
+@cache
+def _pandas_from_blocks() -> Any:
+    """From pandas 3, a way to make a frame of ready arrays in a quarter of the time."""
+    found = importlib.util.find_spec("pandas.api.internals")
+    return found and importlib.import_module(found.name).create_dataframe_from_blocks
+
+
 class _Array(Table):
     def __init__(self, data: Any) -> None:
         if hasattr(data, "toarray"):
@@ -182,7 +190,8 @@ class _Pandas(Table):
         return self._frame.index if rows is None else self._frame.index[rows]
 
     def _own_column(self, position: int, rows: list[int] | None) -> Any:
-        return self._frame.iloc[slice(None) if rows is None else rows, position].array.copy()
+        column = self.column(position)
+        return column.copy() if rows is None else column[rows]
 
     def _of_matrix(self, names: tuple[str, ...], matrix: NDArray[np.float64], rows: list[int] | None) -> Any:
         return sys.modules["pandas"].DataFrame(matrix, self._index(rows), _pandas_index(names).view(), copy=False)
@@ -197,8 +206,14 @@ class _Pandas(Table):
         return sys.modules["pandas"].Categorical.from_codes(codes, levels)
 
     def _of_columns(self, columns: dict[str, Any], rows: list[int] | None) -> Any:
+        names, from_blocks = _pandas_index(tuple(columns)).view(), _pandas_from_blocks()
+        if from_blocks is not None and not any(type(column) is list for column in columns.values()):
+            blocks = [
+                (own[None] if type(own) is np.ndarray else own, np.array([j])) for j, own in enumerate(columns.values())
+            ]
+            return from_blocks(blocks, self._index(rows), names)
         frame = sys.modules["pandas"].DataFrame(dict(enumerate(columns.values())), self._index(rows), copy=False)
-        frame.columns = _pandas_index(tuple(columns)).view()
+        frame.columns = names
         return frame
 
 
@@ -287,6 +302,8 @@ class _Polars(Table):
         order: list[int] | None = None,
     ) -> Any:
         reals, others = collected
+        if isinstance(reals, np.ndarray) and reals.dtype == np.float32:
+            return with_dtype(self.like(names, (reals.astype(np.float64), others), rows, passed, order), np.float32)
         if isinstance(reals, np.ndarray):
             reals = _core.SharedReals(list(np.asfortranarray(reals, np.float64).T))
         # As one array of structs, they arrive in a quarter of the time. Its names end at a zero byte.
@@ -312,6 +329,14 @@ def as_grid(array: NDArray[Any]) -> NDArray[np.float64]:
     """An array of doubles that the core can view: the same one, unless its type or strides forbid."""
     grid = np.asarray(array, np.float64)
     return grid if grid.flags.aligned and min(grid.strides) >= 0 else np.asfortranarray(grid).copy("F")
+
+
+def with_dtype(table: Any, dtype: Any) -> Any:
+    """A table, an array or a sparse matrix of numbers, in one of NumPy's types."""
+    if hasattr(table, "astype"):
+        return table.astype(dtype)
+    wanted = getattr(nw, np.dtype(dtype).name.capitalize().replace("Uint", "UInt").replace("Bool", "Boolean"))
+    return nw.from_native(table).select(nw.all().cast(wanted)).to_native()
 
 
 def as_table(data: Any) -> Table:

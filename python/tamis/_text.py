@@ -55,17 +55,30 @@ def tokenize(text: str, stem: bool = False, *, protect: Words = None, stop_words
         Terms that are never split or stemmed.
     stop_words : {"english", "chinese"} or list of str
         Words to leave out.
+    text : str
+        English, Chinese or both.
 
     Examples
     --------
-    >>> tokenize("猫喜欢鱼, and the mice RAN", stem=True)
+    >>> tamis.tokenize("猫喜欢鱼, and the mice RAN", stem=True)
     ['猫', '喜欢', '鱼', 'and', 'the', 'mous', 'run']
     """
     return _rules(stem, protect, stop_words).words(_checked(text))
 
 
 def stem(word: str) -> str:
-    """The Snowball 3.1 stem of an English word in lower case."""
+    """The Snowball 3.1 stem of an English word in lower case.
+
+    Parameters
+    ----------
+    word : str
+        One word.
+
+    Examples
+    --------
+    >>> tamis.stem("running")
+    'run'
+    """
     return _core.stem(_checked(word))
 
 
@@ -92,12 +105,33 @@ class TfidfVectorizer(Estimator):
     ----------
     stem, protect, stop_words
         As in `tokenize`.
+    ngram_range : (int, int)
+        The fewest and most words in a term.
+    min_df, max_df : int or float
+        The fewest and most texts that may hold a term, or their share.
+    max_features : int or None
+        Keep only this many of the commonest terms.
+    vocabulary : list or dict
+        The terms, if they are not to be learned.
+    binary : bool
+        Count a term once in each text.
+    norm : {"l2", "l1", None}
+        Scale each row to a size of 1.
+    use_idf, smooth_idf : bool
+        Weigh rare terms more, and count one more text that holds every term.
+    sublinear_tf : bool
+        Take 1 + ln of each count.
 
     Attributes
     ----------
     vocabulary_ : dict
         Each term's column.
     idf_ : ndarray
+
+    Examples
+    --------
+    >>> tamis.TfidfVectorizer().fit(["猫喜欢鱼", "狗喜欢肉"]).get_feature_names_out().tolist()
+    ['喜欢', '狗', '猫', '肉', '鱼']
     """
 
     _unsupported = (
@@ -214,7 +248,8 @@ class TfidfVectorizer(Estimator):
     def _matrix(self, parts: tuple[Any, Any, Any]) -> Any:
         if np.dtype(self.dtype) not in (np.float32, np.float64):
             raise ValueError("dtype must be float32 or float64")
-        return csr_matrix(parts, (len(parts[2]) - 1, len(self.vocabulary_)), self.dtype)
+        values, terms, starts = parts
+        return csr_matrix((values, terms.view(np.int32), starts), (len(starts) - 1, len(self.vocabulary_)), self.dtype)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_matrix
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.class_weight import compute_sample_weight
@@ -17,7 +18,8 @@ from tamis import _core
 from tamis._conventions import CoreErrors, seed_of, threads_of
 from tamis._estimator import Estimator, between, count, weights_of
 from tamis._features import find_levels, positions_of, to_features
-from tamis._tables import as_grid, as_table
+from tamis._sparse import dense_if_cheap, to_cells
+from tamis._tables import as_table
 from tamis._validation import check_columns, check_fitted, checked_numbers, checked_pair
 
 Array = NDArray[np.float64]
@@ -46,6 +48,7 @@ def features_per_split(max_features: object, width: int) -> int:
 
 class TreeModel(Estimator):
     _criteria: ClassVar[dict[str, _core.Criterion]]
+    _forest: _core.Forest
 
     @property
     def feature_importances_(self) -> Array:
@@ -54,8 +57,9 @@ class TreeModel(Estimator):
         return np.array(self._forest.gini_importance())
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """`X` may have gaps and categories."""
+        """`X` may have gaps and categories, or be sparse."""
         self._refuse_unsupported()
+        earlier = self._coding() if getattr(self, "warm_start", False) and hasattr(self, "_forest") else None
         self._levels: dict[int, list[str]] = {}
         categories: list[int] = []
         if hasattr(X, "columns") or self.categorical_features is not None:
@@ -71,19 +75,33 @@ class TreeModel(Estimator):
         else:
             X, y = self._features(X, reset=True), validate_data(Estimator(), y=y)
         labels, classes, weights = self._labels(y, weights_of(sample_weight, len(y)))
+        if earlier not in (None, self._coding()):
+            del self._forest
+            raise ValueError("with warm_start, the classes and the levels must be those of the earlier trees")
         options = self._options(*X.shape)
-        options.categories = categories
-        X, labels = as_grid(X), np.ascontiguousarray(labels, np.float64)
+        options.categories = self._categories = categories
+        X, labels = dense_if_cheap(X), np.ascontiguousarray(labels, np.float64)
         with CoreErrors():
-            self._forest = _core.train_forest(X, labels, classes, weights, options, threads_of(self.n_jobs))
+            self._forest = self._grow(to_cells(X), labels, classes, weights, options)
             self._after_training(X, labels, y)
-        self.n_outputs_ = 1
+        self._gappy = set(np.flatnonzero(np.isnan(X.min(axis=0))).tolist() if isinstance(X, np.ndarray) else ())
+        self.n_outputs_, self.max_features_ = 1, options.tree.max_features
+        for name in ("tree_", "estimators_"):
+            self.__dict__.pop(name, None)
         return self
+
+    def _coding(self) -> tuple[Any, ...]:
+        return self._levels, list(getattr(self, "classes_", []))
+
+    def _grow(
+        self, cells: Any, labels: Array, classes: int, weights: Array, options: _core.ForestOptions
+    ) -> _core.Forest:
+        return _core.train_forest(cells, labels, classes, weights, options, threads_of(self.n_jobs))
 
     def _labels(self, y: NDArray[Any], weights: Array) -> tuple[NDArray[Any], int, Array]:
         return y, 0, weights
 
-    def _after_training(self, X: Array, labels: Array, y: NDArray[Any]) -> None:
+    def _after_training(self, X: Any, labels: Array, y: NDArray[Any]) -> None:
         """Sets any further attributes."""
 
     def _options(self, rows: int, width: int) -> _core.ForestOptions:
@@ -112,9 +130,10 @@ class TreeModel(Estimator):
         table = as_table(X)
         return all(table.kind(j) == "number" for j in range(table.width))
 
-    def _features(self, X: Any, *, reset: bool = False) -> Array:
+    def _features(self, X: Any, *, reset: bool = False) -> Any:
         if self._is_plain(X):
-            return as_grid(checked_numbers(self, X, reset=reset, finite=False))
+            cells = checked_numbers(self, X, reset=reset, finite=False, sparse=True)
+            return to_cells(cells if type(cells) is np.ndarray else cells.tocsr())
         check_columns(self, X, reset=reset)
         # No level has a negative code, so an unseen one follows most of the training rows.
         return to_features(as_table(X), self._levels, unseen=-1)
@@ -125,14 +144,40 @@ class TreeModel(Estimator):
         with CoreErrors():
             return self._forest.predict(features, False, threads_of(self.n_jobs))
 
+    def _leaves(self, X: Any) -> NDArray[np.int64]:
+        check_fitted(self, "_forest")
+        features = self._features(X)
+        with CoreErrors():
+            return self._forest.leaves(features, threads_of(self.n_jobs)).reshape(-1, self._forest.trees)
+
+    def _paths(self, X: Any) -> Any:
+        check_fitted(self, "_forest")
+        features = self._features(X)
+        with CoreErrors():
+            nodes, starts = self._forest.paths(features, threads_of(self.n_jobs))
+        shape = len(starts) - 1, sum(self._forest.node_counts)
+        return csr_matrix((np.ones(len(nodes), np.intp), nodes.view(np.int32), starts), shape)
+
+    def _in_sklearn(self, kind: Any) -> Any:
+        """One of scikit-learn's, with the parameters and attributes that both have, but no trees."""
+        check_fitted(self, "_forest")
+        if self._categories:
+            raise ValueError("scikit-learn's trees cannot split categories. Encode them before fitting")
+        own = self.get_params()
+        model = kind(**{name: own[name] for name in kind().get_params().keys() & own.keys()})
+        for name in ("n_features_in_", "feature_names_in_", "n_outputs_", "classes_", "n_classes_"):
+            if hasattr(self, name):
+                setattr(model, name, getattr(self, name))
+        return model
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
 
 class TreeRegressor(RegressorMixin, TreeModel):  # type: ignore[misc]
-    _criteria: ClassVar = {"squared_error": _core.Criterion.gini}
+    _criteria: ClassVar = {"squared_error": _core.Criterion.gini, "friedman_mse": _core.Criterion.gini}
 
     def predict(self, X: Any) -> Array:
         """The mean of the training rows in each row's leaves."""
@@ -149,6 +194,8 @@ class TreeClassifier(ClassifierMixin, TreeModel):  # type: ignore[misc]
 
     def _labels(self, y: NDArray[Any], weights: Array) -> tuple[NDArray[Any], int, Array]:
         check_classification_targets(y)
+        if self.class_weight == "balanced_subsample":
+            raise ValueError('class_weight="balanced_subsample" is not supported. "balanced" weighs every tree alike')
         self.classes_, labels = np.unique(y, return_inverse=True)
         self.n_classes_ = len(self.classes_)
         return (

@@ -259,8 +259,17 @@ TEST_P(StepContract, InvertsToRowsThatItTakesBackToTheSame) {
     return;
   }
   ASSERT_EQ(again.columns.size(), sample_.layout.size());
+  // A pool of rare levels inverts to a gap, since it does not say which level it was.
+  std::vector<std::uint32_t> known;
+  for (std::uint32_t row = 0; row < again.rows; ++row) {
+    const auto is_lost = [&](const Column& column) {
+      return std::holds_alternative<Levels>(column) && std::get<Levels>(column).codes[row] == kLevelGap;
+    };
+    if (std::ranges::none_of(again.columns, is_lost)) known.push_back(row);
+  }
+  ASSERT_FALSE(known.empty());
   chain.apply(again);
-  expect_close(again.columns, applied.columns, chain.output(), 1e-9);
+  expect_close(take(again, known, Job(1)).columns, take(applied, known, Job(1)).columns, chain.output(), 1e-9);
 }
 
 TEST_P(StepContract, GivesTheSameWhenItIsPruned) {

@@ -1,6 +1,3 @@
-#include <arrow/buffer.h>
-#include <arrow/io/memory.h>
-
 #include "harness.h"
 #include "tamis/io/csv/csv_source.h"
 #include "tamis/io/json/json_lines.h"
@@ -11,9 +8,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace tamis;
   if (size == 0) return 0;
   const unsigned choice = data[size - 1];
-  const auto bytes = std::make_shared<arrow::Buffer>(fuzz::text_of(data, size - 1));
-  const TextFile file(std::make_shared<arrow::io::BufferReader>(bytes), arrow::Compression::UNCOMPRESSED,
-                      choice == 1 ? "gbk" : "");
+  const TextFile file(as_file(std::string(fuzz::text_of(data, size - 1))), Compression::none, choice == 1 ? "gbk" : "");
   ReadOptions options{.no_header = choice == 2 || choice == 3};
   if (choice == 3 || choice == 4) options.first_row = 3;
   if (choice == 5) options.header_row = 2;

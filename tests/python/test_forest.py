@@ -49,7 +49,7 @@ def test_splits_values_that_single_precision_cannot_tell_apart():
 
 @pytest.mark.parametrize(
     "options",
-    [{"warm_start": True}, {"n_estimators": 0}, {"max_features": "all"}, {"criterion": "poisson"}, {"n_jobs": 0}],
+    [{"monotonic_cst": [1]}, {"n_estimators": 0}, {"max_features": "all"}, {"criterion": "poisson"}, {"n_jobs": 0}],
 )
 def test_what_is_not_supported_raises(options):
     with pytest.raises(ValueError, match=r"must be|cannot be"):
@@ -64,7 +64,8 @@ def test_infinities_are_refused():
 @parametrize_with_checks(
     [tamis.RandomForestRegressor(5), tamis.RandomForestClassifier(5)],
     expected_failed_checks=lambda _: {
-        "check_sample_weight_equivalence_on_dense_data": "a bootstrap of repeated rows is another bootstrap",
+        f"check_sample_weight_equivalence_on_{form}_data": "a bootstrap of repeated rows is another bootstrap"
+        for form in ("dense", "sparse")
     },
 )
 def test_follows_the_estimator_contract(estimator, check):

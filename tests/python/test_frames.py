@@ -118,7 +118,7 @@ def test_errors_speak_python(houses):
         tamis.prepare(houses[:0], "price")
     with pytest.raises(ValueError, match="but y has 2"):
         tamis.Recipe().fit(houses, [1, 2])
-    with pytest.raises(TypeError, match="not str"):
+    with pytest.raises(FileNotFoundError, match="houses"):
         tamis.prepare("houses.csv", "price")
     with pytest.raises(TypeError, match="colour"):
         tamis.prepare(houses, "price", colour="red")

@@ -59,7 +59,7 @@ std::string rounded(double value) {
   return fmt::format("{:.5g}", value + 0.0);
 }
 
-std::size_t bytes_of(std::string_view what, std::string_view word) {
+std::size_t bytes_of(const Message& what, std::string_view word) {
   double number = 0;
   std::string unit(std::from_chars(word.data(), word.data() + word.size(), number).ptr, word.data() + word.size());
   std::erase(unit, ' ');

@@ -20,7 +20,7 @@ std::string counted(std::size_t number, std::string_view one, std::string_view m
 std::string rounded(double value);
 
 // A size such as 512MB, 1.5 GB or 20000, in powers of 1,024. Anything else is a wrong call, which is blamed on `what`.
-std::size_t bytes_of(std::string_view what, std::string_view word);
+std::size_t bytes_of(const Message& what, std::string_view word);
 
 // A user's text made safe for one line of a terminal: control characters are spelt out.
 std::string printable(std::string_view text);

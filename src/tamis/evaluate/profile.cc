@@ -186,14 +186,14 @@ Profile make_profile(Source& source, const TypingOptions& options, bool keep_cod
   return profile;
 }
 
-std::string profile_json(const Profile& profile, bool with_charts, const Job& job) {
+std::string profile_json(const Profile& profile, bool with_charts, const Job& job, Wording wording) {
   Json json{{"input", profile.input},
             {"format", profile.format},
             {"rows", profile.rows},
             {"columns", Json::array()},
             {"findings", Json::array()}};
   for (const ColumnProfile& column : profile.columns) json["columns"].push_back(column_json(column));
-  for (const Finding& finding : profile.findings) json["findings"].push_back(finding_json(finding));
+  for (const Finding& finding : profile.findings) json["findings"].push_back(finding_json(finding, wording));
   SampledTable table{&profile.report_sample};
   for (const ColumnProfile& column : profile.columns) {
     table.order.push_back(table.fields.size());

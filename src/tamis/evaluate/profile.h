@@ -38,6 +38,6 @@ Profile make_profile(Source& source, const TypingOptions& options, bool keep_cod
                      std::size_t memory = kAnyMemory);
 
 // The page needs its charts.
-std::string profile_json(const Profile& profile, bool with_charts, const Job& job);
+std::string profile_json(const Profile& profile, bool with_charts, const Job& job, Wording wording = as_flag);
 
 }  // namespace tamis

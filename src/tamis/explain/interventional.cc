@@ -6,13 +6,14 @@
 #include <bit>
 
 #include "tamis/base/error.h"
+#include "tamis/explain/coalitions.h"
 #include "tamis/explain/edges.h"
 #include "tamis/explain/shap.h"
 
 namespace tamis {
 namespace {
 
-constexpr std::size_t kMostWords = 16;
+constexpr std::size_t kMostWords = Coalitions::kMostFeatures / 64;
 
 // A bit for each different feature on the path, which is set if a row fails it.
 template <std::size_t Words>
@@ -194,42 +195,21 @@ class Intervention {
   std::vector<std::uint8_t> is_reached_;
 };
 
-// (a − 1)!·n!/(a + n)! for a from 1, and 0 for a = 0.
-Dense shapley_weights(std::size_t most) {
-  Dense weights(most + 1, most + 1);
-  for (std::size_t a = 1; a <= most; ++a) {
-    weights(a, 0) = 1 / static_cast<double>(a);
-    for (std::size_t n = 1; n <= most; ++n)
-      weights(a, n) = weights(a, n - 1) * static_cast<double>(n) / static_cast<double>(a + n);
-  }
-  return weights;
-}
-
 }  // namespace
 
 void interventional_shap(const Forest& forest, const Matrix& x, const Matrix& background, std::span<double> out,
                          const Job& job) {
-  check_rows(forest, x, false);
-  check_rows(forest, background, false);
-  if (background.rows == 0) fail("the background has no rows");
+  const Coalitions coalitions(forest, x, background, out, job);
   const std::size_t per_row = x.width() * forest.outputs();
-  if (out.size() != x.rows * per_row) misuse("the buffer for SHAP values has the wrong size");
-  std::ranges::fill(out, 0);
-  std::vector<std::pair<std::vector<Edge>, std::size_t>> edges(forest.trees.size());
-  job.for_each(edges.size(), [&](std::size_t i) { edges[i] = edges_of(forest.trees[i], forest.features); });
-  std::size_t most = 0;
-  for (const auto& entry : edges) most = std::max(most, entry.second);
-  if (most > 64 * kMostWords)
-    fail("a path has {} different features, and interventional values take at most {}", most, 64 * kMostWords);
-  const Dense weights = shapley_weights(most);
   const std::size_t block = std::clamp<std::size_t>((x.rows + 3) / 4, 64, 4096);
   job.for_each((x.rows + block - 1) / block, [&](std::size_t index) {
     const Matrix part = x.slice(index * block, std::min(block, x.rows - index * block));
     const auto run = [&]<std::size_t Words>() {
-      Intervention<Words> intervention(forest, part, background, weights, out.subspan(index * block * per_row));
-      for (std::size_t i = 0; i < edges.size(); ++i) intervention.add(forest.trees[i], edges[i].first, job);
+      Intervention<Words> intervention(forest, part, background, coalitions.weights,
+                                       out.subspan(index * block * per_row));
+      for (std::size_t i = 0; i < forest.trees.size(); ++i) intervention.add(forest.trees[i], coalitions.edges[i], job);
     };
-    most <= 64 ? run.operator()<1>() : run.operator()<kMostWords>();
+    coalitions.most <= 64 ? run.operator()<1>() : run.operator()<kMostWords>();
   });
 }
 

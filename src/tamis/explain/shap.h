@@ -36,4 +36,9 @@ void shap_interactions(const Forest& forest, const Matrix& x, std::span<double> 
 void interventional_shap(const Forest& forest, const Matrix& x, const Matrix& background, std::span<double> out,
                          const Job& job);
 
+// The same for the probability of a model whose one output is log odds. Against each background row, the values of the
+// log odds are stretched to sum to the change in probability (Lundberg and others, 2020).
+void probability_shap(const Forest& forest, const Matrix& x, const Matrix& background, std::span<double> out,
+                      const Job& job);
+
 }  // namespace tamis

@@ -7,7 +7,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/image/journal.h"
-#include "tamis/io/write.h"
+#include "tamis/io/csv/csv_writer.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {
@@ -97,7 +97,7 @@ class Converter {
   std::mutex mutex_;
 };
 
-void write_list(std::span<const PictureFile> files, const Destination& destination, const Job& job) {
+void write_list(std::span<const PictureFile> files, const Destination& destination) {
   Batch table{.rows = files.size()};
   std::vector<std::string> names;
   const auto add_texts = [&](const char* name, const auto& text_of) {
@@ -123,8 +123,7 @@ void write_list(std::span<const PictureFile> files, const Destination& destinati
   add_numbers("height", [](const PictureFile& file) { return file.facts.after.height; });
   add_numbers("bytes", [](const PictureFile& file) { return file.facts.bytes; });
   add_texts("error", [](const PictureFile& file) { return file.error; });
-  MemorySource source(names, table);
-  write_table(source, destination, job);
+  write_text(destination, csv_header(names, ',') + csv_rows(table, ','));
 }
 
 }  // namespace
@@ -140,7 +139,7 @@ Walk convert_pictures(const fs::path& input, const fs::path& output, const Pictu
     if (walk.files[i].error.empty()) converter.convert(walk.files[i]);
     job.advance();
   });
-  write_list(walk.files, outputs.stage(output / "images.csv"), job);
+  write_list(walk.files, outputs.stage(output / "images.csv"));
   outputs.commit();
   return walk;
 }

@@ -1,10 +1,5 @@
 #include "tamis/io/bytes.h"
 
-#include <arrow/buffer.h>
-#include <arrow/io/compressed.h>
-#include <arrow/io/file.h>
-#include <arrow/io/transform.h>
-#include <arrow/util/compression.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,24 +7,36 @@
 #include <cstdio>
 #include <cstring>
 
+#include "tamis/base/error.h"
 #include "tamis/base/files.h"
 #include "tamis/infer/numbers.h"
-#include "tamis/io/arrow_status.h"
-#include "tamis/io/columnar/read_pool.h"
 #include "tamis/io/encoding.h"
 #include "tamis/text/unicode.h"
 
 namespace tamis {
 namespace {
 
-using Stream = std::shared_ptr<arrow::io::InputStream>;
-
-Stream filtered(Stream stream, TextFilter filter) {
-  return std::make_shared<arrow::io::TransformInputStream>(
-      std::move(stream), [filter = std::move(filter)](const std::shared_ptr<arrow::Buffer>& chunk) {
-        return arrow::Result(arrow::Buffer::FromString(filter(std::string_view(*chunk))));
-      });
+ByteReader filtered(ByteReader source, TextFilter filter) {
+  struct State {
+    std::string ready;
+    std::size_t given = 0;
+    bool has_ended = false;
+  };
+  return [source = std::move(source), filter = std::move(filter), state = std::make_shared<State>()](char* out,
+                                                                                                     std::size_t size) {
+    for (std::size_t done = 0;;) {
+      const std::size_t count = state->ready.copy(out + done, size - done, state->given);
+      state->given += count;
+      done += count;
+      if (done == size || state->has_ended) return done;
+      std::string chunk(size, '\0');
+      chunk.resize(source(chunk.data(), size));
+      *state = {filter(chunk), 0, chunk.empty()};
+    }
+  };
 }
+
+[[noreturn]] void fail_to_read() { fail("{}", std::generic_category().message(errno)); }
 
 [[noreturn]] void fail_to_copy() {
   fail("it could not be copied to a temporary file: {}", std::generic_category().message(errno));
@@ -58,11 +65,11 @@ std::string extension_of(const std::filesystem::path& path) {
   return extension;
 }
 
-arrow::Compression::type compression_of(const std::filesystem::path& path) {
+Compression compression_of(const std::filesystem::path& path) {
   const std::string extension = extension_of(path);
-  if (extension == ".gz") return arrow::Compression::GZIP;
-  if (extension == ".bz2") return arrow::Compression::BZ2;
-  return extension == ".zst" ? arrow::Compression::ZSTD : arrow::Compression::UNCOMPRESSED;
+  if (extension == ".gz") return Compression::gzip;
+  if (extension == ".bz2") return Compression::bzip2;
+  return extension == ".zst" ? Compression::zstd : Compression::none;
 }
 
 TemporaryFile::TemporaryFile() : file_(std::tmpfile(), close_file) {
@@ -91,30 +98,44 @@ std::optional<TemporaryFile> copy_if_piped(const std::filesystem::path& path) {
   return copy;
 }
 
-std::shared_ptr<arrow::io::RandomAccessFile> open_file(const std::filesystem::path& path) {
+File open_file(const std::filesystem::path& path) {
   const std::optional<TemporaryFile> copy = copy_if_piped(path);
-  return checked(arrow::io::ReadableFile::Open((copy ? copy->path() : path).string(), read_pool()));
+  const std::shared_ptr<std::FILE> file(std::fopen((copy ? copy->path() : path).c_str(), "rbe"), close_file);
+  const off_t size = file ? lseek(fileno(file.get()), 0, SEEK_END) : -1;
+  if (size < 0) fail_to_read();
+  return {static_cast<std::size_t>(size), [file](std::size_t offset, char* out, std::size_t wanted) {
+            std::size_t done = 0;
+            for (ssize_t count = 1; done < wanted && count != 0;
+                 done += static_cast<std::size_t>(std::max<ssize_t>(count, 0))) {
+              count = pread(fileno(file.get()), out + done, wanted - done, static_cast<off_t>(offset + done));
+              if (count < 0 && errno != EINTR) fail_to_read();
+            }
+            return done;
+          }};
 }
 
-TextFile::TextFile(std::shared_ptr<arrow::io::RandomAccessFile> file, arrow::Compression::type compression,
-                   std::string encoding)
+File as_file(std::string bytes) {
+  const auto held = std::make_shared<const std::string>(std::move(bytes));
+  return {held->size(),
+          [held](std::size_t offset, char* out, std::size_t size) { return held->copy(out, size, offset); }};
+}
+
+TextFile::TextFile(File file, Compression compression, std::string encoding)
     : file_(std::move(file)), compression_(compression), encoding_(std::move(encoding)) {
   if (names_utf8(encoding_)) encoding_.clear();
 }
 
 void TextFile::rewind() {
-  text_ = raw_ = checked(arrow::io::RandomAccessFile::GetStream(file_, 0, checked(file_->GetSize())));
-  if (compression_ != arrow::Compression::UNCOMPRESSED) {
-    text_ =
-        checked(arrow::io::CompressedInputStream::Make(checked(arrow::util::Codec::Create(compression_)).get(), text_));
-  }
+  offset_ = std::make_shared<std::size_t>(0);
+  const auto next = [file = file_, offset = offset_](char* out, std::size_t size) {
+    const std::size_t count = file.read(*offset, out, std::min(size, file.size - *offset));
+    *offset += count;
+    return count;
+  };
+  text_ = unpacked(next, compression_);
   if (!encoding_.empty())
     text_ = filtered(text_, std::bind_front(&Transcoder::convert, std::make_shared<Transcoder>(encoding_)));
   if (make_filter_) text_ = filtered(text_, make_filter_());
-}
-
-std::size_t TextFile::read(char* out, std::size_t size) {
-  return static_cast<std::size_t>(checked(text_->Read(static_cast<std::int64_t>(size), out)));
 }
 
 std::string TextFile::head() {
@@ -125,8 +146,7 @@ std::string TextFile::head() {
 }
 
 double TextFile::share_read() const {
-  return static_cast<double>(checked(raw_->Tell())) /
-         static_cast<double>(std::max<std::int64_t>(1, checked(file_->GetSize())));
+  return static_cast<double>(*offset_) / static_cast<double>(std::max<std::size_t>(1, file_.size));
 }
 
 std::size_t count_line_ends(std::string_view text) {

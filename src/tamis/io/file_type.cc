@@ -102,7 +102,7 @@ FileType type_of(std::string_view head) {
 [[noreturn]] void fail_for_type(const FileType& type, const fs::path& name) {
   if (type.extension.empty())
     fail("it is {}, which Tamis does not read. Save the table as CSV, Parquet or .xlsx", type.what);
-  const bool is_packed = compression_of(fs::path("a") += type.extension) != arrow::Compression::UNCOMPRESSED;
+  const bool is_packed = compression_of(fs::path("a") += type.extension) != Compression::none;
   fail("it is {}, though its name says otherwise. Give it a name that ends in {}{}", type.what,
        is_packed ? (named_format(name) == Format::json_lines ? ".json" : ".csv") : "", type.extension);
 }
@@ -110,8 +110,7 @@ FileType type_of(std::string_view head) {
 }  // namespace
 
 std::optional<Format> named_format(const fs::path& name) {
-  const std::string extension =
-      extension_of(compression_of(name) == arrow::Compression::UNCOMPRESSED ? name : name.stem());
+  const std::string extension = extension_of(compression_of(name) == Compression::none ? name : name.stem());
   const auto* found = std::ranges::find(kExtensions, extension, &decltype(kExtensions)::value_type::first);
   return found == kExtensions.end() ? std::nullopt : std::optional(found->second);
 }
@@ -119,17 +118,17 @@ std::optional<Format> named_format(const fs::path& name) {
 Format find_format(const fs::path& path, const fs::path& name) {
   const std::optional<Format> named = named_format(name);
   const auto file = open_file(path);
-  const std::string head = TextFile(file, arrow::Compression::UNCOMPRESSED, "").head();
+  const std::string head = TextFile(file, Compression::none, "").head();
   if (head.empty()) return named.value_or(Format::csv);
   FileType type = type_of(head);
   if (type.what == kZip.what) type = type_of_zip(path);
-  const arrow::Compression::type compression = compression_of(name);
-  if (compression != arrow::Compression::UNCOMPRESSED && type.extension == extension_of(name)) {
+  const Compression compression = compression_of(name);
+  if (compression != Compression::none && type.extension == extension_of(name)) {
     type = type_of(TextFile(file, compression, "").head());
     const std::optional<Format> inner = named_format(fs::path("a") += type.extension);
     if (!inner || !is_text_format(*inner) || !is_text_format(named.value_or(*inner)))
       fail("it holds {}, and only text can be read packed. Unpack it first", type.what);
-  } else if (compression != arrow::Compression::UNCOMPRESSED && type.extension != ".parquet") {
+  } else if (compression != Compression::none && type.extension != ".parquet") {
     fail_for_type(type, name);  // pandas names a Parquet file for the compression of its pages.
   }
   const std::optional<Format> found = named_format(fs::path("a") += type.extension);

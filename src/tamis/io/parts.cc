@@ -1,9 +1,9 @@
 #include "tamis/io/parts.h"
 
-#include <arrow/util/uri.h>
 #include <glob.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstring>
 #include <map>
 #include <set>
@@ -61,6 +61,19 @@ void add_tables(const fs::path& top, std::vector<fs::path>& parts) {
   if (error) fail("it cannot be read: {}", error.message());
 }
 
+// %2F is a slash.
+std::string unescaped(std::string_view name) {
+  std::string plain;
+  for (; !name.empty(); name.remove_prefix(1)) {
+    unsigned char code = 0;
+    const bool is_escape =
+        name[0] == '%' && name.size() >= 3 && std::from_chars(&name[1], &name[1] + 2, code, 16).ptr == &name[1] + 2;
+    plain += is_escape ? static_cast<char>(code) : name[0];
+    name.remove_prefix(is_escape ? 2 : 0);
+  }
+  return plain;
+}
+
 // What the folders between `top` and a part say of its rows, as Spark and Hive write them.
 Keys keys_of(const fs::path& part, const fs::path& top) {
   Keys keys;
@@ -70,8 +83,7 @@ Keys keys_of(const fs::path& part, const fs::path& top) {
     const std::size_t sign = name.find('=');
     if (sign == std::string::npos || sign == 0) continue;
     const std::string value = name.substr(sign + 1);
-    keys[arrow::util::UriUnescape(name.substr(0, sign))] =
-        value == "__HIVE_DEFAULT_PARTITION__" ? "" : arrow::util::UriUnescape(value);
+    keys[unescaped(name.substr(0, sign))] = value == "__HIVE_DEFAULT_PARTITION__" ? "" : unescaped(value);
   }
   return keys;
 }

@@ -2,7 +2,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
-#include "tamis/io/columnar/columnar.h"
+#include "tamis/io/columnar_source.h"
 #include "tamis/io/csv/csv_source.h"
 #include "tamis/io/file_type.h"
 #include "tamis/io/json/json_lines.h"
@@ -30,7 +30,7 @@ void check_options(const ReadOptions& options, Format format) {
 // The file at `path` is called `name`, and may be gone once this returns.
 std::unique_ptr<Source> open_as(Format format, const fs::path& path, const fs::path& name, const ReadOptions& options) {
   check_options(options, format);
-  if (format == Format::parquet || format == Format::arrow) return as_source(open_columnar(path, format));
+  if (format == Format::parquet || format == Format::arrow) return open_columnar_source(path, format);
   if (format == Format::workbook) return open_sheet(path, options);
   if (!is_text_format(format)) return open_statistical(path, format, options);
   const TextFile file(open_file(path), compression_of(name), options.encoding);

@@ -13,8 +13,8 @@
 
 #include "tamis/base/words.h"
 #include "tamis/infer/names.h"
-#include "tamis/io/arrow_status.h"
 #include "tamis/io/bytes.h"
+#include "tamis/io/columnar/arrow_status.h"
 #include "tamis/io/columnar/columnar.h"
 #include "tamis/io/columnar/dictionaries.h"
 #include "tamis/io/columnar/parquet_writer.h"
@@ -54,8 +54,10 @@ class Sink {
     writing([&] {
       stream_ = checked(destination.staging == "-" ? arrow::io::FileOutputStream::Open(dup(STDOUT_FILENO))
                                                    : arrow::io::FileOutputStream::Open(destination.staging.string()));
-      if (compression_of(path_) == arrow::Compression::UNCOMPRESSED) return;
-      codec_ = checked(arrow::util::Codec::Create(compression_of(path_), 3));
+      if (compression_of(path_) == Compression::none) return;
+      constexpr std::array kCodecs = {arrow::Compression::UNCOMPRESSED, arrow::Compression::GZIP,
+                                      arrow::Compression::BZ2, arrow::Compression::ZSTD};
+      codec_ = checked(arrow::util::Codec::Create(kCodecs[static_cast<std::size_t>(compression_of(path_))], 3));
       stream_ = checked(arrow::io::CompressedOutputStream::Make(codec_.get(), stream_));
     });
   }
@@ -163,7 +165,7 @@ RecordBatch with_own_digits(RecordBatch batch) {
 
 void check_writable(const std::filesystem::path& path) {
   const Format format = format_of(path);
-  const bool is_packed = compression_of(path) != arrow::Compression::UNCOMPRESSED;
+  const bool is_packed = compression_of(path) != Compression::none;
   if ((!is_text(path) && format != Format::parquet && format != Format::arrow) || (is_packed && !is_text(path))) {
     misuse("{} cannot be written: an output ends in .csv, .tsv, .csv.gz, .csv.zst, .parquet or .arrow", path.string());
   }

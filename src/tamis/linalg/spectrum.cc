@@ -41,20 +41,19 @@ double normalise(std::span<double> vector) {
 
 // Lanczos's method (1950), with each new vector made orthogonal to all the earlier ones. Nothing if the matrix has too
 // low a rank, or if it takes so many steps that the whole spectrum would cost less.
-template <class Cell>
-std::optional<Spectrum> by_lanczos(PanelOf<const Cell> products, std::size_t count, double tolerance, const Job& job) {
-  const std::size_t size = products.rows;
+std::optional<Spectrum> by_lanczos(const SymmetricProduct& times, std::size_t size, std::size_t count, double tolerance,
+                                   const Job& job, std::uint64_t seed = 0) {
   const std::size_t most_steps = std::min(2 * size / 3, 300 + 20 * count);
   Reals room(size * (most_steps + 1));
   const Panel basis{room.writable(), size, most_steps + 1};
-  Random random(0);
+  Random random(seed);
   for (double& value : basis.column(0)) value = static_cast<double>(random.below(1U << 30U)) - 0x1p29;
   normalise(basis.column(0));
   std::vector<double> diagonal;
   std::vector<double> beside;
   for (std::size_t steps = 1, next_look = 2 * count + 10; steps <= most_steps; ++steps) {
     const std::span<double> next = basis.column(steps);
-    multiply_symmetric(products, basis.column(steps - 1), next, job);
+    times(basis.column(steps - 1), next);
     diagonal.push_back(dot(next, basis.column(steps - 1)));
     // The last two take away nearly all, and the rest then take away what rounding left.
     for (const std::size_t first : {steps - std::min<std::size_t>(steps, 2), std::size_t{0}}) {
@@ -80,6 +79,14 @@ std::optional<Spectrum> by_lanczos(PanelOf<const Cell> products, std::size_t cou
     if (has_converged) return falling(std::move(values), product(basis.with_columns(0, steps), panel_of(weights), job));
   }
   return std::nullopt;
+}
+
+template <class Cell>
+std::optional<Spectrum> by_lanczos(PanelOf<const Cell> products, std::size_t count, double tolerance, const Job& job) {
+  const auto times = [&](std::span<const double> x, std::span<double> out) {
+    multiply_symmetric(products, x, out, job);
+  };
+  return by_lanczos(times, products.rows, count, tolerance, job);
 }
 
 // The method can miss a repeated eigenvalue. It has not if the matrix, less what was found, has no value above the
@@ -186,6 +193,36 @@ Spectrum leading_spectrum(Dense products, std::size_t count, const Job& job) {
     }
   }
   return is_graded(diagonal) ? spectrum_of_root(root_of(std::move(products))) : spectrum_of(std::move(products));
+}
+
+std::optional<Spectrum> leading_spectrum(const SymmetricProduct& times, std::size_t size, std::size_t count,
+                                         const Job& job) {
+  constexpr double kTolerance = 1e-11;
+  std::optional<Spectrum> found =
+      suits_lanczos(size, count) ? by_lanczos(times, size, count, kTolerance, job) : std::nullopt;
+  // A value that is repeated comes once, so the search goes on in what is orthogonal to the vectors that were found.
+  for (std::uint64_t seed = 0; found;) {
+    const auto deflated = [&](std::span<const double> x, std::span<double> out) {
+      times(x, out);
+      Dense parts = cross_products(found->vectors.view(), as_matrix(x), job);
+      for (std::size_t k = 0; k < count; ++k) parts(k, 0) *= -found->values[k];
+      add_combination(found->vectors.view().columns, parts.values(), out);
+    };
+    const auto has_more = [&](const std::optional<Spectrum>& rest) {
+      return rest && rest->values[0] > found->values.back() * (1 + 1e-9);
+    };
+    if (!has_more(by_lanczos(deflated, size, 1, 1e-3, job, ++seed))) break;
+    const std::optional<Spectrum> rest = by_lanczos(deflated, size, 1, kTolerance, job, seed);
+    if (!has_more(rest)) break;
+    std::size_t place = count - 1;
+    found->values[place] = rest->values[0];
+    std::ranges::copy(rest->vectors.column(0), found->vectors.column(place).begin());
+    for (; place > 0 && found->values[place] > found->values[place - 1]; --place) {
+      std::swap(found->values[place], found->values[place - 1]);
+      std::ranges::swap_ranges(found->vectors.column(place), found->vectors.column(place - 1));
+    }
+  }
+  return found;
 }
 
 }  // namespace tamis

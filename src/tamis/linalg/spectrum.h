@@ -27,4 +27,11 @@ Spectrum leading_spectrum(Dense products, std::size_t count, const Job& job);
 // millionth of λ. Nothing if that fails, or would save no time.
 std::optional<Spectrum> leading_spectrum_by_floats(const RowBlocks& a, std::size_t count, const Job& job);
 
+// Writes a symmetric matrix times a vector.
+using SymmetricProduct = std::function<void(std::span<const double> x, std::span<double> out)>;
+
+// The `count` greatest of a matrix that is known only by its products. Nothing unless they are a few of many.
+std::optional<Spectrum> leading_spectrum(const SymmetricProduct& times, std::size_t size, std::size_t count,
+                                         const Job& job);
+
 }  // namespace tamis

@@ -7,15 +7,18 @@
 #include "tamis/base/error.h"
 #include "tamis/linalg/products.h"
 #include "tamis/models/linear/lasso.h"
+#include "tamis/models/linear/weights.h"
 
 namespace tamis {
 namespace {
 
-LassoPath path_on(const SplitData& data, bool has_products, const Job& job) {
-  if (has_products) return {data.training, data.training_rows, job};
+LassoPath path_on(const SplitData& data, bool has_products, const NetOptions& options, const Job& job) {
   Matrix x = data.training.view();
   x.columns.pop_back();
-  return {x, data.training.column(x.width()), job};
+  LassoPath path = has_products ? LassoPath(data.training, data.training_rows, job)
+                                : LassoPath(x, data.training.column(x.width()), job);
+  if (options.is_positive) path.keep_positive();
+  return path;
 }
 
 // Of rows, the combination is the residuals. Of products, it is their products with the columns.
@@ -34,6 +37,17 @@ double held_out_error(const SplitData& data, bool has_products, std::span<const 
 
 }  // namespace
 
+std::vector<double> NetOptions::alphas_below(double largest) const {
+  if (!alphas.empty()) return alphas;
+  if (l1_ratio <= 0) fail("with an l1_ratio of 0 there is no largest alpha, so give the alphas");
+  std::vector<double> falling(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const double share = static_cast<double>(i) / static_cast<double>(std::max<std::size_t>(2, count) - 1);
+    falling[i] = std::max(largest / l1_ratio, 1e-300) * std::pow(eps, share);
+  }
+  return falling;
+}
+
 std::size_t NetPath::best() const {
   std::vector<double> sums(alphas.size());
   for (std::size_t split = 0; split < errors.width(); ++split)
@@ -43,6 +57,7 @@ std::size_t NetPath::best() const {
 
 NetPath fit_net_path(const Design& design, std::span<const Split> splits, const NetOptions& options, const Job& job) {
   check_splits(splits, design.rows());
+  check_weights_of(splits, design.weights());
   // One solve reads the rows a few times, which for a small or wide table costs less than the products of all pairs.
   const bool solves_once = splits.empty() && options.alphas.size() == 1;
   const bool has_products =
@@ -53,15 +68,8 @@ NetPath fit_net_path(const Design& design, std::span<const Split> splits, const 
   const SplitData whole = has_products ? products->of_all_rows() : split_rows(design, all_rows(design.rows()));
   // Paths run side by side, and their own steps are too short to share.
   const Job inner = job.sized_for(splits.empty() ? design.rows() * design.width() / 64 : 0);
-  LassoPath whole_path = path_on(whole, has_products, inner);
-  NetPath result{options.alphas};
-  if (result.alphas.empty() && options.l1_ratio <= 0)
-    fail("with an l1_ratio of 0 there is no largest alpha, so give the alphas");
-  for (std::size_t i = 0; options.alphas.empty() && i < options.count; ++i) {
-    const double share = static_cast<double>(i) / static_cast<double>(std::max<std::size_t>(2, options.count) - 1);
-    result.alphas.push_back(std::max(whole_path.largest_penalty() / options.l1_ratio, 1e-300) *
-                            std::pow(options.eps, share));
-  }
+  LassoPath whole_path = path_on(whole, has_products, options, inner);
+  NetPath result{options.alphas_below(whole_path.largest_penalty())};
   result.coefficients = Dense(design.features(), result.alphas.size());
   result.errors = Dense(result.alphas.size(), splits.size());
   const auto follow = [&](LassoPath path, const auto& note) {
@@ -80,7 +88,7 @@ NetPath fit_net_path(const Design& design, std::span<const Split> splits, const 
       return;
     }
     const SplitData data = has_products ? products->of_split(task - 1) : split_rows(design, splits[task - 1]);
-    follow(path_on(data, has_products, inner), [&](std::size_t i, std::span<const double> own) {
+    follow(path_on(data, has_products, options, inner), [&](std::size_t i, std::span<const double> own) {
       result.errors(i, task - 1) = held_out_error(data, has_products, own);
     });
   });

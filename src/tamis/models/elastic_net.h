@@ -15,6 +15,10 @@ struct NetOptions {
   std::vector<double> alphas;
   std::size_t count = 100;
   double eps = 1e-3;
+  bool is_positive = false;  // No coefficient may be negative.
+
+  // The alphas, if `largest` is the least L1 penalty that leaves no coefficient.
+  std::vector<double> alphas_below(double largest) const;
 };
 
 struct NetPath {

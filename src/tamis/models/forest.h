@@ -8,6 +8,7 @@
 
 #include "tamis/models/tree/grow.h"
 #include "tamis/table/matrix.h"
+#include "tamis/table/sparse_matrix.h"
 
 namespace tamis {
 
@@ -19,6 +20,8 @@ struct ForestOptions {
   std::uint64_t seed = 0;
   std::vector<std::size_t> categories;  // Columns that hold the codes of levels.
   std::span<const double> weights;      // One for each row, or empty. A row of weight 0 is as good as absent.
+  std::size_t first_tree = 0;           // Its number, where the trees are to join others.
+  bool shows_progress = false;
 };
 
 // Trees whose values are summed: a random forest, one tree, or a boosted model of another library.
@@ -47,11 +50,23 @@ void check_rows(const Forest& forest, const Matrix& x, bool out_of_bag);
 
 Forest train_forest(const RankedTable& table, const Labels& labels, const ForestOptions& options, const Job& job);
 Forest train_forest(const Matrix& matrix, const Labels& labels, const ForestOptions& options, const Job& job);
+Forest train_forest(const SparseLines& columns, const Labels& labels, const ForestOptions& options, const Job& job);
 
 // A column for each output.
 Dense predict(const Forest& forest, const Matrix& matrix, const Job& job);
 
 // The same for the training rows, each by the trees that did not draw it. A row that all drew gets gaps.
 Dense predict_out_of_bag(const Forest& forest, const Matrix& matrix, const Job& job);
+
+// The same two for sparse rows.
+Dense predict_sparse(const Forest& forest, const SparseLines& rows, bool out_of_bag, const Job& job);
+
+// The leaf of each row in each tree, by its place in `preorder`. The trees of a row lie together.
+Integers find_leaves(const Forest& forest, const Matrix& matrix, const Job& job);
+Integers find_leaves(const Forest& forest, const SparseLines& rows, const Job& job);
+
+// For each row of such leaves, the nodes on the way to them. Each tree's are numbered after those of the trees before.
+// It has no values.
+SparseLines paths_to(const Forest& forest, std::span<const std::int64_t> leaves, const Job& job);
 
 }  // namespace tamis

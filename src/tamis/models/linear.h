@@ -7,6 +7,7 @@
 #include "tamis/models/labels.h"
 #include "tamis/models/linear/fold_products.h"
 #include "tamis/table/matrix.h"
+#include "tamis/table/sparse_matrix.h"
 
 namespace tamis {
 
@@ -23,16 +24,12 @@ Dense decision_values(const LinearModel& model, const Matrix& x, const Job& job)
 
 // Ridge regression, with scikit-learn's objective ‖y − Xβ − b‖² + α‖β‖², at the α among `penalties` with the least
 // leave-one-out error. It takes time in the cube of the rows or the columns, whichever are fewer. It works from
-// the products of the columns where those keep enough digits, and otherwise calls the next.
+// the products of the columns where those keep enough digits, and otherwise from their QR factors.
 LinearModel fit_ridge(const Matrix& x, std::span<const double> y, std::span<const double> penalties, const Job& job,
                       bool has_intercept = true);
 
-// The same by a QR factorisation, which is slower, and right at any scale of the columns.
-LinearModel fit_ridge_by_qr(const Matrix& x, std::span<const double> y, std::span<const double> penalties,
-                            const Job& job, bool has_intercept);
-
-// The same at one penalty, which may be 0, and without errors. Of several solutions it gives the shortest. The design
-// has one target. It too works from products where it can.
+// The same at one penalty, which may be 0, and without errors. Of several solutions it gives the shortest. The model
+// has a column for each of the design's targets. It too works from products where it can.
 LinearModel fit_least_squares(const Design& design, double penalty, const Job& job);
 
 struct LogisticOptions {
@@ -47,6 +44,8 @@ struct LogisticOptions {
 // Logistic regression, multinomial beyond two classes, that minimises the summed log loss + penalty · ‖β‖² / 2 +
 // l1_penalty · ‖β‖₁. `x` may have any stride. Failing to converge is an error.
 LinearModel fit_logistic(const Matrix& x, const Labels& labels, const LogisticOptions& options, const Job& job);
+
+LinearModel fit_logistic(const SparseMatrix& x, const Labels& labels, const LogisticOptions& options, const Job& job);
 
 // A column of probabilities for each class.
 Dense class_probabilities(const LinearModel& model, const Matrix& x, const Job& job);

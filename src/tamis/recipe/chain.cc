@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <ranges>
-#include <unordered_set>
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
@@ -42,9 +41,9 @@ void filter_and_apply(std::span<const FittedStep> steps, Batch& batch, RowMode m
 }
 
 void check_distinct(const Layout& layout) {
-  std::unordered_set<std::string_view> names;
-  for (const Slot& slot : layout) {
-    if (!names.insert(slot.name).second) fail("it makes two columns named {}", in_quotes(slot.name));
+  Dictionary names;
+  for (std::int32_t count = 0; const Slot& slot : layout) {
+    if (names.add(slot.name) != count++) fail("it makes two columns named {}", in_quotes(slot.name));
   }
 }
 

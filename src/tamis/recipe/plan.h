@@ -60,6 +60,7 @@ struct PlanChoices {
   std::vector<std::string> derive;    // Formulas, each `name = expression`.
   std::optional<double> horizon;      // Of a forecast, in periods.
   std::optional<std::string> construct;
+  bool portable = false;  // Only steps that every export can express.
 };
 
 // A choice that no step accepts is a wrong call.

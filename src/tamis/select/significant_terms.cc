@@ -33,17 +33,18 @@ double g_statistic(double both, double with_term, double in_class, double rows) 
 
 }  // namespace
 
-std::vector<SignificantTerm> significant_terms(const Sparse& counts, std::size_t width, const Labels& labels,
+std::vector<SignificantTerm> significant_terms(const SparseLines& counts, const Labels& labels,
                                                std::span<const std::uint64_t> keys) {
+  const std::size_t width = counts.length;
   std::vector<double> documents(width);
-  const std::vector<double> y = labels.classes == 0 ? ranks_of(labels.values) : std::vector<double>(counts.rows(), 1);
+  const std::vector<double> y = labels.classes == 0 ? ranks_of(labels.values) : std::vector<double>(counts.count(), 1);
   // The rows of each target that is tried. Those of other classes have a y of 0.
   std::map<std::size_t, std::vector<std::size_t>> members;
   std::set<std::pair<std::uint64_t, double>> met;
-  for (std::size_t row = 0; row < counts.rows(); ++row) {
+  for (std::size_t row = 0; row < counts.count(); ++row) {
     if (!met.emplace(keys[row], labels.values[row]).second) continue;
     members[labels.classes == 0 ? 0 : labels.class_at(row)].push_back(row);
-    for (std::size_t at = counts.start(row); at < counts.start(row + 1); ++at) ++documents[counts.column(at)];
+    for (std::size_t at = counts.start(row); at < counts.start(row + 1); ++at) ++documents[counts.places[at]];
   }
   const auto rows = static_cast<double>(met.size());
   if (labels.classes == 2) members.erase(0);
@@ -56,7 +57,7 @@ std::vector<SignificantTerm> significant_terms(const Sparse& counts, std::size_t
     for (const std::size_t row : own) {
       total += y[row];
       squares += y[row] * y[row];
-      for (std::size_t at = counts.start(row); at < counts.start(row + 1); ++at) sums[counts.column(at)] += y[row];
+      for (std::size_t at = counts.start(row); at < counts.start(row + 1); ++at) sums[counts.places[at]] += y[row];
     }
     for (std::size_t term = 0; term < width; ++term) {
       const double spread = (squares - total * total / rows) * documents[term] * (1 - documents[term] / rows);

@@ -16,7 +16,7 @@ struct SignificantTerm {
 
 // The terms that pass Benjamini and Hochberg's test at a false discovery rate of a fifth, the strongest first. Rows
 // with the same key and label count once.
-std::vector<SignificantTerm> significant_terms(const Sparse& counts, std::size_t width, const Labels& labels,
+std::vector<SignificantTerm> significant_terms(const SparseLines& counts, const Labels& labels,
                                                std::span<const std::uint64_t> keys);
 
 }  // namespace tamis

@@ -135,6 +135,11 @@ void Quantiles::merge(const Quantiles& other) {
 double Quantiles::position_of(double probability) const {
   const auto last = static_cast<double>(count_ - 1);
   if (rule_ == QuartileRule::linear) return probability * last;
+  if (rule_ == QuartileRule::averaged) {
+    const double below = probability * static_cast<double>(count_);
+    return std::clamp(
+        std::abs(below - std::round(below)) <= 1e-15 * below ? std::round(below) - 0.5 : std::floor(below), 0.0, last);
+  }
   const std::size_t half = std::max<std::size_t>(1, count_ / 2);
   const double lower = static_cast<double>(half - 1) / 2;
   return probability < 0.5 ? lower : last - lower;

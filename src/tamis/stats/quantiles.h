@@ -17,9 +17,10 @@
 namespace tamis {
 
 enum class QuartileRule : std::uint8_t {
-  linear,  // NumPy's.
-  halves,  // The medians of the lower and upper half, without the middle value of an odd count. For 0.25 and 0.75
-           // alone.
+  linear,    // NumPy's.
+  halves,    // The medians of the lower and upper half, without the middle value of an odd count. For 0.25 and 0.75
+             // alone.
+  averaged,  // NumPy's "averaged_inverted_cdf".
 };
 
 class Quantiles {
@@ -30,6 +31,8 @@ class Quantiles {
   // The first and the third quartile.
   explicit Quantiles(QuartileRule rule) : Quantiles({0.25, 0.75}) { rule_ = rule; }
 
+  // Before the first pass.
+  void follow(QuartileRule rule) { rule_ = rule; }
   // Before the first pass: about this many values will come, so each part need keep only its share of the sample.
   void expect(std::size_t values, std::size_t capacity);
 

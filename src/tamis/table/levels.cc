@@ -162,8 +162,13 @@ void sort_levels(std::vector<std::string>& names) {
   };
   if (!std::ranges::is_sorted(names)) std::ranges::sort(names);
   const std::span named(names.begin() + (!names.empty() && names[0].empty() ? 1 : 0), names.end());
-  if (std::ranges::none_of(named, [&](const std::string& name) { return std::isnan(value_of(name)); }))
-    std::ranges::stable_sort(named, {}, value_of);
+  if (std::ranges::none_of(named, [&](const std::string& name) { return std::isnan(value_of(name)); })) {
+    std::vector<std::pair<double, std::size_t>> order;
+    for (const std::string& name : named) order.emplace_back(value_of(name), order.size());
+    std::ranges::stable_sort(order);
+    std::vector<std::string> by_text(std::make_move_iterator(named.begin()), std::make_move_iterator(named.end()));
+    for (std::size_t i = 0; i < order.size(); ++i) named[i] = std::move(by_text[order[i].second]);
+  }
   std::ranges::rotate(names, names.end() - std::ssize(named));
 }
 

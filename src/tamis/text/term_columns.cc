@@ -7,10 +7,10 @@ namespace {
 
 constexpr std::size_t kBytesAtOnce = std::size_t{4} << 20U;  // Of text, whose terms take several times as much.
 
-std::vector<Sparse> weigh_in_parts(const TermColumns& terms, const Levels& cells) {
+std::vector<SparseLines> weigh_in_parts(const TermColumns& terms, const Levels& cells) {
   const std::size_t rows = cells.codes.size();
   const Job job(1);
-  std::vector<Sparse> parts;
+  std::vector<SparseLines> parts;
   std::vector<std::string_view> texts;
   for (std::size_t first = 0; first < rows; first += texts.size()) {
     texts.clear();
@@ -24,19 +24,19 @@ std::vector<Sparse> weigh_in_parts(const TermColumns& terms, const Levels& cells
 }  // namespace
 
 std::vector<SparseReals> TermColumns::of(const Levels& texts) const {
-  const std::vector<Sparse> parts = weigh_in_parts(*this, texts);
+  const std::vector<SparseLines> parts = weigh_in_parts(*this, texts);
   std::vector<std::size_t> starts(vocabulary.terms().size() + 1);
-  for (const Sparse& part : parts) {
-    for (std::size_t entry = 0; entry < part.start(part.rows()); ++entry) ++starts[part.column(entry) + 1];
+  for (const SparseLines& part : parts) {
+    for (std::size_t entry = 0; entry < part.start(part.count()); ++entry) ++starts[part.places[entry] + 1];
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   Buffer<std::uint32_t> rows(starts.back());
   Reals values(starts.back());
   std::vector<std::size_t> ends = starts;
-  for (std::uint32_t row = 0; const Sparse& part : parts) {
-    for (std::size_t i = 0; i < part.rows(); ++i, ++row) {
+  for (std::uint32_t row = 0; const SparseLines& part : parts) {
+    for (std::size_t i = 0; i < part.count(); ++i, ++row) {
       for (std::size_t entry = part.start(i); entry < part.start(i + 1); ++entry) {
-        const std::size_t place = ends[part.column(entry)]++;
+        const std::size_t place = ends[part.places[entry]]++;
         rows.writable()[place] = row;
         values.writable()[place] = part.values[entry];
       }

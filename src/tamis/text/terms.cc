@@ -94,10 +94,12 @@ std::deque<Part> split_into_parts(std::span<const std::string_view> documents) {
 }
 
 // Each part knows its columns.
-Sparse assemble(const std::deque<Part>& parts, const Job& job) {
+SparseLines assemble(const std::deque<Part>& parts, std::size_t width, const Job& job) {
   std::vector<std::size_t> first_rows = {0};
   for (const Part& part : parts) first_rows.push_back(first_rows.back() + part.ends.size());
-  Sparse sparse{std::vector<std::int64_t>(first_rows.back() + 1)};
+  SparseLines sparse{.length = width, .starts = Integers(first_rows.back() + 1)};
+  std::int64_t* starts = sparse.starts.writable();
+  starts[0] = 0;
   const auto for_each_row = [&](const auto& visit) {
     job.for_each(parts.size(), [&](std::size_t i) {
       std::vector<std::uint64_t> known;
@@ -111,15 +113,14 @@ Sparse assemble(const std::deque<Part>& parts, const Job& job) {
       }
     });
   };
-  for_each_row(
-      [&](std::size_t row, const std::vector<std::uint64_t>& known) { sparse.starts[row + 1] = std::ssize(known); });
-  std::partial_sum(sparse.starts.begin(), sparse.starts.end(), sparse.starts.begin());
-  sparse.columns = Buffer<std::int32_t>(sparse.start(sparse.rows()));
-  sparse.values = Reals(sparse.columns.size());
+  for_each_row([&](std::size_t row, const std::vector<std::uint64_t>& known) { starts[row + 1] = std::ssize(known); });
+  std::partial_sum(starts, starts + sparse.starts.size(), starts);
+  sparse.places = Buffer<std::uint32_t>(sparse.start(sparse.count()));
+  sparse.values = Reals(sparse.places.size());
   for_each_row([&](std::size_t row, std::vector<std::uint64_t>& known) {
     hwy::VQSort(known.data(), known.size(), hwy::SortAscending());
     for (std::size_t at = sparse.start(row); const std::uint64_t entry : known) {
-      sparse.columns.writable()[at] = static_cast<std::int32_t>(entry >> 32U);
+      sparse.places.writable()[at] = static_cast<std::uint32_t>(entry >> 32U);
       sparse.values.writable()[at++] = static_cast<std::uint32_t>(entry);
     }
   });
@@ -134,15 +135,15 @@ Vocabulary::Vocabulary(std::span<const std::string_view> terms) : terms_(own_tex
   }
 }
 
-Sparse count_terms(std::span<const std::string_view> documents, const TermRules& rules, const Vocabulary& vocabulary,
-                   const Job& job) {
+SparseLines count_terms(std::span<const std::string_view> documents, const TermRules& rules,
+                        const Vocabulary& vocabulary, const Job& job) {
   std::deque<Part> parts = split_into_parts(documents);
   job.for_each(parts.size(), [&](std::size_t i) {
     parts[i].count(rules, job);
     for (const std::string_view term : parts[i].terms.names()) parts[i].columns.push_back(vocabulary.find(term));
     parts[i].terms = {};
   });
-  return assemble(parts, job);
+  return assemble(parts, vocabulary.terms().size(), job);
 }
 
 Corpus learn_terms(std::span<const std::string_view> documents, const TermRules& rules, const TermLimits& limits,
@@ -190,12 +191,12 @@ Corpus learn_terms(std::span<const std::string_view> documents, const TermRules&
   for (Part& part : parts) {
     for (std::int32_t& column : part.columns) column = columns[static_cast<std::size_t>(column)];
   }
-  return {Vocabulary(terms), assemble(parts, job)};
+  return {Vocabulary(terms), assemble(parts, terms.size(), job)};
 }
 
-std::vector<double> document_counts(const Sparse& counts, std::size_t width) {
-  std::vector<double> documents(width);
-  for (const std::int32_t column : counts.columns) ++documents[static_cast<std::size_t>(column)];
+std::vector<double> document_counts(const SparseLines& counts) {
+  std::vector<double> documents(counts.length);
+  for (const std::uint32_t term : counts.places) ++documents[term];
   return documents;
 }
 
@@ -204,16 +205,16 @@ double inverse_frequency(double count, std::size_t documents, bool smooth) {
   return std::log((static_cast<double>(documents) + added) / (count + added)) + 1;
 }
 
-void weigh(Sparse& counts, const Weighting& weighting, const Job& job) {
+void weigh(SparseLines& counts, const Weighting& weighting, const Job& job) {
   constexpr std::size_t kBlock = 2048;
   double* values = counts.values.writable();
-  job.for_each((counts.rows() + kBlock - 1) / kBlock, [&](std::size_t block) {
-    for (std::size_t row = block * kBlock; row < std::min(counts.rows(), (block + 1) * kBlock); ++row) {
+  job.for_each((counts.count() + kBlock - 1) / kBlock, [&](std::size_t block) {
+    for (std::size_t row = block * kBlock; row < std::min(counts.count(), (block + 1) * kBlock); ++row) {
       double sum = 0;
       for (std::size_t at = counts.start(row); at < counts.start(row + 1); ++at) {
         double& value = values[at];
         if (weighting.binary || weighting.sublinear) value = weighting.binary ? 1 : 1 + std::log(value);
-        if (!weighting.idf.empty()) value *= weighting.idf[counts.column(at)];
+        if (!weighting.idf.empty()) value *= weighting.idf[counts.places[at]];
         sum += weighting.norm == Norm::l2 ? value * value : std::abs(value);
       }
       if (weighting.norm == Norm::none || sum == 0) continue;

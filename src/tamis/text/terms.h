@@ -8,20 +8,10 @@
 
 #include "tamis/base/job.h"
 #include "tamis/table/levels.h"
+#include "tamis/table/sparse_matrix.h"
 #include "tamis/text/splitter.h"
 
 namespace tamis {
-
-// A row for each document. Within one, the columns rise.
-struct Sparse {
-  std::vector<std::int64_t> starts = {0};  // Of each row's entries, and then their end.
-  Buffer<std::int32_t> columns;
-  Reals values;
-
-  std::size_t rows() const { return starts.size() - 1; }
-  std::size_t start(std::size_t row) const { return static_cast<std::size_t>(starts[row]); }
-  std::size_t column(std::size_t entry) const { return static_cast<std::size_t>(columns[entry]); }
-};
 
 // Terms, each with its column. A run of words is written with spaces.
 class Vocabulary {
@@ -44,8 +34,8 @@ struct TermRules {
 };
 
 // Terms that the vocabulary lacks are left out.
-Sparse count_terms(std::span<const std::string_view> documents, const TermRules& rules, const Vocabulary& vocabulary,
-                   const Job& job);
+SparseLines count_terms(std::span<const std::string_view> documents, const TermRules& rules,
+                        const Vocabulary& vocabulary, const Job& job);
 
 struct TermLimits {
   double fewest_documents = 1;
@@ -56,14 +46,14 @@ struct TermLimits {
 
 struct Corpus {
   Vocabulary vocabulary;  // Sorted by code point.
-  Sparse counts;
+  SparseLines counts;
 };
 
 Corpus learn_terms(std::span<const std::string_view> documents, const TermRules& rules, const TermLimits& limits,
                    const Job& job);
 
 // The number of documents with each term.
-std::vector<double> document_counts(const Sparse& counts, std::size_t width);
+std::vector<double> document_counts(const SparseLines& counts);
 
 // ln(documents / count) + 1. Smoothing adds a document that has every term.
 double inverse_frequency(double count, std::size_t documents, bool smooth);
@@ -77,6 +67,6 @@ struct Weighting {
   bool sublinear = false;  // A count is taken for 1 + ln(count).
 };
 
-void weigh(Sparse& counts, const Weighting& weighting, const Job& job);
+void weigh(SparseLines& counts, const Weighting& weighting, const Job& job);
 
 }  // namespace tamis

@@ -2,27 +2,31 @@
 
 #include <arrow/array.h>
 #include <arrow/c/bridge.h>
+#include <arrow/io/file.h>
 #include <arrow/io/interfaces.h>
 #include <arrow/ipc/reader.h>
 #include <arrow/record_batch.h>
 #include <arrow/util/byte_size.h>
+#include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/metadata.h>
 #include <parquet/size_statistics.h>
+#include <nlohmann/json.hpp>
 
 #include "tamis/base/memory.h"
-#include "tamis/io/arrow_status.h"
 #include "tamis/io/bytes.h"
-#include "tamis/io/columnar/periods.h"
+#include "tamis/io/columnar/arrow_status.h"
 #include "tamis/io/columnar/read_pool.h"
+#include "tamis/io/columnar_source.h"
 #include "tamis/io/csv/layout.h"
+#include "tamis/io/periods.h"
 #include "tamis/table/arrow_c.h"
 
 namespace tamis {
 namespace {
 
 using RecordBatch = std::shared_ptr<arrow::RecordBatch>;
-using File = std::shared_ptr<arrow::io::RandomAccessFile>;
+using ArrowFile = std::shared_ptr<arrow::io::RandomAccessFile>;
 
 // `text_bytes` is the mean size of a row's texts.
 std::int64_t batch_rows(const arrow::Schema& schema, double text_bytes) {
@@ -86,7 +90,7 @@ RecordBatch viewed_as(const std::shared_ptr<arrow::Schema>& schema, const arrow:
   return arrow::RecordBatch::Make(schema, batch.num_rows(), std::move(columns));
 }
 
-ColumnarFile open_parquet(const File& file, Int96 times) {
+ColumnarFile open_parquet(const ArrowFile& file, Int96 times) {
   parquet::ArrowReaderProperties properties(/*use_threads=*/true);
   properties.set_pre_buffer(false);                                    // It would hold the whole file.
   properties.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);  // Nanoseconds reach only from 1677 to 2262.
@@ -111,7 +115,7 @@ ColumnarFile open_parquet(const File& file, Int96 times) {
   return opened;
 }
 
-ColumnarFile open_ipc(const File& file, bool is_stream) {
+ColumnarFile open_ipc(const ArrowFile& file, bool is_stream) {
   const arrow::ipc::IpcReadOptions options{.memory_pool = read_pool()};
   if (is_stream) {
     const auto open = [file, options] {
@@ -128,6 +132,16 @@ ColumnarFile open_ipc(const File& file, bool is_stream) {
               return next < reader->num_record_batches() ? checked_read(reader->ReadRecordBatch(next++)) : nullptr;
             };
           }};
+}
+
+// Such as M or Q-DEC, if the column holds pandas' periods.
+std::optional<std::string> period_frequency(const arrow::Field& field) {
+  const auto metadata = field.metadata();
+  if (!metadata || field.type()->id() != arrow::Type::INT64 ||
+      metadata->Get("ARROW:extension:name").ValueOr("") != "pandas.period")
+    return std::nullopt;
+  const auto about = nlohmann::json::parse(metadata->Get("ARROW:extension:metadata").ValueOr(""), nullptr, false);
+  return about.contains("freq") && about["freq"].is_string() ? about["freq"].get<std::string>() : "";
 }
 
 class ColumnarSource final : public Source {
@@ -194,7 +208,8 @@ class ColumnarSource final : public Source {
 }  // namespace
 
 ColumnarFile open_columnar(const std::filesystem::path& path, Format format, Int96 times) {
-  const File file = open_file(path);
+  const std::optional<TemporaryFile> copy = copy_if_piped(path);
+  const ArrowFile file = checked(arrow::io::ReadableFile::Open((copy ? copy->path() : path).string(), read_pool()));
   ColumnarFile opened =
       within(format == Format::parquet ? "this is not a sound Parquet file" : "this is not a sound Arrow file", [&] {
         return format == Format::parquet ? open_parquet(file, times)
@@ -214,5 +229,9 @@ ColumnarFile open_columnar(const std::filesystem::path& path, Format format, Int
 }
 
 std::unique_ptr<Source> as_source(ColumnarFile file) { return std::make_unique<ColumnarSource>(std::move(file)); }
+
+std::unique_ptr<Source> open_columnar_source(const std::filesystem::path& path, Format format) {
+  return as_source(open_columnar(path, format));
+}
 
 }  // namespace tamis

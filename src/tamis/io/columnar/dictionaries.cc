@@ -6,7 +6,7 @@
 
 #include <map>
 
-#include "tamis/io/arrow_status.h"
+#include "tamis/io/columnar/arrow_status.h"
 
 namespace tamis {
 namespace {

@@ -13,7 +13,7 @@
 #include <cmath>
 
 #include "tamis/base/memory.h"
-#include "tamis/io/arrow_status.h"
+#include "tamis/io/columnar/arrow_status.h"
 
 namespace tamis {
 namespace {

@@ -34,6 +34,7 @@ class RealWriter {
       std::memcpy(out, known.text.data(), known.text.size());
       return out + known.size;
     }
+    if (out == nullptr) __builtin_unreachable();  // Or GCC warns of the path that fmt has for it.
     char* end = std::isnan(value) ? out : fmt::format_to(out, FMT_COMPILE("{}"), value);
     // 1.125 could have a thousands separator, and 1.1250 cannot.
     if (end - out > 4 && end - out < 9 && end[-4] == '.' && std::abs(value) >= 1 && std::abs(value) < 1000)
@@ -98,7 +99,7 @@ std::string csv_rows(const Batch& batch, char separator) {
   for (const Column& column : batch.columns)
     reals.push_back(std::holds_alternative<Reals>(column) ? std::get<Reals>(column).data() : nullptr);
   RealWriter writer;
-  std::vector<char> run(reals.size() * (RealWriter::kRoom + 1));  // Numbers that stand side by side.
+  std::string run(reals.size() * (RealWriter::kRoom + 1), ' ');  // Numbers that stand side by side.
   std::string text;
   for (std::size_t row = 0; row < batch.rows; ++row) {
     if (row == 16) text.reserve(text.size() * batch.rows / 14);

@@ -1,9 +1,11 @@
 #include "tamis/io/csv/split.h"
 
-#include <arrow/csv/parser.h>
-
+#include <algorithm>
+#include <bit>
+#include <deque>
 #include <utility>
 
+#include "tamis/table/levels.h"
 #include "tamis/text/marks.h"
 
 namespace tamis {
@@ -11,15 +13,39 @@ namespace {
 
 constexpr std::size_t kNone = std::string_view::npos;
 
-// Arrow's tokenizer takes any quote as it comes. It is trusted only with quotes that enclose whole cells.
-bool has_regular_quotes(std::string_view text, CellSyntax syntax) {
-  const auto is_edge = [&](std::size_t at) { return at >= text.size() || syntax.parts_cells(text[at]); };
-  for (std::size_t quote = find_opening_quote(text, 0, syntax); quote != kNone;) {
-    const QuotedCell cell = read_quoted(text, quote, syntax);
-    if (cell.quoting != Quoting::doubled || !is_edge(quote - 1) || !is_edge(cell.closing + 1)) return false;
-    quote = find_opening_quote(text, cell.closing + 1, syntax);
+// The first separator or line end from `at` on, eight bytes at a time.
+std::size_t find_end_of_cell(std::string_view text, std::size_t at, CellSyntax syntax) {
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
+  for (; std::endian::native == std::endian::little && at + 8 <= text.size(); at += 8) {
+    const auto word = load_bytes<std::uint64_t>(&text[at]);
+    const auto zeros_of = [&](char wanted) {
+      const std::uint64_t rest = word ^ kOnes * static_cast<unsigned char>(wanted);
+      return (rest - kOnes) & ~rest;
+    };
+    const std::uint64_t marks = (zeros_of(syntax.separator) | zeros_of('\n') | zeros_of('\r')) & 0x80 * kOnes;
+    if (marks != 0) return at + static_cast<std::size_t>(std::countr_zero(marks)) / 8;
   }
-  return true;
+  while (at < text.size() && !syntax.parts_cells(text[at])) ++at;
+  return at;
+}
+
+// Moves `at` to the end of the cell that starts there. Nothing unless its quotes, if any, enclose all of it as RFC 4180
+// has them.
+std::optional<std::string_view> next_cell(std::string_view text, std::size_t& at, CellSyntax syntax,
+                                          std::deque<std::string>& unescaped) {
+  const std::size_t start = at;
+  const bool has_quotes = syntax.quotes != Quotes::none;
+  if (!has_quotes || start == text.size() || text[start] != '"') {
+    at = find_end_of_cell(text, start, syntax);
+    const std::string_view cell = text.substr(start, at - start);
+    const auto* first = std::ranges::find_if_not(cell, [&](char c) { return syntax.is_padding(c); });
+    return has_quotes && first != cell.end() && *first == '"' ? std::nullopt : std::optional(cell);
+  }
+  const QuotedCell quoted = read_quoted(text, start, syntax);
+  if (quoted.quoting != Quoting::doubled) return std::nullopt;
+  at = quoted.closing + 1;
+  const std::string_view inside = text.substr(start + 1, quoted.closing - start - 1);
+  return inside.find('"') == kNone ? inside : unescaped.emplace_back(unescape(inside, quoted.quoting));
 }
 
 // These two give the cells column by column, or nothing unless each line is one record of `width` cells.
@@ -44,29 +70,23 @@ std::optional<Texts> split_unquoted(const Block& block, CellSyntax syntax, std::
   return cells;
 }
 
-std::optional<Texts> split_by_arrow(const Block& block, CellSyntax syntax, std::size_t width) {
+std::optional<Texts> split_quoted(const Block& block, CellSyntax syntax, std::size_t width) {
   const std::string_view text = block.text();
-  if (!has_regular_quotes(text, syntax)) return std::nullopt;
-  arrow::csv::ParseOptions options;
-  options.delimiter = syntax.separator;
-  options.quoting = syntax.quotes != Quotes::none;
-  options.ignore_empty_lines = false;
-  const auto parser = std::make_shared<arrow::csv::BlockParser>(options, static_cast<std::int32_t>(width), -1,
-                                                                static_cast<std::int32_t>(block.line_ends + 1));
-  std::uint32_t parsed = 0;
-  if (!parser->ParseFinal(text, &parsed).ok() || parsed != text.size() ||
-      std::cmp_not_equal(parser->num_rows(), block.line_ends))
-    return std::nullopt;
-  Texts cells = Texts(block.line_ends * width).holding(parser);
-  std::string_view* out = cells.writable();
-  for (std::size_t j = 0; j < width; ++j) {
-    std::ignore =
-        parser->VisitColumn(static_cast<std::int32_t>(j), [&](const std::uint8_t* data, std::uint32_t size, bool) {
-          *out++ = {static_cast<const char*>(static_cast<const void*>(data)), size};
-          return arrow::Status::OK();
-        });
+  const std::size_t rows = block.line_ends;
+  const auto unescaped = std::make_shared<std::deque<std::string>>();
+  Texts cells = Texts(rows * width).holding(block.bytes.owner()).holding(unescaped);
+  std::size_t at = 0;
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (std::size_t j = 0; j < width; ++j, ++at) {
+      const std::optional<std::string_view> cell = next_cell(text, at, syntax, *unescaped);
+      if (!cell || at == text.size() ||
+          (j + 1 < width ? text[at] != syntax.separator : text[at] != '\n' && text[at] != '\r'))
+        return std::nullopt;
+      cells.writable()[j * rows + row] = *cell;
+    }
+    at += text[at - 1] == '\r' && text.substr(at).starts_with('\n') ? 1 : 0;
   }
-  return cells;
+  return at == text.size() ? std::optional(cells) : std::nullopt;
 }
 
 }  // namespace
@@ -76,7 +96,7 @@ std::optional<Batch> split_regular(const Block& block, CellSyntax syntax, std::s
   if (syntax.separator == ' ' || text.size() > kLongestCell || block.line_ends * width > text.size())
     return std::nullopt;
   const bool is_unquoted = syntax.quotes == Quotes::none || text.find('"') == kNone;
-  const auto split = text.ends_with('\n') && is_unquoted ? split_unquoted : split_by_arrow;
+  const auto split = text.ends_with('\n') && is_unquoted ? split_unquoted : split_quoted;
   const std::optional<Texts> cells = split(block, syntax, width);
   if (!cells) return std::nullopt;
   Batch batch{.rows = block.line_ends};

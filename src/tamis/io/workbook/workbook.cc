@@ -1,8 +1,5 @@
 #include "tamis/io/workbook/workbook.h"
 
-#include <arrow/buffer.h>
-#include <arrow/io/memory.h>
-
 #include <algorithm>
 #include <charconv>
 #include <fstream>
@@ -50,8 +47,7 @@ std::unique_ptr<Source> open_sheet(const std::filesystem::path& path, ReadOption
   }
   if (!options.header_row && !options.no_header && !options.first_row) sheet.join_header(origin.findings);
   options.separator = ',';
-  const auto bytes = std::make_shared<arrow::io::BufferReader>(arrow::Buffer::FromString(sheet.to_csv()));
-  return open_csv(TextFile(bytes, arrow::Compression::UNCOMPRESSED, ""), options, std::move(origin));
+  return open_csv(TextFile(as_file(sheet.to_csv()), Compression::none, ""), options, std::move(origin));
 }
 
 }  // namespace tamis

@@ -6,6 +6,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/linalg/products.h"
+#include "tamis/models/linear/weights.h"
 #include "tamis/stats/moments.h"
 
 namespace tamis {
@@ -21,36 +22,64 @@ void add(Dense& sum, const Dense& more) {
   }
 }
 
-// Differences from the first row make a constant column's mean exact.
-std::vector<double> means_of(const Matrix& x, const Job& job) {
+// Differences from one row make a constant column's mean exact.
+std::vector<double> means_of(const Matrix& x, std::span<const double> weights, double total, const Job& job) {
   constexpr std::size_t kRows = 2048;
+  const auto first_row =
+      weights.empty() ? 0 : static_cast<std::size_t>(std::ranges::max_element(weights) - weights.begin());
+  const bool by_columns = x.stride == 1;
   std::vector<double> firsts(x.width());
   bool lies_by_rows = true;
   for (std::size_t j = 0; j < x.width(); ++j) {
-    firsts[j] = x(0, j);
+    firsts[j] = x(first_row, j);
     lies_by_rows &= j == 0 || x.columns[j] == x.columns[j - 1] + 1;
   }
   Dense sums(x.width(), (x.rows + kRows - 1) / kRows);
   job.sized_for(x.rows * x.width() / 8).for_each(sums.width(), [&](std::size_t block) {
     const Matrix part = x.slice(block * kRows, std::min(kRows, x.rows - block * kRows));
-    for (std::size_t j = 0; x.stride == 1 && j < x.width(); ++j)
-      sums(j, block) = deviations_from(part.column(j), 1, x(0, j)).sum;
+    std::vector<double> rest(weights.empty() ? 0 : part.rows);
+    for (std::size_t j = 0; by_columns && j < x.width(); ++j) {
+      if (!weights.empty()) stretch(part.column(j), 1, -firsts[j], rest.data());
+      sums(j, block) = weights.empty() ? deviations_from(part.column(j), 1, firsts[j]).sum
+                                       : dot(rest, weights.subspan(block * kRows, part.rows));
+    }
     double* __restrict own = sums.column(block).data();
-    for (std::size_t row = 0; x.stride != 1 && row < part.rows; ++row) {
+    for (std::size_t row = 0; !by_columns && row < part.rows; ++row) {
+      const double weight = weights.empty() ? 1 : weights[block * kRows + row];
       if (lies_by_rows) {
         const double* cells = part.columns[0] + row * x.stride;
-        for (std::size_t j = 0; j < firsts.size(); ++j) own[j] += cells[j] - firsts[j];
+        for (std::size_t j = 0; j < firsts.size(); ++j) own[j] += weight * (cells[j] - firsts[j]);
       } else {
-        for (std::size_t j = 0; j < firsts.size(); ++j) own[j] += part(row, j) - firsts[j];
+        for (std::size_t j = 0; j < firsts.size(); ++j) own[j] += weight * (part(row, j) - firsts[j]);
       }
     }
   });
   std::vector<double> means(x.width());
   for (std::size_t j = 0; j < x.width(); ++j) {
     for (std::size_t block = 0; block < sums.width(); ++block) means[j] += sums(j, block);
-    means[j] = x(0, j) + means[j] / static_cast<double>(x.rows);
+    means[j] = firsts[j] + means[j] / total;
   }
   return means;
+}
+
+// Its rows are scaled so that the training rows' weights sum to their number. It has no `variation`.
+SplitData centred_by_weights(SplitData data, const Design& design, const Split& split) {
+  const auto roots_of = [&](const std::vector<std::uint32_t>& rows) {
+    return Reals::generate(rows.size(), [&](std::size_t i) { return design.root_of(rows[i]); });
+  };
+  const Reals training = roots_of(split.training);
+  const Reals held_out = roots_of(split.held_out);
+  const double weight = dot(training, training);
+  data.held_out_rows = dot(held_out, held_out) * data.training_rows / weight;
+  for (std::size_t j = 0; j < design.width(); ++j) {
+    const double mean = design.has_intercept() ? dot(data.training.column(j), training) / weight : 0;
+    for (const auto& [cells, roots] :
+         {std::pair(data.training.column(j), training), std::pair(data.held_out.column(j), held_out)}) {
+      add_combination(std::array{roots.data()}, std::array{-mean}, cells);
+      stretch(cells, std::sqrt(data.training_rows / weight), 0, cells.data());
+    }
+  }
+  return data;
 }
 
 bool is_partition(std::span<const Split> splits, std::size_t rows) {
@@ -72,15 +101,32 @@ bool is_partition(std::span<const Split> splits, std::size_t rows) {
 
 }  // namespace
 
-Design::Design(Matrix x, Matrix targets, bool has_intercept, const Job& job)
-    : x_(std::move(x)), targets_(std::move(targets)), has_intercept_(has_intercept) {
+Design::Design(Matrix x, Matrix targets, bool has_intercept, const Job& job, std::span<const double> weights)
+    : x_(std::move(x)),
+      targets_(std::move(targets)),
+      has_intercept_(has_intercept),
+      weights_(weights),
+      total_weight_(total_of(weights, x_.rows)) {
   if (x_.rows == 0 || x_.width() == 0 || targets_.rows != x_.rows)
     fail("a linear model needs columns, and a target for each of their rows");
   if (has_intercept) {
-    means_ = means_of(x_, job);
-    std::ranges::copy(means_of(targets_, job), std::back_inserter(means_));
+    means_ = means_of(x_, weights, total_weight_, job);
+    std::ranges::copy(means_of(targets_, weights, total_weight_, job), std::back_inserter(means_));
   }
   means_.resize(x_.width() + targets_.width());
+}
+
+Design Design::with_target(std::size_t k) const {
+  Design one = *this;
+  one.targets_.columns = {targets_.columns[k]};
+  one.means_[features()] = means_[features() + k];
+  one.means_.resize(features() + 1);
+  return one;
+}
+
+void Design::weigh(std::span<const double> roots, Panel rows) const {
+  for (std::size_t j = 0; !weights_.empty() && j < width(); ++j)
+    std::ranges::transform(rows.column(j), roots, rows.column(j).begin(), std::multiplies());
 }
 
 void Design::copy(std::span<const std::uint32_t> rows, double* out, std::size_t stride) const {
@@ -101,17 +147,22 @@ void Design::copy(std::span<const std::uint32_t> rows, double* out, std::size_t 
       for (std::size_t i = 0; i < some.size(); ++i) to[i] = column[some[i] * step] - mean;
     }
   }
+  if (!weights_.empty())
+    weigh(Reals::generate(rows.size(), [&](std::size_t i) { return root_of(rows[i]); }),
+          {out, rows.size(), width(), stride});
 }
 
 void Design::copy_run(std::size_t first, Panel out) const {
   copy_cells(x_, first, 0, out.with_columns(0, features()), means_.data());
   copy_cells(targets_, first, 0, out.with_columns(features(), targets_.width()), means_.data() + features());
+  if (!weights_.empty()) weigh(Reals::generate(out.rows, [&](std::size_t i) { return root_of(first + i); }), out);
 }
 
 RowBlocks Design::blocks(std::span<const std::uint32_t> rows) const {
   return {rows.empty() ? x_.rows : rows.size(), width() + 1, [this, rows](std::size_t first, Panel block) {
             rows.empty() ? copy_run(first, block) : copy(rows.subspan(first, block.rows), block.cells, block.step);
-            std::ranges::fill(block.column(width()), 1);
+            for (std::size_t i = first; double& root : block.column(width()))
+              root = root_of(rows.empty() ? i++ : rows[i++]);
           }};
 }
 
@@ -120,6 +171,7 @@ SplitData split_rows(const Design& design, const Split& split) {
                  static_cast<double>(split.training.size()), static_cast<double>(split.held_out.size())};
   design.copy(split.training, data.training.values().data(), split.training.size());
   design.copy(split.held_out, data.held_out.values().data(), split.held_out.size());
+  if (!design.weights().empty()) return centred_by_weights(std::move(data), design, split);
   for (std::size_t j = 0; j < design.width(); ++j) {
     const double mean = design.has_intercept() ? deviations_from(data.training.column(j), 1, data.training(0, j)).sum /
                                                          data.training_rows +

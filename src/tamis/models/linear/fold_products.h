@@ -2,6 +2,7 @@
 // take no time in the number of rows.
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -15,8 +16,17 @@ namespace tamis {
 // Columns to fit with, and then the targets. Either may have a stride, and neither has gaps.
 class Design {
  public:
-  // Without an intercept, nothing is centred.
-  Design(Matrix x, Matrix targets, bool has_intercept, const Job& job);
+  // Without an intercept, nothing is centred. With `weights`, which must outlive it, the means are weighted, and each
+  // row that it gives has been multiplied by the root of its weight.
+  Design(Matrix x, Matrix targets, bool has_intercept, const Job& job, std::span<const double> weights = {});
+
+  // The same with one of its targets.
+  Design with_target(std::size_t k) const;
+  const Matrix& x() const { return x_; }
+  const Matrix& targets() const { return targets_; }
+  std::span<const double> weights() const { return weights_; }
+  double root_of(std::size_t row) const { return weights_.empty() ? 1 : std::sqrt(weights_[row]); }
+  double total_weight() const { return total_weight_; }
 
   std::size_t rows() const { return x_.rows; }
   std::size_t features() const { return x_.width(); }
@@ -28,15 +38,18 @@ class Design {
 
   // Some rows less the means, column after column.
   void copy(std::span<const std::uint32_t> rows, double* out, std::size_t stride) const;
-  // The same a block at a time, with a last column of ones. No rows stands for all. They must outlive the result.
+  // The same a block at a time, with a last column of the roots. No rows stands for all. They must outlive the result.
   RowBlocks blocks(std::span<const std::uint32_t> rows = {}) const;
 
  private:
   void copy_run(std::size_t first, Panel out) const;
+  void weigh(std::span<const double> roots, Panel rows) const;
 
   Matrix x_;
   Matrix targets_;
   bool has_intercept_;
+  std::span<const double> weights_;
+  double total_weight_;
   std::vector<double> means_;
 };
 

@@ -42,6 +42,11 @@ void LassoPath::start(std::vector<double> squares, double y_squares) {
   last_l1_ = largest_penalty_;
 }
 
+void LassoPath::keep_positive() {
+  is_positive_ = true;
+  last_l1_ = largest_penalty_ = std::max(0.0, std::ranges::max(slopes_));
+}
+
 Matrix LassoPath::columns_of(std::span<const std::size_t> columns) const {
   Matrix chosen{.rows = x_.rows};
   chosen.columns.reserve(columns.size());
@@ -99,7 +104,7 @@ void LassoPath::descend(double l1) {
     const std::vector<double> direction = factor_.solve(pull);
     double length = 1;
     std::size_t blocker = support_.size();
-    for (std::size_t i = 0; l1 > 0 && i < support_.size(); ++i) {
+    for (std::size_t i = 0; (l1 > 0 || is_positive_) && i < support_.size(); ++i) {
       if (signs_[support_[i]] * (coefficients_[support_[i]] + length * direction[i]) >= 0) continue;
       length = std::max(0.0, -coefficients_[support_[i]] / direction[i]);
       blocker = i;
@@ -133,8 +138,9 @@ std::size_t LassoPath::solve(double l1, double l2) {
   };
   const auto violators_among = [&](std::span<const std::size_t> columns) {
     std::vector<std::size_t> found;
-    std::ranges::copy_if(columns, std::back_inserter(found),
-                         [&](std::size_t j) { return signs_[j] == 0 && tolerances_[j] > 0 && excess(j) > 1; });
+    std::ranges::copy_if(columns, std::back_inserter(found), [&](std::size_t j) {
+      return signs_[j] == 0 && tolerances_[j] > 0 && excess(j) > 1 && (!is_positive_ || slopes_[j] > 0);
+    });
     std::ranges::stable_sort(found, std::greater(), excess);
     found.resize(std::min(found.size(), std::max<std::size_t>(10, support_.size() / 4)));
     return found;

@@ -22,6 +22,8 @@ class LassoPath {
   // From the products of such columns, with y as the last, over `rows` rows. They must outlive it.
   LassoPath(const Dense& products, double rows, Job job);
 
+  // Before the first solve: no coefficient may be negative.
+  void keep_positive();
   // The least l1 at which every coefficient is zero.
   double largest_penalty() const { return largest_penalty_; }
 
@@ -42,6 +44,7 @@ class LassoPath {
   Matrix x_;  // Or the products.
   std::span<const double> y_;
   bool has_products_;
+  bool is_positive_ = false;
   double rows_;
   Job job_;
   double largest_penalty_ = 0;

@@ -10,6 +10,7 @@
 #include "tamis/models/linear.h"
 #include "tamis/models/linear/normal_equations.h"
 #include "tamis/models/linear/pivoted_qr.h"
+#include "tamis/models/linear/ridge_path.h"
 
 namespace tamis {
 namespace {
@@ -37,12 +38,12 @@ class ReducedProblem {
     cholesky_.solve(as_panel(solution_));
   }
 
-  LinearModel model(const Design& design) const {
+  Vector coefficients() const {
     Vector weights(shares_.size());
     std::ranges::transform(shares_, solution_, weights.begin(), std::multiplies());
-    Vector coefficients(design.features());
-    combine(qr_->factor().view().columns, weights, coefficients);
-    return model_of(design, std::move(coefficients), penalty_);
+    Vector found(qr_->factor().rows());
+    combine(qr_->factor().view().columns, weights, found);
+    return found;
   }
 
   // The next two are multiples of `unit`, which keeps them from vanishing beside huge columns.
@@ -105,8 +106,8 @@ class LeaveOneOut {
     std::fill_n(outside.begin(), rank, 0);
     residuals_ = qr.from_coordinates(outside);
     complements_ = squares_by_row(basis_);
-    const double constant = design.has_intercept() ? 1 / static_cast<double>(rows) : 0;
     job.for_each(rows, [&](std::size_t i) {
+      const double constant = design.has_intercept() ? std::pow(design.root_of(i), 2) / design.total_weight() : 0;
       complements_[i] = rank == outside.size() ? 0 : 1 - constant - complements_[i];
       if (rank == outside.size() || complements_[i] > 1e-6) return;
       const std::vector<double> coordinates = qr.to_coordinates(unit_vector(rows, i));
@@ -145,64 +146,73 @@ class LeaveOneOut {
 };
 
 // A row's error under each penalty, by fitting to the others.
-std::vector<double> errors_without(std::size_t row, const Matrix& x, std::span<const double> y,
-                                   std::span<const double> penalties, bool has_intercept, const Job& job) {
-  std::vector<std::uint32_t> others = all_rows(x.rows).training;
+std::vector<double> errors_without(std::size_t row, const Design& whole, std::span<const double> penalties,
+                                   const Job& job) {
+  std::vector<std::uint32_t> others = all_rows(whole.rows()).training;
   others.erase(others.begin() + static_cast<std::ptrdiff_t>(row));
-  const Dense features = take_rows(x, others);
-  const Dense target = take_rows(as_matrix(y), others);
-  const Design design(features.view(), target.view(), has_intercept, job);
+  const Dense features = take_rows(whole.x(), others);
+  const Dense target = take_rows(whole.targets(), others);
+  const Dense weights = whole.weights().empty() ? Dense() : take_rows(as_matrix(whole.weights()), others);
+  const Design design(features.view(), target.view(), whole.has_intercept(), job, weights.values());
   const PivotedQr qr(design, false, job);
   const Dense products = gram(panel_of(qr.factor()), job);
+  const Dense cells = take_rows(whole.x(), std::array{static_cast<std::uint32_t>(row)});
   std::vector<double> errors;
   for (const double penalty : penalties) {
-    const LinearModel model = ReducedProblem(qr, products, penalty, job).model(design);
-    errors.push_back(y[row] - decision_values(model, x.slice(row, 1), job)(0, 0));
+    const LinearModel model = model_of(
+        design.means(), {design.features(), ReducedProblem(qr, products, penalty, job).coefficients()}, penalty);
+    errors.push_back(whole.root_of(row) * (whole.targets()(row, 0) - decision_values(model, cells.view(), job)(0, 0)));
   }
   return errors;
 }
 
-}  // namespace
-
-LinearModel fit_least_squares(const Design& design, double penalty, const Job& job) {
-  if (std::optional<LinearModel> model = solve_normal_equations(design, penalty, job)) return std::move(*model);
+// For a design with one target.
+Vector solve_by_qr(const Design& design, double penalty, const Job& job) {
   const PivotedQr qr(design, false, job);
   if (penalty > 0 || qr.rank() < design.features())
-    return ReducedProblem(qr, gram(panel_of(qr.factor()), job), penalty, job).model(design);
+    return ReducedProblem(qr, gram(panel_of(qr.factor()), job), penalty, job).coefficients();
   // With one solution, back substitution gives it.
   Vector coefficients(design.features());
   for (std::size_t k = qr.rank(); k-- > 0;) {
     const double rest = qr.target()[k] / qr.pivots()[k] - dot(qr.factor().column(k), coefficients);
     coefficients[qr.order()[k]] = rest / qr.factor()(qr.order()[k], k);
   }
-  return model_of(design, std::move(coefficients), 0);
+  return coefficients;
 }
 
-LinearModel fit_ridge_by_qr(const Matrix& x, std::span<const double> y, std::span<const double> penalties,
-                            const Job& job, bool has_intercept) {
-  const Design design(x, as_matrix(y), has_intercept, job);
-  const PivotedQr qr(design, true, job);
-  const Dense products = gram(panel_of(qr.factor()), job);
-  const LeaveOneOut leave_one_out(qr, design, job);
-  const auto rows = static_cast<double>(x.rows);
-  const double tolerance = 1e-7 * std::sqrt(dot(qr.target(), qr.target()) / rows);
-  std::vector<LinearModel> models(penalties.size());
-  std::vector<std::vector<double>> errors(penalties.size());
-  job.for_each(penalties.size(), [&](std::size_t a) {
-    const ReducedProblem problem(qr, products, penalties[a], job);
-    models[a] = problem.model(design);
-    errors[a] = leave_one_out.errors(problem, tolerance);
-  });
-  std::vector<double> means(penalties.size());
-  for (std::size_t i = 0; i < x.rows; ++i) {
-    const bool refits = std::ranges::any_of(errors, [&](const std::vector<double>& own) { return std::isnan(own[i]); });
-    const auto refitted = refits ? errors_without(i, x, y, penalties, has_intercept, job) : std::vector<double>();
-    for (std::size_t a = 0; a < penalties.size(); ++a)
-      means[a] += std::pow(refits ? refitted[a] : errors[a][i], 2) / rows;
+}  // namespace
+
+LinearModel fit_least_squares(const Design& design, double penalty, const Job& job) {
+  if (std::optional<LinearModel> model = solve_normal_equations(design, penalty, job)) return std::move(*model);
+  Dense coefficients(design.features(), design.targets().width());
+  for (std::size_t k = 0; k < coefficients.width(); ++k)
+    std::ranges::copy(solve_by_qr(design.with_target(k), penalty, job), coefficients.column(k).begin());
+  return model_of(design.means(), std::move(coefficients), penalty);
+}
+
+RidgePath ridge_path_by_qr(const Design& design, std::span<const double> penalties, const Job& job) {
+  const std::size_t targets = design.targets().width();
+  RidgePath path{Dense(design.features(), penalties.size() * targets),
+                 Dense(design.rows(), penalties.size() * targets)};
+  for (std::size_t k = 0; k < targets; ++k) {
+    const Design own = design.with_target(k);
+    const PivotedQr qr(own, true, job);
+    const Dense products = gram(panel_of(qr.factor()), job);
+    const LeaveOneOut leave_one_out(qr, own, job);
+    const double tolerance = 1e-7 * std::sqrt(dot(qr.target(), qr.target()) / static_cast<double>(own.rows()));
+    job.for_each(penalties.size(), [&](std::size_t a) {
+      const ReducedProblem problem(qr, products, penalties[a], job);
+      std::ranges::copy(problem.coefficients(), path.coefficients.column(a * targets + k).begin());
+      std::ranges::copy(leave_one_out.errors(problem, tolerance), path.errors.column(a * targets + k).begin());
+    });
+    for (std::size_t i = 0; i < own.rows(); ++i) {
+      bool refits = false;
+      for (std::size_t a = 0; a < penalties.size(); ++a) refits |= std::isnan(path.errors(i, a * targets + k));
+      for (std::size_t a = 0; const double error : refits ? errors_without(i, own, penalties, job) : Vector())
+        path.errors(i, a++ * targets + k) = error;
+    }
   }
-  LinearModel best = std::move(models[static_cast<std::size_t>(std::ranges::min_element(means) - means.begin())]);
-  best.errors = std::move(means);
-  return best;
+  return path;
 }
 
 }  // namespace tamis

@@ -6,7 +6,6 @@
 
 #include "tamis/linalg/products.h"
 #include "tamis/models/linear/softmax.h"
-#include "tamis/stats/column_moments.h"
 #include "tamis/stats/kernels.h"
 
 namespace tamis {
@@ -16,23 +15,33 @@ using Vector = std::vector<double>;
 
 }  // namespace
 
-LogLoss::LogLoss(const Matrix& x, const Labels& labels, const LogisticOptions& options, const Job& job)
+LogLoss::LogLoss(std::size_t rows, std::span<const WeightedMoments> columns, const Labels& labels,
+                 const LogisticOptions& options, const Job& job)
     : labels_(labels.values),
       options_(&options),
       job_(&job),
-      weights_(x.rows, 1),
-      block_rows_(std::clamp<std::size_t>(1500 / (x.width() + 1), 4, 64) * 16 + 8),
-      cells_(x.rows * (x.width() + 1)),
-      shares_(x.rows, labels.classes == 2 ? 1 : labels.classes) {
+      weights_(rows, 1),
+      block_rows_(std::clamp<std::size_t>(1500 / (columns.size() + 1), 4, 64) * 16 + 8),
+      shares_(rows, labels.classes == 2 ? 1 : labels.classes) {
   std::ranges::copy(options.weights, weights_.begin());
   total_ = std::reduce(weights_.begin(), weights_.end());
   for (double& weight : weights_) weight /= total_;
-  for (const Moments& moments : column_moments(x, job)) {
-    centres_.push_back(options.has_intercept ? moments.mean() : 0);
+  for (const WeightedMoments& moments : columns) {
+    centres_.push_back(options.has_intercept ? moments.mean : 0);
     const double size =
-        std::hypot(moments.deviation(), moments.mean() - centres_.back(), 2 * std::sqrt(options.penalty / total_));
-    spreads_.push_back(size > 0 ? size : 1);
+        std::hypot(moments.deviation, moments.mean - centres_.back(), 2 * std::sqrt(options.penalty / total_));
+    inverse_spreads_.push_back(1 / spreads_.emplace_back(size > 0 ? size : 1));
   }
+}
+
+LogLoss::LogLoss(const SparseMatrix& x, const Labels& labels, const LogisticOptions& options, const Job& job)
+    : LogLoss(x.rows(), weighted_moments(x.by_column, false, {}, job), labels, options, job) {
+  sparse_.emplace(x, centres_, std::span<const double>());
+}
+
+LogLoss::LogLoss(const Matrix& x, const Labels& labels, const LogisticOptions& options, const Job& job)
+    : LogLoss(x.rows, weighted_moments(x, {}, job), labels, options, job) {
+  cells_ = Reals(x.rows * width());
   job.sized_for(cells_.size() / 4).for_each(blocks(), [&](std::size_t index) {
     const Panel own{cells_.writable() + index * block_rows_ * width(), block(index).rows, width()};
     copy_cells(x, index * block_rows_, 0, own.with_columns(0, x.width()));
@@ -47,7 +56,7 @@ ConstPanel LogLoss::block(std::size_t index) const {
 }
 
 double LogLoss::stiffness(std::size_t j) const {
-  return j < spreads_.size() ? options_->penalty / total_ / spreads_[j] / spreads_[j] : 0;
+  return j < spreads_.size() ? options_->penalty / total_ * inverse_spreads_[j] * inverse_spreads_[j] : 0;
 }
 
 Vector LogLoss::position_of(const LinearModel* model) const {
@@ -74,7 +83,7 @@ LinearModel LogLoss::model_at(const Vector& position) const {
 }
 
 // A block is read from memory once, for both its predictions and its gradient.
-LogLoss::Point LogLoss::at(Vector position) {
+Vector LogLoss::dense_gradient(const Vector& position) {
   const std::size_t size = position.size();
   const std::size_t parts = std::min<std::size_t>(blocks(), 32);
   Dense sums(size + 1, parts);  // Each part's gradient, and its loss.
@@ -90,13 +99,41 @@ LogLoss::Point LogLoss::at(Vector position) {
       multiply(cells, Form::transposed, slopes, Form::plain, {sums.column(part).data(), width(), outputs()}, 1);
     }
   });
-  Point point{std::move(position), Vector(size + 1), Vector(size)};
-  combine(sums.view().columns, Vector(parts, 1), point.gradient);
+  Vector gradient(size + 1);
+  combine(sums.view().columns, Vector(parts, 1), gradient);
+  return gradient;
+}
+
+Vector LogLoss::sparse_gradient(const Vector& position) {
+  const std::size_t features = spreads_.size();
+  Dense coefficients(features, outputs());
+  for (std::size_t k = 0; k < outputs(); ++k)
+    std::ranges::transform(std::span(position).subspan(k * width(), features), spreads_, coefficients.column(k).begin(),
+                           std::divides());
+  shares_ = sparse_->times(panel_of(coefficients), *job_);
+  for (std::size_t k = 0; k < outputs(); ++k)
+    stretch(shares_.column(k), 1, position[k * width() + features], shares_.column(k).data());
+  Dense slopes(rows(), outputs());
+  Vector gradient(position.size() + 1);
+  gradient.back() = to_probabilities(panel_of(shares_), labels_.data(), weights_.data(), panel_of(slopes));
+  const Dense sums = sparse_->transposed_times(panel_of(slopes), *job_);
+  for (std::size_t k = 0; k < outputs(); ++k) {
+    std::ranges::transform(sums.column(k), spreads_, &gradient[k * width()], std::divides());
+    if (options_->has_intercept) gradient[k * width() + features] = deviations_from(slopes.column(k), 1, 0).sum;
+  }
+  return gradient;
+}
+
+LogLoss::Point LogLoss::at(Vector position) {
+  const std::size_t size = position.size();
+  Point point{.gradient = sparse_ ? sparse_gradient(position) : dense_gradient(position), .slope = Vector(size)};
+  point.position = std::move(position);
   point.loss = point.gradient.back();
   point.gradient.pop_back();
+  const double l1 = options_->l1_penalty / total_;
   for (std::size_t j = 0; j < width(); ++j) {
     const double l2 = stiffness(j);
-    const double kink = has_kink(j) ? options_->l1_penalty / total_ / spreads_[j] : 0;
+    const double kink = j < spreads_.size() ? l1 * inverse_spreads_[j] : 0;
     for (std::size_t i = j; i < size; i += width()) {
       const double entry = point.position[i];
       const double smooth = point.gradient[i] += l2 * entry;

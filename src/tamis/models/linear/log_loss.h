@@ -4,8 +4,10 @@
 #include <optional>
 #include <vector>
 
+#include "tamis/linalg/centred.h"
 #include "tamis/linalg/dense.h"
 #include "tamis/models/linear.h"
+#include "tamis/stats/weighted_moments.h"
 
 namespace tamis {
 
@@ -22,6 +24,7 @@ class LogLoss {
 
   // `x` may have any stride. The labels, options and job must outlive it.
   LogLoss(const Matrix& x, const Labels& labels, const LogisticOptions& options, const Job& job);
+  LogLoss(const SparseMatrix& x, const Labels& labels, const LogisticOptions& options, const Job& job);
 
   // The entries for each class, and the classes that have them.
   std::size_t width() const { return spreads_.size() + 1; }
@@ -34,6 +37,8 @@ class LogLoss {
   LinearModel model_at(const std::vector<double>& position) const;
   Point at(std::vector<double> position);
 
+  // Whether the next two may be called. They would write out a sparse matrix.
+  bool has_curvature() const { return !sparse_; }
   // The next two describe the last point that `at` was given, and leave out an L1 penalty.
   // The curvature of one class, averaged over the classes and estimated from a sample of the rows.
   std::optional<DenseCholesky> class_curvature() const;
@@ -47,6 +52,12 @@ class LogLoss {
   std::vector<double> with_least_penalty(std::vector<double> position) const;
 
  private:
+  LogLoss(std::size_t rows, std::span<const WeightedMoments> columns, const Labels& labels,
+          const LogisticOptions& options, const Job& job);
+
+  // Each gives the gradient without the penalty, and then that loss.
+  std::vector<double> dense_gradient(const std::vector<double>& position);
+  std::vector<double> sparse_gradient(const std::vector<double>& position);
   std::size_t rows() const { return shares_.rows(); }
   std::size_t blocks() const { return (rows() + block_rows_ - 1) / block_rows_; }
   ConstPanel block(std::size_t index) const;
@@ -63,9 +74,11 @@ class LogLoss {
   double total_;                 // Of the given weights.
   std::vector<double> centres_;
   std::vector<double> spreads_;
+  std::vector<double> inverse_spreads_;
   std::size_t block_rows_;
-  Reals cells_;   // Block after block, each with a last column for the intercept.
-  Dense shares_;  // The probabilities at the last point.
+  Reals cells_;                          // Block after block, each with a last column for the intercept.
+  std::optional<CentredSparse> sparse_;  // In their place.
+  Dense shares_;                         // The probabilities at the last point.
 };
 
 }  // namespace tamis

@@ -35,7 +35,7 @@ class Curvature {
   void remember(Vector step, Vector change) {
     const double product = dot(step, change);
     if (product <= 0) return;
-    if (history_.size() == kMemory) history_.pop_back();
+    if (history_.size() == (step.size() > kLongPosition ? kMemory / 4 : kMemory)) history_.pop_back();
     history_.push_front({std::move(step), std::move(change), product});
   }
 
@@ -59,6 +59,7 @@ class Curvature {
 
  private:
   static constexpr std::size_t kMemory = 20;
+  static constexpr std::size_t kLongPosition = 4000;  // Going through the memory then costs more than the loss does.
 
   struct Pair {
     Vector step;
@@ -83,7 +84,7 @@ LogLoss::Point search_line(LogLoss& loss, const LogLoss::Point& point, const Vec
   for (int halvings = 0; halvings < 60; ++halvings) {
     Vector step = point.position;
     add_scaled(step, -std::ldexp(1.0, -halvings), direction);
-    for (std::size_t i = 0; i < step.size(); ++i) {
+    for (std::size_t i = 0; loss.has_kink(0) && i < step.size(); ++i) {
       if (loss.has_kink(i) && step[i] * (point.position[i] != 0 ? point.position[i] : -point.slope[i]) <= 0)
         step[i] = 0;
     }
@@ -98,9 +99,8 @@ LogLoss::Point search_line(LogLoss& loss, const LogLoss::Point& point, const Vec
   return next;
 }
 
-}  // namespace
-
-LinearModel fit_logistic(const Matrix& x, const Labels& labels, const LogisticOptions& options, const Job& job) {
+template <class Cells>
+LinearModel minimise(const Cells& x, const Labels& labels, const LogisticOptions& options, const Job& job) {
   constexpr std::size_t kMostSteps = 20'000;
   if (labels.classes < 2) fail("logistic regression needs two classes");
   LogLoss loss(x, labels, options, job);
@@ -109,13 +109,15 @@ LinearModel fit_logistic(const Matrix& x, const Labels& labels, const LogisticOp
   Curvature curvature;
   // The curvature of a class is found again ever more rarely, and never at more cost than the steps between.
   const std::size_t cost = loss.class_curvature_cost();
-  std::size_t next_estimate = is_smooth && loss.width() <= kLargestHessian / 2 ? cost - 2 : kMostSteps;
+  std::size_t next_estimate =
+      is_smooth && loss.has_curvature() && loss.width() <= kLargestHessian / 2 ? cost - 2 : kMostSteps;
   // Where classes are separable and units differ widely, the remembered curvature makes little headway. The exact one
   // takes over once the search has cost about as much as that will.
   constexpr std::size_t kMostExactSteps = 500;
   const std::size_t size = point.position.size();
-  const std::size_t first_exact =
-      is_smooth && size <= kLargestHessian ? std::min(200 + 10 * size, kMostSteps - kMostExactSteps) : kMostSteps;
+  const std::size_t first_exact = is_smooth && loss.has_curvature() && size <= kLargestHessian
+                                      ? std::min(200 + 10 * size, kMostSteps - kMostExactSteps)
+                                      : kMostSteps;
   const std::size_t most_steps = std::min(kMostSteps, first_exact + kMostExactSteps);
   for (std::size_t steps = 0; steps < most_steps; ++steps) {
     if (std::ranges::all_of(point.slope, [&](double slope) { return std::abs(slope) <= options.tolerance; })) {
@@ -146,6 +148,16 @@ LinearModel fit_logistic(const Matrix& x, const Labels& labels, const LogisticOp
     job.check();
   }
   fail("logistic regression did not converge in {} steps", most_steps);
+}
+
+}  // namespace
+
+LinearModel fit_logistic(const Matrix& x, const Labels& labels, const LogisticOptions& options, const Job& job) {
+  return minimise(x, labels, options, job);
+}
+
+LinearModel fit_logistic(const SparseMatrix& x, const Labels& labels, const LogisticOptions& options, const Job& job) {
+  return minimise(x, labels, options, job);
 }
 
 Dense class_probabilities(const LinearModel& model, const Matrix& x, const Job& job) {

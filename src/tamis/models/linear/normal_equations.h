@@ -12,7 +12,7 @@ namespace tamis {
 // For a design with one target. Nothing if it is wide, or too ill-conditioned.
 std::optional<LinearModel> solve_normal_equations(const Design& design, double penalty, const Job& job);
 
-// Adds the intercept to the coefficients of a design's centred columns.
-LinearModel model_of(const Design& design, std::vector<double> coefficients, double penalty);
+// `means` are those of the features, and then of the targets.
+LinearModel model_of(std::span<const double> means, Dense coefficients, double penalty);
 
 }  // namespace tamis

@@ -55,7 +55,7 @@ Dense triangle_of(const Design& design, const Job& job) {
   const RowBlocks centred = design.blocks();
   const auto constant_first = [&](std::size_t first, Panel block) {
     centred.fill(first, block.with_columns(1, width + 1));
-    std::ranges::fill(block.column(0), design.has_intercept() ? 1 : 0);
+    stretch(block.column(width + 1), design.has_intercept() ? 1 : 0, 0, block.column(0).data());
   };
   const Dense whole = triangular_factor({design.rows(), width + 2, constant_first}, job);
   Dense triangle(width, width);
@@ -86,13 +86,15 @@ PivotedQr::PivotedQr(const Design& design, bool keeps_rows, const Job& job) {
   if (!reduces) design.copy(all_rows(rows).training, cells_.values().data(), rows);
   // Centring leaves the rounding of the mean in every row, which would count towards the rank.
   if (constants_ > 0) {
-    ones_.assign(rows, 1);
+    for (std::size_t row = 0; row < rows; ++row) ones_.push_back(design.root_of(row));
     add_reflection(ones_);
     reflections_[0].apply(cells_.column(width));
   }
   std::vector<Remainder> remainders(width);
   job.sized_for(rows * width / 8).for_each(width, [&](std::size_t j) {
-    remainders[j] = Remainder(cells_.column(j), design.means()[j], static_cast<double>(design.rows()));
+    remainders[j] = Remainder(cells_.column(j),
+                              design.means()[j] * std::sqrt(design.total_weight() / static_cast<double>(design.rows())),
+                              static_cast<double>(design.rows()));
     if (constants_ == 0) return;
     reflections_[0].apply(cells_.column(j));
     remainders[j].remove_first(cells_.column(j));

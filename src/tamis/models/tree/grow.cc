@@ -59,6 +59,7 @@ std::uint32_t graft(Tree& tree, std::uint32_t at, Tree part) {
   place(tree.values, part.values, part.width());
   place(tree.nodes, part.nodes, 1);
   place(tree.weights, part.weights, 1);
+  place(tree.rows, part.rows, 1);
   place(tree.impurities, part.impurities, 1);
   std::ranges::move(part.level_sets, std::back_inserter(tree.level_sets));
   return offset;
@@ -87,6 +88,7 @@ Tree grow_tree(const RankedTable& table, const Labels& labels, std::span<const d
   Tree tree{.nodes = {{}},
             .values = std::vector<double>(std::max<std::size_t>(1, labels.classes)),
             .weights = {0},
+            .rows = {0},
             .impurities = {0}};
   take_rows(labels, weights, workspace, tree);
   std::vector<PendingNode> pending_nodes(1, {.count = workspace.limits.rows});

@@ -75,6 +75,7 @@ class Grower {
     for (std::uint32_t node = first; node < first + count; ++node) {
       tree.nodes.push_back({.left = node});
       tree.weights.push_back(0);
+      tree.rows.push_back(0);
       tree.impurities.push_back(0);
       for (std::size_t k = 0; k < outputs_; ++k) tree.values.push_back(0);
     }
@@ -88,6 +89,7 @@ class Grower {
     const NodeSummary summary =
         splitter_->open(node, {&tree.values[pending.node * outputs_], outputs_}, tree.impurities[pending.node]);
     tree.weights[pending.node] = summary.weight;
+    tree.rows[pending.node] = static_cast<std::uint32_t>(node.count);
     if (pending.continues) {
       const Candidate candidate = candidate_for(pending.feature, node.count);
       split_levels(pending, node, candidate, level_splitter_.halves(node, candidate));
@@ -187,11 +189,7 @@ class Grower {
     const bool saw_gaps = column.has_gaps && std::find(ranks, ranks + node.count, kGapRank) != ranks + node.count;
     const bool gaps_go_right = parts_gaps || (saw_gaps && splitter_->gaps_fit_right(ranks, cut.left_rank));
     Node parent{.feature = cut.feature, .gaps_go_right = gaps_go_right ? 1U : 0U};
-    if (!parts_gaps) {
-      const double above = column.values[cut.right_rank];
-      const double middle = std::midpoint(column.values[cut.left_rank], above);
-      parent.threshold = middle < above ? middle : column.values[cut.left_rank];
-    }
+    if (!parts_gaps) parent.threshold = threshold_between(column.values[cut.left_rank], column.values[cut.right_rank]);
     if (!saw_gaps) growth_.gapless.push_back(pending.node);
     const RankRange range = ranges_[cut.feature];
     const std::size_t left_count =

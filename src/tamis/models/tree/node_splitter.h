@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <numeric>
 #include <span>
 
 #include "tamis/models/tree/grow.h"
@@ -41,6 +42,11 @@ struct Cut {
 
   bool found() const { return gain >= 0; }
 };
+
+inline double threshold_between(double below, double above) {
+  const double middle = std::midpoint(below, above);
+  return middle < above ? middle : below;
+}
 
 struct NodeSummary {
   double weight = 0;

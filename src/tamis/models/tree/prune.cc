@@ -32,6 +32,7 @@ Tree cut_back(const Tree& tree, const std::vector<bool>& splits) {
     result.values.insert(result.values.end(), &tree.values[old * tree.width()],
                          tree.values.data() + (old + 1) * tree.width());
     result.weights.push_back(tree.weights[old]);
+    if (!tree.rows.empty()) result.rows.push_back(tree.rows[old]);
     result.impurities.push_back(tree.impurities[old]);
   }
   return result;

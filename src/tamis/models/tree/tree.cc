@@ -27,4 +27,20 @@ std::size_t depth_of(const Tree& tree) {
   return std::ranges::max(depths);
 }
 
+std::vector<std::uint32_t> preorder(const Tree& tree) {
+  std::vector<std::uint32_t> order;
+  for (std::vector<std::uint32_t> waiting = {0}; !waiting.empty();) {
+    const std::uint32_t node = order.emplace_back(waiting.back());
+    waiting.pop_back();
+    if (!tree.is_leaf(node)) waiting.insert(waiting.end(), {tree.nodes[node].left + 1U, tree.nodes[node].left});
+  }
+  return order;
+}
+
+std::vector<std::uint32_t> preorder_numbers(const Tree& tree) {
+  std::vector<std::uint32_t> numbers(tree.nodes.size());
+  for (std::uint32_t number = 0; const std::uint32_t node : preorder(tree)) numbers[node] = number++;
+  return numbers;
+}
+
 }  // namespace tamis

@@ -43,9 +43,10 @@ struct LevelSets {
 struct Tree {
   std::vector<Node> nodes;
   std::vector<LevelSets> level_sets;
-  std::vector<double> values;      // For each node its mean, or the share of each class.
-  std::vector<double> weights;     // The share of the training weight that reached each node.
-  std::vector<double> impurities;  // Gini, entropy in bits, or the variance of the labels times `label_scale`.
+  std::vector<double> values;       // For each node its mean, or the share of each class.
+  std::vector<double> weights;      // The share of the training weight that reached each node.
+  std::vector<std::uint32_t> rows;  // The distinct training rows that reached it, if Tamis grew the tree.
+  std::vector<double> impurities;   // Gini, entropy in bits, or the variance of the labels times `label_scale`.
   double label_scale = 1;
   double total_weight = 1;
   std::size_t first_output = 0;     // Where its values go among a forest's.
@@ -78,7 +79,7 @@ struct Tree {
   }
 
   void serialise(Archive& archive) {
-    archive(nodes, level_sets, values, weights, impurities, label_scale, total_weight, first_output, drawn);
+    archive(nodes, level_sets, values, weights, rows, impurities, label_scale, total_weight, first_output, drawn);
   }
 };
 
@@ -91,5 +92,10 @@ std::vector<Branch> branches_of(const Tree& tree, std::uint32_t node);
 
 // In such branches.
 std::size_t depth_of(const Tree& tree);
+
+// The nodes depth first and left before right, which is how scikit-learn numbers them.
+std::vector<std::uint32_t> preorder(const Tree& tree);
+// Each node's place in that order.
+std::vector<std::uint32_t> preorder_numbers(const Tree& tree);
 
 }  // namespace tamis

@@ -85,7 +85,7 @@ void add_spellings(Page& page, const std::vector<Field>& fields) {
   for (const auto& [spelling, names] : spellings) page.names(spelling + " in ", names);
 }
 
-std::string profile_summary(const Profile& profile, std::size_t width) {
+std::string profile_summary(const Profile& profile, std::size_t width, Wording wording) {
   std::vector<Field> fields;
   std::vector<Kind> kinds;
   Findings findings = profile.findings;
@@ -112,7 +112,7 @@ std::string profile_summary(const Profile& profile, std::size_t width) {
       values.push_back(values_of(column, profile.rows));
     }
   }
-  Page page(width);
+  Page page(width, wording);
   page.section("Read");
   page.paragraph(fmt::format("{} ({}): {}, {} ({})", profile.input, profile.format, counted(profile.rows, "row"),
                              counted(kinds.size(), "column"), count_kinds(kinds)));

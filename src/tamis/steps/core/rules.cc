@@ -29,7 +29,7 @@ Column dense(Column column) {
 
 }  // namespace
 
-Column Rule::invert(const Column& /*output*/) const { fail("it has no inverse"); }
+Column Rule::invert(std::span<const Column> /*outputs*/) const { fail("it has no inverse"); }
 
 Layout RuleStep::bind(const Layout& input) {
   const auto positions = positions_in(input);
@@ -114,9 +114,10 @@ std::vector<Expr> RuleStep::lower(std::span<const Expr> inputs) const {
 void RuleStep::invert(Batch& batch) const {
   std::vector<Column> input;
   for (const Route& route : routes_) {
-    if (route.count != 1) fail("it has no inverse");
-    input.push_back(route.rule ? rules_[*route.rule].rule->invert(batch.columns[route.first])
-                               : batch.columns[route.first]);
+    if (route.count == 0) fail("it has no inverse");
+    input.push_back(route.rule
+                        ? rules_[*route.rule].rule->invert(std::span(batch.columns).subspan(route.first, route.count))
+                        : batch.columns[route.first]);
   }
   batch.columns = std::move(input);
 }
@@ -199,5 +200,22 @@ std::unique_ptr<Step> load_rule_step(const Options& options, JsonReader& entry, 
 }
 
 std::unique_ptr<Rule> make_removal() { return std::make_unique<Removal>(); }
+
+std::vector<std::int32_t> hottest_of(std::span<const Column> indicators) {
+  std::vector<std::int32_t> hottest(size(indicators[0]), -1);
+  std::vector<double> greatest(hottest.size());
+  for (std::int32_t position = 0; const Column& column : indicators) {
+    const auto offer = [&](std::size_t row, double value) {
+      if (value > greatest[row]) std::tie(greatest[row], hottest[row]) = std::pair(value, position);
+    };
+    const auto* sparse = std::get_if<SparseReals>(&column);
+    for (std::size_t i = 0; const double value : sparse != nullptr ? sparse->values : to_reals(column)) {
+      offer(sparse != nullptr ? sparse->rows[i] : i, value);
+      ++i;
+    }
+    ++position;
+  }
+  return hottest;
+}
 
 }  // namespace tamis

@@ -49,7 +49,7 @@ class Rule {
                      CellCounter& changes) const = 0;
   // `group` is null unless the step has one.
   virtual std::vector<Expr> lower(const Expr& input, const Expr& group) const = 0;
-  virtual Column invert(const Column& output) const;
+  virtual Column invert(std::span<const Column> outputs) const;
 
   // All the rules of a step agree in these two.
   virtual bool is_window() const { return false; }
@@ -124,5 +124,8 @@ std::unique_ptr<Step> load_rules(const Options& options, JsonReader& entry) {
 // The rule that replaces a column with none.
 std::unique_ptr<Rule> make_removal();
 inline std::unique_ptr<Rule> load_removal(const Options& /*options*/, JsonReader& /*entry*/) { return make_removal(); }
+
+// For each row, the position of the greatest of some indicators, or −1 if none is above 0.
+std::vector<std::int32_t> hottest_of(std::span<const Column> indicators);
 
 }  // namespace tamis

@@ -22,18 +22,18 @@ class OneHot final : public Rule {
   // The levels in `base` are known, and give 0 in every column.
   OneHot(std::vector<Dummy> dummies, std::vector<std::string> base, DriftBaseline usual, GapWords gap_words)
       : dummies_(std::move(dummies)), base_(std::move(base)), usual_(usual) {
-    std::map<std::string, std::size_t> places;
-    for (const std::string& level : base_) places[level] = dummies_.size();
+    std::vector<std::pair<std::string_view, std::size_t>> places;
+    for (const std::string& level : base_) places.emplace_back(level, dummies_.size());
     dummy_of_ = {dummies_.size()};
     for (std::size_t i = 0; i < dummies_.size(); ++i) {
       if (dummies_[i].takes_unseen) dummy_of_[0] = i;
-      for (const std::string& level : dummies_[i].levels) {
-        if (!places.emplace(level, i).second) fail("the level {} is listed twice", in_quotes(level));
-      }
+      for (const std::string& level : dummies_[i].levels) places.emplace_back(level, i);
     }
+    if (!std::ranges::is_sorted(places)) std::ranges::stable_sort(places);
     std::vector<std::string> levels;
     for (const auto& [level, place] : places) {
-      levels.push_back(level);
+      if (!levels.empty() && levels.back() == level) fail("the level {} is listed twice", in_quotes(level));
+      levels.emplace_back(level);
       dummy_of_.push_back(place);
     }
     index_ = std::make_shared<LevelIndex>(std::move(levels), gap_words);
@@ -78,6 +78,20 @@ class OneHot final : public Rule {
     const Reals places =
         Reals::generate(dummy_of_.size(), [&](std::size_t i) { return static_cast<double>(dummy_of_[i]); });
     return expr::one_hot(expr::lookup(input, index_, places), dummies_.size());
+  }
+
+  // The names are those of the base and then of each column. A row whose level was unseen or rare gets a gap.
+  Column invert(std::span<const Column> outputs) const override {
+    std::vector<std::string_view> names(base_.begin(), base_.end());
+    std::vector<std::int32_t> codes = {base_.size() == 1 ? 0 : kLevelGap};
+    for (const Dummy& dummy : dummies_) {
+      codes.push_back(dummy.levels.size() == 1 && !dummy.takes_unseen ? static_cast<std::int32_t>(names.size())
+                                                                      : kLevelGap);
+      names.insert(names.end(), dummy.levels.begin(), dummy.levels.end());
+    }
+    std::vector<std::int32_t> cells = hottest_of(outputs);
+    for (std::int32_t& cell : cells) cell = codes[static_cast<std::size_t>(cell) + 1];
+    return Levels{.codes = Buffer<std::int32_t>::copy_of(cells), .names = own_texts(names), .is_fixed = true};
   }
 
   void describe(const CellCounter& changes, std::size_t rows, Findings& findings) const override {
@@ -136,6 +150,8 @@ Pooling pool_any(const LevelCounts& counts, const Options& options) {
     for (const auto& entry : counts) levels.push_back(entry.first);
     sort_levels(levels);
   }
+  if (options.number("min_share") == 0 && static_cast<double>(levels.size()) <= options.number("max_levels"))
+    return {.common = std::move(levels)};
   std::vector<std::pair<std::size_t, std::size_t>> ranked;  // Each level's count and place.
   for (const std::string& level : levels)
     ranked.emplace_back(counts.contains(level) ? counts.at(level) : 0, ranked.size());

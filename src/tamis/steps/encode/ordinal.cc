@@ -42,6 +42,19 @@ class Ordinal final : public Rule {
                          }))};
   }
 
+  // A number that is no level's gives a gap.
+  Column invert(std::span<const Column> outputs) const override {
+    const Reals places = to_reals(outputs[0]);
+    const auto code_at = [&](std::size_t row) {
+      return places[row] >= 0 && places[row] < static_cast<double>(order_.size())
+                 ? static_cast<std::int32_t>(places[row])
+                 : kLevelGap;
+    };
+    return Levels{.codes = Buffer<std::int32_t>::generate(places.size(), code_at),
+                  .names = own_texts(std::vector<std::string_view>(order_.begin(), order_.end())),
+                  .is_fixed = true};
+  }
+
   void describe(const CellCounter& changes, std::size_t rows, Findings& findings) const override {
     describe_unseen(changes, rows, usual_, findings);
   }

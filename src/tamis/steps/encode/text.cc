@@ -128,10 +128,10 @@ class TextState {
                    fmt::format("free text with no word in {} rows or more", options.number("min_count")));
       return make_removal();
     }
-    const std::vector<double> documents = document_counts(corpus.counts, all.size());
+    const std::vector<double> documents = document_counts(corpus.counts);
     const std::vector<SignificantTerm> significant =
         labels_.empty() ? std::vector<SignificantTerm>()
-                        : significant_terms(corpus.counts, all.size(), {labels_, setup_->training.classes}, keys_);
+                        : significant_terms(corpus.counts, {labels_, setup_->training.classes}, keys_);
     if (significant.empty() && can_go(context.slot())) {
       context.note(Topic::rejected, 0, "free text in which no term goes with the target",
                    hint("keep", context.slot().feature));

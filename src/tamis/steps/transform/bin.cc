@@ -82,6 +82,23 @@ class Bins final : public Rule {
     return names_.empty() ? std::vector{bin} : expr::one_hot(bin, names_.size());
   }
 
+  // The middle of each bin, or its special value.
+  Column invert(std::span<const Column> outputs) const override {
+    const std::vector<std::int32_t> hottest = names_.empty() ? std::vector<std::int32_t>() : hottest_of(outputs);
+    const Reals bins = names_.empty() ? to_reals(outputs[0]) : Reals::generate(hottest.size(), [&](std::size_t row) {
+      return static_cast<double>(hottest[row]);
+    });
+    std::vector<double> values;
+    for (std::size_t bin = 0; bin + 1 < edges_.size(); ++bin)
+      values.push_back(std::midpoint(edges_[bin], edges_[bin + 1]));
+    values.insert(values.end(), special_.begin(), special_.end());
+    return Reals::generate(bins.size(), [&](std::size_t row) {
+      return bins[row] >= 0 && bins[row] < static_cast<double>(values.size())
+                 ? values[static_cast<std::size_t>(bins[row])]
+                 : kGap;
+    });
+  }
+
  private:
   double special_bin(std::size_t i) const { return static_cast<double>(edges_.size() - 1 + i); }
 
@@ -145,6 +162,7 @@ class BinState {
     for (std::size_t bin = 1; bin < bins(); ++bin)
       probabilities.push_back(static_cast<double>(bin) / static_cast<double>(bins()));
     quantiles_ = Quantiles(std::move(probabilities));
+    if (setup.options.flag("averaged")) quantiles_.follow(QuartileRule::averaged);
     quantiles_.expect(setup.training.rows(), setup.training.quantile_capacity);
   }
 
@@ -278,6 +296,11 @@ StepType bin_step() {
                {"uniform", "quantile", "tree", "monotone", "ramps"}},
               {.name = "bins", .default_value = 5.0, .help = "The most bins.", .min = 2, .max = 1000, .whole = true},
               {"onehot", false, "Give each bin a 0/1 column.", {}, {"uniform", "quantile", "tree"}},
+              {"averaged",
+               false,
+               "Cut at a value, or midway between two, where NumPy's usual quantiles would interpolate.",
+               {},
+               {"quantile"}},
               {"careful", false, "Skip the columns whose effect on the target is a straight line.", {}, {"ramps"}},
               {.name = "min_share",
                .default_value = 0.05,

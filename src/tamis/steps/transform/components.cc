@@ -5,11 +5,13 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/linalg/centred.h"
 #include "tamis/linalg/dense.h"
 #include "tamis/linalg/products.h"
 #include "tamis/linalg/spectrum.h"
 #include "tamis/stats/column_moments.h"
 #include "tamis/stats/kernels.h"
+#include "tamis/stats/weighted_moments.h"
 
 namespace tamis {
 namespace {
@@ -19,11 +21,20 @@ constexpr std::size_t kMostSide = 10'000;
 // Zero for a share of the variance.
 std::size_t count_wanted(const Options& options) { return static_cast<std::size_t>(options.number("components")); }
 
-// `total` is the sum of all the eigenvalues. If there are `cells`, the spectrum is that of their rows' products.
-Components components_from(const Spectrum& spectrum, double total, const Dense& cells, std::size_t rows, double unit,
-                           const Options& options, const Job& job) {
+// From eigenvectors of the rows' products to those of the columns'.
+using ToWeights = std::function<Dense(ConstPanel)>;
+
+// Null without cells.
+ToWeights through(const Dense& cells, const Job& job) {
+  if (cells.rows() == 0) return nullptr;
+  return [&](ConstPanel vectors) { return product(panel_of(cells), vectors, job); };
+}
+
+// `total` is the sum of all the eigenvalues. With `to_weights`, the spectrum is that of the rows' products.
+Components components_from(const Spectrum& spectrum, double total, const ToWeights& to_weights, std::size_t rows,
+                           double unit, const Options& options) {
   const auto& [values, vectors, noise] = spectrum;
-  const bool has_rows = cells.rows() > 0;
+  const bool has_rows = to_weights != nullptr;
   const double wanted = options.number("components");
   Components found;
   for (double explained = 0; const double value : values) {
@@ -33,8 +44,8 @@ Components components_from(const Spectrum& spectrum, double total, const Dense& 
     explained += found.shares.emplace_back(total > 0 ? value / total : 0);
   }
   const ConstPanel kept = panel_of(vectors).with_columns(0, found.shares.size());
-  found.weights = has_rows ? product(panel_of(cells), kept, job)
-                           : Dense(kept.rows, std::vector(kept.cells, kept.cells + kept.rows * kept.width));
+  found.weights =
+      has_rows ? to_weights(kept) : Dense(kept.rows, std::vector(kept.cells, kept.cells + kept.rows * kept.width));
   const bool whitens = options.flag("whiten");
   for (std::size_t k = 0; k < kept.width; ++k) {
     const std::span<double> weights = found.weights.column(k);
@@ -68,7 +79,7 @@ Components components_of(Dense sums, bool has_rows, std::size_t rows, double uni
   }
   const Spectrum spectrum = is_graded(squares) ? spectrum_of_root(transposed(cells.view()))
                                                : leading_spectrum(std::move(sums), count_wanted(options), job);
-  return components_from(spectrum, total, cells, rows, unit, options, job);
+  return components_from(spectrum, total, through(cells, job), rows, unit, options);
 }
 
 Components components_of(const Matrix& x, std::vector<double>& means, const Options& options, const Job& job) {
@@ -99,7 +110,7 @@ Components components_of(const Matrix& x, std::vector<double>& means, const Opti
   }
   const bool fits_floats = widest > 1e-10 && widest < 1e10;
   if (const auto spectrum = fits_floats ? leading_spectrum_by_floats(blocks, count_wanted(options), job) : std::nullopt)
-    return components_from(*spectrum, total, cells, x.rows, unit, options, job);
+    return components_from(*spectrum, total, through(cells, job), x.rows, unit, options);
   return components_of(has_rows ? std::move(cells) : gram(blocks, job), has_rows, x.rows, unit, options, job);
 }
 
@@ -116,6 +127,38 @@ void project(const Matrix& x, std::span<const double> centres, const Matrix& wei
       combine(columns.columns, weights.columns, out.with_rows(first, count));
     }
   });
+}
+
+Components components_of(const SparseMatrix& x, std::vector<double>& means, const Options& options, const Job& job) {
+  constexpr std::size_t kSmallSide = 600;
+  double total = 0;
+  means.clear();
+  for (const WeightedMoments& moments : weighted_moments(x.by_column, false, {}, job)) {
+    means.push_back(moments.mean);
+    total += moments.deviation * moments.deviation * moments.weight;
+  }
+  if (!std::isfinite(total)) fail("the values are too large. Scale them first");
+  const CentredSparse centred(x, means, {});
+  const bool has_rows = x.rows() < x.width();
+  const std::size_t side = std::min(x.rows(), x.width());
+  const auto times = [&](std::span<const double> vector, std::span<double> out) {
+    const ConstPanel given{vector.data(), side, 1};
+    const Dense half = has_rows ? centred.transposed_times(given, job) : centred.times(given, job);
+    const Dense whole = has_rows ? centred.times(panel_of(half), job) : centred.transposed_times(panel_of(half), job);
+    std::ranges::copy(whole.values(), out.begin());
+  };
+  std::optional<Spectrum> spectrum =
+      side > kSmallSide ? leading_spectrum(times, side, count_wanted(options), job) : std::nullopt;
+  if (!spectrum) {
+    check_side(side, x.width(), options);
+    spectrum = leading_spectrum(centred.gram(has_rows, job), count_wanted(options), job);
+  }
+  const auto to_weights = [&](ConstPanel vectors) { return centred.transposed_times(vectors, job); };
+  return components_from(*spectrum, total, has_rows ? ToWeights(to_weights) : nullptr, x.rows(), 1, options);
+}
+
+Dense project(const SparseLines& rows, std::span<const double> centres, ConstPanel weights, const Job& job) {
+  return CentredSparse({.by_row = rows}, {centres.begin(), centres.end()}, {}).times(weights, job);
 }
 
 }  // namespace tamis

@@ -6,6 +6,7 @@
 #include "tamis/base/job.h"
 #include "tamis/linalg/panel.h"
 #include "tamis/steps/core/options.h"
+#include "tamis/table/sparse_matrix.h"
 
 namespace tamis {
 
@@ -27,5 +28,9 @@ Components components_of(Dense sums, bool has_rows, std::size_t rows, double uni
 Components components_of(const Matrix& x, std::vector<double>& means, const Options& options, const Job& job);
 // (x − centres) · weights.
 void project(const Matrix& x, std::span<const double> centres, const Matrix& weights, Panel out, const Job& job);
+
+// The same two for a sparse matrix, which is never written out.
+Components components_of(const SparseMatrix& x, std::vector<double>& means, const Options& options, const Job& job);
+Dense project(const SparseLines& rows, std::span<const double> centres, ConstPanel weights, const Job& job);
 
 }  // namespace tamis

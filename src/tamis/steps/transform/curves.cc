@@ -37,7 +37,8 @@ class Power final : public Rule {
         expr::divide(expr::subtract(expr::yeo_johnson(input, power_), expr::number(centre_)), expr::number(spread_))};
   }
 
-  Column invert(const Column& output) const override {
+  Column invert(std::span<const Column> outputs) const override {
+    const Column& output = outputs[0];
     const auto& values = std::get<Reals>(output);
     return Reals::generate(
         values.size(), [&](std::size_t row) { return invert_yeo_johnson(values[row] * spread_ + centre_, power_); });
@@ -71,7 +72,8 @@ class QuantileLevels final : public Rule {
     return {is_normal_ ? expr::call(Op::probit, {level}) : level};
   }
 
-  Column invert(const Column& output) const override {
+  Column invert(std::span<const Column> outputs) const override {
+    const Column& output = outputs[0];
     const auto& values = std::get<Reals>(output);
     return Reals::generate(values.size(), [&](std::size_t row) {
       return quantile_at(is_normal_ ? normal_level(values[row]) : values[row], quantiles_);

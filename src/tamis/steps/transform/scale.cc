@@ -49,7 +49,8 @@ class Scaling final : public Rule {
                 : scaled};
   }
 
-  Column invert(const Column& output) const override {
+  Column invert(std::span<const Column> outputs) const override {
+    const Column& output = outputs[0];
     Reals values = Reals::copy_of(std::get<Reals>(output));
     line_.invert(values, values.writable());
     return values;
@@ -78,7 +79,8 @@ class Logarithm final : public Rule {
     return {expr::ln(expr::sum({input, expr::number(offset_)}))};
   }
 
-  Column invert(const Column& output) const override {
+  Column invert(std::span<const Column> outputs) const override {
+    const Column& output = outputs[0];
     const auto& values = std::get<Reals>(output);
     return Reals::generate(values.size(), [&](std::size_t row) {
       return offset_ == 1 ? std::expm1(values[row]) : std::exp(values[row]) - offset_;

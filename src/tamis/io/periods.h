@@ -1,17 +1,9 @@
 // pandas saves a period, such as a month, as its number from 1970, with the frequency in the column's metadata.
 #pragma once
 
-#include <arrow/type_fwd.h>
-
-#include <optional>
-#include <string>
-
 #include "tamis/table/column.h"
 
 namespace tamis {
-
-// Such as M or Q-DEC, if the column holds periods.
-std::optional<std::string> period_frequency(const arrow::Field& field);
 
 // The times at which they start. With a frequency that it does not know, the column is opaque.
 Column period_starts(const Integers& periods, std::string_view frequency);

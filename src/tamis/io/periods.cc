@@ -1,12 +1,8 @@
-#include "tamis/io/columnar/periods.h"
-
-#include <arrow/type.h>
-#include <arrow/util/key_value_metadata.h>
+#include "tamis/io/periods.h"
 
 #include <algorithm>
 #include <array>
 #include <chrono>
-#include <nlohmann/json.hpp>
 
 namespace tamis {
 namespace {
@@ -25,15 +21,6 @@ std::int64_t first_day_of_month(std::int64_t months) {
 }
 
 }  // namespace
-
-std::optional<std::string> period_frequency(const arrow::Field& field) {
-  const auto metadata = field.metadata();
-  if (!metadata || field.type()->id() != arrow::Type::INT64 ||
-      metadata->Get("ARROW:extension:name").ValueOr("") != "pandas.period")
-    return std::nullopt;
-  const auto about = nlohmann::json::parse(metadata->Get("ARROW:extension:metadata").ValueOr(""), nullptr, false);
-  return about.contains("freq") && about["freq"].is_string() ? about["freq"].get<std::string>() : "";
-}
 
 Column period_starts(const Integers& periods, std::string_view frequency) {
   constexpr auto kMonths =

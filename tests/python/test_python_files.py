@@ -1,0 +1,87 @@
+"""Files from Python, against what the commands make of them."""
+
+import gzip
+import json
+import os
+import pty
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+from PIL import Image
+
+import tamis
+
+pytestmark = pytest.mark.filterwarnings("ignore::tamis.DataWarning")
+
+TEXT = '城市,面积,日期,新\n北京,"1,200.5",2024年1月5日,true\n上海,NA,2024年2月6日,false\n"a ""b""",80,,true\n'
+
+
+@pytest.mark.parametrize("backend", ["pandas", "polars", "pyarrow"])
+@pytest.mark.parametrize(("name", "pack"), [("in.csv", bytes), ("in.csv.gz", gzip.compress)])
+@pytest.mark.parametrize(("encoding", "given"), [("utf-8-sig", None), ("gbk", "gbk")])
+def test_read_types_the_cells(shell, backend, name, pack, encoding, given):
+    table = tamis.read(shell.folder / shell.save(pack(TEXT.encode(encoding)), name), backend, encoding=given)
+    frame = table if backend == "pandas" else table.to_pandas()
+    assert frame["城市"].tolist() == ["北京", "上海", 'a "b"']
+    assert frame["面积"].fillna(-1).tolist() == [1200.5, -1, 80]
+    assert pd.to_datetime(frame["日期"]).tolist() == [pd.Timestamp("2024-01-05"), pd.Timestamp("2024-02-06"), pd.NaT]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "xlsx", "jsonl"])
+def test_a_path_is_prepared_as_the_command_does(shell, houses, suffix):
+    path = shell.folder / f"houses.{suffix}"
+    writers = {"csv": houses.to_csv, "parquet": houses.to_parquet, "xlsx": houses.to_excel}
+    writers[suffix](path, index=False) if suffix in writers else houses.to_json(path, orient="records", lines=True)
+    shell.run("prep", path, "--target", "price", "-o", "out")
+    result = tamis.prepare(path, "price")
+    assert_frame_equal(result.table.reset_index(drop=True), shell.table("out/prepared.csv"), check_dtype=False)
+
+
+def test_a_profile_is_the_commands(shell, houses_csv):
+    assert tamis.profile(houses_csv).columns == shell.json("profile", houses_csv)["columns"]
+
+
+def test_text_files_need_no_pyarrow(houses_csv, houses):
+    code = f"import sys; sys.modules['pyarrow'] = None; import tamis; print(len(tamis.read({str(houses_csv)!r})))"
+    assert int(subprocess.check_output([sys.executable, "-W", "ignore", "-c", code])) == len(houses)
+
+
+def test_mistakes_are_named(tmp_path, houses_csv):
+    with pytest.raises(FileNotFoundError):
+        tamis.read(tmp_path / "absent.csv")
+    with pytest.raises(TypeError, match="no flag 'sep'"):
+        tamis.read(houses_csv, sep=";")
+
+
+def test_dicts_give_what_a_frame_gives(houses):
+    recipe = tamis.prepare(houses, "price").recipe
+    rows = houses.drop(columns="price").head(60)
+    records = json.loads(rows.to_json(orient="records"))
+    assert_frame_equal(pd.DataFrame(recipe.transform(records)), recipe.transform(rows))
+    assert recipe.transform(records[3]) == recipe.transform(records)[3]
+    assert recipe.transform([]) == []
+    with pytest.raises(ValueError, match="area"):
+        recipe.transform({name: value for name, value in records[0].items() if name != "area"})
+
+
+def test_pictures(tmp_path):
+    (tmp_path / "in").mkdir()
+    Image.new("RGB", (40, 20), (255, 0, 0)).save(tmp_path / "in" / "red.png")
+    assert tamis.images(tmp_path / "in", tmp_path / "out", fit=(10, 10))["mean"] == [1, 0, 0]
+    with Image.open(tmp_path / "out" / "red.png") as picture:
+        assert picture.size == (10, 5)
+
+
+def test_long_work_shows_progress_in_a_terminal():
+    code = "import numpy as n, tamis; X = n.random.rand(20000, 20); tamis.RandomForestRegressor(10**5).fit(X, X[:, 0])"
+    ours, theirs = pty.openpty()
+    with subprocess.Popen([sys.executable, "-c", code], stderr=theirs, env={**os.environ, "COLUMNS": "80"}) as child:
+        os.close(theirs)
+        try:
+            assert b"%" in os.read(ours, 1000)
+        finally:
+            child.kill()
+            os.close(ours)
