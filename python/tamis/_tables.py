@@ -19,10 +19,19 @@ from tamis._columns import from_column, is_categorical, to_column
 
 Collected = tuple[Any, list[tuple[int, Any]]]  # The reals as a matrix or as SharedReals, and the other columns.
 
+_FEW_LABELS = 16  # Arrow gives so few sooner one by one.
+
 
 @lru_cache(maxsize=16)
 def positional_names(width: int) -> tuple[str, ...]:
     return tuple(f"x{position}" for position in range(width))
+
+
+def _in_order(matrix: Any, others: dict[int, Any]) -> list[Any]:
+    columns = list(matrix.T)
+    for position, column in others.items():
+        columns.insert(position, column)
+    return columns
 
 
 class Table:
@@ -71,13 +80,18 @@ class Table:
         matrix, others = collected
         if not others and not passed and order is None:
             return self._of_matrix(names, matrix, rows)
-        columns = list(matrix.T)
-        for position, column in others:
-            columns.insert(position, self._cells(column))
+        own = {position: self._cells(column) for position, column in others}
+        if not passed and order is None:
+            return self._of_parts(names, matrix, own, rows)
+        columns = _in_order(matrix, own)
         for position, name in enumerate(names):
             if passed and name in passed:
                 columns[position] = self._own_column(passed[name], rows)
         return self._of_columns({names[j]: columns[j] for j in order or range(len(names))}, rows)
+
+    def _of_parts(self, names: tuple[str, ...], matrix: Any, others: dict[int, Any], rows: list[int] | None) -> Any:
+        """The matrix's columns take the positions that the others leave."""
+        return self._of_columns(dict(zip(names, _in_order(matrix, others), strict=True)), rows)
 
     def _own_column(self, position: int, rows: list[int] | None) -> Any:
         raise NotImplementedError
@@ -160,9 +174,11 @@ class _Pandas(Table):
         self._frame = frame
         # pandas would first infer a type for labels that Arrow holds.
         labels = frame.columns
-        held = getattr(labels.dtype, "storage", None) == "pyarrow" and labels.dtype.name in ("str", "string")
-        self.names = tuple(map(str, (labels.array.__arrow_array__().to_numpy() if held else labels).tolist()))
-        self.rows, self.width = frame.shape
+        if getattr(dtype := labels.dtype, "storage", None) == "pyarrow" and dtype.name in ("str", "string"):
+            labels = labels.array.__arrow_array__()
+            labels = labels.to_pylist() if len(labels) < _FEW_LABELS else labels.to_numpy()
+        self.names = tuple(map(str, labels if type(labels) is list else labels.tolist()))
+        self.rows, self.width = len(frame.index), len(self.names)
 
     def column(self, position: int) -> Any:
         # pandas has no public way to a column's array that does not build a Series, which takes ten times as long.
@@ -205,15 +221,17 @@ class _Pandas(Table):
     def _categorical(self, codes: NDArray[np.int32], levels: list[str]) -> Any:
         return sys.modules["pandas"].Categorical.from_codes(codes, levels)
 
+    def _of_parts(self, names: tuple[str, ...], matrix: Any, others: dict[int, Any], rows: list[int] | None) -> Any:
+        if (from_blocks := _pandas_from_blocks()) is None or list in map(type, others.values()):
+            return super()._of_parts(names, matrix, others, rows)
+        blocks = [(own[None] if type(own) is np.ndarray else own, np.array([j])) for j, own in others.items()]
+        if len(others) < len(names):
+            blocks.append((matrix.T, np.array([j for j in range(len(names)) if j not in others])))
+        return from_blocks(blocks, self._index(rows), _pandas_index(names).view())
+
     def _of_columns(self, columns: dict[str, Any], rows: list[int] | None) -> Any:
-        names, from_blocks = _pandas_index(tuple(columns)).view(), _pandas_from_blocks()
-        if from_blocks is not None and not any(type(column) is list for column in columns.values()):
-            blocks = [
-                (own[None] if type(own) is np.ndarray else own, np.array([j])) for j, own in enumerate(columns.values())
-            ]
-            return from_blocks(blocks, self._index(rows), names)
         frame = sys.modules["pandas"].DataFrame(dict(enumerate(columns.values())), self._index(rows), copy=False)
-        frame.columns = names
+        frame.columns = _pandas_index(tuple(columns)).view()
         return frame
 
 

@@ -53,7 +53,7 @@ inline bool read_integer(std::string_view text, std::int64_t& out) {
 inline bool read_real(std::string_view text, double& out) {
   static constexpr std::array<double, 8> kPowers = {1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1, 1};
   if (!suits(text, 16)) return false;
-  const std::uint64_t first = word_before(text, std::ssize(text) - 8);
+  const std::uint64_t first = text.size() > 8 ? word_before(text, std::ssize(text) - 8) : 0;
   const std::uint64_t last = word_before(text, std::ssize(text));
   const std::uint64_t mark = non_digits(last);
   if (non_digits(first) != 0 || mark == 0 || (mark & (mark - 1)) != 0) return false;
@@ -61,8 +61,8 @@ inline bool read_real(std::string_view text, double& out) {
   if (text[text.size() + place - 8] != '.') return false;
   const std::uint64_t before = (mark >> 7U) - 1;
   const std::uint64_t joined = (last & before) << 8U | (last & ~before << 8U);
-  out =
-      static_cast<double>(static_cast<std::int64_t>(value_of(first) * 10'000'000 + value_of(joined))) / kPowers[place];
+  const std::uint64_t digits = (text.size() > 8 ? value_of(first) * 10'000'000 : 0) + value_of(joined);
+  out = static_cast<double>(static_cast<std::int64_t>(digits)) / kPowers[place];
   return true;
 }
 

@@ -66,7 +66,10 @@ void export_times(const Times& times, Exported& out) {
 void export_cells(const Column& column, std::size_t gaps, ArrowSchema& schema, ArrowArray& array) {
   auto out = std::make_unique<Exported>();
   const std::size_t rows = size(column);
-  if (gaps > 0) out->set(0, pack_bits(rows, [&](std::size_t row) { return !is_gap(column, row); }));
+  if (const auto* reals = std::get_if<Reals>(&column); reals != nullptr && gaps > 0)
+    out->set(0, pack_bits(rows, [values = reals->data()](std::size_t row) { return !std::isnan(values[row]); }));
+  else if (gaps > 0)
+    out->set(0, pack_bits(rows, [&](std::size_t row) { return !is_gap(column, row); }));
   std::visit(Overload{[&](const Reals& reals) {
                         out->format = "g";
                         out->set(1, reals);
