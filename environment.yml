@@ -9,12 +9,14 @@ dependencies:
   - ninja=1.13
   - ccache=4.14
   - pkg-config=0.29
+  - sysroot_linux-64=2.28  # The oldest glibc that the wheels run on.
   # C++ libraries
   - bzip2=1
   - cli11=2.7
   - expat=2
   - fast_float=8.1
   - fmt=12
+  - gtest=1.18
   - icu=78
   - indicators=2.3
   - libarrow=25
@@ -38,9 +40,10 @@ dependencies:
   # Embedded when building: plotly.js, and English irregular forms
   - plotly=7.1
   - spacy-lookups-data=1.0
-  # Python package
   - python=3.11
   - nanobind=2.12
+  # The demo needs nothing from here on.
+  # Python package
   - narwhals=2
   - numpy=2
   - pip
@@ -55,10 +58,10 @@ dependencies:
   - clang-tools=22
   - clangxx=22
   - compiler-rt=22
-  - gtest=1.18
   - mypy=2.3
   - pandas=3.0
   - polars=1.44
+  - postgresql=18
   - pyarrow=25
   - pytest=9
   - ruff=0.16
@@ -75,6 +78,10 @@ dependencies:
   - pip:
       - catboost>=1.2,<2
       - duckdb>=1.5,<1.6
+      - onnx>=1.16,<2
+      - onnxruntime>=1.22,<2
+      - psycopg[binary]>=3.2,<4
+      - skl2onnx>=1.17,<2
       - grpcio-status>=1.76,<2
       - zstandard>=0.25,<1
       - pillow-heif>=1,<2

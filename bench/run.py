@@ -6,9 +6,8 @@ import os
 import statistics
 from typing import Any
 
-MODULES = (
-    "commands formats library steps making encoders models linear sparse measures selection text pictures scale rivals"
-)
+MODULES = "commands formats library steps making encoders models linear sparse measures selection text pictures"
+MODULES += " deploying scale rivals"
 
 
 def brief(seconds: float) -> str:

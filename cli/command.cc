@@ -47,9 +47,9 @@ ArgumentGroup common_flags(const Command& command, CommonFlags& common) {
 }
 
 std::vector<Command> all_commands() {
-  return {prep_command(),   apply_command(),  convert_command(),   profile_command(), entropy_command(),
-          rank_command(),   select_command(), tree_command(),      explain_command(), tokens_command(),
-          images_command(), steps_command(),  completion_command()};
+  return {prep_command(),    apply_command(),   export_command(), compare_command(), convert_command(),
+          profile_command(), entropy_command(), rank_command(),   select_command(),  tree_command(),
+          explain_command(), tokens_command(),  images_command(), steps_command(),   completion_command()};
 }
 
 const Command* parse(std::span<char*> words, std::span<const Command> commands, CommonFlags& common) {

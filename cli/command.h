@@ -51,10 +51,12 @@ const Command* parse(std::span<char*> words, std::span<const Command> commands, 
 
 // One file each.
 Command apply_command();
+Command compare_command();
 Command completion_command();
 Command convert_command();
 Command entropy_command();
 Command explain_command();
+Command export_command();
 Command images_command();
 Command prep_command();
 Command profile_command();

@@ -128,6 +128,7 @@ Command prep_command() {
                       choice("derive"),
                       choice("horizon"),
                       choice("construct"),
+                      choice("portable"),
                       choice("outliers"),
                       choice("fence"),
                       choice("fill"),

@@ -1,6 +1,7 @@
 # The headers that docs/cpp.md lists, and those that they include.
 set(headers
   explain/permutation.h explain/shap.h
+  export/sql.h
   models/elastic_net.h models/forest.h models/linear.h
   recipe/apply.h recipe/plan.h recipe/plan_file.h recipe/prepare.h recipe/recipe.h recipe/row.h
   report/charts.h report/page.h report/report.h

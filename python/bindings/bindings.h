@@ -73,7 +73,7 @@ inline std::span<const double> span_of(const std::optional<Vector>& vector) {
 }
 
 // A list of objects as a column: numbers and None as numbers, and anything else as the cells of a file.
-Column from_values(const nb::list& objects);
+Column from_values(const nb::list& values);
 
 // `columns` is a two-dimensional array, a sparse matrix, or a list whose items are arrays of float64, int64 or bool,
 // objects that speak the Arrow PyCapsule interface, lists of objects, or tuples for times and levels. None stands for a
@@ -117,11 +117,18 @@ struct Input {
   void run(int threads, const std::function<void(const Job&)>& work) const;
 };
 
+template <class T>
+void take_word(const nb::dict& given, const char* keyword, T& place) {
+  if (given.contains(keyword)) place = nb::cast<T>(given[keyword]);
+}
+
 // From pairs of arrays of rows.
 std::vector<Split> to_splits(const nb::list& pairs);
 
 void bind_matrix_steps(nb::module_& module);
 void bind_columns(nb::module_& module);
+void bind_deployment(nb::module_& module);
+void bind_images(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_sparse(nb::module_& module);
 void bind_records(nb::module_& module);

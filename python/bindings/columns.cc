@@ -41,6 +41,15 @@ Levels truth_levels(std::size_t rows, const CodeAt& code_at) {
   return {Buffer<std::int32_t>::generate(rows, code_at), Texts(kTruths, nullptr), true};
 }
 
+// What a typed column would hold for NumPy's scalars and for durations.
+nb::object plain_value(nb::handle object) {
+  PyObject* own = object.ptr();  // NOLINT(misc-const-correctness): the stable interface takes no const.
+  const bool is_plain = PyFloat_CheckExact(own) != 0 || PyLong_CheckExact(own) != 0 || PyBool_Check(own) != 0;
+  return is_plain || object.is_none() || nb::isinstance<nb::str>(object)
+             ? nb::borrow(object)
+             : nb::module_::import_("tamis._columns").attr("plain_value")(object);
+}
+
 // Objects other than text are spelt as Python spells them, and then typed like the cells of a file.
 Column from_objects(const nb::list& objects) {
   std::vector<std::string_view> texts;
@@ -58,15 +67,16 @@ Column from_objects(const nb::list& objects) {
     } else if (nb::hasattr(object, "__len__")) {
       return Opaque{objects.size(), nb::inst_name(object).c_str()};
     } else {
-      std::string& text = spelt.emplace_back(nb::str(object).c_str());
+      const nb::object value = plain_value(object);
+      std::string& text = spelt.emplace_back(nb::str(value).c_str());
       truths += text == "True" || text == "False" ? 1 : 0;
       if (text == "nan" || text == "<NA>" || text == "NaT") {
         texts.emplace_back();
         continue;
       }
       // 1.125 could have a thousands separator, and 1.1250 cannot.
-      if (text.size() > 4 && text[text.size() - 4] == '.' && nb::isinstance<nb::float_>(object)) text += '0';
-      if (text.ends_with(".0") && nb::isinstance<nb::float_>(object)) text.resize(text.size() - 2);
+      if (text.size() > 4 && text[text.size() - 4] == '.' && nb::isinstance<nb::float_>(value)) text += '0';
+      if (text.ends_with(".0") && nb::isinstance<nb::float_>(value)) text.resize(text.size() - 2);
       texts.emplace_back(text == "-0" ? std::string_view("0") : text);
     }
   }
@@ -221,7 +231,9 @@ nb::tuple to_capsules(const Column& column) {
   return capsules_of([&](auto& schema, auto& array) { export_column(column, schema, array); });
 }
 
-Column from_values(const nb::list& objects) {
+Column from_values(const nb::list& values) {
+  nb::list objects;
+  for (const nb::handle object : values) objects.append(plain_value(object));
   const auto all = [&](const auto& test) { return std::all_of(objects.begin(), objects.end(), test); };
   const auto is_whole = [](nb::handle object) {
     int overflow = 0;

@@ -1,19 +1,16 @@
 // Reading files, and profiles.
 #include <nanobind/stl/filesystem.h>
-#include <nanobind/stl/map.h>
 #include <nlohmann/json.hpp>
 
 #include "bindings.h"
 #include "tamis/base/error.h"
 #include "tamis/evaluate/profile.h"
-#include "tamis/image/conversion.h"
 #include "tamis/infer/table.h"
-#include "tamis/io/columnar_source.h"
-#include "tamis/io/csv/layout.h"
-#include "tamis/io/periods.h"
 #include "tamis/io/read_words.h"
 #include "tamis/recipe/plan.h"
 #include "tamis/report/terminal/profile_summary.h"
+#include "tamis/table/levels.h"
+#include "tamis/text/unicode.h"
 
 namespace tamis::python {
 namespace {
@@ -36,11 +33,6 @@ nb::object values_of(const FileColumn& column) {
   nb::list values;
   for (const std::int64_t value : *integers) value == kIntegerGap ? values.append(nb::none()) : values.append(value);
   return values;
-}
-
-template <class T>
-void take_word(const nb::dict& given, const char* keyword, T& place) {
-  if (given.contains(keyword)) place = nb::cast<T>(given[keyword]);
 }
 
 Input open_input(const Path& path, const nb::dict& given, int threads) {
@@ -67,6 +59,18 @@ Input input_of(const std::vector<std::string>& names, nb::handle columns, std::s
           .cells = rows * names.size()};
 }
 
+// Cells that all say true or false, in any case, as truth values.
+Column with_truths(Column column) {
+  auto* levels = std::get_if<Levels>(&column);
+  if (levels == nullptr || levels->names.size() > 8 || count_gaps(column) == size(column)) return column;
+  std::vector<std::string> names(levels->names.size());
+  std::ranges::transform(levels->names, names.begin(), fold);
+  if (!std::ranges::all_of(names,
+                           [](const std::string& name) { return name == "true" || name == "false" || name.empty(); }))
+    return column;
+  return Levels{levels->codes, own_texts(std::vector<std::string_view>(names.begin(), names.end())), true};
+}
+
 // The names, the columns and the findings.
 nb::tuple read_input(const Input& input, const nb::dict& settings, int threads) {
   const TypingOptions typing = parse_typing(to_settings(settings).typing);
@@ -76,7 +80,7 @@ nb::tuple read_input(const Input& input, const nb::dict& settings, int threads) 
     remove_unread(table);
   });
   std::vector<FileColumn> columns;
-  for (Column& column : table.rows.columns) columns.push_back({std::move(column)});
+  for (Column& column : table.rows.columns) columns.push_back({with_truths(std::move(column))});
   return nb::make_tuple(table.schema.names(), std::move(columns), findings_json(table.findings));
 }
 
@@ -91,42 +95,6 @@ nb::tuple profile_input(const Input& input, const nb::dict& given, const std::st
   });
   return nb::make_tuple(json, profile_summary(profile, 110, as_keyword));
 }
-
-std::string convert_images(const Path& input, const Path& output, const nb::dict& given, int threads) {
-  PictureWords words;
-  take_word(given, "box", words.box), take_word(given, "fit", words.fit), take_word(given, "crop", words.crop),
-      take_word(given, "focus", words.focus);
-  take_word(given, "background", words.background), take_word(given, "format", words.format),
-      take_word(given, "max_bytes", words.most_bytes);
-  take_word(given, "max_pixels", words.most_pixels), take_word(given, "pad", words.options.pad),
-      take_word(given, "grey", words.options.grey);
-  take_word(given, "quality", words.options.quality);
-  Outputs outputs;
-  Conversion found;
-  run(threads, kMuchWork, [&](const Job& job) { found = convert_folder(input, output, words, outputs, job); });
-  found.check();
-  return found.json().dump();
-}
-
-// A table that pyarrow has read.
-class ColumnarSource final : public Source {
- public:
-  ColumnarSource(const std::vector<std::string>& names, Batch rows, std::string format)
-      : rows_(distinct_names(names, findings_), std::move(rows), kAnyMemory), format_(std::move(format)) {}
-
-  const std::vector<std::string>& names() const override { return rows_.names(); }
-  void rewind() override { rows_.rewind(); }
-  Piece next() override { return rows_.next(); }
-  double share_fetched() const override { return rows_.share_fetched(); }
-  bool is_read() const override { return false; }
-  Dialect dialect() const override { return {.format = format_}; }
-  Findings findings() const override { return findings_; }
-
- private:
-  Findings findings_;
-  MemorySource rows_;
-  std::string format_;
-};
 
 }  // namespace
 
@@ -161,19 +129,6 @@ void bind_files(nb::module_& module) {
   module.def("columnar_format", [](const Path& path) {
     return format_of(path) == Format::parquet ? "Parquet" : format_of(path) == Format::arrow ? "Arrow" : "";
   });
-  module.def("convert_images", convert_images);
 }
 
 }  // namespace tamis::python
-
-std::unique_ptr<tamis::Source> tamis::open_columnar_source(const std::filesystem::path& path, Format format) {
-  namespace nb = nanobind;
-  const nb::gil_scoped_acquire acquired;
-  const std::string name = format == Format::parquet ? "Parquet" : "Arrow";
-  const nb::object read = nb::module_::import_("tamis._columnar").attr("read_for_core")(path, name);
-  if (nb::isinstance<nb::str>(read)) fail("{}", nb::cast<std::string>(read));
-  Batch rows = python::to_batch(read[1], nb::cast<std::size_t>(read[2]), 0);
-  for (const auto& [j, frequency] : nb::cast<std::map<std::size_t, std::string>>(read[3]))
-    rows.columns[j] = period_starts(std::get<Integers>(rows.columns[j]), frequency);
-  return std::make_unique<python::ColumnarSource>(nb::cast<std::vector<std::string>>(read[0]), std::move(rows), name);
-}

@@ -108,6 +108,20 @@ nb::object project_rows(const Cells& cells, const Vector& centres,
   return to_array(std::move(out), {x.shape(0), panel.width});
 }
 
+// In the order in which the cells lie.
+template <class From, class To>
+nb::object converted(const nb::ndarray<const From, nb::any_contig, nb::device::cpu>& array) {
+  constexpr std::size_t kBlock = 65'536;
+  Buffer<To> out(array.size());
+  run(0, array.size() / 100, [&](const Job& job) {
+    job.for_each((array.size() + kBlock - 1) / kBlock, [&](std::size_t index) {
+      const std::span part(array.data() + index * kBlock, std::min(kBlock, array.size() - index * kBlock));
+      std::ranges::transform(part, out.writable() + index * kBlock, [](From value) { return static_cast<To>(value); });
+    });
+  });
+  return to_array(std::move(out), {array.size()});
+}
+
 bool is_finite(const nb::ndarray<const double, nb::any_contig, nb::device::cpu>& array) {
   constexpr std::size_t kBlock = 65'536;
   std::atomic<bool> found = true;
@@ -129,6 +143,8 @@ void bind_matrix_steps(nb::module_& module) {
   module.def("learn_components", learn_components);
   module.def("project", project_rows);
   module.def("is_finite", is_finite);
+  module.def("to_doubles", converted<float, double>, nb::arg().noconvert());
+  module.def("to_floats", converted<double, float>, nb::arg().noconvert());
 }
 
 }  // namespace tamis::python

@@ -102,4 +102,6 @@ NB_MODULE(_core, module) {  // NOLINT
   tamis::python::bind_recipe(module);
   tamis::python::bind_records(module);
   tamis::python::bind_remote(module);
+  tamis::python::bind_deployment(module);
+  tamis::python::bind_images(module);
 }

@@ -1,26 +1,7 @@
-// Sparse matrices from SciPy, and numbers in single precision.
-#include <algorithm>
-
+// Sparse matrices from SciPy.
 #include "bindings.h"
 
 namespace tamis::python {
-namespace {
-
-// In the order in which the cells lie.
-template <class From, class To>
-nb::object converted(const nb::ndarray<const From, nb::any_contig, nb::device::cpu>& array) {
-  constexpr std::size_t kBlock = 65'536;
-  Buffer<To> out(array.size());
-  run(0, array.size() / 100, [&](const Job& job) {
-    job.for_each((array.size() + kBlock - 1) / kBlock, [&](std::size_t index) {
-      const std::span part(array.data() + index * kBlock, std::min(kBlock, array.size() - index * kBlock));
-      std::ranges::transform(part, out.writable() + index * kBlock, [](From value) { return static_cast<To>(value); });
-    });
-  });
-  return to_array(std::move(out), {array.size()});
-}
-
-}  // namespace
 
 std::size_t count_of(const Cells& cells) {
   return std::visit(Overload{[](const Grid& grid) { return grid.size(); },
@@ -36,8 +17,6 @@ void bind_sparse(nb::module_& module) {
         sparse.lines.check();
         std::construct_at(self, std::move(sparse));
       });
-  module.def("to_doubles", converted<float, double>, nb::arg().noconvert());
-  module.def("to_floats", converted<double, float>, nb::arg().noconvert());
 }
 
 }  // namespace tamis::python

@@ -2,6 +2,7 @@
 
 from tamis import (
     _cleaners,
+    _compare,
     _core,
     _correlation,
     _docstrings,
@@ -28,6 +29,7 @@ from tamis import (
     _trees,
 )
 from tamis._cleaners import *
+from tamis._compare import *
 from tamis._correlation import *
 from tamis._encoders import *
 from tamis._findings import *
@@ -55,6 +57,7 @@ __version__: str = _core.version
 
 __all__: list[str] = []
 __all__ += _cleaners.__all__
+__all__ += _compare.__all__
 __all__ += _correlation.__all__
 __all__ += _encoders.__all__
 __all__ += _findings.__all__

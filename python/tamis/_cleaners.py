@@ -164,14 +164,17 @@ class SimpleImputer(Step):
             return steps
         return [*steps, {"name": "fill", "method": "constant", "indicator": self.add_indicator, "columns": empty}]
 
-    def _leaves(self, table: Table, position: int) -> bool:
-        return self._kinds() is not None and not self._own_gap() and table.is_whole(position)
+    def _left(self, table: Table) -> list[int]:
+        whole = table.whole_among(self._changed)
+        return whole if whole and self._kinds() is not None and not self._own_gap() else []
 
     def _own_gap(self) -> list[str]:
-        return [] if str(self.missing_values) in ("nan", "None", "<NA>") else [str(self.missing_values)]
+        is_usual = self.missing_values is np.nan or str(self.missing_values) in ("nan", "None", "<NA>")
+        return [] if is_usual else [str(self.missing_values)]
 
     def _configure(self, settings: Settings, y: Any) -> None:
-        settings["missing"] = self._own_gap()
+        if own := self._own_gap():
+            settings["missing"] = own
 
     def _adopt(self, table: Table) -> None:
         self.__dict__.pop("statistics_", None)
@@ -223,8 +226,8 @@ class Interpolator(Step):
     def _kinds(self) -> tuple[str, ...]:
         return ("number",) if self.method == "linear" else ("number", "category")
 
-    def _leaves(self, table: Table, position: int) -> bool:
-        return table.is_whole(position)
+    def _left(self, table: Table) -> list[int]:
+        return table.whole_among(self._changed)
 
     def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
         method = self._choice("method", {name: name for name in ("linear", "previous", "next", "nearest")})
@@ -260,8 +263,8 @@ class Dropper(Step):
     def _kinds(self) -> tuple[str, ...]:
         return "number", "category", "date"
 
-    def _leaves(self, table: Table, position: int) -> bool:
-        return True
+    def _left(self, table: Table) -> list[int]:
+        return self._changed
 
     def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
         return [{"name": "drop", "method": self.method, "max_gaps": self.max_gaps}]

@@ -8,6 +8,7 @@ import json
 from typing import Any
 
 from tamis._conventions import FilePath
+from tamis._findings import warn_of_data
 
 
 def read_columnar(path: FilePath, kind: str) -> Any:
@@ -26,13 +27,17 @@ def read_columnar(path: FilePath, kind: str) -> Any:
 
 def _read_arrow(pa: Any, file: Any) -> Any:
     is_stream = file.read(6) != b"ARROW1"
+    file.seek(max(0, file.size() - 4))
+    if is_stream and file.read() != bytes(4):
+        warn_of_data(["the Arrow stream lacks its end marker, so it may have been cut short"])
     file.seek(0)
     return (pa.ipc.open_stream if is_stream else pa.ipc.open_file)(file).read_all()
 
 
 def _read_parquet(pa: Any, file: Any) -> Any:
     """Spark's INT96 times carry no zone, and hold UTC."""
-    parquet = importlib.import_module("pyarrow.parquet").ParquetFile(file, coerce_int96_timestamp_unit="us")
+    checks = {"page_checksum_verification": True} if int(pa.__version__.partition(".")[0]) >= 15 else {}
+    parquet = importlib.import_module("pyarrow.parquet").ParquetFile(file, coerce_int96_timestamp_unit="us", **checks)
     table = parquet.read()
     instants = {column.path for column in parquet.schema if column.physical_type == "INT96"}
     for j, name in enumerate(table.column_names):
@@ -48,6 +53,10 @@ def _frequency_of(field: Any) -> str | None:
     about = field.metadata or {}
     is_period = about.get(b"ARROW:extension:name") == b"pandas.period" and str(field.type) == "int64"
     return str(json.loads(about[b"ARROW:extension:metadata"])["freq"]) if is_period else None
+
+
+def has_periods(table: Any) -> bool:
+    return any(map(_frequency_of, table.schema))
 
 
 def read_for_core(path: FilePath, kind: str) -> str | tuple[list[str], list[Any], int, dict[int, str]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -86,3 +87,14 @@ def from_column(column: Any) -> Any:
     ticks, per_second = column
     unit = next(unit for unit, count in _TICKS.items() if count == per_second)
     return ticks.view(f"datetime64[{unit}]")
+
+
+def plain_value(cell: Any) -> Any:
+    """A cell of a dict or of a column of objects, as a column of its own type would hold it."""
+    if isinstance(cell, np.timedelta64):
+        return float(cell / np.timedelta64(1, "s"))
+    if isinstance(cell, timedelta):
+        return cell.total_seconds()
+    if isinstance(cell, np.datetime64):
+        return cell.astype("datetime64[s]") if np.datetime_data(cell.dtype)[0] in "hm" else cell
+    return cell.item() if isinstance(cell, np.number) else cell

@@ -51,6 +51,8 @@ class Imported:
             names = X.feature_names
             if names and self.names and list(names) != self.names:
                 raise ValueError("the DMatrix has other columns than the model, or has them in another order")
+            if len(X.get_base_margin()):
+                raise ValueError("a base_margin is not explained. Give the rows alone, and add it to their sums")
             return replace(self, absent=np.nan).as_rows(X.get_data())
         if not issparse(X):
             return X

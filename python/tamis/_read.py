@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from tamis import _core
-from tamis._columnar import read_columnar
+from tamis._columnar import has_periods, read_columnar
 from tamis._conventions import CoreErrors, FilePath, threads_of
 from tamis._findings import warn_of_findings
 from tamis._input import TYPING, is_path, library_of, open_input, without_reading
-from tamis._settings import settings_among
+from tamis._settings import settings_among, texts
 from tamis._tables import as_table
 
 __all__ = ["read"]
@@ -43,10 +43,22 @@ def _assembled(library: Any, names: list[str], columns: list[_core.FileColumn]) 
     )
 
 
+def _as_stored(library: Any, table: Any, dropped: list[str]) -> Any:
+    if unknown := [name for name in dropped if name not in table.column_names]:
+        raise ValueError(f"there is no column {unknown[0]!r} to drop")
+    table = table.drop_columns(dropped)
+    if library.__name__ != "pandas":
+        return table if library.__name__ == "pyarrow" else library.from_arrow(table)
+    frame = table.to_pandas(date_as_object=False)
+    # An index with a name is a column to the commands.
+    return frame.reset_index() if any(name not in (None, *frame.columns) for name in frame.index.names) else frame
+
+
 def read(path: FilePath, backend: str = "pandas", *, threads: int | None = None, **flags: Any) -> Any:
     """A file's table as Tamis understands it, typed, as `tamis convert` writes it.
 
-    Whatever it skipped or could not read is a `DataWarning`. Only Parquet and Arrow files need pyarrow.
+    Whatever it skipped or could not read is a `DataWarning`. Only Parquet and Arrow files need pyarrow. Such a file
+    keeps its own types, unless a flag says how its cells are spelt.
 
     Parameters
     ----------
@@ -67,15 +79,11 @@ def read(path: FilePath, backend: str = "pandas", *, threads: int | None = None,
         raise TypeError(f"expected a path, not {type(path).__name__}")
     library, settings = library_of(backend), settings_among(without_reading(flags, TYPING))
     file = Path(path).expanduser()
-    if not flags and (kind := _core.columnar_format(file)) and file.is_file():
+    given = {name for name, value in flags.items() if value is not None}
+    if given <= {"drop"} and (kind := _core.columnar_format(file)) and file.is_file():
         table = read_columnar(file, kind)  # It carries its own types.
-        return (
-            table
-            if backend == "pyarrow"
-            else library.from_arrow(table)
-            if backend == "polars"
-            else table.to_pandas(date_as_object=False)
-        )
+        if backend == "pandas" or not has_periods(table):
+            return _as_stored(library, table, list(texts(flags.get("drop") or [])))
     with CoreErrors():
         names, columns, findings = open_input(path, flags, threads_of(threads)).read(settings, threads_of(threads))
     for name, column in zip(names, columns, strict=True):

@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+import importlib
+import importlib.util
 import json
 import os
 from collections.abc import Mapping, Sequence
@@ -71,6 +73,8 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
         For a forecast: how many periods ahead it looks. The plan then adds lags and windows. It needs `time`.
     construct : {"auto", "none"}
         Whether to search for ratios, products, ramps and other columns that help a model.
+    portable : bool
+        Use only steps that `to_sql` and `to_onnx` can all express.
     outliers, fence, fill, scale, select
         Choices for the automatic plan, as `tamis prep` has them. By default "clip", 3, "median", "zscore" and "auto".
     count : int
@@ -133,6 +137,7 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
         derive: Several = None,
         horizon: int | None = None,
         construct: str | None = None,
+        portable: bool = False,
         outliers: str | None = None,
         fence: float | None = None,
         fill: str | None = None,
@@ -213,6 +218,20 @@ class Recipe(TransformerMixin, Estimator):  # type: ignore[misc]
     def save(self, path: FilePath) -> None:
         """Writes the recipe as JSON, which `Recipe.load` and `tamis apply` read."""
         write_whole(path, self._fitted().to_json())
+
+    def to_sql(self, table: str, dialect: str = "duckdb") -> str:
+        """One SELECT that prepares a table of typed columns, for "duckdb", "postgres", "sqlite" or "spark"."""
+        with CoreErrors():
+            return _core.to_sql(self._fitted(), table, dialect)
+
+    def to_onnx(self) -> Any:
+        """An `onnx.ModelProto` with an N × 1 input for each needed column, and one matrix of doubles as its output.
+
+        Numbers are doubles with NaN for gaps, text is strings with "" for gaps, and dates are days from 1970.
+        """
+        if importlib.util.find_spec("onnx") is None:
+            raise ImportError("to_onnx needs onnx. Install it with: pip install 'tamis[onnx]'")
+        return importlib.import_module("tamis._onnx").model_of(self._fitted())
 
     @classmethod
     def load(cls, path: FilePath) -> Self:

@@ -29,8 +29,9 @@ Entry = dict[str, Any]
 @lru_cache(maxsize=16)
 def _roles_of(
     names: tuple[str, ...], found: tuple[str, ...], kinds: tuple[str, ...] | None, keys: tuple[tuple[str, str], ...]
-) -> tuple[list[int], list[int], list[int], Settings]:
-    """The columns that a step changes, the numbers among those, the ones that it reads, and how it reads them."""
+) -> tuple[list[int], list[int], list[int], Settings, Settings]:
+    """The columns that a step changes, the numbers among those, the ones that it reads, and how it reads them: as
+    keywords, and as the core takes those."""
     keyed = [names.index(name) for _, name in keys if name in names]
     changed = [j for j, kind in enumerate(found) if (kinds is None or kind in kinds) and j not in keyed]
     used = sorted({*changed, *keyed})
@@ -38,12 +39,8 @@ def _roles_of(
     types |= {name: "date" for option, name in keys if option != "group" and types.get(name) == "category"}
     passed = tuple(names[j] for j in set(range(len(names))).difference(changed) if types.get(names[j]) != "date")
     settings = {"keep_codes": True, "types": types, "passthrough": passed}
-    return (
-        changed,
-        [j for j in changed if found[j] == "number"],
-        used,
-        {key: own for key, own in settings.items() if own},
-    )
+    settings = {key: own for key, own in settings.items() if own}
+    return changed, [j for j in changed if found[j] == "number"], used, settings, settings_among(settings)
 
 
 class Step(TransformerMixin, Estimator):  # type: ignore[misc]
@@ -93,9 +90,9 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
         """Those of the columns that scikit-learn has, in its order, if that differs."""
         return None
 
-    def _leaves(self, table: Table, position: int) -> bool:
-        """Whether a column that it acts on comes back as it was, with its own type."""
-        return False
+    def _left(self, table: Table) -> list[int]:
+        """The columns that it acts on but that come back as they were, with their own type."""
+        return []
 
     def _check(self, unseen: list[str]) -> None:
         """Gets a message for each column with levels that training did not have."""
@@ -173,7 +170,7 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
         table, cells = self._read(X, reset=True)
         names, kinds = table.labels, self._kinds()
         found = tuple("number" if kinds is None else self._kind_of(cells, j) for j in range(table.width))
-        changed, numbers, used, read = _roles_of(names, found, kinds, tuple(self._key_columns().items()))
+        changed, numbers, used, read, ready = _roles_of(names, found, kinds, tuple(self._key_columns().items()))
         if not changed:
             raise ValueError(f"X has no column that {type(self).__name__} can take")
         self._names, self._changed, self._numbers, self._used = names, changed, numbers, used
@@ -184,7 +181,8 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
             settings["types"] = settings.get("types", {}) | {target: kind}
         self._configure(settings, y)
         steps = steps_json(self._plan_for(cells))
-        given = tuple(settings_among(settings).items())
+        more = {key: own for key, own in settings.items() if own is not read.get(key)}
+        given = tuple((ready | settings_among(more) if more else ready).items())
         with CoreErrors():
             plan = plan_of_one_step(steps, given)
             prepared = fit_plan(plan, names, self._columns(cells), table.rows, y if self._needs_target() else None)
@@ -220,8 +218,8 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
         return self._as_asked(result if dtype is None else with_dtype(result, dtype))
 
     def _result(self, table: Table, collected: Collected) -> Any:
-        outputs, changed = self._outputs, set(self._changed)
-        passed = {name: j for j, name in enumerate(self._names) if j not in changed or self._leaves(table, j)}
+        outputs, changed = self._outputs, set(self._changed).difference(self._left(table))
+        passed = {name: j for j, name in enumerate(self._names) if j not in changed}
         return table.like(outputs, collected, None, passed, self._arrange(outputs))
 
     def _inverted(self, X: Any) -> Collected:

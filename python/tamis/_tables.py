@@ -61,9 +61,9 @@ class Table:
         """By the column's type: "number", "date" or "category"."""
         raise NotImplementedError
 
-    def is_whole(self, position: int) -> bool:
-        """Whether it is a frame's column of integers without gaps."""
-        return False
+    def whole_among(self, positions: list[int]) -> list[int]:
+        """Those that are a frame's columns of integers without gaps."""
+        return []
 
     def like(
         self,
@@ -199,8 +199,8 @@ class _Pandas(Table):
     def kind(self, position: int) -> str:
         return _kind_of(self.column(position))
 
-    def is_whole(self, position: int) -> bool:
-        return self.column(position).dtype.kind in "iu" and not self._frame.iloc[:, position].hasnans
+    def whole_among(self, positions: list[int]) -> list[int]:
+        return [j for j in positions if self.column(j).dtype.kind in "iu" and not self._frame.iloc[:, j].hasnans]
 
     def _index(self, rows: list[int] | None) -> Any:
         return self._frame.index if rows is None else self._frame.index[rows]
@@ -251,9 +251,9 @@ class _Frame(Table):
         dtype = self._frame.get_column(self.labels[position]).dtype
         return "number" if dtype.is_numeric() else "date" if dtype in (nw.Date, nw.Datetime) else "category"
 
-    def is_whole(self, position: int) -> bool:
-        series = self._frame.get_column(self.labels[position])
-        return series.dtype.is_integer() and series.null_count() == 0
+    def whole_among(self, positions: list[int]) -> list[int]:
+        columns = {j: self._frame.get_column(self.labels[j]) for j in positions}
+        return [j for j, series in columns.items() if series.dtype.is_integer() and series.null_count() == 0]
 
     def _own_column(self, position: int, rows: list[int] | None) -> Any:
         series = self._frame.get_column(self.labels[position])
@@ -284,7 +284,7 @@ class _Polars(Table):
         self._library, self._columns = sys.modules["polars"], frame.get_columns()
         self._types: list[str] = [type(dtype).__name__ for dtype in frame.dtypes]
         self.names = tuple(frame.columns)
-        self.rows, self.width = frame.shape
+        self.rows, self.width = frame.height, len(self.names)
 
     def column(self, position: int) -> Any:
         series = self._columns[position]
@@ -299,8 +299,8 @@ class _Polars(Table):
     def kind(self, position: int) -> str:
         return _polars_kind(self._types[position])
 
-    def is_whole(self, position: int) -> bool:
-        return "Int" in self._types[position] and self._columns[position].null_count() == 0
+    def whole_among(self, positions: list[int]) -> list[int]:
+        return [j for j in positions if "Int" in self._types[j] and self._columns[j].null_count() == 0]
 
     def _own_column(self, position: int, rows: list[int] | None) -> Any:
         return self._columns[position] if rows is None else self._columns[position][rows]

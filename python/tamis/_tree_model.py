@@ -59,7 +59,16 @@ class TreeModel(Estimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """`X` may have gaps and categories, or be sparse."""
         self._refuse_unsupported()
-        earlier = self._coding() if getattr(self, "warm_start", False) and hasattr(self, "_forest") else None
+        if not getattr(self, "warm_start", False) or not hasattr(self, "_forest"):
+            return self._fit(X, y, sample_weight, None)
+        before = dict(self.__dict__)
+        try:
+            return self._fit(X, y, sample_weight, self._coding())
+        except BaseException:
+            self.__dict__ = before  # The earlier trees stay of use.
+            raise
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any, earlier: tuple[Any, ...] | None) -> Self:
         self._levels: dict[int, list[str]] = {}
         categories: list[int] = []
         if hasattr(X, "columns") or self.categorical_features is not None:
@@ -76,8 +85,9 @@ class TreeModel(Estimator):
             X, y = self._features(X, reset=True), validate_data(Estimator(), y=y)
         labels, classes, weights = self._labels(y, weights_of(sample_weight, len(y)))
         if earlier not in (None, self._coding()):
-            del self._forest
-            raise ValueError("with warm_start, the classes and the levels must be those of the earlier trees")
+            raise ValueError(
+                "with warm_start, the columns, their levels and the classes must be those of the earlier trees"
+            )
         options = self._options(*X.shape)
         options.categories = self._categories = categories
         X, labels = dense_if_cheap(X), np.ascontiguousarray(labels, np.float64)
@@ -91,7 +101,8 @@ class TreeModel(Estimator):
         return self
 
     def _coding(self) -> tuple[Any, ...]:
-        return self._levels, list(getattr(self, "classes_", []))
+        lists = (list(getattr(self, name, [])) for name in ("classes_", "feature_names_in_"))
+        return self._levels, self.n_features_in_, *lists
 
     def _grow(
         self, cells: Any, labels: Array, classes: int, weights: Array, options: _core.ForestOptions

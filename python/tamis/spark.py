@@ -23,6 +23,7 @@ from tamis._recipe import Recipe
 from tamis._spark_fit import fit_frame
 from tamis._spark_frames import by_group, by_position, session_zone, tables, with_row_keys
 from tamis._spark_names import selectable
+from tamis._spark_sql import by_sql
 from tamis._spark_training import TrainingRows
 
 __all__ = ["RecipeEstimator", "RecipeModel", "column_names", "fit", "transform"]
@@ -86,7 +87,7 @@ def transform(recipe: Recipe, frame: DataFrame) -> DataFrame:
     whether another frame with the target holds those rows takes one job. `column_names` gives the columns' names.
 
     Filling from neighbours, and cross-fitting where many rows are equal, may reorder the rows. Warnings about the rows
-    go to the executors' logs.
+    go to the executors' logs. New rows of a few numbers are prepared by Spark SQL, which gives no warnings.
     """
     fitted, names, zone = recipe._fitted(), frame.columns, session_zone(frame)
     with CoreErrors():
@@ -97,6 +98,8 @@ def transform(recipe: Recipe, frame: DataFrame) -> DataFrame:
     training = TrainingRows.from_text(recipe._training_rows) if recipe._training_rows else None
     if training is not None and not training.are_in(frame):
         training = None
+    if training is None and not whole and (made := by_sql(recipe, frame, positions, schema)) is not None:
+        return made
     fold_positions = [names.index(name) for name in training.columns] if training else []
     positions = list(dict.fromkeys([*positions, *fold_positions]))
     rows, read_names = by_position(frame, positions), [names[position] for position in positions]

@@ -74,7 +74,9 @@ TEST(Timeline, FillsBatchesAsItFillsTheWhole) {
         for (std::size_t first = 0; first < kRows; first += rows)
           parts.push_back(
               timeline(first, rows).fill(slice(values, first, rows), method, longest, &gap_runs, first / rows));
-        EXPECT_THAT(std::get<Reals>(concatenate(parts)), testing::Pointwise(testing::NanSensitiveDoubleEq(), whole));
+        const Reals joined = std::get<Reals>(concatenate(parts));
+        EXPECT_THAT(std::vector(joined.begin(), joined.end()),
+                    testing::Pointwise(testing::NanSensitiveDoubleEq(), std::vector(whole.begin(), whole.end())));
       }
     }
   }

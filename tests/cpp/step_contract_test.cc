@@ -238,7 +238,7 @@ TEST_P(StepContract, LowersToExpressionsThatGiveWhatItGives) {
   half.training = recount(half.training, half.rows);
   const Chain chain = fit(half);
   if (chain.has_window()) {
-    EXPECT_THAT(error_of([&] { chain.lower(); }), testing::HasSubstr(in_quotes(step().name)));
+    EXPECT_THAT(error_of([&] { std::ignore = Evaluator(chain.lower()); }), testing::HasSubstr("reads other rows"));
     return;
   }
   Batch applied = sample_.new_rows();

@@ -15,6 +15,7 @@ PAGES = sorted(str(path.relative_to(ROOT)) for path in (*ROOT.glob("README*.md")
 CLAIMS = {
     "README.md": "result.report.score['selected'] > 0.7",
     "README.zh.md": "result.report.score['selected'] > 0.7",
+    "docs/deploying.md": "len(made) == len(rows) and len(whole) > 1000",
     "docs/making-columns.md": "made['halls'].tolist() == [2, 1] and evidence['area'].nunique() > 2",
     "docs/measures.md": "forest.oob_score_ > 0.7",
     "docs/python.md": "result.report.score['selected'] > 0.7",

@@ -8,7 +8,7 @@ import pytest
 import tamis
 from tamis._docstrings import described
 
-ONLY_RETURNED = {"DataWarning", "Prepared", "Profile", "Report"}
+ONLY_RETURNED = {"Comparison", "DataWarning", "Prepared", "Profile", "Report"}
 
 
 @pytest.mark.parametrize("name", sorted(set(tamis.__all__) - ONLY_RETURNED))

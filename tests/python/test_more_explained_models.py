@@ -43,6 +43,8 @@ def test_a_dmatrix_and_a_limit_on_trees():
     model = xgboost.train({"max_depth": 3}, rows, 12)
     own = model.predict(rows, pred_contribs=True, iteration_range=(0, 5))[:, :-1]
     assert_allclose(tamis.TreeExplainer(model).shap_values(rows, tree_limit=5), own, atol=1e-5)
+    with pytest.raises(ValueError, match="base_margin"):
+        tamis.TreeExplainer(model).shap_values(xgboost.DMatrix(X, base_margin=Y))
 
 
 def test_values_of_the_probability_agree_with_shap():

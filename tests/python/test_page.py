@@ -80,6 +80,14 @@ def test_a_profile_has_the_sections_that_need_no_target(browser, shell, houses_c
     assert browser.texts("h2") == ["Summary", "Columns", "Outliers", "Gaps", "Correlation"]
 
 
+def test_a_comparison_is_drawn_and_its_names_stay_text(browser, houses, tmp_path):
+    rows = houses.rename(columns={"area": "<b>area</b>"})
+    tamis.compare(rows[rows["rooms"] < 3], rows[rows["rooms"] >= 3]).save(tmp_path / "page.html")
+    browser.open(tmp_path / "page.html")
+    assert browser.texts("h2") == ["Columns", "Telling the rows apart", "Distributions"]
+    assert "<b>area</b>" in browser.texts("td")
+
+
 def odd_tables():
     rng = np.random.default_rng(0)
     x, side = rng.normal(size=300), np.arange(300) % 2

@@ -103,3 +103,12 @@ def test_names_in_a_drawing_stay_text():
     frame = pd.DataFrame({"<b>&面积": X[:, 0]})
     drawing = tamis.DecisionTreeRegressor(max_depth=2).fit(frame, Y[:, 0]).draw()
     assert "<b>&面积" in "".join(ET.fromstring(drawing.svg).itertext())
+
+
+def test_a_warm_start_on_other_columns_is_refused_and_harmless():
+    frame = pd.DataFrame(X[:, :2], columns=["a", "b"])
+    forest = tamis.RandomForestRegressor(3, warm_start=True).fit(frame, Y[:, 0])
+    before = forest.predict(frame)
+    with pytest.raises(ValueError, match="with warm_start, the columns"):
+        forest.set_params(n_estimators=5).fit(frame[["b", "a"]], Y[:, 0])
+    assert_array_equal(forest.predict(frame), before)

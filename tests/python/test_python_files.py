@@ -7,6 +7,7 @@ import pty
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
@@ -85,3 +86,44 @@ def test_long_work_shows_progress_in_a_terminal():
         finally:
             child.kill()
             os.close(ours)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        pd.to_timedelta(np.arange(60) * 30, unit="min"),
+        np.arange(60).astype("timedelta64[h]"),
+        np.datetime64("2020-01-01T00") + 7 * np.arange(60),
+        np.float32(np.arange(60) / 7),
+        pd.Categorical(np.float32([1, 2, 0.1] * 20)),
+    ],
+    ids=["pandas' durations", "NumPy's durations", "hours", "float32", "levels of float32"],
+)
+def test_typed_cells_mean_the_same_in_a_dict(cells):
+    frame = pd.DataFrame({"v": cells})
+    recipe = tamis.Recipe().fit(frame)
+    records = [{"v": cell} for cell in (np.asarray(cells) if isinstance(cells, pd.Categorical) else cells)]
+    assert_frame_equal(pd.DataFrame(recipe.transform(records)), recipe.transform(frame))
+    assert recipe.transform(records[5]) == recipe.transform(frame).iloc[5].to_dict()
+
+
+@pytest.mark.parametrize("backend", ["pandas", "polars"])
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "json", "parquet"])
+def test_truths_are_read_as_such(tmp_path, suffix, backend):
+    frame, path = pd.DataFrame({"ok": [True, False, True], "x": [1, 2, 3]}), tmp_path / f"in.{suffix}"
+    options = {"orient": "records"} if suffix == "json" else {"index": False}
+    getattr(frame, "to_excel" if suffix == "xlsx" else f"to_{suffix}")(path, **options)
+    assert [cell is True for cell in tamis.read(path, backend)["ok"].to_list()] == [True, False, True]
+
+
+def test_dropping_a_column_of_parquet_changes_no_other(tmp_path):
+    frame = pd.DataFrame({"key": [7, 8], "code": ["1", "NA"], "wait": pd.to_timedelta([1, 2], unit="h"), "x": [1, 2]})
+    frame.set_index("key").to_parquet(tmp_path / "in.parquet")
+    assert_frame_equal(tamis.read(tmp_path / "in.parquet", drop="x", sheet=None), frame.drop(columns="x"))
+
+
+def test_an_empty_download_among_parts_is_refused(tmp_path):
+    (tmp_path / "a.csv.gz").write_bytes(gzip.compress(b"x,y\n1,2\n"))
+    (tmp_path / "b.csv.gz").touch()
+    with pytest.raises(ValueError, match="empty"):
+        tamis.read(tmp_path)

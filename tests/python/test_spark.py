@@ -294,3 +294,13 @@ def test_recipes_cross_between_spark_and_the_command_in_any_zone(spark, shell, z
         for path in (csv, parquet):
             shell.run("apply", "recipe.json", path, "-o", "new.csv")
             check(shell.table("new.csv"), moments)
+
+
+def test_new_rows_of_numbers_need_no_python(spark, frame):
+    rows = frame[["a", "b.c", "id"]].rename(columns={"a": "{a}"})
+    recipe = tamis.Recipe(passthrough="id", select="none").fit(rows, frame["y"])
+    ready = tamis.spark.transform(recipe, spark.createDataFrame(rows))
+    assert "MapInArrow" not in ready._jdf.queryExecution().toString()
+    assert_allclose(ready.toPandas().sort_values("id"), recipe.transform(rows), atol=1e-9)
+    with pytest.raises(Exception, match="is infinite"):
+        tamis.spark.transform(recipe, spark.createDataFrame(rows.fillna(np.inf))).collect()

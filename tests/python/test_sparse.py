@@ -110,3 +110,12 @@ def test_moments_with_gaps_weights_and_large_offsets(form):
     ours, dense = (tamis.StandardScaler(with_mean=False).fit(own, None, WEIGHTS) for own in (form(cells), cells))
     for name in ("mean_", "scale_", "n_samples_seen_"):
         assert_allclose(getattr(ours, name), getattr(dense, name), rtol=1e-6)
+
+
+@pytest.mark.parametrize("model", [tamis.Lasso(0.001), tamis.LassoCV(alphas=5), tamis.Ridge(), tamis.RidgeCV()])
+def test_a_full_column_with_a_large_offset_keeps_its_digits(model):
+    cells = np.column_stack([DENSE, 1.7e9 + np.arange(900) % 21])
+    y = Y + np.arange(900) % 21
+    assert_allclose(model.fit(sparse.csr_array(cells), y, WEIGHTS).coef_, model.fit(cells, y, WEIGHTS).coef_, atol=1e-5)
+    fits = [tamis.PCA(3).fit(own) for own in (sparse.csr_array(cells), cells)]
+    assert_allclose(fits[0].explained_variance_, fits[1].explained_variance_)

@@ -4,6 +4,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "tamis/base/error.h"
 #include "tamis/expr/kernels.h"
 #include "tamis/expr/pattern.h"
 #include "tamis/expr/text_functions.h"
@@ -168,6 +169,7 @@ Evaluator::Evaluator(std::span<const Expr> expressions) {
   // NOLINTNEXTLINE(misc-no-recursion): it goes no deeper than expr::kDeepest.
   const auto add = [&](const auto& self, const Expr& node) -> std::size_t {
     if (const auto known = places.find(node.get()); known != places.end()) return known->second;
+    if (node->op == Op::window || node->op == Op::target) misuse("it reads other rows, so it is no formula of one row");
     if (takes_text(node->op)) block_rows_ = kTextBlockRows;
     Instruction instruction{node};
     for (const Expr& operand : node->operands) instruction.operands.push_back(self(self, operand));

@@ -5,6 +5,7 @@
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
 #include "tamis/expr/pattern.h"
+#include "tamis/expr/window_function.h"
 #include "tamis/infer/level_index.h"
 #include "tamis/table/levels.h"
 
@@ -196,6 +197,13 @@ Expr regexp_extract(Expr cells, const std::string& pattern, std::size_t group) {
   return make_of(
       ExprType::text,
       {Op::regexp_extract, ExprType::text, {std::move(cells)}, std::make_shared<const Pattern>(pattern, group)});
+}
+
+Expr target() { return make({Op::target}); }
+
+Expr window(Expr values, const WindowFunction& function) {
+  const ExprType type = values->type;
+  return make({Op::window, type, {std::move(values)}, std::make_shared<const WindowFunction>(function)});
 }
 
 Expr term_weight(Expr cells, std::shared_ptr<const TermColumns> terms, std::size_t position) {

@@ -17,6 +17,7 @@ namespace tamis {
 class LevelIndex;
 class Pattern;
 struct TermColumns;
+struct WindowFunction;
 
 enum class ExprType : std::uint8_t { number, truth, text, time, other };
 
@@ -46,6 +47,9 @@ enum class Op : std::uint8_t {
   yeo_johnson,
   quantile_level,
   probit,
+  // These two are for exports. The evaluator sees one row, and refuses them.
+  target,
+  window,
   // From here on they mean what DuckDB's functions and operators do.
   logical_not,
   modulo,
@@ -109,8 +113,17 @@ struct ExprNode {
   ExprType type = ExprType::number;
   std::vector<Expr> operands;
   // A column's position, a constant's one cell, or what the operation needs besides its operands.
-  std::variant<std::monostate, std::size_t, Column, Lookup, DatePart, Term, std::shared_ptr<const Pattern>> detail;
+  std::variant<std::monostate, std::size_t, Column, Lookup, DatePart, Term, std::shared_ptr<const Pattern>,
+               std::shared_ptr<const WindowFunction>>
+      detail;
   std::size_t depth = 1;
+};
+
+// What orders rows, and puts them in groups. Any of them may be null.
+struct KeyExprs {
+  Expr time;
+  Expr group;
+  Expr time_of_day;
 };
 
 // Each of these fails for an operand of the wrong type, or if the result would be nested more than kDeepest levels
@@ -167,6 +180,10 @@ Expr quantile_level(Expr x, Reals quantiles);
 Expr regexp_matches(Expr cells, const std::string& pattern);
 // The text of a group of the first match, or of all of it for group 0. Without a match it is empty.
 Expr regexp_extract(Expr cells, const std::string& pattern, std::size_t group);
+// The number, or the index of the class.
+Expr target();
+// From the values of other rows.
+Expr window(Expr values, const WindowFunction& function);
 // A gap gives 0.
 Expr term_weight(Expr cells, std::shared_ptr<const TermColumns> terms, std::size_t position);
 

@@ -41,6 +41,8 @@ Pattern::Pattern(const std::string& text, std::size_t group)
     fail("the pattern {} has no group {}", in_quotes(text), group);
 }
 
+const std::string& Pattern::text() const { return regex_->pattern(); }
+
 std::optional<std::string_view> Pattern::find(std::string_view cell) const {
   std::array<std::string_view, kMostGroups + 1> groups;
   if (!regex_->Match(cell, 0, cell.size(), RE2::UNANCHORED, groups.data(), static_cast<int>(group_) + 1))

@@ -21,6 +21,8 @@ class Pattern {
 
   // That group of the first match.
   std::optional<std::string_view> find(std::string_view cell) const;
+  const std::string& text() const;
+  std::size_t group() const { return group_; }
   // Whether it treats all digits alike.
   bool ignores_digits() const { return ignores_digits_; }
 

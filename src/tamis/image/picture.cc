@@ -11,7 +11,8 @@ ConvertPicture* load_picture_converter() {
   void* module = dlopen("libtamis_vips.so", RTLD_LAZY | RTLD_LOCAL);
   void* function = module == nullptr ? nullptr : dlsym(module, "tamis_convert_picture");
   if (function == nullptr)
-    fail("pictures need libvips, which could not be loaded: {}", dlerror());  // NOLINT(concurrency-mt-unsafe)
+    fail("pictures need libvips, or beside a wheel: pip install 'tamis[pictures]'. {}",
+         dlerror());  // NOLINT(concurrency-mt-unsafe)
   return reinterpret_cast<ConvertPicture*>(function);
 }
 

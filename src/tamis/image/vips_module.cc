@@ -1,6 +1,7 @@
 // The one file that uses libvips.
 #include <fmt/format.h>
 
+#include <gmodule.h>
 #include <algorithm>
 #include <cmath>
 #include <memory>
@@ -20,6 +21,8 @@ constexpr int kLongestWebp = 16'383;
 
 bool start_vips() {
   if (VIPS_INIT("tamis") != 0) throw std::runtime_error("libvips could not start");
+  // In a wheel, the reader of HEIF lies beside the libraries.
+  if (vips_type_find("VipsOperation", "heifload") == 0) g_module_open("libtamis-heif.so", G_MODULE_BIND_LOCAL);
   vips_concurrency_set(1);
   vips_cache_set_max(0);
   // Only the decoders of ordinary pictures may see a file.

@@ -44,6 +44,12 @@ bool is_gap_word(std::string_view text) {
   return !is_like_number && text.size() <= 19 && (is_null_word(text) || is_one_of(text, kAnswerWords));
 }
 
+std::vector<std::string_view> gap_words() {
+  std::vector<std::string_view> words(kNullWords.begin(), kNullWords.end());
+  words.insert(words.end(), kAnswerWords.begin(), kAnswerWords.end());
+  return words;
+}
+
 Column blank_values(const Column& numbers, std::span<const double> values) {
   if (values.empty()) return numbers;
   const auto is_listed = [&](auto value) { return std::ranges::count(values, static_cast<double>(value)) > 0; };

@@ -18,6 +18,9 @@ bool is_null_word(std::string_view text);
 // levels of their own in a category.
 bool is_gap_word(std::string_view text);
 
+// All of those, in lower case.
+std::vector<std::string_view> gap_words();
+
 // A column of numbers with a gap in place of each of `values`; or one of times, in place of those on such days.
 Column blank_values(const Column& numbers, std::span<const double> values);
 
@@ -38,6 +41,10 @@ class OwnGaps {
   OwnGaps with(std::span<const std::string> spellings) const;
 
   bool matches(std::string_view trimmed) const;
+  // What a cell of each kind is compared with.
+  const std::vector<std::string>& texts() const { return texts_; }
+  const std::vector<double>& numbers() const { return numbers_; }
+  const std::vector<std::int64_t>& seconds() const { return seconds_; }
   // `column` with a gap in place of each cell that matches.
   Column blank(Column column) const;
 

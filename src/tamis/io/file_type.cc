@@ -119,6 +119,8 @@ Format find_format(const fs::path& path, const fs::path& name) {
   const std::optional<Format> named = named_format(name);
   const auto file = open_file(path);
   const std::string head = TextFile(file, Compression::none, "").head();
+  if (head.empty() && compression_of(name) != Compression::none)
+    fail("the file is empty, as a download that failed would be");
   if (head.empty()) return named.value_or(Format::csv);
   FileType type = type_of(head);
   if (type.what == kZip.what) type = type_of_zip(path);

@@ -73,8 +73,29 @@ Dense CentredDense::transposed_times(ConstPanel u, const Job& job) const {
   return cross_products(cells_.view(), u.view(), job);
 }
 
+void centre_offset_columns(SparseMatrix& cells, std::span<double> means) {
+  const SparseLines& columns = cells.by_column;
+  std::vector<double> offsets(means.size());
+  bool has_any = false;
+  for (std::size_t j = 0; !columns.starts.empty() && j < columns.count(); ++j) {
+    const auto is_near = [&](double value) { return std::abs(value - means[j]) < std::abs(means[j]) / 4; };
+    if (columns.values_in(j).size() < columns.length || !std::ranges::all_of(columns.values_in(j), is_near)) continue;
+    offsets[j] = std::exchange(means[j], 0);
+    has_any = true;
+  }
+  for (SparseLines* lines : {&cells.by_row, &cells.by_column}) {
+    if (!has_any || lines->starts.empty()) continue;
+    lines->values = Reals::copy_of(lines->values);
+    for (std::size_t line = 0; line < lines->count(); ++line) {
+      for (std::size_t i = lines->start(line); i < lines->start(line + 1); ++i)
+        lines->values.writable()[i] -= offsets[lines == &cells.by_row ? lines->places[i] : line];
+    }
+  }
+}
+
 CentredSparse::CentredSparse(SparseMatrix cells, std::vector<double> means, std::span<const double> weights)
     : cells_(std::move(cells)), means_(std::move(means)), roots_(cells_.rows(), 1) {
+  centre_offset_columns(cells_, means_);
   std::ranges::transform(weights, roots_.begin(), [](double weight) { return std::sqrt(weight); });
 }
 

@@ -38,6 +38,10 @@ class CentredDense final : public CentredMatrix {
   ConstPanel cells_;
 };
 
+// A column whose values all lie near its mean would lose their digits in products. It has no zeros, so it can be stored
+// less that mean, which then becomes 0. Either form of the matrix may be absent.
+void centre_offset_columns(SparseMatrix& cells, std::span<double> means);
+
 // The cells stay as they are, and each product allows for the means.
 class CentredSparse final : public CentredMatrix {
  public:

@@ -73,7 +73,7 @@ class Chain {
                          const Job* job = nullptr, std::size_t end = kAllSteps) const;
 
   void invert(Batch& batch) const;
-  // An expression of the input for each output. A window is an error that names its step.
+  // An expression of the input for each output.
   std::vector<Expr> lower() const;
 
   // If so, a batch must be the whole table, or else each window needs a carry.

@@ -76,8 +76,11 @@ void amend(Names& own, const Names& given) {
 Options PlanStep::checked() const { return step_type(name).checked(options); }
 
 Traits PlanStep::traits() const {
+  // A fit asks many times, and checking the options is much of a small one.
+  thread_local std::optional<std::pair<PlanStep, Traits>> last;
+  if (last && last->first.name == name && last->first.options == options) return last->second;
   const Options all = checked();
-  Traits own = step_type(name).traits(all);
+  Traits& own = last.emplace(*this, step_type(name).traits(all)).second;
   own.needs_all_kinds |= std::ranges::any_of(all.texts("kinds"), [](const std::string& kind) {
     return kind == name_of(Kind::identifier) || kind == name_of(Kind::text);
   });
@@ -100,11 +103,17 @@ Plan automatic_plan(Settings settings, const PlanChoices& choices) {
     steps.push_back(std::move(step));
   };
   if (!choices.derive.empty()) add_formulas(plan, choices.derive);
+  if (choices.horizon && choices.portable)
+    misuse("ONNX has no windows, so {} cannot go with {}", hint("portable"), hint("horizon"));
   if (choices.horizon) add_windows(plan, *choices.horizon);
-  add_sparing_keys({"encode", {{"method", "multihot"}, {"careful", true}}});
-  if (has_target) add_sparing_keys({"encode", {{"method", "ngram_target"}, {"careful", true}}});
-  add_sparing_keys({"extract", {{"careful", true}}});
+  if (!choices.portable) {
+    add_sparing_keys({"encode", {{"method", "multihot"}, {"careful", true}}});
+    if (has_target) add_sparing_keys({"encode", {{"method", "ngram_target"}, {"careful", true}}});
+    add_sparing_keys({"extract", {{"careful", true}}});
+  }
   add_sparing_keys({"drop", {{"method", "useless"}}});
+  if (choices.portable)
+    steps.back().options["sorts"] = Names{"empty", "constant", "duplicate", "identifier", "other", "text"};
   if (has_target) add_sparing_keys({"leaks"});
   add_sparing_keys({"drift"});
   if (!is_for_trees && !plan.settings.keep_codes) add_sparing_keys({"extremes"});
@@ -121,19 +130,23 @@ Plan automatic_plan(Settings settings, const PlanChoices& choices) {
     if (is_for_trees) options["models"] = "trees";
     if (const Settings& own = plan.settings; own.group && !own.time) options["except"] = Names{*own.group};
   }
-  add_imputation(plan, choices.fill.value_or(plan.settings.time && !is_for_trees ? "previous" : *usual.fill),
-                 !choices.fill, search);
+  const bool tries_previous = plan.settings.time && !is_for_trees && !choices.portable;
+  add_imputation(plan, choices.fill.value_or(tries_previous ? "previous" : *usual.fill), !choices.fill, search);
+  if (choices.portable && std::ranges::any_of(steps, [](const PlanStep& step) { return step.traits().needs_order; }))
+    misuse("ONNX cannot fill gaps from neighbours, so {} needs another {}", hint("portable"), hint("fill"));
   steps.push_back(
       {"drop",
        {{"method", "useless"}, {"sorts", key_columns.empty() ? Names{"constant"} : Names{"constant", "identifier"}}}});
   // A group's name says nothing of other groups. With a time, the same groups come again.
   if (const Settings& own = plan.settings; own.group && !own.time && !NameIndex(own.typing.pass).find(*own.group))
     steps.push_back({"drop", {{"columns", Names{*own.group}}}});
-  steps.push_back({"encode", is_for_trees ? Values{{"method", "category"}}
-                                          : Values{{"method", "auto"}, {"min_count", 5.0}, {"drop", "binary"}}});
+  steps.push_back({"encode", is_for_trees && !choices.portable
+                                 ? Values{{"method", "category"}}
+                                 : Values{{"method", "auto"}, {"min_count", 5.0}, {"drop", "binary"}}});
   if (const std::string scale = choices.scale.value_or(*usual.scale); scale != "none")
     steps.push_back({"scale", {{"method", scale}}});
-  steps.push_back({"text", choices.words.empty() ? Values() : Values{{"protect", choices.words}}});
+  if (!choices.portable)
+    steps.push_back({"text", choices.words.empty() ? Values() : Values{{"protect", choices.words}}});
   if (choices.select != "none") {
     Values& options = steps.emplace_back("select", Values{{"method", choices.select.value_or(*usual.select)}}).options;
     if (is_for_trees) options["kinds"] = Names{"number", "category"};

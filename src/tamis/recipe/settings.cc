@@ -78,6 +78,7 @@ std::vector<Setting> declared(PlanChoices& choices) {
       {"horizon", &choices.horizon, "N", "Forecast N periods ahead, from lags and windows. It needs --time."},
       {"construct", &choices.construct, "auto|none",
        "Search for ratios, products and other columns that help. Default: auto."},
+      {"portable", &choices.portable, "", "Use only steps that SQL and ONNX can all express."},
       {"outliers", &choices.outliers, "METHOD", either_of(choices_of("outliers", "method"), *usual.outliers)},
       {"fence", &choices.fence, "K", fmt::format("{} Default: {}.", option_of("outliers", "fence").help, *usual.fence)},
       {"fill", &choices.fill, "METHOD", either_of(fill_choices(), *usual.fill)},

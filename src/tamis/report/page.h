@@ -5,7 +5,7 @@
 
 namespace tamis {
 
-// One page that draws the JSON of a report or a profile. It holds its scripts, and fetches nothing.
+// One page that draws the JSON of a report, a profile or a comparison. It holds its scripts, and fetches nothing.
 std::string page_html(std::string_view json);
 
 }  // namespace tamis

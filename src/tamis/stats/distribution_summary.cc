@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "tamis/base/error.h"
+#include "tamis/base/json.h"
 #include "tamis/stats/chance.h"
 #include "tamis/stats/sorting.h"
 
@@ -15,6 +17,15 @@ constexpr std::size_t kMostLevels = 12;
 double total_of(std::span<const double> counts) { return std::reduce(counts.begin(), counts.end()); }
 
 }  // namespace
+
+DistributionSummary read_summary(JsonReader& entry) {
+  DistributionSummary summary;
+  entry.has("levels") ? void(summary.levels = entry.texts("levels")) : void(summary.edges = entry.numbers("edges"));
+  summary.counts = entry.numbers("counts");
+  if (summary.counts.size() != summary.levels.size() + summary.edges.size() + 2 || std::ranges::min(summary.counts) < 0)
+    fail("there must be a count for each bin, and one for the gaps");
+  return summary;
+}
 
 DistributionSummary summarise_numbers(std::span<const double> values) {
   const std::vector<double> sorted = sort_values(values).values;

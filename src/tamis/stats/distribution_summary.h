@@ -17,6 +17,10 @@ struct DistributionSummary {
   std::vector<double> counts;  // Of the training rows, or a sample of them, in each bin. The gaps come last.
 };
 
+class JsonReader;
+// From the `edges` or `levels` of an entry in a recipe, and its `counts`.
+DistributionSummary read_summary(JsonReader& entry);
+
 // `values` may have gaps.
 DistributionSummary summarise_numbers(std::span<const double> values);
 // It names only levels that several rows have.

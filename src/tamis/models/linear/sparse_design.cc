@@ -68,6 +68,7 @@ Vector solve(const CentredSparse& x, std::span<const double> squares, Vector res
     last = size;
     const Dense image = x.times(as_panel(direction), job);
     const double stride = size / (dot(image.values(), image.values()) + penalty * dot(direction, direction));
+    if (!std::isfinite(stride)) fail("the sparse columns differ too much in size to be solved. Scale them first");
     add_scaled(coefficients, stride, direction);
     add_scaled(residuals, -stride, image.values());
     job.check();
@@ -90,7 +91,8 @@ SparseDesign::SparseDesign(SparseMatrix cells, Matrix given_targets, bool centre
     for (const WeightedMoments& own : all) {
       means.push_back(has_intercept ? own.mean : 0);
       squares.push_back(own.weight * (own.deviation * own.deviation + (has_intercept ? 0 : own.mean * own.mean)));
-      if (!std::isfinite(squares.back())) fail("the values are too large for a linear model. Scale them first");
+      if (!std::isfinite(squares.back()) || (own.deviation > 0 && own.deviation < 1e-150))
+        fail("the values are too large or too small for a sparse model. Scale them first");
     }
   }
 }

@@ -20,20 +20,23 @@ class SparseNet {
   // A solve ends when no coordinate moves the fit by more than `tolerance` times the target's deviation.
   SparseNet(const SparseDesign& design, bool is_positive, double tolerance, Job job)
       : design_(&design),
-        columns_(&design.x.by_column),
+        cells_{.by_column = design.x.by_column},
+        means_(design.means),
         is_positive_(is_positive),
         tolerance_(tolerance * std::sqrt(design.squares.back() / design.total_weight)),
         job_(std::move(job)),
         shares_(design.x.rows()),
         coefficients_(design.x.width()),
         everything_(design.x.width()) {
+    centre_offset_columns(cells_, means_);
     fit_.values.resize(shares_.size());
     for (std::size_t row = 0; row < shares_.size(); ++row) {
       shares_[row] = (design.weights.empty() ? 1 : design.weights[row]) / design.total_weight;
       fit_.values[row] = design.targets(row, 0) - design.means.back();
     }
-    weighted_ = Reals::generate(columns_->start(columns_->count()),
-                                [&](std::size_t i) { return columns_->values[i] * shares_[columns_->places[i]]; });
+    weighted_ = Reals::generate(cells_.by_column.start(cells_.by_column.count()), [&](std::size_t i) {
+      return cells_.by_column.values[i] * shares_[cells_.by_column.places[i]];
+    });
     std::iota(everything_.begin(), everything_.end(), 0);
     std::erase_if(everything_, [&](std::size_t j) { return design.squares[j] == 0; });
   }
@@ -71,16 +74,16 @@ class SparseNet {
 
   double product(std::size_t j, const Combination& with) const {
     double sum = 0;
-    for (std::size_t i = columns_->start(j), end = columns_->start(j + 1); i < end; ++i)
-      sum += weighted_[i] * with.values[columns_->places[i]];
-    return sum - design_->means[j] * with.mean;
+    for (std::size_t i = cells_.by_column.start(j), end = cells_.by_column.start(j + 1); i < end; ++i)
+      sum += weighted_[i] * with.values[cells_.by_column.places[i]];
+    return sum - means_[j] * with.mean;
   }
 
   void add(std::size_t j, double factor, Combination& to) const {
     double* values = to.values.data();
-    for (std::size_t i = columns_->start(j), end = columns_->start(j + 1); i < end; ++i)
-      values[columns_->places[i]] += factor * columns_->values[i];
-    to.mean += factor * design_->means[j];
+    for (std::size_t i = cells_.by_column.start(j), end = cells_.by_column.start(j + 1); i < end; ++i)
+      values[cells_.by_column.places[i]] += factor * cells_.by_column.values[i];
+    to.mean += factor * means_[j];
   }
 
   std::vector<std::size_t> support() const {
@@ -163,7 +166,8 @@ class SparseNet {
   }
 
   const SparseDesign* design_;
-  const SparseLines* columns_;
+  SparseMatrix cells_;
+  Vector means_;  // Of those cells.
   bool is_positive_;
   double tolerance_;
   Job job_;

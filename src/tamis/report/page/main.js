@@ -1,7 +1,9 @@
 // Puts the sections in the order of the reader's questions.
 
 const main = document.querySelector('main');
-const questions = [
+const isComparison = 'inputs' in data;
+const title = isComparison ? `${data.inputs[1]} against ${data.inputs[0]}` : data.input;
+const questions = isComparison ? [['What moved', [movedSection, separabilitySection, overlaysSection]]] : [
   [
     'rows_read' in data ? 'What was done' : 'The table',
     [summarySection, columnsSection, madeSection, binsSection, outliersSection, gapsSection]
@@ -15,11 +17,16 @@ const questions = [
   ],
 ];
 
-document.title = `${data.input} · Tamis`;
+document.title = `${title} · Tamis`;
 const classes = data.target?.classes ?? [];
 main.replaceChildren(
-    el('header', el('p.faint.small', 'rows_read' in data ? 'Prepared by Tamis' : 'Profiled by Tamis'),
-       el('h1', data.input),
+    el('header',
+       el('p.faint.small',
+          `${
+              isComparison            ? 'Compared' :
+                  'rows_read' in data ? 'Prepared' :
+                                        'Profiled'} by Tamis`),
+       el('h1', title),
        data.target &&
            el('p.faint', 'To predict ', el('b', data.target.name),
               classes.length ? `, one of ${classes.length} classes` : ', a number')));

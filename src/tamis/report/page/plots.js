@@ -71,7 +71,7 @@ function bars(description, names, values, {title = '', colour = BLUE, spreads, w
     ...hovering(names.map((name, i) => `${name}: ${measure(values[i])}`)),
   };
   return plot(
-      description, 22 * names.length + 56, [trace],
+      description, 22 * Math.max(3, names.length) + 56, [trace],
       {xaxis: {...titled(title), zeroline: true}, yaxis: downward(names, width), bargap: 0.3});
 }
 

@@ -9,11 +9,10 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/infer/bin_counter.h"
 #include "tamis/infer/gaps.h"
-#include "tamis/infer/level_index.h"
 #include "tamis/infer/personal.h"
 #include "tamis/stats/distribution_summary.h"
-#include "tamis/stats/kernels.h"
 #include "tamis/steps/all_steps.h"
 #include "tamis/steps/core/column_learner.h"
 #include "tamis/steps/core/drift.h"
@@ -25,56 +24,23 @@ namespace {
 constexpr std::size_t kMostRows = 10'000;
 constexpr std::size_t kFewestRows = 10;  // Of the new ones.
 
-struct Watched {
+struct Watched : BinCounter {
   std::string name;
-  bool has_levels = false;
-  DistributionSummary summary;
-  std::shared_ptr<const LevelIndex> index;
   std::size_t position = 0;
 
-  explicit Watched(JsonReader& entry) : name(entry.text("name")), has_levels(entry.has("levels")) {
-    has_levels ? void(summary.levels = entry.texts("levels")) : void(summary.edges = entry.numbers("edges"));
-    summary.counts = entry.numbers("counts");
-    if (summary.counts.size() != summary.levels.size() + summary.edges.size() + 2 ||
-        std::ranges::min(summary.counts) < 0)
-      fail("there must be a count for each bin, and one for the gaps");
-    std::vector<std::string> levels = summary.levels;
-    levels.emplace_back();
-    if (has_levels) index = std::make_shared<LevelIndex>(std::move(levels), GapWords::null);
-  }
+  explicit Watched(JsonReader& entry)
+      : BinCounter(read_summary(entry), entry.has("levels")), name(entry.text("name")) {}
 
   Json save() const {
     return {{"name", name},
-            has_levels ? Json{"levels", summary.levels} : Json{"edges", summary.edges},
+            has_levels() ? Json{"levels", summary.levels} : Json{"edges", summary.edges},
             {"counts", std::vector<std::int64_t>(summary.counts.begin(), summary.counts.end())}};
-  }
-
-  void count(const Column& column, std::span<CellCounter> bins) const {
-    if (has_levels) {
-      CellCounter unseen;
-      for (const std::int32_t level : index->look_up(to_levels(column), unseen))
-        ++bins[level < 0                                ? bins.size() - 2
-               : std::cmp_equal(level + 2, bins.size()) ? bins.size() - 1
-                                                        : static_cast<std::size_t>(level)]
-              .count;
-      return;
-    }
-    const Reals values = to_reals(column);
-    const std::size_t known = extent_of(values).count;
-    std::size_t below = 0;
-    for (std::size_t bin = 0; bin < summary.edges.size(); ++bin) {
-      const std::size_t before =
-          std::exchange(below, count_outside(values, summary.edges[bin], std::numeric_limits<double>::infinity()));
-      bins[bin].count += below - before;
-    }
-    bins[bins.size() - 2].count += known - below;
-    bins.back().count += values.size() - known;
   }
 
   // For the bins from `first` up to `last`.
   std::string describe_bins(std::size_t first, std::size_t last) const {
     const std::vector<double>& edges = summary.edges;
-    if (has_levels)
+    if (has_levels())
       return first < summary.levels.size() ? "are " + in_quotes(summary.levels[first])
                                            : "have a level that was rare or absent";
     if (first == 0) return "are below " + rounded(edges[last - 1]);
@@ -90,7 +56,8 @@ struct Watched {
     // Of equal runs, the longest is the simplest to say.
     std::tuple<double, std::size_t, std::size_t> best{-1, 1, 0};
     for (std::size_t first = 0; first < found.size(); ++first) {
-      for (std::size_t last = first + 1; last <= (has_levels ? first + 1 : found.size() - (first == 0 ? 1 : 0)); ++last)
+      for (std::size_t last = first + 1; last <= (has_levels() ? first + 1 : found.size() - (first == 0 ? 1 : 0));
+           ++last)
         best = std::max(best, {share(found, first, last) - share(usual, first, last), last - first, first});
     }
     const auto [growth, length, first] = best;
@@ -118,7 +85,7 @@ class DriftWatch final : public Step {
     for (Watched& own : watched_) {
       const auto found = positions.find(own.name);
       if (found == positions.end() || input[found->second].role == Role::passed ||
-          input[found->second].kind != (own.has_levels ? Kind::category : Kind::number))
+          input[found->second].kind != (own.has_levels() ? Kind::category : Kind::number))
         fail("no such column as {} reaches it", in_quotes(own.name));
       own.position = found->second;
       counters_ += own.summary.counts.size();

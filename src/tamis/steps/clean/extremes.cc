@@ -89,7 +89,7 @@ class Extremes final : public Rule {
     }
   }
 
-  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+  std::vector<Expr> lower(const Expr& input, const KeyExprs& /*keys*/) const override {
     const bool is_time = input->type == ExprType::time;
     const Expr value = is_time ? expr::date_part(input, DatePart::days) : input;
     const Expr usual = is_time ? expr::time(time_at(value_, 1, Clock::date)) : expr::number(value_);

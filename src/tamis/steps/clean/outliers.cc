@@ -64,7 +64,7 @@ class Fence final : public Rule, private CellFilter {
       outputs[1] = Reals::generate(values.size(), [&](std::size_t row) { return is_outside(values[row]) ? 1.0 : 0.0; });
   }
 
-  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+  std::vector<Expr> lower(const Expr& input, const KeyExprs& /*keys*/) const override {
     const Expr low = expr::number(limits_.low);
     const Expr high = expr::number(limits_.high);
     const Expr is_under = expr::less(input, low);

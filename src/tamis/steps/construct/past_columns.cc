@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tamis/base/words.h"
+#include "tamis/expr/window_function.h"
 #include "tamis/stats/sorting.h"
 #include "tamis/steps/core/window.h"
 #include "tamis/table/levels.h"
@@ -63,8 +64,14 @@ class PastColumns final : public Step, private Window {
   }
 
   std::vector<Expr> lower(std::span<const Expr> inputs) const override {
-    if (!columns_.empty()) fail("it reads other rows, so it is no formula of one row");
-    return {inputs.begin(), inputs.end()};
+    std::vector<Expr> outputs(inputs.begin(), inputs.end());
+    for (const PastColumn& own : columns_) {
+      const auto source = sources_.at(own.column);
+      outputs.push_back(expr::window(
+          source ? inputs[*source] : expr::target(),
+          {key_expressions(key_columns_, inputs), WindowFunction::Past{horizon_, own.offset, own.statistic}}));
+    }
+    return outputs;
   }
 
   void invert(Batch& batch) const override { batch.columns.resize(batch.columns.size() - columns_.size()); }

@@ -18,7 +18,7 @@ class Removal final : public Rule {
   Layout outputs(const Slot& /*input*/) const override { return {}; }
   void apply(const Column& /*input*/, const RuleContext& /*context*/, std::span<Column> /*outputs*/,
              CellCounter& /*changes*/) const override {}
-  std::vector<Expr> lower(const Expr& /*input*/, const Expr& /*group*/) const override { return {}; }
+  std::vector<Expr> lower(const Expr& /*input*/, const KeyExprs& /*keys*/) const override { return {}; }
   void save(Json& /*entry*/) const override {}
 };
 
@@ -101,11 +101,11 @@ void RuleStep::apply(Batch& batch, const ApplyContext& context) const {
 }
 
 std::vector<Expr> RuleStep::lower(std::span<const Expr> inputs) const {
-  const Expr group = key_columns_.group ? inputs[*key_columns_.group] : nullptr;
+  const KeyExprs keys = key_expressions(key_columns_, inputs);
   std::vector<Expr> outputs;
   for (std::size_t j = 0; j < routes_.size(); ++j) {
     const auto rule = routes_[j].rule;
-    std::ranges::move(rule ? rules_[*rule].rule->lower(inputs[j], group) : std::vector{inputs[j]},
+    std::ranges::move(rule ? rules_[*rule].rule->lower(inputs[j], keys) : std::vector{inputs[j]},
                       std::back_inserter(outputs));
   }
   return outputs;

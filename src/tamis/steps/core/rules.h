@@ -47,8 +47,7 @@ class Rule {
   virtual Layout outputs(const Slot& input) const { return {input}; }
   virtual void apply(const Column& input, const RuleContext& context, std::span<Column> outputs,
                      CellCounter& changes) const = 0;
-  // `group` is null unless the step has one.
-  virtual std::vector<Expr> lower(const Expr& input, const Expr& group) const = 0;
+  virtual std::vector<Expr> lower(const Expr& input, const KeyExprs& keys) const = 0;
   virtual Column invert(std::span<const Column> outputs) const;
 
   // All the rules of a step agree in these two.

@@ -57,7 +57,7 @@ class Step {
   // The result for a row depends on that row alone, unless the step has a window.
   virtual void apply(Batch& batch, const ApplyContext& context) const = 0;
 
-  // What `apply` gives new rows: an expression for each output, from one for each input. A window has none.
+  // What `apply` gives new rows: an expression for each output, from one for each input.
   virtual std::vector<Expr> lower(std::span<const Expr> inputs) const = 0;
 
   // From its output back to its input. It is an error if the step has no inverse.
@@ -90,6 +90,11 @@ inline std::vector<Expr> column_expressions(const Layout& layout) {
   columns.reserve(layout.size());
   for (const Slot& slot : layout) columns.push_back(expr::column(columns.size(), expr_type_of(slot.kind)));
   return columns;
+}
+
+inline KeyExprs key_expressions(const KeyColumns& keys, std::span<const Expr> inputs) {
+  const auto at = [&](std::optional<std::size_t> position) { return position ? inputs[*position] : nullptr; };
+  return {at(keys.time), at(keys.group), at(keys.time_of_day)};
 }
 
 inline void Step::invert(Batch& /*batch*/) const { fail("it has no inverse"); }

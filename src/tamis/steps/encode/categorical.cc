@@ -35,7 +35,7 @@ class Categorical final : public Rule {
     outputs[0] = levels_of(places.size(), [&](std::size_t row) { return places[row]; });
   }
 
-  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+  std::vector<Expr> lower(const Expr& input, const KeyExprs& /*keys*/) const override {
     return {expr::lookup(input, index_,
                          levels_of(names_.size() + 2, [](std::size_t i) { return static_cast<std::int32_t>(i) - 1; }))};
   }

@@ -54,7 +54,7 @@ class Calendar final : public Rule {
     for (std::size_t i = 0; i < made_.size(); ++i) outputs[i] = date_part(std::get<Times>(input), made_[i].part);
   }
 
-  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+  std::vector<Expr> lower(const Expr& input, const KeyExprs& /*keys*/) const override {
     std::vector<Expr> parts;
     parts.reserve(made_.size());
     for (const Made& made : made_) parts.push_back(expr::date_part(input, made.part));

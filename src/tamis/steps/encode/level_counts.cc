@@ -36,7 +36,7 @@ class RowCounts final : public Rule {
                                  [&](std::size_t row) { return counts_[static_cast<std::size_t>(levels[row]) + 1]; });
   }
 
-  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+  std::vector<Expr> lower(const Expr& input, const KeyExprs& /*keys*/) const override {
     return {expr::lookup(input, index_, counts_)};
   }
 

@@ -101,7 +101,7 @@ class NgramTarget final : public Rule {
     });
   }
 
-  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+  std::vector<Expr> lower(const Expr& input, const KeyExprs& /*keys*/) const override {
     const Expr lowered = expr::call(Op::lower, {input});
     std::vector<Expr> terms = {expr::number(model_.back())};
     for (std::size_t j = 0; j < tokens_.size(); ++j) {

@@ -74,7 +74,7 @@ class OneHot final : public Rule {
     for (std::size_t i = 0; i < dummies_.size(); ++i) outputs[i] = block.slice(i * batch.rows, batch.rows);
   }
 
-  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+  std::vector<Expr> lower(const Expr& input, const KeyExprs& /*keys*/) const override {
     const Reals places =
         Reals::generate(dummy_of_.size(), [&](std::size_t i) { return static_cast<double>(dummy_of_[i]); });
     return expr::one_hot(expr::lookup(input, index_, places), dummies_.size());

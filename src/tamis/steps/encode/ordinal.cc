@@ -36,7 +36,7 @@ class Ordinal final : public Rule {
     outputs[0] = Reals::generate(places.size(), [&](std::size_t row) { return number_of(places[row]); });
   }
 
-  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+  std::vector<Expr> lower(const Expr& input, const KeyExprs& /*keys*/) const override {
     return {expr::lookup(input, index_, Reals::generate(order_.size() + 2, [&](std::size_t i) {
                            return number_of(static_cast<std::int32_t>(i) - 1);
                          }))};

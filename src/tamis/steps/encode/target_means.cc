@@ -46,7 +46,7 @@ class TargetMeans final : public Rule {
       outputs[i] = encodings_[i].means.look_up(levels, *context.batch, context.mode);
   }
 
-  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+  std::vector<Expr> lower(const Expr& input, const KeyExprs& /*keys*/) const override {
     std::vector<Expr> outputs;
     outputs.reserve(encodings_.size());
     for (const Encoding& encoding : encodings_) outputs.push_back(encoding.means.lower(input, index_));

@@ -75,7 +75,7 @@ class Terms final : public Rule {
     std::ranges::move(terms_->of(to_levels(input)), outputs.begin());
   }
 
-  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+  std::vector<Expr> lower(const Expr& input, const KeyExprs& /*keys*/) const override {
     std::vector<Expr> weights(names_.size());
     for (std::size_t j = 0; j < weights.size(); ++j) weights[j] = expr::term_weight(input, terms_, j);
     return weights;

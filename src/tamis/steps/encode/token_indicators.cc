@@ -65,7 +65,7 @@ class TokenIndicators final : public Rule {
       outputs[j] = SparseReals{ones.size(), Buffer<std::uint32_t>::copy_of(rows[j]), ones.slice(0, rows[j].size())};
   }
 
-  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+  std::vector<Expr> lower(const Expr& input, const KeyExprs& /*keys*/) const override {
     const Expr lowered = expr::call(Op::lower, {input});
     std::vector<Expr> indicators;
     indicators.reserve(tokens_.size());

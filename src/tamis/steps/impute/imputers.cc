@@ -4,6 +4,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/expr/window_function.h"
 #include "tamis/infer/level_index.h"
 #include "tamis/stats/kernels.h"
 #include "tamis/table/levels.h"
@@ -40,8 +41,8 @@ class Imputer : public Rule {
     outputs[1] = std::move(marks);
   }
 
-  std::vector<Expr> lower(const Expr& input, const Expr& group) const final {
-    const Expr filled = expr::coalesce(input, value_for(group));
+  std::vector<Expr> lower(const Expr& input, const KeyExprs& keys) const final {
+    const Expr filled = expr::coalesce(input, value_for(input, keys));
     return record_.indicator.empty() ? std::vector{filled} : std::vector{filled, expr::indicator(expr::is_gap(input))};
   }
 
@@ -52,7 +53,7 @@ class Imputer : public Rule {
 
  private:
   virtual Column fill(const Column& input, const RuleContext& context, std::size_t& filled) const = 0;
-  virtual Expr value_for(const Expr& group) const = 0;
+  virtual Expr value_for(const Expr& input, const KeyExprs& keys) const = 0;
 
   GapRecord record_;
 };
@@ -107,7 +108,8 @@ class ValueImputer final : public Imputer {
                   })};
   }
 
-  Expr value_for(const Expr& group) const override {
+  Expr value_for(const Expr& /*input*/, const KeyExprs& keys) const override {
+    const Expr& group = keys.group;
     if (!group || values_.groups.empty())
       return values_.levels.empty() ? expr::number(values_.numbers[0]) : expr::text(values_.levels[0]);
     if (values_.levels.empty()) return expr::lookup(group, groups_, Reals::copy_of(values_.numbers));
@@ -134,7 +136,9 @@ class NeighbourImputer final : public Imputer {
     return context.timeline.fill(input, method_, longest_, context.gap_runs, context.batch->number, &filled);
   }
 
-  Expr value_for(const Expr& /*group*/) const override { fail("it reads other rows, so it is no formula of one row"); }
+  Expr value_for(const Expr& input, const KeyExprs& keys) const override {
+    return expr::window(input, {keys, WindowFunction::Neighbours{method_, longest_}});
+  }
 
   Neighbour method_;
   LongestGap longest_;

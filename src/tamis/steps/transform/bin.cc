@@ -72,7 +72,7 @@ class Bins final : public Rule {
     if (names_.empty()) outputs[0] = std::move(bins);
   }
 
-  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+  std::vector<Expr> lower(const Expr& input, const KeyExprs& /*keys*/) const override {
     std::vector cases = {std::pair(expr::is_gap(input), expr::number(kGap))};
     for (std::size_t i = 0; i < special_.size(); ++i)
       cases.emplace_back(expr::equal(input, expr::number(special_[i])), expr::number(special_bin(i)));

@@ -84,7 +84,7 @@ class CategoryCopies final : public Rule {
     for (std::size_t i = 0; i < copies_.size(); ++i) outputs[i + 1] = to_levels(copies_[i].values(input));
   }
 
-  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+  std::vector<Expr> lower(const Expr& input, const KeyExprs& /*keys*/) const override {
     std::vector<Expr> outputs = {input};
     for (const Copy& copy : copies_)
       outputs.push_back(expr::to_text(copy.part ? expr::floor(expr::date_part(input, *copy.part)) : input));

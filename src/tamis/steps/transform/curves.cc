@@ -32,7 +32,7 @@ class Power final : public Rule {
     outputs[0] = std::move(result);
   }
 
-  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+  std::vector<Expr> lower(const Expr& input, const KeyExprs& /*keys*/) const override {
     return {
         expr::divide(expr::subtract(expr::yeo_johnson(input, power_), expr::number(centre_)), expr::number(spread_))};
   }
@@ -67,7 +67,7 @@ class QuantileLevels final : public Rule {
     outputs[0] = std::move(levels);
   }
 
-  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+  std::vector<Expr> lower(const Expr& input, const KeyExprs& /*keys*/) const override {
     const Expr level = expr::quantile_level(input, quantiles_);
     return {is_normal_ ? expr::call(Op::probit, {level}) : level};
   }

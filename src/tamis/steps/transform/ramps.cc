@@ -48,7 +48,7 @@ class Ramps final : public Rule {
     }
   }
 
-  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+  std::vector<Expr> lower(const Expr& input, const KeyExprs& /*keys*/) const override {
     std::vector<Expr> outputs = {input};
     for (std::size_t i = 0; i < knots_.size(); ++i) {
       const Expr low = expr::number(knots_[i]);

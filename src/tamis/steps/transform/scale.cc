@@ -42,7 +42,7 @@ class Scaling final : public Rule {
     outputs[0] = std::move(scaled);
   }
 
-  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+  std::vector<Expr> lower(const Expr& input, const KeyExprs& /*keys*/) const override {
     const Expr scaled = expr::divide(expr::subtract(input, expr::number(line_.centre)), expr::number(line_.spread));
     return {line_.has_range()
                 ? expr::sum({expr::multiply(scaled, expr::number(line_.factor)), expr::number(line_.shift)})
@@ -75,7 +75,7 @@ class Logarithm final : public Rule {
     });
   }
 
-  std::vector<Expr> lower(const Expr& input, const Expr& /*group*/) const override {
+  std::vector<Expr> lower(const Expr& input, const KeyExprs& /*keys*/) const override {
     return {expr::ln(expr::sum({input, expr::number(offset_)}))};
   }
 

@@ -1,0 +1,10 @@
+// A comparison for the terminal.
+#pragma once
+
+#include "tamis/evaluate/comparison.h"
+
+namespace tamis {
+
+std::string comparison_summary(const Comparison& comparison, std::size_t width, Wording wording = as_flag);
+
+}  // namespace tamis
