@@ -23,7 +23,7 @@ void run(const Flags& flags, Session& session) {
                   : Baseline(*earlier.open(session), earlier.typing(), earlier.short_name(), session.job(),
                              session.memory());
   });
-  const Comparison comparison = later.blame([&] {
+  const TableComparison comparison = later.blame([&] {
     return baseline.compare(*later.open(session, GapRows::drop, recipe ? &*recipe : nullptr), later.short_name(),
                             session.job(), session.memory());
   });

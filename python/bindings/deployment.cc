@@ -20,7 +20,7 @@ nb::tuple compare(const std::variant<SharedRecipe, Input>& earlier, const Input&
   } else {
     baseline.emplace(*std::get<SharedRecipe>(earlier).recipe, typing, earlier_name);
   }
-  Comparison comparison;
+  TableComparison comparison;
   later.run(threads, [&](const Job& job) { comparison = baseline->compare(*later.source, later_name, job); });
   return nb::make_tuple(comparison_json(comparison, as_keyword), comparison_summary(comparison, 110, as_keyword));
 }

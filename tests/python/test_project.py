@@ -24,10 +24,10 @@ def test_the_documented_recipe_loads(root, tmp_path):
     assert table.to_numpy().tolist() == [[1, 0], [-0.5, 1]]
 
 
-def test_dev_says_how_to_get_an_environment_manager(root, tmp_path):
-    for tool in ("bash", "dirname", "cmp", "cat"):
+def test_dev_says_what_it_needs_to_make_an_environment(root, tmp_path):
+    for tool in ("bash", "dirname", "cmp", "mkdir", "sed"):
         (tmp_path / tool).symlink_to(shutil.which(tool))
     environment = {"PATH": str(tmp_path), "TAMIS_CACHE": str(tmp_path / "cache")}
     done = subprocess.run([root / "dev", "demo"], env=environment, capture_output=True, text=True)
     assert done.returncode == 1
-    assert "micromamba-installation" in done.stderr
+    assert "needs Python 3.10 or later" in done.stderr

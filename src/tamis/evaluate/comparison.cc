@@ -128,12 +128,12 @@ std::map<std::size_t, const LevelIndex*> levels_known_to(std::vector<Expr> waiti
   return known;
 }
 
-void warn(Comparison& comparison, const std::string& column, const std::string& text) {
+void warn(TableComparison& comparison, const std::string& column, const std::string& text) {
   comparison.findings.push_back({.topic = Topic::warning, .column = column, .text = text});
 }
 
 // Leaves out the columns that the later table lacks, from the sample too, and gives the positions of the others.
-std::vector<std::size_t> match_columns(Comparison& comparison, Batch& sample, const Table& later) {
+std::vector<std::size_t> match_columns(TableComparison& comparison, Batch& sample, const Table& later) {
   const NameIndex index(later.schema.names());
   std::vector<std::size_t> positions;
   const std::vector<Column> cells = std::exchange(sample.columns, {});
@@ -176,7 +176,7 @@ Column as_known(Column cells, const ColumnShift& column) {
 }
 
 // Dates would tell any later table apart, and so hide the other columns.
-void tell_apart(Comparison& comparison, const Batch& before, const Batch& after, const Job& job) {
+void tell_apart(TableComparison& comparison, const Batch& before, const Batch& after, const Job& job) {
   std::vector<DatasetColumn> given;
   std::vector<ColumnShift*> used;
   for (std::size_t j = 0; ColumnShift& column : comparison.columns) {
@@ -276,8 +276,8 @@ Baseline::Baseline(const Recipe& recipe, TypingOptions typing, std::string input
     fail("the recipe has no step \"drift\" that describes its raw columns. Compare with the training table");
 }
 
-Comparison Baseline::compare(Source& later, std::string input, const Job& job, std::size_t memory) const {
-  Comparison comparison = start_;
+TableComparison Baseline::compare(Source& later, std::string input, const Job& job, std::size_t memory) const {
+  TableComparison comparison = start_;
   comparison.inputs[1] = std::move(input);
   if (recipe_ != nullptr) {
     ApplyOptions options = spelt_as(typing_);
@@ -314,7 +314,7 @@ bool holds_recipe(const std::filesystem::path& path) {
   return head.find("\"format_version\"") != std::string::npos;
 }
 
-std::string comparison_json(const Comparison& comparison, Wording wording) {
+std::string comparison_json(const TableComparison& comparison, Wording wording) {
   Json json{{"inputs", comparison.inputs},
             {"rows", comparison.rows},
             {"auc", comparison.auc ? Json(*comparison.auc) : Json()},

@@ -29,7 +29,7 @@ struct ColumnShift {
   std::array<double, 2> gaps() const;
 };
 
-struct Comparison {
+struct TableComparison {
   std::array<std::string, 2> inputs;
   std::array<std::size_t, 2> rows{};  // A recipe's are those of the sample that it describes.
   std::vector<ColumnShift> columns;   // The worst first.
@@ -44,18 +44,18 @@ class Baseline {
   // The recipe must outlive it, and have the step `drift`.
   Baseline(const Recipe& recipe, TypingOptions typing, std::string input);
 
-  Comparison compare(Source& later, std::string input, const Job& job, std::size_t memory = kAnyMemory) const;
+  TableComparison compare(Source& later, std::string input, const Job& job, std::size_t memory = kAnyMemory) const;
 
  private:
   TypingOptions typing_;
   const Recipe* recipe_ = nullptr;
-  Comparison start_;
+  TableComparison start_;
   Batch sample_;
 };
 
 // Whether a file starts as a saved recipe does, and not as a table.
 bool holds_recipe(const std::filesystem::path& path);
 
-std::string comparison_json(const Comparison& comparison, Wording wording = as_flag);
+std::string comparison_json(const TableComparison& comparison, Wording wording = as_flag);
 
 }  // namespace tamis

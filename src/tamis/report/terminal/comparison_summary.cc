@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t kMostLines = 20;
 
-std::string verdict_of(const Comparison& comparison) {
+std::string verdict_of(const TableComparison& comparison) {
   const double auc = *comparison.auc;
   std::vector<const ColumnShift*> telling;
   for (const ColumnShift& column : comparison.columns) {
@@ -27,7 +27,7 @@ std::string verdict_of(const Comparison& comparison) {
 
 }  // namespace
 
-std::string comparison_summary(const Comparison& comparison, std::size_t width, Wording wording) {
+std::string comparison_summary(const TableComparison& comparison, std::size_t width, Wording wording) {
   const auto moved = static_cast<std::size_t>(std::ranges::count_if(comparison.columns, &ColumnShift::has_moved));
   Page page(width, wording);
   page.section("Compared");

@@ -5,6 +5,6 @@
 
 namespace tamis {
 
-std::string comparison_summary(const Comparison& comparison, std::size_t width, Wording wording = as_flag);
+std::string comparison_summary(const TableComparison& comparison, std::size_t width, Wording wording = as_flag);
 
 }  // namespace tamis
