@@ -1,10 +1,12 @@
 """Tamis turns a raw table into a model-ready one, and shows why each column stayed or went."""
 
 from tamis import (
+    _bins,
     _cleaners,
     _compare,
     _core,
     _correlation,
+    _dates,
     _docstrings,
     _encoders,
     _findings,
@@ -28,9 +30,11 @@ from tamis import (
     _text,
     _trees,
 )
+from tamis._bins import *
 from tamis._cleaners import *
 from tamis._compare import *
 from tamis._correlation import *
+from tamis._dates import *
 from tamis._encoders import *
 from tamis._findings import *
 from tamis._forest import *
@@ -56,9 +60,11 @@ from tamis._trees import *
 __version__: str = _core.version
 
 __all__: list[str] = []
+__all__ += _bins.__all__
 __all__ += _cleaners.__all__
 __all__ += _compare.__all__
 __all__ += _correlation.__all__
+__all__ += _dates.__all__
 __all__ += _encoders.__all__
 __all__ += _findings.__all__
 __all__ += _forest.__all__

@@ -59,8 +59,6 @@ def pearson(X: Any, y: Any = None, *, p_values: bool = False, n_jobs: int | None
     ----------
     y
         A column to correlate each with. Without it, every pair of columns is taken.
-    p_values : bool
-        Also return the p-values.
 
     Examples
     --------
@@ -78,8 +76,6 @@ def spearman(X: Any, y: Any = None, *, p_values: bool = False, n_jobs: int | Non
     ----------
     y
         A column to correlate each with. Without it, every pair of columns is taken.
-    p_values : bool
-        Also return the p-values.
 
     Examples
     --------

@@ -1,4 +1,4 @@
-"""Categories and dates as numbers, and numbers in bins."""
+"""Categories as numbers."""
 
 from __future__ import annotations
 
@@ -20,11 +20,11 @@ from tamis._features import spelt, to_level_column
 from tamis._findings import warn_of_data
 from tamis._fitting import PlanStep, match
 from tamis._settings import Settings
-from tamis._step import Entry, InvertibleStep, Step, per_column
+from tamis._step import Entry, Step, per_column
 from tamis._tables import Collected, Table
 from tamis._validation import check_fitted
 
-__all__ = ["DateEncoder", "KBinsDiscretizer", "OneHotEncoder", "OrdinalEncoder", "TargetEncoder"]
+__all__ = ["OneHotEncoder", "OrdinalEncoder", "TargetEncoder"]
 
 _UNSEEN = -(2.0**52)  # Stands for a gap, which a plan cannot name.
 
@@ -428,101 +428,3 @@ class TargetEncoder(_Encoder):
         self.encodings_ = [np.array(output["means"]) for entry in entries for output in entry["outputs"]]
         priors = [output["prior"] for output in entries[0]["outputs"]]
         self.target_mean_ = np.array(priors) if len(priors) > 1 else priors[0]
-
-
-class DateEncoder(Step):
-    """Turns each column of dates into elapsed time and calendar parts, and leaves the other columns.
-
-    Parameters
-    ----------
-    parts : list of {"days", "year", "month", "day", "weekday", "hour"}
-        "days" counts from 1970.
-
-    Examples
-    --------
-    >>> rows = pd.DataFrame({"sold": pd.to_datetime(["2024-01-15", "2024-03-02"])})
-    >>> tamis.DateEncoder(["month"]).fit_transform(rows).to_dict("list")
-    {'sold_month': [1.0, 3.0]}
-    """
-
-    def __init__(self, parts: Sequence[str] = ("days", "month", "weekday", "hour")) -> None:
-        self._store(locals())
-
-    def _kinds(self) -> tuple[str, ...]:
-        return ("date",)
-
-    def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
-        return [{"name": "dates", "parts": self.parts}]
-
-
-class KBinsDiscretizer(InvertibleStep):
-    """Cuts numbers into bins. A value on an edge goes up, and a gap stays one, or gets zeros.
-
-    Parameters
-    ----------
-    n_bins : int or list of int
-    encode : {"onehot", "onehot-dense", "ordinal"}
-        The first two are both dense.
-    strategy : {"quantile", "uniform", "tree"}
-        Quantiles are exact, and a tied edge moves to the next distinct value. "tree" cuts where that tells
-        most about `y`.
-    quantile_method : {"linear", "averaged_inverted_cdf"}
-        As NumPy has them.
-    dtype : NumPy type or None
-        Of the result. By default float32 for float32, and otherwise float64.
-
-    Attributes
-    ----------
-    bin_edges_ : ndarray of ndarray
-    n_bins_ : ndarray
-
-    Examples
-    --------
-    >>> tamis.KBinsDiscretizer(2, encode="ordinal").fit_transform([[1], [2], [3], [40]]).ravel().tolist()
-    [0.0, 0.0, 1.0, 1.0]
-    """
-
-    _only_alone = ("dtype",)
-
-    def __init__(
-        self,
-        n_bins: int | Sequence[int] = 5,
-        *,
-        encode: str = "onehot",
-        strategy: str = "quantile",
-        quantile_method: str = "linear",
-        dtype: Any = None,
-        subsample: int | None = None,
-        random_state: RandomState = None,
-    ) -> None:
-        self._store(locals())
-
-    def _needs_target(self) -> bool:
-        return bool(self.strategy == "tree")
-
-    def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
-        onehot = self._choice("encode", {"onehot": True, "onehot-dense": True, "ordinal": False})
-        step = {
-            "name": "bin",
-            "method": self._choice("strategy", {name: name for name in ("quantile", "uniform", "tree")}),
-            "onehot": onehot,
-        }
-        if (
-            self._choice("quantile_method", {"linear": False, "averaged_inverted_cdf": True})
-            and self.strategy == "quantile"
-        ):
-            step["averaged"] = True
-        if np.ndim(self.n_bins) == 0:
-            return [{**step, "bins": count("n_bins", self.n_bins, least=2)}]
-        return [{**step, "columns": column, "bins": bins} for column, bins in per_column("n_bins", self.n_bins, names)]
-
-    def _configure(self, settings: Settings, y: Any) -> None:
-        settings["seed"] = self.random_state
-
-    def _adopt(self, table: Table) -> None:
-        entries = self._saved_entries()
-        self.bin_edges_ = np.fromiter((np.array(entry["edges"], dtype=float) for entry in entries), dtype=object)
-        self.n_bins_ = np.array([len(edges) - 1 for edges in self.bin_edges_])
-
-    def _dtype_for(self, X: Any) -> Any:
-        return super()._dtype_for(X) if self.dtype is None else self.dtype

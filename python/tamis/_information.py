@@ -166,13 +166,6 @@ def mutual_info_regression(
     Arguments are scikit-learn's. Gaps are allowed: a column is taken over the rows where it and `y` are known. Text and
     categorical columns are discrete. The result is repeatable, and 0 for a constant column.
 
-    Parameters
-    ----------
-    discrete_features : "auto", bool, mask or list of int
-        Columns that hold levels and not amounts.
-    n_neighbors : int
-        For amounts. More give a steadier estimate, with more bias.
-
     Examples
     --------
     >>> X = np.random.default_rng(0).normal(size=(200, 3))
@@ -194,13 +187,6 @@ def mutual_info_classif(
     n_jobs: int | None = None,
 ) -> NDArray[np.float64]:
     """As `mutual_info_regression`, for a target of classes. The result is never above their entropy.
-
-    Parameters
-    ----------
-    discrete_features : "auto", bool, mask or list of int
-        Columns that hold levels and not amounts.
-    n_neighbors : int
-        For amounts. More give a steadier estimate, with more bias.
 
     Examples
     --------

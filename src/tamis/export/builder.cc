@@ -74,6 +74,8 @@ std::optional<double> constant_of(Symbol value) {
   return number != nullptr ? std::optional(*number) : std::nullopt;
 }
 
+Symbol nonzero(Symbol x) { return constant_of(x).value_or(0) != 0 ? x : when(negation(equal(x, 0)), x); }
+
 Symbol operator+(SymbolOrNumber a, SymbolOrNumber b) {
   const auto [x, y] = values_of(a, b);
   return constant_of(y) == 0.0 ? x : call(Op::add, {x, y});
@@ -93,7 +95,7 @@ Symbol operator*(SymbolOrNumber a, SymbolOrNumber b) {
 Symbol operator/(SymbolOrNumber a, SymbolOrNumber b) {
   const auto [x, y] = values_of(a, b);
   if (constant_of(y) == 1.0) return x;
-  return call(Op::divide, {x, constant_of(y).value_or(0) != 0 ? y : when(negation(equal(y, 0)), y)});
+  return call(Op::divide, {x, nonzero(y)});
 }
 
 Symbol when(Symbol condition, SymbolOrNumber value, SymbolOrNumber otherwise) {

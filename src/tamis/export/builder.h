@@ -60,6 +60,9 @@ inline Symbol call(Op op, std::initializer_list<SymbolOrNumber> operands) {
 // The number of a constant.
 std::optional<double> constant_of(Symbol value);
 
+// A divisor, with a gap in place of 0.
+Symbol nonzero(Symbol x);
+
 Symbol operator+(SymbolOrNumber a, SymbolOrNumber b);
 Symbol operator-(SymbolOrNumber a, SymbolOrNumber b);
 Symbol operator*(SymbolOrNumber a, SymbolOrNumber b);

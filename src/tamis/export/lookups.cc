@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"

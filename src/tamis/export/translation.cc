@@ -255,9 +255,7 @@ class Translation {
       case Op::divide:
         return x / given[1];
       case Op::modulo:
-        return call(
-            Op::modulo,
-            {x, constant_of(given[1]).value_or(0) != 0 ? given[1] : when(negation(equal(given[1], 0)), given[1])});
+        return call(Op::modulo, {x, nonzero(given[1])});
       case Op::pow:
         return pow(x, given[1]);
       case Op::ln:
