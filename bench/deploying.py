@@ -24,14 +24,16 @@ PLAN = [tamis.SimpleImputer(strategy="median"), tamis.StandardScaler(), tamis.On
 @workload(small=1000, large=500_000)
 def sql(rows: int) -> Race:
     """The export of filling, scaling and one-hot on 33 columns, in DuckDB. The peer is that query written by hand."""
+    # Like the recipe, it takes NaN for a gap, and overlooks case and outer spaces.
     frame = mixed(rows).drop(columns="y")
     numbers, database = frame.drop(columns=list(CATEGORIES)), duckdb.connect(config={"threads": 2})
     filled = numbers.fillna(numbers.median())
     parts = [
-        f"(coalesce({j}, {numbers[j].median():.17e}) - {filled[j].mean():.17e}) / {filled[j].std(ddof=0):.17e}"
+        f"(coalesce(nullif({j}, 'NaN'), {numbers[j].median():.17e}) - {filled[j].mean():.17e})"
+        f" / {filled[j].std(ddof=0):.17e}"
         for j in numbers
     ]
-    parts += [f"({j} = '{level}')::DOUBLE" for j in CATEGORIES for level in sorted(set(frame[j]))]
+    parts += [f"(lower(trim({j})) = '{level}')::DOUBLE" for j in CATEGORIES for level in sorted(set(frame[j]))]
     database.register("given", frame).execute("CREATE TABLE t AS FROM given")
     query = tamis.Recipe(PLAN).fit(frame).to_sql("t")
     return race(

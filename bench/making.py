@@ -33,10 +33,12 @@ def formulas(rows: int) -> Race:
 
 @workload(small=1000, large=500_000)
 def extract(rows: int) -> Race:
-    """Three numbers in each cell, by a fitted recipe; the peer is given their pattern."""
+    """Three numbers in each cell, by a fitted recipe; the peer is given their pattern. Both give only the numbers."""
     numbers = np.random.default_rng(0).integers([1, 0, 3000], [6, 3, 20_000], (rows, 3))
     frame = pd.DataFrame({"x": [f"{rooms}室{halls}厅 | {area / 100}平米" for rooms, halls, area in numbers]})
-    recipe = tamis.Recipe([{"name": "extract"}]).fit(frame[:1000])
+    recipe = tamis.Recipe([{"name": "extract"}, {"name": "drop", "method": "named", "columns": ["x"]}]).fit(
+        frame[:1000]
+    )
     return race(
         lambda: recipe.transform(frame),
         {"pandas": lambda: frame["x"].str.extract(r"(\d+)室(\d+)厅 \| ([\d.]+)平米").astype(float)},

@@ -123,18 +123,21 @@ class SimpleImputer(Step):
             return "number", "category"
         return None if self.group is None else ("number",)
 
-    def _kind_of(self, table: Table, position: int) -> str:
-        kind = table.kind(position)
-        if kind != "number" or self.strategy != "constant":
-            return kind
-        # A column without values takes the kind of what fills it.
+    def _kinds_in(self, table: Table) -> tuple[str, ...]:
+        kinds = table.kinds()
+        if self.strategy != "constant":
+            return kinds
+        return tuple(self._kind_to_fill(table, j) if kind == "number" else kind for j, kind in enumerate(kinds))
+
+    def _kind_to_fill(self, table: Table, position: int) -> str:
+        """A column without values takes the kind of what fills it."""
         column, is_text = table.column(position), isinstance(self.fill_value, str)
         holds_objects = isinstance(column, np.ndarray) and column.dtype == object
         if (is_text or (self.fill_value is None and holds_objects)) and _is_empty(column):
             return "category"
         if is_text:
             raise ValueError(f"fill_value={self.fill_value!r} cannot fill the numbers in {table.labels[position]!r}")
-        return kind
+        return "number"
 
     def _plan(self, names: Sequence[str] | None) -> list[PlanStep]:
         method = self._choice(
@@ -158,7 +161,9 @@ class SimpleImputer(Step):
 
     def _plan_for(self, table: Table) -> list[PlanStep]:
         steps = super()._plan_for(table)
-        texts = set(self._changed) - set(self._numbers) if self.strategy == "most_frequent" else set()
+        if self.strategy != "most_frequent":
+            return steps
+        texts = set(self._changed) - set(self._numbers)
         empty = [self._names[j] for j in sorted(texts) if _is_empty(table.column(j))]
         if not empty:
             return steps

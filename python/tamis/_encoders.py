@@ -53,8 +53,8 @@ class _Encoder(Step):
     def _kinds(self) -> tuple[str, ...]:
         return ("category",)
 
-    def _kind_of(self, table: Table, position: int) -> str:
-        return "category"
+    def _kinds_in(self, table: Table) -> tuple[str, ...]:
+        return ("category",) * table.width
 
     def _columns(self, table: Table) -> object:
         if not table.names and table.column(0).dtype != object:

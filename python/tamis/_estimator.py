@@ -24,7 +24,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     _unsupported: ClassVar[tuple[str, ...]] = ()
 
     def _store(self, parameters: dict[str, Any]) -> None:
-        self.__dict__.update({name: value for name, value in parameters.items() if name != "self"})
+        self.__dict__.update(parameters)
+        del self.__dict__["self"]
 
     def _refuse_unsupported(self, also: tuple[str, ...] = ()) -> None:
         for name, default in _defaults_of(cast(type, type(self)), self._unsupported + also):

@@ -23,7 +23,7 @@ def _plain(value: object) -> object:
     raise TypeError(f"a step's option cannot be {value!r}")
 
 
-_ENCODER = json.JSONEncoder(default=_plain, allow_nan=False)
+_ENCODER = json.JSONEncoder(default=_plain, allow_nan=False, check_circular=False)
 
 
 def steps_json(steps: Sequence[PlanStep]) -> str:

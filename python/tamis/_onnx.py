@@ -8,17 +8,34 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
-from onnx import ModelProto, TensorProto, helper, numpy_helper
+from onnx import ModelProto, TensorProto, helper
 
 from tamis import _core
 from tamis._conventions import CoreErrors
+from tamis._onnx_blocks import matrix_of
+from tamis._onnx_nodes import Nodes
 
 OPSET, ML_OPSET = 20, 3
+_FEW_LEVELS = 100
+_BLANKED = [("column", None), ("constant", "")]  # An input's gaps are blank already.
 _DOMAIN = "ai.onnx.ml"
 _SAME = {"add": "Add", "subtract": "Sub", "multiply": "Mul", "divide": "Div", "pow": "Pow", "ln": "Log"}
 _SAME |= {name: name.capitalize() for name in ("abs", "cos", "exp", "floor", "sin", "sqrt")}
 
 Term = dict[str, Any]
+
+
+def _lower(graph: Nodes, text: str) -> str:
+    """Of ASCII's letters, since a server may lack any other locale."""
+    flat = graph.add("Reshape", text, graph.constant([-1], np.int64))
+    lowered = graph.add("StringNormalizer", flat, case_change_action="LOWER", is_case_sensitive=1, locale="C")
+    return graph.add("Reshape", lowered, graph.constant([-1, 1], np.int64))
+
+
+def _branch(graph: Nodes, places: str) -> Any:
+    nodes, constants = graph.needed_for(places)
+    output = helper.make_tensor_value_info(places, TensorProto.INT64, [None, 1])
+    return helper.make_graph(nodes, places, [], [output], constants)
 
 
 class Graph:
@@ -28,29 +45,19 @@ class Graph:
     def __init__(self, recipe: _core.Recipe) -> None:
         with CoreErrors():
             program = json.loads(_core.program_for_onnx(recipe))
-        self._nodes: list[Any] = []
-        self._constants: dict[bytes, Any] = {}
         self._inputs: dict[str, int] = {}
         self._values: list[Any] = []
         # No column's name starts so.
-        self._prefix = "_" * (1 + max(len(name) - len(name.lstrip("_")) for name in recipe.needed))
+        self._graph = Nodes("_" * (1 + max(len(name) - len(name.lstrip("_")) for name in recipe.needed)))
+        self._node, self._constant = self._graph.add, self._graph.constant
+        self._lowered: dict[str, str] = {}  # For each text in small letters, the text that it was.
+        self._picked: dict[str, tuple[list[Any], str]] = {}  # For each number from a table, the table and its places.
         self._terms: list[Term] = program["terms"]
         for term in self._terms:
             self._values.append(term and self._translate(term, [self._values[i] for i in term["operands"]]))
         self.inputs = {name: self._inputs[name] for name in recipe.needed if name in self._inputs} | self._inputs
         self.names = [output["name"] for output in program["outputs"]]
         self.output = self._matrix([self._output(own, self._terms[own["term"]]) for own in program["outputs"]])
-
-    def _node(self, kind: str, *inputs: str, **attributes: Any) -> str:
-        name = f"{self._prefix}{kind.lower()}{len(self._nodes)}"
-        self._nodes.append(helper.make_node(kind, inputs, [name], name, **attributes))
-        return name
-
-    def _constant(self, value: Any, dtype: Any = np.float64) -> str:
-        tensor = numpy_helper.from_array(np.array(value, dtype))
-        known = self._constants.setdefault(tensor.SerializeToString(), tensor)
-        known.name = known.name or f"{self._prefix}constant{len(self._constants)}"
-        return str(known.name)
 
     def _where(self, condition: str, value: Any, otherwise: Any) -> Any:
         if isinstance(value, str):
@@ -63,9 +70,37 @@ class Graph:
 
     def _pick(self, values: list[Any], places: str, *, is_text: bool) -> Any:
         if not is_text:
-            return self._node("Gather", self._constant(values), places)
+            self._picked[picked := self._node("Gather", self._constant(values), places)] = values, places
+            return picked
         texts, gaps = [value or "" for value in values], [value is None for value in values]
         return tuple(self._node("Gather", self._constant(*own), places) for own in ((texts, object), (gaps, bool)))
+
+    def _indicator(self, condition: int) -> str:
+        """1 where a term holds. For one of a few levels, it comes straight from a table."""
+        test = self._terms[condition]
+        code, level = test["operands"][0], self._terms[test["operands"][-1]]
+        values, places = self._picked.get(self._values[code], ([], ""))
+        if test["op"] == "equal" and level["value"] is not None and 0 < len(values) <= _FEW_LEVELS:
+            return str(self._pick([value == level["value"] for value in values], places, is_text=False))
+        return self._node("Cast", self._values[condition][0], to=TensorProto.DOUBLE)
+
+    def _places_among(self, keys: list[str], text: str) -> str:
+        """From 1, or 0 for a text that is no key."""
+        codes = {"keys_strings": keys, "values_int64s": range(1, len(keys) + 1), "default_int64": 0}
+        if text not in self._lowered:
+            return self._node("LabelEncoder", text, domain=_DOMAIN, **codes)
+        # Changing case is slow, so it waits for a text that is not spelt in one of the usual ways.
+        usual = {way(key): place for place, key in enumerate(keys, 1) for way in (str.upper, str.title, str)}
+        usual = {own: place for own, place in usual.items() if own.encode().lower().decode() == keys[place - 1]}
+        usual.setdefault("", 0)
+        known = {"keys_strings": list(usual), "values_int64s": list(usual.values()), "default_int64": -1}
+        given = self._lowered[text]
+        places = self._node("LabelEncoder", given, domain=_DOMAIN, **known)
+        same, other = Nodes(self._graph.name("known")), Nodes(self._graph.name("other"))
+        lowered = other.add("LabelEncoder", _lower(other, given), domain=_DOMAIN, **codes)
+        are_known = self._node("Greater", self._node("ReduceMin", places, keepdims=0), self._constant(-1, np.int64))
+        then_branch, else_branch = _branch(same, same.add("Identity", places)), _branch(other, lowered)
+        return self._node("If", are_known, then_branch=then_branch, else_branch=else_branch)
 
     def _count_edges(self, x: str, edges: list[float]) -> str:
         """Those that are at most `x`, by a binary search."""
@@ -85,8 +120,7 @@ class Graph:
             places = self._count_edges(x, keys)
             is_found = self._node("Equal", self._pick([None, *keys], places, is_text=False), x)
         else:
-            codes = {"keys_strings": keys, "values_int64s": range(1, len(keys) + 1), "default_int64": 0}
-            places = self._node("LabelEncoder", x[0], domain=_DOMAIN, **codes)
+            places = self._places_among(keys, x[0])
             if (usual := self._terms[term["operands"][1]])["op"] == "constant":
                 return self._pick([usual["value"], *term["values"]], places, is_text=term["is_text"])
             is_found = self._node("Greater", places, self._constant(0, np.int64))
@@ -140,10 +174,9 @@ class Graph:
             rough = node("Div", node("Log", a), self._constant(math.log(10)))
             whole = node("Round", rough)
             return node("Where", node("Equal", node("Pow", self._constant(10), whole), a), whole, rough)
-        if op == "lower":  # Of ASCII's letters, since a server may lack any other locale.
-            flat = node("Reshape", a[0], self._constant([-1], np.int64))
-            lowered = node("StringNormalizer", flat, case_change_action="LOWER", is_case_sensitive=1, locale="C")
-            return node("Reshape", lowered, self._constant([-1, 1], np.int64)), a[1]
+        if op == "lower":
+            self._lowered[lowered := _lower(self._graph, a[0])] = a[0]
+            return lowered, a[1]
         if op == "concat":
             return node("StringConcat", a[0], b[0]), node("Or", a[1], b[1])
         if op == "to_text":
@@ -163,7 +196,9 @@ class Graph:
         if op == "lookup":
             return self._look_up(term, *operands)
         if op == "choice" and [self._terms[i]["value"] for i in term["operands"][1:]] == [1, 0]:
-            return self._node("Cast", operands[0][0], to=TensorProto.DOUBLE)
+            return self._indicator(term["operands"][0])
+        if op == "coalesce" and [(self._terms[i]["op"], self._terms[i]["value"]) for i in term["operands"]] == _BLANKED:
+            return operands[0][0], self._constant(False, bool)
         if op == "is_gap":
             of_truth = self._terms[term["operands"][0]]["is_truth"]
             gaps = self._node("Not", self._node("Or", *operands[0])) if of_truth else self._gaps(operands[0])
@@ -185,22 +220,15 @@ class Graph:
             raise ValueError("the recipe reads no column")
         # A column that is the same in every row is one number so far.
         tall = set(self.inputs)
-        for node in self._nodes:
-            tall.update(node.output if tall.intersection(node.input) else ())
+        for name, node in self._graph.nodes.items():
+            tall.update([name] if tall.intersection(node.input) or node.op_type == "If" else ())
         shape = self._node("Shape", next(iter(self.inputs)))
         whole = [own if own in tall else self._node("Expand", own, shape) for own in columns]
-        # Joining them side by side would copy one cell at a time.
-        rows = self._node("Reshape", self._node("Concat", *whole, axis=0), self._constant([len(whole), -1], np.int64))
-        return self._node("Transpose", rows)
+        return matrix_of(self._graph, self.inputs, whole)
 
     def parts(self) -> tuple[list[Any], list[Any]]:
         """The nodes and the constants that the output needs."""
-        needed, nodes = {self.output}, []
-        for node in reversed(self._nodes):
-            if node.output[0] in needed:
-                nodes.append(node)
-                needed.update(node.input)
-        return nodes[::-1], [tensor for tensor in self._constants.values() if tensor.name in needed]
+        return self._graph.needed_for(self.output)
 
 
 def model_of(recipe: _core.Recipe) -> ModelProto:

@@ -71,11 +71,8 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
 
     def _key_columns(self) -> dict[str, str]:
         """The names of its time and group columns."""
-        return {
-            option: str(getattr(self, option))
-            for option in ("time", "group", "time_of_day")
-            if getattr(self, option, None) is not None
-        }
+        own = vars(self)
+        return {option: str(own[option]) for option in ("time", "group", "time_of_day") if own.get(option) is not None}
 
     def _needs_target(self) -> bool:
         return False
@@ -169,7 +166,7 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None")
         table, cells = self._read(X, reset=True)
         names, kinds = table.labels, self._kinds()
-        found = tuple("number" if kinds is None else self._kind_of(cells, j) for j in range(table.width))
+        found = ("number",) * table.width if kinds is None else self._kinds_in(cells)
         changed, numbers, used, read, ready = _roles_of(names, found, kinds, tuple(self._key_columns().items()))
         if not changed:
             raise ValueError(f"X has no column that {type(self).__name__} can take")
@@ -181,8 +178,7 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
             settings["types"] = settings.get("types", {}) | {target: kind}
         self._configure(settings, y)
         steps = steps_json(self._plan_for(cells))
-        more = {key: own for key, own in settings.items() if own is not read.get(key)}
-        given = tuple((ready | settings_among(more) if more else ready).items())
+        given = tuple((ready if settings == read else settings_among(settings)).items())
         with CoreErrors():
             plan = plan_of_one_step(steps, given)
             prepared = fit_plan(plan, names, self._columns(cells), table.rows, y if self._needs_target() else None)
@@ -203,8 +199,8 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
                 with CoreErrors(f"column {self._names[j]!r}"):
                     _core.as_numbers([to_column(table.column(j))], table.rows)
 
-    def _kind_of(self, table: Table, position: int) -> str:
-        return table.kind(position)
+    def _kinds_in(self, table: Table) -> tuple[str, ...]:
+        return table.kinds()
 
     def _may_share(self, table: Table) -> bool:
         return table.never_changes
@@ -218,8 +214,8 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
         return self._as_asked(result if dtype is None else with_dtype(result, dtype))
 
     def _result(self, table: Table, collected: Collected) -> Any:
-        outputs, changed = self._outputs, set(self._changed).difference(self._left(table))
-        passed = {name: j for j, name in enumerate(self._names) if j not in changed}
+        outputs, left = self._outputs, set(range(table.width)).difference(self._changed).union(self._left(table))
+        passed = {self._names[j]: j for j in left}
         return table.like(outputs, collected, None, passed, self._arrange(outputs))
 
     def _inverted(self, X: Any) -> Collected:

@@ -61,6 +61,9 @@ class Table:
         """By the column's type: "number", "date" or "category"."""
         raise NotImplementedError
 
+    def kinds(self) -> tuple[str, ...]:
+        return tuple(map(self.kind, range(self.width)))
+
     def whole_among(self, positions: list[int]) -> list[int]:
         """Those that are a frame's columns of integers without gaps."""
         return []
@@ -298,6 +301,9 @@ class _Polars(Table):
 
     def kind(self, position: int) -> str:
         return _polars_kind(self._types[position])
+
+    def kinds(self) -> tuple[str, ...]:
+        return tuple(map(_polars_kind, self._types))
 
     def whole_among(self, positions: list[int]) -> list[int]:
         return [j for j in positions if "Int" in self._types[j] and self._columns[j].null_count() == 0]

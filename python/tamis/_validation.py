@@ -36,7 +36,7 @@ def is_single(X: Any) -> bool:
     if is_frame_of("pandas", X):
         return all(block.dtype == np.float32 for block in X._mgr.blocks)
     if is_frame_of("polars", X):
-        return X.width > 0 and all(type(X.to_series(j).dtype).__name__ == "Float32" for j in range(X.width))
+        return set(map(type, X.dtypes)) == {sys.modules["polars"].Float32}
     return getattr(X, "dtype", None) == np.float32
 
 

@@ -13,6 +13,7 @@ from sklearn.pipeline import Pipeline
 from tamis._linear_model import LinearRegressor
 from tamis._logistic import LogisticRegression
 from tamis._onnx import ML_OPSET, OPSET, Graph
+from tamis._onnx_nodes import rename
 from tamis._recipe import Recipe
 
 __all__ = ["convert", "initial_types"]
@@ -54,8 +55,7 @@ def convert(pipeline: Any, **options: Any) -> Any:
     renamed |= {name: f"tamis_{name}" for name, _ in types if name in taken}
     for value in (*model.graph.input, *model.graph.output, *model.graph.initializer):
         value.name = renamed.get(value.name, value.name)
-    for names in (own for node in model.graph.node for own in (node.input, node.output)):
-        names[:] = [renamed.get(name, name) for name in names]
+    rename(model.graph.node, renamed)
     return model
 
 
@@ -81,12 +81,13 @@ def _add_nodes(scope: Any, operator: Any, container: Any) -> None:
         container.add_node(
             "Constant", [], name, value=numpy_helper.from_array(numpy_helper.to_array(tensor)), op_version=OPSET
         )
+    names |= {node.output[0]: scope.get_unique_variable_name(node.op_type.lower()) for node in nodes}
+    rename(nodes, names)
     for node in nodes:
-        name = names[node.output[0]] = scope.get_unique_variable_name(node.op_type.lower())
         container.add_node(
             node.op_type,
-            [names[own] for own in node.input],
-            name,
+            list(node.input),
+            node.output[0],
             op_domain=node.domain,
             op_version=ML_OPSET if node.domain else OPSET,
             name=scope.get_unique_operator_name(node.op_type),

@@ -72,13 +72,15 @@ std::string SqlSpelling::gap(ExprType type) const {
                                             : of({"NULL::DOUBLE", "NULL::float8", "NULL", "double(NULL)"}));
 }
 
-std::string SqlSpelling::input_form(const Term::Input& input) const {
+std::string SqlSpelling::input_form(const Term::Input& input, bool keeps_blanks) const {
   if (input.is_copied) return "{0}";
   if (input.kind == Kind::number)
     return std::string(of({"nullif(CAST({0} AS DOUBLE), 'NaN')", "nullif({0}::float8, 'NaN')", kSqliteNumber,
                            "nanvl(double({0}), NULL)"}));
-  if (input.kind != Kind::date)
-    return fmt::format("nullif(trim(CAST({{0}} AS {})), '')", of({"VARCHAR", "text", "TEXT", "STRING"}));
+  if (input.kind != Kind::date) {
+    const std::string text = fmt::format("trim(CAST({{0}} AS {}))", of({"VARCHAR", "text", "TEXT", "STRING"}));
+    return keeps_blanks ? text : fmt::format("nullif({}, '')", text);
+  }
   if (input.clock == Clock::time_of_day)
     return std::string(of({"CAST(epoch_us(DATE '1970-01-01' + CAST({0} AS TIME)) AS DOUBLE)",
                            "(extract(epoch FROM {0}::time) * 1e6)::float8",

@@ -40,7 +40,7 @@ class SqlSpelling {
   std::string gap(ExprType type) const;
 
   // Of the table's column.
-  std::string input_form(const Term::Input& input) const;
+  std::string input_form(const Term::Input& input, bool keeps_blanks) const;
   std::string_view time_form(Clock clock) const;
   // Of an integer.
   std::string_view real_form() const {

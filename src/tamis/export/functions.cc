@@ -9,7 +9,6 @@
 namespace tamis {
 namespace {
 
-constexpr double kLeastLevel = 1e-7;  // As `probit` has it.
 constexpr double kLargestExponent = 709.78;
 constexpr double kLeastExponent = -708;
 

@@ -75,10 +75,11 @@ class Query {
  private:
   struct Place {
     std::size_t uses = 0;
-    std::string text;        // How other terms refer to it.
-    std::string definition;  // If it is a column.
-    std::string source;      // The first of the table's columns that it reads.
-    std::size_t stage = 0;   // The first in which `text` has a meaning.
+    std::size_t uses_as_blank = 0;  // Those that take a gap for the empty text.
+    std::string text;               // How other terms refer to it.
+    std::string definition;         // If it is a column.
+    std::string source;             // The first of the table's columns that it reads.
+    std::size_t stage = 0;          // The first in which `text` has a meaning.
     std::size_t last_stage = 0;
     std::size_t depth = 0;
   };
@@ -136,6 +137,8 @@ class Query {
       if (places_[i].uses == 0 || term.operands.empty()) continue;
       const std::string form = term.op == Op::lookup ? "" : form_of(term);
       const auto* table = std::get_if<Term::Table>(&term.detail);
+      const auto* last = std::get_if<std::string>(&program_.terms[term.operands.back()].detail);
+      if (term.op == Op::coalesce && last != nullptr && last->empty()) ++places_[term.operands[0]].uses_as_blank;
       for (std::size_t k = 0; k < term.operands.size(); ++k) {
         const std::string slot = fmt::format("{{{}}}", k);
         const bool repeats = term.op != Op::lookup
@@ -195,9 +198,9 @@ class Query {
   }
   // NOLINTEND(misc-no-recursion)
 
-  std::string expression(const Term& term, const Strings& operands) const {
+  std::string expression(const Term& term, const Place& place, const Strings& operands) const {
     if (const auto* input = std::get_if<Term::Input>(&term.detail))
-      return filled(sql_.input_form(*input),
+      return filled(sql_.input_form(*input, place.uses == place.uses_as_blank),
                     {"t." + sql_.name(input->name)});  // SQLite takes an unknown bare name for text.
     if (const auto* own = std::get_if<Term::Intervals>(&term.detail))
       return intervals_text(operands[0], own->edges, own->values);
@@ -224,7 +227,7 @@ class Query {
           std::pair(std::max(place.stage, own.stage), std::max(place.depth, own.depth + 1));
       if (place.source.empty()) place.source = own.source;
     }
-    place.text = expression(term, operands);
+    place.text = expression(term, place, operands);
     if (term.op != Op::column && place.uses == 1 && place.depth < kDeepest) return;
     for (const std::size_t operand : term.operands) note_use(operand, place.stage);
     place.text = bare(i);

@@ -4,14 +4,13 @@
 
 #include "tamis/base/error.h"
 #include "tamis/export/functions.h"
+#include "tamis/stats/rolling.h"
 
 namespace tamis {
 namespace {
 
 using Function = Term::Frame::Function;
 using Unit = Offset::Unit;
-
-constexpr double kMonthKeys = 1 << 22;  // More than the seconds in a month.
 
 // Rows that are parted by some values.
 class Partition {
@@ -107,7 +106,8 @@ class PastRows {
     const Symbol seconds =
         round(((date_part(time_, DatePart::day) - 1) * 24 + date_part(time_, DatePart::hour)) * 3600);
     const Symbol is_first = equal(period_, rows_.by(key).whole(Function::min, period_));
-    return rows_.frame(Function::last, values, key * kMonthKeys + when(is_first, 0, seconds), {}, lead * kMonthKeys);
+    return rows_.frame(Function::last, values, key * double{kMonthKeys} + when(is_first, 0, seconds), {},
+                       lead * double{kMonthKeys});
   }
 
   // Of the month in which the horizon ends, if that lies so far back.

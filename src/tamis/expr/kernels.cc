@@ -128,11 +128,12 @@ void apply_unary(Op op, std::span<const double> a, double* out) {
 }
 
 void replace_where(std::span<const double> condition, const double* values, double* out) {
-  for (std::size_t i = 0; i < condition.size(); i += hn::Lanes(d)) {
-    const std::size_t count = std::min(hn::Lanes(d), condition.size() - i);
-    const auto holds = hn::Eq(hn::LoadN(d, condition.data() + i, count), hn::Set(d, 1));
-    hn::StoreN(hn::IfThenElse(holds, hn::LoadN(d, values + i, count), hn::LoadN(d, out + i, count)), d, out + i, count);
+  std::size_t i = 0;
+  for (; i + hn::Lanes(d) <= condition.size(); i += hn::Lanes(d)) {
+    const auto holds = hn::Eq(hn::LoadU(d, condition.data() + i), hn::Set(d, 1));
+    hn::StoreU(hn::IfThenElse(holds, hn::LoadU(d, values + i), hn::LoadU(d, out + i)), d, out + i);
   }
+  for (; i < condition.size(); ++i) out[i] = condition[i] == 1 ? values[i] : out[i];
 }
 
 }  // namespace tamis::HWY_NAMESPACE

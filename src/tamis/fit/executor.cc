@@ -32,6 +32,18 @@ void run_pass_over(Source& source, FitPass& pass, const Apply& apply, std::size_
   });
 }
 
+// If the rows are one batch, which needs no copies of the pass. Returns whether they are.
+template <class Apply>
+bool update_at_once(Source& source, FitPass& pass, const Apply& apply) {
+  source.rewind();
+  const Source::Piece piece = source.next();
+  if (!piece || source.share_fetched() < 1) return false;
+  Batch batch = piece();
+  apply(batch);
+  pass.update(labelled_rows(std::move(batch), Job(1)));
+  return true;
+}
+
 // Batches in memory, each as it is.
 class HeldBatches final : public Source {
  public:
@@ -64,7 +76,9 @@ class MemoryExecutor final : public PassExecutor {
     SlicedSource sliced(*source_, chain.batch_rows());
     Source* source = chain.widest() > 2 * chain.input().size() ? &sliced : source_;
     if (is_worth_holding(chain, training)) source = hold_batches(chain, *source);
-    run_pass_over(*source, pass, [&](Batch& batch) { chain.apply_for_fitting(batch, applied_); }, kAnyMemory, job_);
+    const auto apply = [&](Batch& batch) { chain.apply_for_fitting(batch, applied_); };
+    if (source == &sliced || !update_at_once(*source, pass, apply))
+      run_pass_over(*source, pass, apply, kAnyMemory, job_);
   }
 
   void expect_window(const Chain& chain) override { windows_end_ = chain.steps().size(); }

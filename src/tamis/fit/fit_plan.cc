@@ -59,9 +59,14 @@ void fit_plan(TrainingTable& rows, FitState& state, const Job& job) {
   set_up_training(table, state, job);
   const Footprint footprint = estimate_footprint(table, state);
   Chain& chain = state.recipe->chain;
+  std::vector<std::size_t> gaps;
+  for (const std::size_t j : state.builder.features) gaps.push_back(table.statistics[j].gaps);
+  const bool gaps_are_known = table.is_held() && state.training.rows() == state.rows_read;
   {
     const std::unique_ptr<PassExecutor> executor = rows.open(std::move(table), footprint, state, job);
-    state.rows_prepared = fit_steps(chain, state.plan.steps, *executor, state.training, state.findings, job);
+    Training training = state.training;
+    if (gaps_are_known) training.gaps = std::move(gaps);
+    state.rows_prepared = fit_steps(chain, state.plan.steps, *executor, std::move(training), state.findings, job);
   }
   check_something_is_left(chain, state.findings);
   state.widest = chain.widest();

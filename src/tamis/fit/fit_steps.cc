@@ -21,6 +21,7 @@ class Fitter {
     PlanStep planned = steps[0];
     planned.options = resolve_options(step_type(planned.name).options, planned.options);
     chain_->append({std::move(planned), std::move(fitted)});
+    training_->gaps.clear();
     release_if_short(*training_);
     const Step& step = *chain_->steps().back().step;
     if (step.window() != nullptr) executor_->expect_window(*chain_);

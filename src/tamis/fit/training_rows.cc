@@ -21,13 +21,16 @@ Buffer<std::uint64_t> keys_of(const Batch& rows, const TrainingRowBuilder& build
   constexpr std::size_t kBlock = 8192;
   constexpr std::size_t kLongText = 24;  // Bytes.
   if (builder.keys_are_positions && !rows.keys.empty()) return rows.keys;
-  if (builder.keys_are_positions)
-    return Buffer<std::uint64_t>::generate(rows.rows, [&](std::size_t row) { return mix(0, rows.first_row + row); });
   std::vector<Column> columns;
-  std::ranges::transform(rows.columns, std::back_inserter(columns), without_null_words);
+  if (!builder.keys_are_positions)
+    std::ranges::transform(rows.columns, std::back_inserter(columns), without_null_words);
   Buffer<std::uint64_t> keys(rows.rows);
   job.for_each((rows.rows + kBlock - 1) / kBlock, [&](std::size_t block) {
     const std::span hashes(keys.writable() + block * kBlock, std::min(kBlock, rows.rows - block * kBlock));
+    if (builder.keys_are_positions) {
+      for (std::size_t row = rows.first_row + block * kBlock; std::uint64_t& hash : hashes) hash = mix(0, row++);
+      return;
+    }
     std::ranges::fill(hashes, 0);
     for (std::size_t i = 0; i < builder.features.size(); ++i) {
       if (is_in_key(builder.schema.fields[builder.features[i]]))

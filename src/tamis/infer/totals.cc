@@ -7,6 +7,7 @@
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
 #include "tamis/infer/numbers.h"
+#include "tamis/stats/kernels.h"
 #include "tamis/text/unicode.h"
 
 namespace tamis {
@@ -57,12 +58,9 @@ void Totals::update(const Batch& typed, const Job& job) {
     const auto* levels = std::get_if<Levels>(&typed.columns[j]);
     if (levels != nullptr && !kind_given_[j]) refuse_subtotals(*levels, fields_[j], typed);
     if (!sums_.contains(j)) return;
-    Sum sum = sums_.at(j);
-    for (const double value : to_reals(typed.columns[j])) {
-      sum.total += std::isnan(value) ? 0 : value;
-      sum.terms += std::abs(value) > 0 ? 1 : 0;
-    }
-    sums_.at(j) = sum;
+    const Reals values = to_reals(typed.columns[j]);
+    sums_.at(j).total += deviations_from(values, 1, 0).sum;
+    sums_.at(j).terms += count_outside(values, 0, 0);
   });
   if (typed.rows > 0) last_ = slice(typed, typed.rows - 1, 1);
 }

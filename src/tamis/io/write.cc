@@ -9,6 +9,7 @@
 #include <arrow/record_batch.h>
 #include <arrow/util/compression.h>
 #include <arrow/util/thread_pool.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "tamis/base/words.h"
@@ -52,8 +53,13 @@ class Sink {
  public:
   Sink(const Destination& destination, std::size_t memory) : path_(destination.path), memory_(memory) {
     writing([&] {
-      stream_ = checked(destination.staging == "-" ? arrow::io::FileOutputStream::Open(dup(STDOUT_FILENO))
-                                                   : arrow::io::FileOutputStream::Open(destination.staging.string()));
+      // Closing a file that was truncated waits for the disk on ext4, even if it was empty.
+      std::error_code absent;
+      const int flags =
+          O_WRONLY | O_CREAT | O_CLOEXEC | (std::filesystem::is_empty(destination.staging, absent) ? 0 : O_TRUNC);
+      const int file = destination.staging == "-" ? dup(STDOUT_FILENO) : open(destination.staging.c_str(), flags, 0666);
+      if (file < 0) fail("{}", std::generic_category().message(errno));
+      stream_ = checked(arrow::io::FileOutputStream::Open(file));
       if (compression_of(path_) == Compression::none) return;
       constexpr std::array kCodecs = {arrow::Compression::UNCOMPRESSED, arrow::Compression::GZIP,
                                       arrow::Compression::BZ2, arrow::Compression::ZSTD};

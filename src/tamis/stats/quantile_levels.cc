@@ -10,8 +10,6 @@
 namespace tamis {
 namespace {
 
-constexpr double kLeastLevel = 1e-7;
-
 double normal_cdf(double deviate) { return std::erfc(-deviate / std::numbers::sqrt2) / 2; }
 
 // `below` is the last quantile that is at most the value.

@@ -5,6 +5,8 @@
 
 namespace tamis {
 
+inline constexpr double kLeastLevel = 1e-7;  // `probit` takes levels nearer to 0 or 1 as this near.
+
 // `quantiles` are at evenly spaced levels, from the least value to the greatest, with straight lines between them. The
 // ends give 0 and 1, and any other value that several quantiles share gets the middle of their levels.
 void levels_among(std::span<const double> values, std::span<const double> quantiles, double* out);

@@ -173,8 +173,7 @@ void Quantiles::narrow(Search& search, std::vector<Search>& next) {
   const auto sampled = static_cast<double>(search.sample.size());
   Selector value_at(search.sample, search.ranks.size());
   for (const std::size_t rank : search.ranks) {
-    Search narrower{
-        .ranks = {rank}, .low = search.low, .high = search.high, .floor = search.low, .ceiling = search.high};
+    Search narrower{.low = search.low, .high = search.high, .floor = search.low, .ceiling = search.high};
     if (rank < counts.below) {
       narrower.low = narrower.floor = search.floor;
       narrower.high = narrower.ceiling = search.low;
@@ -197,6 +196,7 @@ void Quantiles::narrow(Search& search, std::vector<Search>& next) {
       if (centre >= margin && sampled > 0) narrower.low = value_at(static_cast<std::size_t>(centre - margin));
       if (centre + margin < sampled) narrower.high = value_at(static_cast<std::size_t>(centre + margin));
     }
+    narrower.ranks = {rank};
     next.push_back(std::move(narrower));
   }
 }

@@ -15,8 +15,6 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
-constexpr std::int64_t kMonthKeys = 1 << 22;  // More than the seconds in a month.
-
 // Each of these describes some values, and is the sum of two such. A gap adds nothing.
 struct Total {
   double sum = 0;

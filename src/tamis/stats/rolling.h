@@ -15,6 +15,8 @@
 
 namespace tamis {
 
+inline constexpr std::int64_t kMonthKeys = 1 << 22;  // More than the seconds in a month.
+
 // A distance back in time.
 struct Offset {
   enum class Unit : std::uint8_t { periods, seconds, months };

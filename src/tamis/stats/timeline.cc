@@ -189,34 +189,57 @@ bool Timeline::carry_over(const Column& column, std::size_t batch, GapRuns& gap_
   return true;
 }
 
-Buffer<std::uint32_t> Timeline::gaps_in(const Column& column) const {
-  const std::size_t places = this->places();
-  Buffer<std::uint32_t> gaps(places);
-  const auto* reals = std::get_if<Reals>(&column);
-  if (reals != nullptr && order_.empty())
-    return gaps.slice(0, list_gaps(std::span(*reals).first(places), gaps.writable()));
-  std::size_t count = 0;
-  for (std::uint32_t place = 0; place < places; ++place) {
-    gaps.writable()[count] = place;
-    count += static_cast<std::size_t>(reals != nullptr ? std::isnan((*reals)[row_at(place)])
-                                                       : is_gap(column, row_at(place)));
+// The places of a column's gaps, rising. They are listed a block at a time, which is then in the cache to be filled.
+class Timeline::Gaps {
+ public:
+  static constexpr std::size_t kBlock = 2048;
+  static constexpr std::size_t kNone = std::numeric_limits<std::size_t>::max();
+
+  Gaps(const Timeline& timeline, const Column& column) : timeline_(&timeline), column_(&column) { list_more(); }
+
+  std::size_t front() const { return next_ < count_ ? start_ + listed_[next_] : kNone; }
+  void pop() {
+    if (++next_ == count_) list_more();
   }
-  return gaps.slice(0, count);
-}
+
+ private:
+  void list_more() {
+    const auto* reals = std::get_if<Reals>(column_);
+    for (next_ = count_ = 0; count_ == 0 && end_ < timeline_->places();) {
+      start_ = std::exchange(end_, std::min(end_ + kBlock, timeline_->places()));
+      if (reals != nullptr && timeline_->order_.empty()) {
+        count_ = list_gaps(std::span(*reals).subspan(start_, end_ - start_), listed_.data());
+        continue;
+      }
+      for (std::uint32_t i = 0; i < end_ - start_; ++i) {
+        const std::uint32_t row = timeline_->row_at(start_ + i);
+        listed_[count_] = i;
+        count_ += static_cast<std::size_t>(reals != nullptr ? std::isnan((*reals)[row]) : is_gap(*column_, row));
+      }
+    }
+  }
+
+  const Timeline* timeline_;
+  const Column* column_;
+  std::array<std::uint32_t, kBlock> listed_{};
+  std::size_t start_ = 0;
+  std::size_t end_ = 0;
+  std::size_t count_ = 0;
+  std::size_t next_ = 0;
+};
 
 template <class Visit>
-void Timeline::for_each_gap(std::span<const std::uint32_t> gaps, LongestGap longest, const GapRuns* gap_runs,
-                            std::size_t batch, const Visit& visit) const {
+void Timeline::for_each_gap(Gaps& gaps, LongestGap longest, const GapRuns* gap_runs, std::size_t batch,
+                            const Visit& visit) const {
   const auto side_at = [&](std::size_t place) { return Side{true, time_at(place), row_at(place)}; };
   const auto carried = [](const std::optional<Anchor>& anchor) {
     return anchor ? Side{true, anchor->time, 0, &*anchor} : Side();
   };
-  auto gap = gaps.begin();
   for (const Group& group : groups_) {
-    while (gap != gaps.end() && *gap < group.end) {
-      const std::size_t first = *gap++;
+    while (gaps.front() < group.end) {
+      const std::size_t first = gaps.front();
       std::size_t last = first + 1;
-      for (; last < group.end && gap != gaps.end() && *gap == last; ++gap) ++last;
+      for (gaps.pop(); last < group.end && gaps.front() == last; gaps.pop()) ++last;
       Side before = first > group.start ? side_at(first - 1) : Side();
       Side after = last < group.end ? side_at(last) : Side();
       std::size_t rows = last - first;
@@ -239,8 +262,8 @@ void Timeline::for_each_gap(std::span<const std::uint32_t> gaps, LongestGap long
 
 Column Timeline::fill(const Column& column, Neighbour method, LongestGap longest, const GapRuns* gap_runs,
                       std::size_t batch, std::size_t* filled) const {
-  const Buffer<std::uint32_t> gaps = gaps_in(column);
-  if (gaps.empty()) return column;
+  Gaps gaps(*this, column);
+  if (gaps.front() == Gaps::kNone) return column;
   std::size_t uncounted = 0;
   std::size_t& count = filled != nullptr ? *filled : uncounted;
   const auto donor_of = [&](std::size_t place, const Side& before, const Side& after) {
@@ -250,12 +273,11 @@ Column Timeline::fill(const Column& column, Neighbour method, LongestGap longest
     return before_is_nearer || method == Neighbour::previous ? before : after;
   };
   if (const auto* reals = std::get_if<Reals>(&column)) {
-    // It is copied a little ahead of the gaps, so that each is filled while its part is in the cache.
     Reals values(reals->size());
     std::size_t copied = 0;
     const auto cell_at = [&](std::size_t row) -> double& {
       if (row >= copied) {
-        const std::size_t end = std::min(values.size(), row + 2048);
+        const std::size_t end = std::min(values.size(), (row / Gaps::kBlock + 1) * Gaps::kBlock);
         std::copy(reals->data() + copied, reals->data() + end, values.writable() + copied);
         copied = end;
       }

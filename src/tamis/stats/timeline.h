@@ -105,11 +105,11 @@ class Timeline {
     const Anchor* carried = nullptr;
   };
 
-  // The places of the gaps, rising.
-  Buffer<std::uint32_t> gaps_in(const Column& column) const;
-  // Calls `visit(place, before, after)` for each of them in a run that is short enough.
+  class Gaps;
+
+  // Calls `visit(place, before, after)` for each gap in a run that is short enough.
   template <class Visit>
-  void for_each_gap(std::span<const std::uint32_t> gaps, LongestGap longest, const GapRuns* gap_runs, std::size_t batch,
+  void for_each_gap(Gaps& gaps, LongestGap longest, const GapRuns* gap_runs, std::size_t batch,
                     const Visit& visit) const;
   Anchor anchor_at(const Column& column, std::size_t place) const;
   double distance(std::int64_t earlier, std::int64_t later) const;

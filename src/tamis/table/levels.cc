@@ -12,7 +12,13 @@ namespace tamis {
 namespace {
 
 Levels encode(const Texts& texts) {
-  Dictionary dictionary;
+  constexpr std::size_t kMostExpected = 1300;
+  constexpr std::size_t kTried = 16;
+  // If the first texts all differ, most others will.
+  const auto first = std::span(texts).first(std::min(kTried, texts.size()));
+  const bool differ =
+      std::ranges::all_of(first, [&](std::string_view text) { return std::ranges::count(first, text) == 1; });
+  Dictionary dictionary(differ ? std::min(texts.size(), kMostExpected) : 0);
   auto codes = Buffer<std::int32_t>::generate(texts.size(), [&](std::size_t row) {
     return texts[row].data() == nullptr ? kLevelGap : dictionary.add(texts[row]);
   });

@@ -1,6 +1,7 @@
 // Turns text into codes.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -39,6 +40,10 @@ std::uint64_t hash_text(std::string_view text);
 // Numbers distinct texts in the order that it meets them. It keeps views, not copies.
 class Dictionary {
  public:
+  Dictionary() = default;
+  // With room for about so many texts.
+  explicit Dictionary(std::size_t room) : slots_(std::bit_ceil(3 * room + 16)) { names_.reserve(room); }
+
   std::int32_t add(std::string_view text);
   // The code of `text`, or kLevelGap.
   std::int32_t find(std::string_view text) const { return slots_[slot_of(text, hash_text(text))].code; }

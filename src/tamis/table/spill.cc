@@ -137,13 +137,19 @@ std::shared_ptr<Spill> Spill::with_room_for(std::size_t bytes) {
     return nullptr;
   rlimit largest{};
   if (getrlimit(RLIMIT_FSIZE, &largest) != 0 || largest.rlim_cur != RLIM_INFINITY) return nullptr;
-  const int file = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC | O_EXCL, 0600);
-  if (file >= 0) return std::make_shared<Spill>(file);
+  auto spill = std::make_shared<Spill>();
+  for (File& file : spill->files_)
+    file.descriptor = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC | O_EXCL, 0600);
+  if (std::ranges::all_of(spill->files_, [](const File& file) { return file.descriptor >= 0; })) return spill;
 #endif
   return nullptr;
 }
 
-Spill::~Spill() { close(file_); }
+Spill::~Spill() {
+  for (const File& file : files_) {
+    if (file.descriptor >= 0) close(file.descriptor);
+  }
+}
 
 Spill::Place Spill::write(const Batch& batch) {
   if (!is_sound_) return {};
@@ -155,14 +161,16 @@ Spill::Place Spill::write(const Batch& batch) {
       *levels = compact(*levels);
   }
   transfer(own, writer);
-  const Place place{size_.fetch_add(writer.size), writer.size};
+  const std::size_t turn = turn_++ % files_.size();
+  const Place place{turn, files_[turn].size.fetch_add(writer.size), writer.size};
   std::size_t offset = place.offset;
   for (std::span<const iovec> rest = writer.pieces; !rest.empty() && is_sound_;) {
     const auto some = rest.first(std::min<std::size_t>(rest.size(), IOV_MAX));
     std::size_t size = 0;
     for (const iovec& piece : some) size += piece.iov_len;
-    if (std::cmp_not_equal(pwritev(file_, some.data(), static_cast<int>(some.size()), static_cast<off_t>(offset)),
-                           size))
+    if (std::cmp_not_equal(
+            pwritev(files_[turn].descriptor, some.data(), static_cast<int>(some.size()), static_cast<off_t>(offset)),
+            size))
       is_sound_ = false;
     offset += size;
     rest = rest.subspan(some.size());
@@ -173,8 +181,8 @@ Spill::Place Spill::write(const Batch& batch) {
 Batch Spill::read(Place place) const {
   Reader reader{Buffer<char>(place.size)};
   for (std::size_t done = 0; done < place.size;) {
-    const auto count =
-        pread(file_, reader.bytes.writable() + done, place.size - done, static_cast<off_t>(place.offset + done));
+    const auto count = pread(files_[place.file].descriptor, reader.bytes.writable() + done, place.size - done,
+                             static_cast<off_t>(place.offset + done));
     if (count <= 0 && errno != EINTR)
       fail("a temporary copy of its rows cannot be read: {}", std::generic_category().message(errno));
     done += count > 0 ? static_cast<std::size_t>(count) : 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <memory>
 #include <vector>
@@ -8,10 +9,11 @@
 
 namespace tamis {
 
-// Batches in a temporary file without a name, which is read many times faster than any source is parsed.
+// Batches in temporary files without names, which are read many times faster than any source is parsed.
 class Spill {
  public:
   struct Place {
+    std::size_t file = 0;
     std::size_t offset = 0;
     std::size_t size = 0;
   };
@@ -19,7 +21,7 @@ class Spill {
   // Null unless the folder for temporary files is on a disk, and has room for four times the `bytes`.
   static std::shared_ptr<Spill> with_room_for(std::size_t bytes);
 
-  explicit Spill(int file) : file_(file) {}
+  Spill() = default;
   Spill(const Spill&) = delete;
   Spill& operator=(const Spill&) = delete;
   ~Spill();
@@ -35,8 +37,13 @@ class Spill {
   std::shared_ptr<const std::vector<std::string>> parts;
 
  private:
-  int file_;
-  std::atomic<std::size_t> size_ = 0;
+  struct File {
+    int descriptor = -1;
+    std::atomic<std::size_t> size = 0;
+  };
+
+  std::array<File, 4> files_;  // They take turns, since only one thread at a time can write to a file.
+  std::atomic<std::size_t> turn_ = 0;
   std::atomic<bool> is_sound_ = true;
 };
 

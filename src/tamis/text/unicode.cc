@@ -29,12 +29,25 @@ bool is_blank(UChar32 character) {
 
 bool is_visible_ascii(char c) { return c > ' ' && c <= '~'; }
 
+bool starts_ideograph(char byte) {
+  return static_cast<unsigned char>(byte) >= 0xe4 && static_cast<unsigned char>(byte) <= 0xe9;
+}
+
 // Whether it has only ASCII and the characters from U+4000 to U+9FFF, which are the common ideographs.
 bool is_plainly_composed(std::string_view text) {
-  unsigned char others = 0;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    others |= static_cast<unsigned char>(byte >= 0xc0 && (byte < 0xe4 || byte > 0xe9));
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
+  // The top bit of each byte that starts a character, and is not from 0xe4 to 0xe9.
+  const auto others_in = [](std::uint64_t word) {
+    const std::uint64_t low = word & 0x7f * kOnes;
+    return word & word << 1U & ~((low + 0x1c * kOnes) & ~(low + 0x16 * kOnes)) & 0x80 * kOnes;
+  };
+  std::uint64_t others = 0;
+  for (std::size_t i = 0; text.size() < 8 && i < text.size(); ++i)
+    others |= others_in(static_cast<unsigned char>(text[i]));
+  for (std::size_t i = 0; text.size() >= 8 && i < text.size(); i += 8) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, text.data() + std::min(i, text.size() - 8), sizeof word);
+    others |= others_in(word);
   }
   return others == 0;
 }
@@ -79,7 +92,7 @@ std::size_t find_invalid_utf8(std::string_view text) {
 }
 
 std::string_view trim(std::string_view text) {
-  while (!text.empty() && !is_visible_ascii(text.front())) {
+  while (!text.empty() && !is_visible_ascii(text.front()) && !starts_ideograph(text.front())) {
     std::size_t length = 0;
     if (!is_blank(decode(text, length))) break;
     text.remove_prefix(length);
@@ -88,7 +101,7 @@ std::string_view trim(std::string_view text) {
     std::size_t start = text.size() - 1;
     while (start > 0 && U8_IS_TRAIL(text[start])) --start;
     std::size_t end = start;
-    if (!is_blank(decode(text, end))) break;
+    if (starts_ideograph(text[start]) || !is_blank(decode(text, end))) break;
     text = text.substr(0, start);
   }
   return text;

@@ -47,6 +47,12 @@ struct Keys {
     return found != kLevelGap;
   }
 
+  bool ends_with_key(std::string_view text, std::size_t column) const {
+    const std::string_view key = index.names()[column];
+    return text.size() > key.size() && text[text.size() - key.size() - 1] == '"' &&
+           are_equal(text.substr(text.size() - key.size()), key);
+  }
+
   // False if the line surely has none but these, which needs no parsing: a key is a quoted text before a colon.
   bool may_lack_one_of(std::string_view line) const {
     if (list.empty() || line.find('\\') != std::string_view::npos) return true;
@@ -54,6 +60,11 @@ struct Keys {
     for (std::size_t colon = line.find(':', 2); colon != std::string_view::npos; colon = line.find(':', colon + 1)) {
       if (static_cast<unsigned char>(line[colon - 1]) <= ' ') return true;
       if (line[colon - 1] != '"') continue;
+      if (const std::size_t next = column + 1 < list.size() ? column + 1 : 0;
+          ends_with_key(line.substr(0, colon - 1), next)) {
+        column = next;
+        continue;
+      }
       const std::size_t start = line.rfind('"', colon - 2) + 1;
       if (!move_to(line.substr(start, colon - 1 - start), column)) return true;
     }

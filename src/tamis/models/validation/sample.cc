@@ -34,4 +34,18 @@ std::vector<std::uint32_t> Sampler::choose(const Batch& batch) const {
   return rows;
 }
 
+Buffer<std::uint32_t> SampleCache::rows(const Sampler& sampler, const Batch& batch) {
+  constexpr std::size_t kMostEntries = 32;
+  std::unique_lock lock(mutex_);
+  const auto known = std::ranges::find_if(entries_, [&](const Entry& entry) {
+    return entry.keys.data() == batch.keys.data() && entry.keys.size() == batch.rows && entry.sampler == sampler;
+  });
+  if (known != entries_.end()) return known->rows;
+  lock.unlock();
+  Entry entry{sampler, batch.keys, Buffer<std::uint32_t>::copy_of(sampler.choose(batch))};
+  lock.lock();
+  if (entries_.size() == kMostEntries) entries_.pop_back();
+  return entries_.emplace_front(std::move(entry)).rows;
+}
+
 }  // namespace tamis

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -18,10 +20,27 @@ class Sampler {
   Sampler(std::span<const std::size_t> counts, std::size_t size, std::uint64_t seed);
 
   std::vector<std::uint32_t> choose(const Batch& batch) const;
+  bool operator==(const Sampler&) const = default;
 
  private:
   std::vector<double> rates_;
   std::uint64_t seed_ = 0;
+};
+
+// Remembers what was chosen from the latest batches, since each of their columns asks for the same rows.
+class SampleCache {
+ public:
+  Buffer<std::uint32_t> rows(const Sampler& sampler, const Batch& batch);
+
+ private:
+  struct Entry {
+    Sampler sampler;
+    Buffer<std::uint64_t> keys;  // While it is held, no other batch can have their address.
+    Buffer<std::uint32_t> rows;
+  };
+
+  std::mutex mutex_;
+  std::deque<Entry> entries_;
 };
 
 }  // namespace tamis

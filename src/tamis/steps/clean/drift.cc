@@ -164,13 +164,13 @@ class SummaryState {
     return std::make_unique<DriftWatch>(options, entries);
   }
 
-  SummaryState(const Setup& setup, const Slot& /*slot*/) : sampler_(column_sampler(setup, kMostRows)) {}
+  SummaryState(const Setup& setup, const Slot& /*slot*/) : setup_(&setup), sampler_(column_sampler(setup, kMostRows)) {}
 
   bool wants_rows() const { return wants_rows_; }
   void serialise(Archive& archive) { archive(wants_rows_, numbers_, levels_); }
 
   void update(const Column& column, const Batch& batch) {
-    const std::vector<std::uint32_t> rows = sampler_.choose(batch);
+    const Buffer<std::uint32_t> rows = setup_->samples->rows(sampler_, batch);
     const auto* numbers = std::get_if<Reals>(&column);
     numbers != nullptr ? append_rows(numbers_, *numbers, rows)
                        : add_level_counts(std::get<Levels>(take(column, rows)), levels_);
@@ -201,6 +201,7 @@ class SummaryState {
   }
 
  private:
+  const Setup* setup_;
   Sampler sampler_;
   bool wants_rows_ = true;
   std::vector<double> numbers_;

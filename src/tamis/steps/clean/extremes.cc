@@ -117,14 +117,14 @@ class ExtremeState {
                     (slot.kind == Kind::number || (slot.kind == Kind::date && slot.clock != Clock::time_of_day)));
   }
 
-  ExtremeState(const Setup& setup, const Slot& /*slot*/) : sampler_(column_sampler(setup, kMostRows)) {}
+  ExtremeState(const Setup& setup, const Slot& /*slot*/) : setup_(&setup), sampler_(column_sampler(setup, kMostRows)) {}
 
   bool wants_rows() const { return wants_rows_; }
   void merge(const ExtremeState& later) { append_all(sample_, later.sample_); }
   void serialise(Archive& archive) { archive(wants_rows_, sample_); }
 
   void update(const Column& column, const Batch& batch) {
-    const Reals values = values_of(take(column, sampler_.choose(batch)));
+    const Reals values = values_of(take(column, setup_->samples->rows(sampler_, batch)));
     sample_.insert(sample_.end(), values.begin(), values.end());
   }
 
@@ -162,6 +162,7 @@ class ExtremeState {
   }
 
  private:
+  const Setup* setup_;
   Sampler sampler_;
   bool wants_rows_ = true;
   std::vector<double> sample_;

@@ -52,8 +52,9 @@ struct PairedSample {
   std::vector<double> targets;
   std::vector<double> periods;
 
-  void update(const Column& column, const Batch& batch, const Training& training, std::size_t size) {
-    const std::vector<std::uint32_t> rows = Sampler(training.counts, size, mix(training.seed, size)).choose(batch);
+  void update(const Column& column, const Batch& batch, const Setup& setup, std::size_t size) {
+    const Training& training = setup.training;
+    const Buffer<std::uint32_t> rows = setup.samples->rows({training.counts, size, mix(training.seed, size)}, batch);
     std::ranges::copy(as_numbers(take(column, rows)), std::back_inserter(values));
     append_rows(targets, batch.target, rows);
     if (training.blocks_are_periods) append_rows(periods, batch.blocks, rows);
@@ -93,11 +94,11 @@ class LeakState {
 
   void update(const Column& column, const Batch& batch) {
     if (may_be_monotone_) {
-      larger_sample_.update(column, batch, setup_->training, kOrderRows);
+      larger_sample_.update(column, batch, *setup_, kOrderRows);
       return;
     }
     if (classes() > 0) count_by_class(column, batch.target);
-    if (classes() == 0 && slot_->kind != Kind::category) sample_.update(column, batch, setup_->training, kFormulaRows);
+    if (classes() == 0 && slot_->kind != Kind::category) sample_.update(column, batch, *setup_, kFormulaRows);
     if (const auto* values = std::get_if<Reals>(&column)) {
       association_.update(*values, batch.target);
       count_ += extent_of(*values).count;

@@ -16,7 +16,7 @@ Sampler even_sampler(const Setup& setup, std::size_t most, std::size_t cells) {
 }
 
 void CellSample::update(const Column& column, const Batch& batch) {
-  const Levels levels = to_levels(take(column, sampler_.choose(batch)));
+  const Levels levels = to_levels(take(column, setup_->samples->rows(sampler_, batch)));
   const std::vector<std::size_t> counts = count_levels(levels);
   for (std::size_t code = 0; code < counts.size(); ++code) {
     const std::string_view name = levels.names[code];

@@ -14,7 +14,7 @@ class CellSample {
  public:
   static constexpr std::size_t kLongest = 1000;  // Longer cells are only counted.
 
-  CellSample(const Setup& setup, std::size_t most) : sampler_(even_sampler(setup, most, 300'000)) {}
+  CellSample(const Setup& setup, std::size_t most) : setup_(&setup), sampler_(even_sampler(setup, most, 300'000)) {}
 
   bool wants_rows() const { return wants_rows_; }
   void update(const Column& column, const Batch& batch);
@@ -29,6 +29,7 @@ class CellSample {
   bool may_be_split(const Slot& slot, const Training& training) const;
 
  private:
+  const Setup* setup_;
   Sampler sampler_;
   bool wants_rows_ = true;
   std::size_t rows_ = 0;

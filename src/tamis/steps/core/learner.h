@@ -10,6 +10,7 @@
 
 #include "tamis/base/job.h"
 #include "tamis/base/memory.h"
+#include "tamis/models/validation/sample.h"
 #include "tamis/steps/core/options.h"
 #include "tamis/steps/core/step.h"
 #include "tamis/table/grouping.h"
@@ -29,6 +30,7 @@ struct Training {
   std::set<std::string> typed;                             // Those whose kind the user gave.
   std::vector<std::string> names;                          // All the table's names, which made columns must avoid.
   std::map<std::string, std::vector<std::string>> orders;  // The levels of each ordered category.
+  std::vector<std::size_t> gaps;                           // In each column, if no step has yet changed them.
   std::uint64_t seed = 0;
   bool blocks_are_periods = false;         // See `Batch::blocks`.
   bool rows_are_held = false;              // The table's own columns then cost nothing to keep.
@@ -56,6 +58,7 @@ struct Setup {
   Job job;
   KeyColumns key_columns = find_key_columns(options, input);
   std::shared_ptr<GroupingCache> groupings = std::make_shared<GroupingCache>();
+  std::shared_ptr<SampleCache> samples = std::make_shared<SampleCache>();
 };
 
 // A small state. Each pass copies it for every batch, updates the copies, merges them in the batches' order and calls

@@ -33,12 +33,16 @@ class ImputerState {
     return slot.kind == Kind::date && fills_from_neighbours(options) ? Suits::if_named : Suits::no;
   }
 
-  ImputerState(const Setup& setup, const Slot& slot) : setup_(&setup), has_levels_(slot.kind == Kind::category) {
+  ImputerState(const Setup& setup, const Slot& slot)
+      : setup_(&setup), method_(&setup.options.text("method")), has_levels_(slot.kind == Kind::category) {
     const auto* centre = std::ranges::find(kCentreNames, method());
     learns_ = centre != kCentreNames.end();
     if (learns_) overall_ = Centre(static_cast<Centre::Method>(centre - kCentreNames.begin()));
-    if (setup.key_columns.group && !fills_from_neighbours(setup.options)) groups_.emplace(overall_, setup);
+    if (setup.key_columns.group && (learns_ || method() == "constant")) groups_.emplace(overall_, setup);
     if (method() == "previous" && setup.options.flag("careful") && slot.kind == Kind::number) trial_.emplace();
+    counts_gaps_ = setup.training.gaps.empty();
+    if (!counts_gaps_) gaps_ = setup.training.gaps[static_cast<std::size_t>(&slot - setup.input.data())];
+    is_first_pass_ = counts_gaps_ || learns_ || groups_ || trial_;
     overall_.expect(setup.training.rows(), setup.training.quantile_capacity);
     const bool has_duration = std::isfinite(longest_gap(setup.options).seconds);
     if (has_duration && (!setup.key_columns.time || setup.input[*setup.key_columns.time].kind != Kind::date))
@@ -46,11 +50,11 @@ class ImputerState {
   }
 
   bool wants_rows() const {
-    return !counted_ || (learns_ && (!overall_.is_known() || (groups_ && groups_->wants_rows())));
+    return is_first_pass_ || (learns_ && (!overall_.is_known() || (groups_ && groups_->wants_rows())));
   }
 
   void update(const Column& column, const Batch& batch) {
-    if (!counted_) gaps_ += gaps_in(column);
+    if (counts_gaps_) gaps_ += gaps_in(column);
     if (trial_) trial_->update(std::get<Reals>(column), batch, setup_->key_columns);
     if (learns_) overall_.update(column);
     if (!groups_) return;
@@ -60,14 +64,14 @@ class ImputerState {
   }
 
   void merge(const ImputerState& later) {
-    if (!counted_) gaps_ += later.gaps_;
+    if (counts_gaps_) gaps_ += later.gaps_;
     if (trial_) trial_->merge(*later.trial_);
     overall_.merge(later.overall_);
     if (groups_) groups_->merge(*later.groups_);
   }
 
   void end_pass() {
-    counted_ = true;
+    is_first_pass_ = counts_gaps_ = false;
     overall_.end_pass();
     if (!groups_ || !groups_->wants_rows()) return;
     Settled settled = *settled_;
@@ -81,7 +85,7 @@ class ImputerState {
 
   void serialise(Archive& archive) {
     Settled settled = *settled_;
-    archive(counted_, gaps_, overall_, settled, trial_);
+    archive(is_first_pass_, counts_gaps_, gaps_, overall_, settled, trial_);
     if (groups_) groups_->serialise(archive);
     settled_ = std::make_shared<Settled>(std::move(settled));
   }
@@ -94,7 +98,7 @@ class ImputerState {
         slot.role == Role::past ? 20 * gaps_ > setup_->training.rows() : gaps_ > 0 && slot.role == Role::measure;
     const bool is_marked = is_reported && setup_->options.flag("indicator") && !context.has_made("missing");
     GapRecord record{is_marked ? context.make_name("missing") : "", DriftBaseline(gaps_, setup_->training.rows())};
-    if (fills_from_neighbours(setup_->options)) {
+    if (!learns_ && method() != "constant") {
       if (is_reported)
         context.note(
             Topic::neighbours, gaps_,
@@ -124,7 +128,7 @@ class ImputerState {
 
   using Settled = std::vector<GroupValue>;
 
-  const std::string& method() const { return setup_->options.text("method"); }
+  const std::string& method() const { return *method_; }
 
   void warn_of_unknown_groups(FinishContext& context) const {
     std::vector<std::string> known;
@@ -164,9 +168,11 @@ class ImputerState {
   }
 
   const Setup* setup_;
+  const std::string* method_;
   bool has_levels_;
   bool learns_ = false;
-  bool counted_ = false;
+  bool is_first_pass_ = true;
+  bool counts_gaps_ = true;
   std::size_t gaps_ = 0;
   Centre overall_;
   std::optional<NeighbourTrial> trial_;
