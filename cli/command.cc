@@ -9,6 +9,12 @@
 namespace tamis::cli {
 namespace {
 
+// CLI11's own message does not say what is wanted.
+std::string check_number(const std::string& text) {
+  double value = 0;
+  return CLI::detail::lexical_cast(text, value) ? "" : "it takes a number, not " + in_quotes(text);
+}
+
 void add_group(CLI::App& app, const ArgumentGroup& group) {
   for (const Argument& argument : group.arguments) {
     CLI::Option* option =
@@ -16,7 +22,10 @@ void add_group(CLI::App& app, const ArgumentGroup& group) {
                             [&](std::vector<std::string>* place) {
                               return app.add_option(argument.names, *place, argument.help)->allow_extra_args(false);
                             },
-                            [&](auto* place) { return app.add_option(argument.names, *place, argument.help); }},
+                            [&]<class T>(T* place) {
+                              CLI::Option* own = app.add_option(argument.names, *place, argument.help);
+                              return std::is_assignable_v<T&, std::string> ? own : own->check(check_number);
+                            }},
                    argument.place);
     option->required(argument.required)->option_text(argument.value.empty() ? " " : argument.value);
     if (argument.names.starts_with('-')) option->group(group.title);

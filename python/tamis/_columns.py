@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from datetime import timedelta
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -93,6 +94,10 @@ def plain_value(cell: Any) -> Any:
     """A cell of a dict or of a column of objects, as a column of its own type would hold it."""
     if isinstance(cell, np.timedelta64):
         return float(cell / np.timedelta64(1, "s"))
+    if isinstance(cell, Decimal):
+        return (
+            int(cell) if cell.is_finite() and cell == cell.to_integral_value() and cell.adjusted() < 40 else float(cell)
+        )
     if isinstance(cell, timedelta):
         return cell.total_seconds()
     if isinstance(cell, np.datetime64):

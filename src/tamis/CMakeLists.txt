@@ -37,7 +37,7 @@ file(CONFIGURE OUTPUT ${forms} CONTENT "@listed@" @ONLY)
 tamis_embed(tamis_core irregular_forms ${forms})
 tamis_embed(tamis_core page_html report/page/page.html)
 tamis_embed(tamis_core page_style report/page/page.css)
-set(scripts elements plots summary columns quality information importance terms made comparison main)
+set(scripts elements names plots columns summary highlights target quality information tree importance terms made comparison main)
 list(TRANSFORM scripts REPLACE .+ report/page/\\0.js)
 tamis_embed(tamis_core page_script ${scripts})
 

@@ -9,6 +9,7 @@ Json finding_json(const Finding& finding, Wording wording) {
   if (!finding.column.empty()) json["column"] = finding.column;
   json.update({{"count", finding.count}, {"text", finding.text.worded(wording)}});
   if (finding.step > 0) json["step"] = finding.step;
+  if (finding.topic == Topic::unknown) json["word"] = finding.cause;
   if (finding.undo) json["flag"] = wording(*finding.undo);
   return json;
 }

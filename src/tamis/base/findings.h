@@ -16,6 +16,7 @@ enum class Topic : std::uint8_t {
   layout,      // How a file was laid out: lines above the header, a totals row, renamed columns.
   strays,      // Cells that could not be read, and count as gaps.
   codes,       // A value that stands for a gap.
+  unknown,     // A category whose cells are mostly one word for a gap, such as "?". Its cause is that word.
   unlabelled,  // Rows without a target.
   dropped_rows,
   useless,   // A column dropped before selection.
@@ -39,15 +40,16 @@ enum class Topic : std::uint8_t {
   searched,  // A step of a greedy search: its number, and the score that chose it.
   selected,  // Its count is the column's place among them, from 1.
   rejected,  // A column that selection dropped.
+  evidence,  // What selection measured of a column.
   note,
   warning,
 };
 
 inline constexpr auto kTopicNames = std::to_array<std::string_view>(
-    {"layout",   "strays",   "codes",       "unlabelled",  "dropped_rows", "useless",    "leak",
-     "outliers", "extremes", "clipped",     "blanked",     "flagged",      "neighbours", "filled",
-     "binned",   "bin",      "categorised", "constructed", "encoded",      "term",       "scaled",
-     "merged",   "unseen",   "searched",    "selected",    "rejected",     "note",       "warning"});
+    {"layout",   "strays",      "codes",       "unknown",  "unlabelled", "dropped_rows", "useless", "leak",
+     "outliers", "extremes",    "clipped",     "blanked",  "flagged",    "neighbours",   "filled",  "binned",
+     "bin",      "categorised", "constructed", "encoded",  "term",       "scaled",       "merged",  "unseen",
+     "searched", "selected",    "rejected",    "evidence", "note",       "warning"});
 
 // One fact about the table or the fit. The terminal, report.json and report.html draw these.
 struct Finding {

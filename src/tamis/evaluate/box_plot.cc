@@ -13,7 +13,7 @@ void BoxPlot::update(std::span<const double> values) {
       low_whisker = std::min(low_whisker, value);
       high_whisker = std::max(high_whisker, value);
     } else if (std::isfinite(value)) {
-      ++outliers;
+      ++outside;
       marks.try_emplace(static_cast<int>(200 * ((value / 2 - five[0] / 2) / (five[4] / 2 - five[0] / 2))), value);
     }
   }
@@ -22,7 +22,7 @@ void BoxPlot::update(std::span<const double> values) {
 void BoxPlot::merge(const BoxPlot& later) {
   low_whisker = std::min(low_whisker, later.low_whisker);
   high_whisker = std::max(high_whisker, later.high_whisker);
-  outliers += later.outliers;
+  outside += later.outside;
   marks.insert(later.marks.begin(), later.marks.end());
 }
 

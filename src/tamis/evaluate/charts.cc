@@ -34,7 +34,7 @@ Json after_json(const std::string& source, const Layout& layout, const Batch& ro
 }  // namespace
 
 Outcome outcome_of(const Target& target, const Reals& labels) {
-  Outcome outcome{labels};
+  Outcome outcome;
   std::vector<double> counts(target.classes.size());
   for (const double label : labels) {
     if (!counts.empty() && !std::isnan(label)) ++counts[static_cast<std::size_t>(label)];
@@ -43,13 +43,24 @@ Outcome outcome_of(const Target& target, const Reals& labels) {
   if (shown.size() > kMostShownClasses) shown.resize(kMostShownClasses - 1);
   std::ranges::sort(shown);
   for (const std::size_t k : shown) outcome.classes.push_back(fitted(target.classes[k], 60));
-  if (shown.size() == counts.size()) return outcome;
-  outcome.classes.emplace_back("(other classes)");
-  outcome.labels = Reals::generate(labels.size(), [&](std::size_t row) {
-    if (std::isnan(labels[row])) return kGap;
-    return static_cast<double>(std::ranges::find(shown, static_cast<std::size_t>(labels[row])) - shown.begin());
-  });
+  if (shown.size() < counts.size()) outcome.classes.emplace_back("(other classes)");
+  for (std::size_t k = 0; k < counts.size(); ++k)
+    outcome.places.push_back(static_cast<std::size_t>(std::ranges::find(shown, k) - shown.begin()));
+  outcome.labels = outcome.labels_of(labels);
   return outcome;
+}
+
+Reals Outcome::labels_of(const Reals& own) const {
+  if (classes.empty()) return own;
+  return Reals::generate(own.size(), [&](std::size_t row) {
+    return std::isnan(own[row]) ? kGap : static_cast<double>(places[static_cast<std::size_t>(own[row])]);
+  });
+}
+
+std::vector<std::size_t> Outcome::counts_of(std::span<const std::size_t> own) const {
+  std::vector<std::size_t> counts(classes.size());
+  for (std::size_t k = 0; k < places.size(); ++k) counts[places[k]] += own[k];
+  return counts;
 }
 
 void add_prepared_distributions(Json& distributions, const Prepared& prepared) {

@@ -1,6 +1,8 @@
 // The analyses behind the page's charts, from bounded samples and for the top columns. docs/report.md lists the keys.
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,6 +16,11 @@ namespace tamis {
 struct Outcome {
   Reals labels;
   std::vector<std::string> classes;
+  std::vector<std::size_t> places;  // Of each of the target's own classes, among these.
+
+  // The same pooling, for other rows and for counts of each class.
+  Reals labels_of(const Reals& own) const;
+  std::vector<std::size_t> counts_of(std::span<const std::size_t> own) const;
 };
 
 Outcome outcome_of(const Target& target, const Reals& labels);
@@ -23,6 +30,7 @@ struct SampledTable {
   std::vector<Field> fields;       // One for each of its columns.
   std::vector<std::size_t> order;  // Of the columns, the most important first.
   const Outcome* outcome = nullptr;
+  std::optional<std::size_t> time;  // The column that orders the rows.
 };
 
 // Distributions, box plots, gaps and correlations.

@@ -78,7 +78,7 @@ Json distribution_json(const Column& column) {
   return json;
 }
 
-Json relation_json(const Column& column, const Outcome& outcome) {
+Json relation_json(const Column& column, const Outcome& outcome, std::size_t most_parts) {
   Json json;
   std::vector<std::vector<std::uint32_t>> parts;
   if (const auto* levels = std::get_if<Levels>(&column)) {
@@ -89,7 +89,7 @@ Json relation_json(const Column& column, const Outcome& outcome) {
   } else {
     const Reals values = measures_of(column);
     const Sorted sorted = sort_values(values);
-    const Codes bins = quantile_bins(values, 10);
+    const Codes bins = quantile_bins(values, most_parts);
     for (std::size_t i = 0; i < sorted.rows.size(); ++i) {
       if (i == 0 || bins.of_row[sorted.rows[i]] != bins.of_row[sorted.rows[i - 1]]) parts.emplace_back();
       parts.back().push_back(sorted.rows[i]);

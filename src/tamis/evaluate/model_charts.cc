@@ -22,7 +22,8 @@ namespace tamis {
 namespace {
 
 constexpr std::size_t kFewestRows = 20;
-constexpr std::size_t kMostRows = 4000;
+constexpr std::size_t kUsualRows = 4000;
+constexpr std::size_t kMostRows = 12'000;
 constexpr std::size_t kMostCells = 1'000'000;
 constexpr std::size_t kMostColumns = 20;
 constexpr std::size_t kShapRows = 400;
@@ -104,24 +105,44 @@ Json agreement(const TableDataset& data, std::span<const NamedRanking> rankings,
   return json;
 }
 
-void add_top_charts(Json& charts, const TableDataset& data, std::uint64_t seed, const Job& job) {
+// `even` has the classes in the table's own proportions, which correlation and information depend on.
+void add_top_charts(Json& charts, const TableDataset& data, const TableDataset& even, std::uint64_t seed,
+                    const Job& job) {
   RankingProblem problem{&data.x, data.classes_or_numbers(), seed, job, data.keys};
   problem.forest = reference_forest(problem);
+  const RankingProblem even_problem{&even.x, even.classes_or_numbers(), seed, job, even.keys};
   std::vector<NamedRanking> rankings = {{"pearson"}, {"mi"}, {"mdi"}, {"permutation"}, {"shap"}, {"lasso"}};
   std::array<Json, 3> parts;
   job.for_each(rankings.size() + 1, [&](std::size_t m) {
-    if (m < 4) rankings[m].ranking = rank_groups(ranking_method(rankings[m].method), problem);
+    if (m < 4) rankings[m].ranking = rank_groups(ranking_method(rankings[m].method), m < 2 ? even_problem : problem);
     if (m == 4) parts[0] = shap(data, problem, rankings[m].ranking);
     if (m == 5) parts[1] = lasso_path_json(data, rankings[m].ranking, job);
     if (m == 6) parts[2] = shallow_tree(data, job);
   });
-  charts.update({{"information", information(data, rankings[1].ranking)},
+  charts.update({{"information", information(even, rankings[1].ranking)},
                  {"tree", std::move(parts[2])},
                  {"gini", ranking_json(data.features, rankings[2].ranking)},
                  {"permutation", ranking_json(data.features, rankings[3].ranking)},
                  {"shap", std::move(parts[0])},
                  {"lasso", std::move(parts[1])},
                  {"agreement", agreement(data, rankings, job)}});
+}
+
+// A rare class is sampled more densely, since importance rests on its rows.
+Batch rows_for_models(const Batch& sample, const Training& training, std::size_t size, const Job& job) {
+  const Sampler sampler(recount(training, sample).counts, size, mix(training.seed, kUsualRows), 0.5);
+  return take(sample, sampler.choose(sample), job);
+}
+
+// As many of `rows` as have the classes in the table's own proportions.
+Batch in_proportion(const Batch& rows, const Training& training, const Job& job) {
+  const std::vector<std::size_t> counts = recount(training, rows).counts;
+  std::vector<double> rates(counts.size());
+  for (std::size_t k = 0; k < counts.size(); ++k)
+    rates[k] = static_cast<double>(training.counts[k]) / static_cast<double>(std::max<std::size_t>(1, counts[k]));
+  const double usual = rates[static_cast<std::size_t>(std::ranges::max_element(counts) - counts.begin())];
+  for (double& rate : rates) rate /= usual;
+  return take(rows, Sampler(std::move(rates), mix(training.seed, kMostRows)).choose(rows), job);
 }
 
 // The Lasso's chart takes the most: up to a hundred columns for a category, and a factor of them for each class shown.
@@ -138,14 +159,17 @@ double lasso_row_bytes(const Prepared& prepared) {
 Json model_charts(const Prepared& prepared, std::vector<std::string>& ranked, std::size_t kept, const Job& job) {
   const Training& training = prepared.state->fit.training;
   const Batch& sample = prepared.state->report_sample.training_sample;
+  const std::size_t most = std::clamp(training.rows() / 4, kUsualRows, kMostRows);
   const std::size_t size = rows_within(training.sample_memory, lasso_row_bytes(prepared),
-                                       std::clamp(kMostCells / (ranked.size() + 1), kMostRows / 2, kMostRows));
-  Batch rows =
-      take(sample, Sampler(recount(training, sample).counts, size, mix(training.seed, kMostRows)).choose(sample), job);
+                                       std::clamp(kMostCells / (ranked.size() + 1), kUsualRows / 2, most));
+  Batch rows = rows_for_models(sample, training, size, job);
   Json charts = Json::object();
   if (rows.rows < kFewestRows || ranked.empty()) return charts;
   Target target = *prepared.recipe->target;
   const Outcome outcome = outcome_of(target, rows.target);
+  Batch even = rows.rows < training.rows() ? in_proportion(rows, training, job) : rows;
+  if (even.rows < kFewestRows) even = rows;
+  even.target = outcome.labels_of(even.target);
   std::tie(rows.target, target.classes) = std::pair(outcome.labels, outcome.classes);
   try {
     std::vector<std::string> by_forest = ranked;
@@ -158,7 +182,11 @@ Json model_charts(const Prepared& prepared, std::vector<std::string>& ranked, st
     charts["models"] = {{"rows", rows.rows}, {"columns", top.size()}, {"of", ranked.size()}, {"pooled", Json::array()}};
     const TableDataset data = table_dataset(rows, prepared.state->fit.builder.layout(), top, target, job);
     for (const Finding& finding : data.findings) charts["models"]["pooled"].push_back(finding.column);
-    add_top_charts(charts, data, training.seed, job);
+    charts["models"].update({{"even_rows", even.rows}, {"class_rows", outcome.counts_of(training.counts)}});
+    add_top_charts(
+        charts, data,
+        even.rows == rows.rows ? data : table_dataset(even, prepared.state->fit.builder.layout(), top, target, job),
+        training.seed, job);
   } catch (const Error& error) {
     if (error.fault() != Fault::data) throw;
     charts["failure"] = error.what();  // The table and the recipe are sound without these charts.

@@ -150,7 +150,7 @@ Json column_json(const ColumnProfile& column) {
                  {"q3", q3},
                  {"max", max},
                  {"whiskers", {column.box->low_whisker, column.box->high_whisker}},
-                 {"outliers", column.box->outliers}});
+                 {"outliers", column.box->outliers()}});
   }
   if (!column.range.empty()) json.update({{"min", column.range[0]}, {"max", column.range[1]}});
   for (const auto& [level, count] : column.common) json["common"].push_back(Json::array({level, count}));

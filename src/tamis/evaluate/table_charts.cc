@@ -13,6 +13,7 @@ constexpr std::size_t kMostDistributions = 120;
 constexpr std::size_t kMostBoxes = 60;
 constexpr std::size_t kMostGappy = 30;
 constexpr std::size_t kMostCorrelated = 30;
+constexpr std::size_t kTimelineParts = 150;
 
 // The first `most` columns, in the table's order of importance, that suit a chart; and how many do.
 template <class Suits>
@@ -63,7 +64,7 @@ Json box_json(const SampledTable& table, std::size_t j) {
             {"quartiles", std::span(box.five).subspan(1, 3)},
             {"whiskers", {box.low_whisker, box.high_whisker}},
             {"fences", {box.fences.low, box.fences.high}},
-            {"share", brief(static_cast<double>(box.outliers) / static_cast<double>(extent_of(values).count))},
+            {"share", brief(static_cast<double>(box.outside) / static_cast<double>(extent_of(values).count))},
             {"marks", Json::array()},
             {"extremes", Json::array()}};
   for (const auto& mark : box.marks) json["marks"].push_back(mark.second);
@@ -140,7 +141,14 @@ Json correlation(const SampledTable& table, const Job& job) {
 }  // namespace
 
 Json table_charts(const SampledTable& table, const Job& job) {
-  return {{"sample_rows", table.report_sample->sample.rows},
+  const Batch& sample = table.report_sample->sample;
+  Json timeline;
+  if (table.time && table.outcome != nullptr && !std::holds_alternative<Levels>(sample.columns[*table.time])) {
+    timeline = relation_json(sample.columns[*table.time], *table.outcome, kTimelineParts);
+    timeline["column"] = table.fields[*table.time].name;
+  }
+  return {{"sample_rows", sample.rows},
+          {"timeline", std::move(timeline)},
           {"distributions", distributions(table, job)},
           {"outliers", outliers(table, job)},
           {"gaps", gaps(table)},

@@ -260,6 +260,16 @@ void finish_table(Table& table, TableStatistics statistics, std::span<const std:
   for (std::size_t j = 0; j < table.statistics.size(); ++j) {
     table.readings[j].has_reals = table.statistics[j].has_reals;
     const Field& field = table.schema.fields[j];
+    for (const auto& [word, count] : table.statistics[j].gap_words) {
+      if (2 * count <= table.rows.rows || field.passed) continue;
+      table.findings.push_back(
+          {.topic = Topic::unknown,
+           .column = field.name,
+           .count = count,
+           .text = compose("{}% of its cells are {}, which counts as a level. To take it for a gap, give {}",
+                           100 * count / table.rows.rows, in_quotes(word), hint("missing", word, field.name)),
+           .cause = word});
+    }
     const CellCounter& strays = table.statistics[j].strays;
     if (strays.count == 0) continue;
     if (table.kind_given[j] && table.statistics[j].gaps == table.rows.rows) {

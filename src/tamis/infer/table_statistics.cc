@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tamis/infer/gaps.h"
 #include "tamis/infer/personal.h"
 #include "tamis/text/unicode.h"
 
@@ -42,8 +43,10 @@ void ColumnStatistics::update(const Column& column, const Batch& batch) {
     sketch.update(column, [&](std::size_t row) { return words_in((*cells)[row]); });
     for (std::size_t code = 0;
          const std::size_t count : sketch.entries().empty() ? std::vector<std::size_t>() : count_levels(*cells)) {
-      if (count > 0) forms[static_cast<std::size_t>(form_of(cells->names[code]))] += count;
-      ++code;
+      const std::string_view name = cells->names[code++];
+      if (count == 0) continue;
+      forms[static_cast<std::size_t>(form_of(name))] += count;
+      if (!name.empty() && is_gap_word(name)) gap_words[std::string(name)] += count;
     }
   } else if (!std::holds_alternative<Opaque>(column)) {
     const Reals values = to_reals(column);
@@ -71,6 +74,7 @@ void ColumnStatistics::merge(const ColumnStatistics& later) {
   gaps += later.gaps;
   text_bytes += later.text_bytes;
   std::ranges::transform(forms, later.forms, forms.begin(), std::plus());
+  for (const auto& [word, count] : later.gap_words) gap_words[word] += count;
   strays.merge(later.strays);
   extent.merge(later.extent);
   first_tick = std::min(first_tick, later.first_tick);

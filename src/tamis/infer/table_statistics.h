@@ -33,6 +33,7 @@ struct ColumnStatistics {
   std::size_t gaps = 0;
   std::size_t text_bytes = 0;          // Of all its cells, if they are levels.
   std::array<std::size_t, 4> forms{};  // How many of those have each CellForm. Found only with sketches.
+  LevelCounts gap_words;               // Levels such as "?", with their cells. Found only with sketches.
   CellCounter strays;
   Extent extent;                                                       // Of numbers.
   std::int64_t first_tick = std::numeric_limits<std::int64_t>::max();  // Of times.
@@ -48,8 +49,8 @@ struct ColumnStatistics {
   void update(const Column& column, const Batch& batch);
   void merge(const ColumnStatistics& later);
   void serialise(Archive& archive) {
-    archive(gaps, text_bytes, forms, strays, extent, first_tick, last_tick, has_reals, has_fractions, infinite_at,
-            sketch, least, greatest, levels);
+    archive(gaps, text_bytes, forms, gap_words, strays, extent, first_tick, last_tick, has_reals, has_fractions,
+            infinite_at, sketch, least, greatest, levels);
   }
 };
 

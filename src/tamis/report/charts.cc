@@ -25,6 +25,7 @@ Json report_charts(const Prepared& prepared, const Report& report, const Job& jo
   release_if_short(prepared.state->fit.training);
   const Recipe& recipe = *prepared.recipe;
   SampledTable table{&prepared.state->report_sample};
+  table.time = prepared.state->fit.builder.key_columns.time;
   std::unordered_map<std::string, std::size_t> index;
   for (const std::size_t j : prepared.state->fit.builder.features)
     table.fields.push_back(prepared.state->fit.builder.schema.fields[j]);

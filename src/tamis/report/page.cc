@@ -37,8 +37,7 @@ Json totals_of(const Json& data) {
   std::map<std::string, std::pair<std::set<std::string>, std::size_t>> topics;
   for (const Json& finding : data["findings"]) {
     const std::string topic = finding["topic"];
-    const bool drops = topic == "useless" || topic == "leak" || topic == "rejected";
-    if (!finding.contains("column") || kept.contains(finding["column"]) == drops) continue;
+    if (!finding.contains("column") || !kept.contains(finding["column"])) continue;
     topics[topic].first.insert(finding["column"]);
     topics[topic].second += finding["count"].get<std::size_t>();
   }

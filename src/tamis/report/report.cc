@@ -10,6 +10,7 @@
 #include "tamis/base/words.h"
 #include "tamis/evaluate/prepared_state.h"
 #include "tamis/recipe/settings.h"
+#include "tamis/report/made_columns.h"
 #include "tamis/stats/evidence.h"
 
 namespace tamis {
@@ -73,7 +74,7 @@ Json bins_json(const Findings& bins, std::span<const std::size_t> class_rows) {
 Json made_json(const Report& report) {
   Json list = Json::array();
   for (const MadeReport& made : report.made) {
-    list.push_back({{"name", made.name}, {"importance", made.importance}});
+    list.push_back({{"name", made.name}, {"description", made.description}, {"importance", made.importance}});
     if (!made.formula.empty()) list.back().update({{"formula", made.formula}, {"gain", made.gain}});
   }
   return list;
@@ -139,10 +140,14 @@ Report make_report(const Prepared& prepared, std::string input) {
   }
   std::unordered_map<std::string_view, std::vector<ColumnReport*>> sources;  // Of each made feature.
   std::unordered_map<std::string_view, std::size_t> made;
+  ColumnReport past;
   for (const Slot& slot : recipe.chain.output()) {
     const bool is_new = slot.sources != nullptr && !sources.contains(slot.feature);
     for (const std::string& source : slot.all_sources()) {
-      if (!index.contains(source)) continue;  // The target, whose past it is.
+      if (!index.contains(source)) {  // The target, whose past it is.
+        if (is_new) sources[slot.feature].push_back(&past);
+        continue;
+      }
       ColumnReport& column = report.columns[index.at(source)];
       column.kept = true;
       column.reason = recipe.target ? "kept, since no step dropped it" : "kept, since there is no target to select by";
@@ -170,6 +175,11 @@ Report make_report(const Prepared& prepared, std::string input) {
       finding.undo.reset();  // Only the table's can be kept.
     found == index.end() ? report.findings.push_back(finding) : add_finding(report.columns[found->second], finding);
   }
+  report.past_importance = past.importance;
+  if (!report.made.empty()) {
+    std::map<std::string, std::string> descriptions = describe_made_columns(recipe.chain);
+    for (MadeReport& own : report.made) own.description = descriptions[own.name];
+  }
   return report;
 }
 
@@ -188,6 +198,7 @@ std::string report_json(const Report& report, Json charts) {
                        {"outputs", column.outputs}});
     for (const Finding& term : column.terms)
       columns.back()["terms"].push_back({{"term", term.text.worded()}, {"rows", term.count}, {"r", term.value}});
+    if (!column.kept) columns.back()["cause"] = column.cause.empty() ? column.reason : column.cause;
     if (!column.bins.empty()) columns.back()["bins"] = bins_json(column.bins, report.class_rows);
     for (const Finding& finding : column.findings) findings.push_back(finding_json(finding, report.wording));
   }
@@ -196,7 +207,8 @@ std::string report_json(const Report& report, Json charts) {
     target = {{"name", report.target->field.name},
               {"task", kTaskNames[static_cast<std::size_t>(report.target->task())]},
               {"classes", report.target->classes},
-              {"class_rows", report.class_rows}};
+              {"class_rows", report.class_rows},
+              {"past_importance", report.past_importance}};
   }
   return pretty_json({{"input", report.input},
                       {"rows_read", report.rows_read},
@@ -305,11 +317,14 @@ std::string describe_verdict(const Report& report, const Score& score) {
 
 std::string describe_construction(const Score& score) {
   std::vector<std::string> gains;
+  double largest = 0;
   for (const ModelScores& model : score.models) {
     if (model.unconstructed.parts.empty()) return "";
-    gains.push_back(
-        fmt::format("{:+.3f} for the {} model", model.all.mean() - model.unconstructed.mean(), model.model));
+    const double gain = model.all.mean() - model.unconstructed.mean();
+    gains.push_back(fmt::format("{:+.3f} for the {} model", gain, model.model));
+    largest = std::max(largest, std::abs(gain));
   }
+  if (largest < 0.0005) return "The columns that the search made do not change the score.";
   return fmt::format("The columns that the search made give {}.", listed(gains, gains.size()));
 }
 

@@ -35,6 +35,7 @@ struct MadeReport {
   double importance = 0;
   std::string formula;  // If a search made it.
   double gain = 0;      // In that search.
+  std::string description;
 };
 
 struct Report {
@@ -47,6 +48,7 @@ struct Report {
   std::vector<ColumnReport> columns;  // Every source column but the target.
   Findings findings;                  // About the whole table, or the target.
   std::vector<MadeReport> made;       // Those that stayed.
+  double past_importance = 0;         // The share of the target's own earlier values.
   std::optional<Score> score;
   bool is_automatic = true;
   std::vector<std::string> steps;  // The plan's.

@@ -29,17 +29,19 @@ std::size_t count_or_half(const RankingProblem& problem, const SelectOptions& op
 }
 
 std::string reason_for(const ShadowVerdict& verdict, const Leftover& leftover, std::span<const std::string> names) {
-  if (leftover.sort == Leftover::Sort::curve) return "it explains some of what the other columns leave";
+  if (leftover.sort == Leftover::Sort::curve) return "it explains a part of the target that the other columns miss";
   if (leftover.sort == Leftover::Sort::together)
     return "it matters together with " + in_quotes(names[leftover.partner]);
   if (leftover.sort == Leftover::Sort::faint) return "it may have a faint effect, which so few rows cannot rule out";
-  const ForestTrial& forest = verdict.forest;
-  const std::string wins = fmt::format("{} of {} forests and {} of {} Lasso draws", forest.hits, forest.rounds,
-                                       verdict.lasso_wins, kLassoDraws);
-  if (!verdict.passes()) return fmt::format("{}, which it beat in {}", kNoBetter, wins);
-  if (forest.confirmed()) return "it matters clearly more than shuffled columns";
+  if (!verdict.passes()) return "it predicts the target no better than shuffled columns do";
+  if (verdict.forest.confirmed()) return "it clearly helps to predict the target";
   return verdict.wins_lasso() ? "it has a small, steady linear effect"
-                              : "it may matter: it beat shuffled columns in " + wins;
+                              : "it may help a little, though the tests disagree";
+}
+
+std::string evidence_for(const ShadowVerdict& verdict) {
+  return fmt::format("it ranked above every shuffled column in {} of {} forests, and in {} of {} Lasso fits",
+                     verdict.forest.hits, verdict.forest.rounds, verdict.lasso_wins, kLassoDraws);
 }
 
 Selection by_shadows(const RankingProblem& problem, std::span<const std::string> names, const SelectOptions& options) {
@@ -69,6 +71,7 @@ Selection by_shadows(const RankingProblem& problem, std::span<const std::string>
   for (std::size_t group = 0; group < x.groups; ++group) {
     passed[group] = passed[group] || leftovers[group].sort != Leftover::Sort::none;
     selection.reasons.push_back(reason_for(verdicts[group], leftovers[group], names));
+    selection.evidence.push_back(evidence_for(verdicts[group]));
     selection.causes.emplace_back(passed[group] ? "beyond the count" : kNoBetter);
   }
   selection.selected = best_first(selection.scores);

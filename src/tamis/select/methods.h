@@ -22,9 +22,10 @@ struct Selection {
   std::vector<std::size_t> selected;  // The best first, where the method has an order.
   std::vector<double> scores;         // For each group.
   std::vector<std::string> reasons;
-  std::vector<Pick> steps;          // Of a search.
-  std::string note;                 // About the whole, such as that no signal was found.
-  std::vector<std::string> causes;  // For each group that was not selected: its reason without the particulars.
+  std::vector<Pick> steps;            // Of a search.
+  std::string note;                   // About the whole, such as that no signal was found.
+  std::vector<std::string> causes;    // For each group that was not selected: its reason without the particulars.
+  std::vector<std::string> evidence;  // For each group, if its reason does not give it.
 };
 
 std::vector<std::string> selection_methods();

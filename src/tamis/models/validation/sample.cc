@@ -8,9 +8,10 @@
 
 namespace tamis {
 
-Sampler::Sampler(std::span<const std::size_t> counts, std::size_t size, std::uint64_t seed) : seed_(seed) {
+Sampler::Sampler(std::span<const std::size_t> counts, std::size_t size, std::uint64_t seed, double least_share)
+    : seed_(seed) {
   const auto rows = static_cast<double>(std::accumulate(counts.begin(), counts.end(), std::size_t{0}));
-  const double floor = static_cast<double>(size) / static_cast<double>(10 * counts.size());
+  const double floor = static_cast<double>(size) / (static_cast<double>(counts.size()) / least_share);
   for (const std::size_t count : counts) {
     rates_.push_back(
         std::max(static_cast<double>(size) / rows, floor / static_cast<double>(std::max<std::size_t>(1, count))));

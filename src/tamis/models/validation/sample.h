@@ -16,8 +16,11 @@ namespace tamis {
 class Sampler {
  public:
   Sampler() = default;
-  // `counts` has the number of rows in each class, or one count for a target of numbers.
-  Sampler(std::span<const std::size_t> counts, std::size_t size, std::uint64_t seed);
+  // `counts` has the number of rows in each class, or one count for a target of numbers. A class that has enough rows
+  // gets at least `least_share` of what it would get if all were equally common.
+  Sampler(std::span<const std::size_t> counts, std::size_t size, std::uint64_t seed, double least_share = 0.1);
+  // With the chance for a row of each class.
+  Sampler(std::vector<double> rates, std::uint64_t seed) : rates_(std::move(rates)), seed_(seed) {}
 
   std::vector<std::uint32_t> choose(const Batch& batch) const;
   bool operator==(const Sampler&) const = default;

@@ -22,7 +22,7 @@ function distributionPlot(distribution, colour) {
   return plot('Histogram', 190, [trace], {bargap: 0.08, yaxis: titled('rows')});
 }
 
-function relationPlot({levels, values, days, series}) {
+function relationPlot({levels, values, days, series}, height = 190) {
   const isShare = series[0].class !== null;
   const axis = {
     ...titled(
@@ -34,8 +34,11 @@ function relationPlot({levels, values, days, series}) {
   const traces = series.map(
       (each) => ({
         name: label(each.class ?? ''),
-        ...(levels ? {type: 'bar', orientation: 'h', y: range(levels.length), x: each.means} :
-                     {mode: 'lines+markers', x: days ? values.map(dateOf) : values, y: each.means}),
+        ...(levels ? {type: 'bar', orientation: 'h', y: range(levels.length), x: each.means} : {
+          mode: values.length > 20 ? 'lines' : 'lines+markers',
+          x: days ? values.map(dateOf) : values,
+          y: each.means
+        }),
         ...hovering(each.means.map((mean) => `${each.class ?? 'mean'}: ${isShare ? percent(mean) : measure(mean)}`)),
       }));
   const legend = series.length > 1 ? LEGEND : {};
@@ -43,7 +46,32 @@ function relationPlot({levels, values, days, series}) {
   return levels ? plot(
                       'The target by level', 22 * levels.length + 56 + extra, traces,
                       {...legend, xaxis: axis, yaxis: downward(levels, 18), barmode: 'stack', bargap: 0.3}) :
-                  plot('The target by value', 190 + extra, traces, {...legend, yaxis: axis});
+                  plot('The target by value', height + extra, traces, {...legend, yaxis: axis});
+}
+
+// How the target varies with a column, in a sentence.
+function describeRelation(column) {
+  const relation = charts.distributions.find((each) => each.column === column.name)?.relation;
+  if (!column.kept || relation?.series.length !== 1 || column.kind === 'date') return '';
+  const [{means, class: event}] = relation.series;
+  const known = range(means.length).filter((i) => means[i] !== null).sort((a, b) => means[a] - means[b]);
+  if (known.length < 2) return '';
+  const show = (i) => event === null ? measure(+means[i].toPrecision(3)) : percent(means[i]);
+  const what = event === null ? `The mean ${data.target.name}` : `The rate of ${event}`;
+  const where = (i) => relation.levels ? `for ${withoutMiddle(relation.levels[i], 24)}` :
+                                         `at ${measure(+relation.values[i].toPrecision(4))}`;
+  const [first, last] = relation.levels ? [known[0], known.at(-1)] : [known[0], known.at(-1)].sort((a, b) => a - b);
+  const verb = relation.levels ? 'ranges' : means[first] < means[last] ? 'rises' : 'falls';
+  return `${what} ${verb} from ${show(first)} ${where(first)} to ${show(last)} ${where(last)}.`;
+}
+
+function gapsOf(column) {
+  const [unknown] = findingsOf(column.name, 'unknown');
+  const share = unknown && Math.floor(100 * unknown.count / (data.rows_read ?? data.rows));
+  return [
+    column.gaps > 0 && el('div', whole(column.gaps)),
+    unknown && el('div.mostly', `${share}% `, el('code', unknown.word))
+  ];
 }
 
 function columnDetails(column) {
@@ -67,7 +95,7 @@ function columnFields() {
   const importance = (share) => share > 0 && [styled(el('span.bar'), {width: `${3 * share / top}rem`}), percent(share)];
   const shared = [
     ['Kind', '.tight.faint', (column) => column.kind, String],
-    ['Gaps', '.number', (column) => column.gaps, count],
+    ['Gaps', '.number', (column) => column.gaps, (_, column) => gapsOf(column)],
     ['Outliers', '.number.wide', (column) => column.outliers ?? 0, count],
   ];
   if (!('rows_read' in data)) {
@@ -89,15 +117,18 @@ function columnFields() {
       (kept) => el(kept ? 'span.fate.kept' : 'span.fate', kept ? 'kept' : 'dropped')
     ],
     ...(top > 0 ? [['Importance', '.tight.wide', (column) => column.importance, importance]] : []),
-    ['Reason', '.wide.faint.small', (column) => column.reason, sentence],
+    [
+      'Reason', '.wide.small', (column) => column.reason,
+      (reason, column) => [`${sentence(reason)}. `, el('span.faint', describeRelation(column))]
+    ],
   ];
 }
 
 function columnRows(column, fields) {
-  const button = el('button', column.name);
+  const button = el('button', el('span', breakable(column.name)));
   const row =
       el('tr.row', el('td.name', button),
-         fields.map(([, classes, value, show]) => el(`td${classes}`, show(value(column)))));
+         fields.map(([, classes, value, show]) => el(`td${classes}`, show(value(column), column))));
   const cell = el('td');
   const details = el('tr.details', cell);
   details.hidden = true;
@@ -108,7 +139,18 @@ function columnRows(column, fields) {
     details.hidden = !details.hidden;
     cell.replaceChildren(...(details.hidden ? [] : columnDetails(column)));
   };
-  return el('tbody', row, details);
+  return Object.assign(el('tbody', row, details), {column: column.name});
+}
+
+// Opens a column's row, which may not have been among the first few.
+function showColumn(name) {
+  const find = () => [...document.querySelectorAll('#columns tbody')].find((body) => body.column === name);
+  if (!find()) {
+    Object.assign(document.querySelector('#columns input'), {value: ''}).oninput();
+    document.querySelector('#columns button.more').click();
+  }
+  if (find().rows[1].hidden) find().rows[0].click();
+  find().scrollIntoView({block: 'center'});
 }
 
 function columnsSection() {
@@ -144,7 +186,9 @@ function columnsSection() {
   head.append(el('tr', [['Column', '', (column) => column.name], ...fields].map(heading)));
   search.oninput = show;
   show();
-  return section(
-      'Columns', 'Choose a row to see how its values lie, or a heading to sort by it.', search, el('div.scroll', table),
-      footer, limit(columns.length, data.column_count, 'columns; the JSON has them all', charts.sample_rows));
+  const past = data.target?.past_importance;
+  const guide = 'Choose a row to see its values and the evidence, or a heading to sort by it.' +
+      (past > 0 ? ` Earlier values of ${data.target.name} itself have ${percent(past)} of the importance.` : '');
+  const note = limit(columns.length, data.column_count, 'columns; the JSON has them all', charts.sample_rows);
+  return Object.assign(section('Columns', guide, search, el('div.scroll', table), footer, note), {id: 'columns'});
 }

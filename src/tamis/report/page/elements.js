@@ -45,7 +45,9 @@ function panel(title, ...children) {
 // `headings` are pairs of a cell's classes and its content.
 function tableOf(headings, rows) {
   const head = el('tr', headings.map(([classes, text]) => el(`th${classes}`, text)));
-  const body = rows.map((cells) => el('tr', cells.map((cell, i) => el(`td${headings[i][0]}`, cell))));
+  const body = rows.map(
+      (cells) => el(
+          'tr', cells.map((cell, i) => el(`td${headings[i][0]}`, typeof cell === 'string' ? breakable(cell) : cell))));
   return el('div.scroll', el('table', el('thead', head), el('tbody', body)));
 }
 
@@ -81,14 +83,25 @@ function limit(shown, all, noun, sampleRows, more) {
   return parts.length > 0 && el('p.limit', parts.join(' '));
 }
 
-function modelLimit(shown = Infinity) {
-  const {columns, of, rows, pooled} = charts.models;
+// How the models' sample favours rare classes, or nothing.
+function enrichment() {
+  const {rows, even_rows} = charts.models;
+  return even_rows < 0.9 * rows ? 'Rare classes were sampled more densely than common ones.' : '';
+}
+
+// `isEven` is for a section whose sample has the classes in their own proportions.
+function modelLimit(shown = Infinity, isEven = false) {
+  const {columns, of, rows, even_rows, pooled} = charts.models;
+  const notes = [
+    !isEven && enrichment(),
+    data.target.past_importance > 0 && 'It shows the columns as they were read, without lags or windows.',
+    pooled.length > 0 &&
+        `In ${pooled.join(', ')}, levels with under 10 of these rows count as one, ` +
+            'so such a column can rank lower here than in the table of columns.'
+  ];
   return limit(
-      Math.min(shown, columns), of, 'usable columns', rows,
-      pooled.length > 0 &&
-          `In ${
-              pooled.join(
-                  ', ')}, levels with under 10 of these rows count as one, so such a column can rank lower here than in the table of columns.`);
+      Math.min(shown, columns), of, 'usable columns', isEven ? even_rows : rows,
+      notes.filter((note) => note).join(' '));
 }
 
 function findingsOf(column, ...topics) {

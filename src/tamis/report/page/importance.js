@@ -96,15 +96,18 @@ function shapSection() {
       'SHAP',
       'Each dot is a row, placed by how far the column moved its prediction: blue for low values, orange for high, pink for levels and gaps.',
       beeswarm(columns), el('div.grid.thirds.spaced', panels),
-      limit(columns.length, charts.models.of, 'usable columns', columns[0].values.length));
+      limit(
+          columns.length, charts.models.of, 'usable columns', columns[0].values.length,
+          enrichment() && `${enrichment()} Effects on a probability are larger here than in the whole table.`));
 }
 
 function lassoSection() {
   if (!charts.lasso) return null;
   const {penalties, columns} = charts.lasso;
+  const names = abbreviated(columns.map(({column}) => column), 28);
   const traces =
       columns.map(({column, effects}, i) => ({
-                    name: label(column),
+                    name: plain(names[i]),
                     mode: 'lines',
                     x: penalties,
                     y: effects,

@@ -1,4 +1,4 @@
-// Mutual information, and the tree.
+// Mutual information.
 
 function svg(tag, attributes, ...children) {
   const element = document.createElementNS('http://www.w3.org/2000/svg', tag);
@@ -52,29 +52,5 @@ function informationSection() {
       'A longer bar means that the column, by itself and in any shape, leaves less doubt about the target.',
       el('div.grid', rankingBars('Mutual information', ranking.slice(0, 15), {title: 'bits'}),
          panel(['The overlap for ', select], place)),
-      modelLimit(15));
-}
-
-function treeSection() {
-  if (!charts.tree) return null;
-  const {nodes, classes} = charts.tree;
-  const means = nodes.map((node) => node.prediction);
-  const [low, high] = [Math.min(...means), Math.max(...means)];
-  const branch = (node) => {
-    const share = classes.length ? Math.max(...node.counts) / node.rows : (node.prediction - low) / (high - low || 1);
-    const colour = PALETTE[Math.max(0, classes.indexOf(node.prediction)) % PALETTE.length];
-    const strength = classes.length ? (share - 1 / classes.length) / (1 - 1 / classes.length) : share;
-    const rows = `(${classes.length ? `${Math.round(100 * share)}% of ` : ''}${counted(node.rows, 'row')})`;
-    const box =
-        el('div.node', el('div', node.depth ? node.rule : 'All rows'),
-           el('b', classes.length ? node.prediction : measure(node.prediction)), ' ', el('span.tight', rows));
-    styled(box, {background: `color-mix(in srgb, ${colour} ${6 + 36 * strength}%, transparent)`});
-    const children = nodes.filter((each) => nodes[each.parent] === node);
-    return el('div.branch', box, children.length > 0 && el('div.branches', children.map(branch)));
-  };
-  return section(
-      classes.length ? 'Decision tree' : 'Regression tree',
-      `Follow the conditions from the first box; each box gives the ${classes.length ? 'commonest' : 'mean'} ${
-          data.target.name} of the rows that reach it.`,
-      el('div.scroll', el('div.tree', branch(nodes[0]))), modelLimit());
+      modelLimit(15, true));
 }

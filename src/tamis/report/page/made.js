@@ -11,18 +11,22 @@ function plainTable(titles, items, cellsOf, texts = []) {
   return [el('div.scroll', table), more];
 }
 
+// A share of the importance and a gain are both shares of what is explained, so they are ranked together.
+const rankedMade = () => (data.made ?? []).toSorted((a, b) => (b.gain || b.importance) - (a.gain || a.importance));
+
 function madeSection() {
-  if (!data.made?.length) return null;
-  const made = data.made.toSorted((a, b) => (b.gain ?? 0) - (a.gain ?? 0) || b.importance - a.importance);
-  const measures = ['Gain', 'Importance'].filter((title) => made.some((own) => own[title.toLowerCase()] > 0));
+  const made = rankedMade();
+  if (!made.length) return null;
+  const measures = ['Importance', 'Gain'].filter((title) => made.some((own) => own[title.toLowerCase()] > 0));
   const sharesOf = (own) =>
       measures.map((title) => own[title.toLowerCase()]).map((share) => share > 0 && percent(share));
-  return section(
-      'Made columns',
-      'A gain is the share of the target that a column explained in the search, beyond the columns before it.',
-      plainTable(
-          ['Column', ...measures, 'Formula'], made, (own) => [own.name, ...sharesOf(own), own.formula],
-          [measures.length + 1]));
+  const guide = measures.includes('Gain') ?
+      'A gain is the share of the target that a column explained in the search, beyond the columns before it.' :
+      'The recipe makes these again for new rows.';
+  const table = plainTable(
+      ['Column', ...measures, 'What it is'], made,
+      (own) => [breakable(own.name), ...sharesOf(own), breakable(own.description)], [measures.length + 1]);
+  return Object.assign(section('Made columns', guide, table), {id: 'made'});
 }
 
 function binsSection() {

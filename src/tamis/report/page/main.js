@@ -6,7 +6,10 @@ const title = isComparison ? `${data.inputs[1]} against ${data.inputs[0]}` : dat
 const questions = isComparison ? [['What moved', [movedSection, separabilitySection, overlaysSection]]] : [
   [
     'rows_read' in data ? 'What was done' : 'The table',
-    [summarySection, columnsSection, madeSection, binsSection, outliersSection, gapsSection]
+    [
+      summarySection, scoreSection, timelineSection, columnsSection, madeSection, binsSection, outliersSection,
+      gapsSection
+    ]
   ],
   [
     'What matters',

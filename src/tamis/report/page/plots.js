@@ -9,12 +9,7 @@ const CLEAR = 'rgba(0,0,0,0)';
 // plotly.js reads tags and entities in every label, so all text from the data goes through one of these two.
 const plain = (text) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 
-// A Chinese character is as wide as two letters.
-function label(text, width = 22) {
-  let used = 0;
-  const kept = [...text].filter((letter) => (used += letter.codePointAt(0) >= 0x1100 ? 2 : 1) <= width);
-  return plain(used > width ? `${kept.slice(0, -1).join('')}…` : text);
-}
+const label = (text, width = 22) => plain(withoutMiddle(text, width));
 
 const waiting = [];
 
@@ -54,8 +49,8 @@ const LEGEND = {
 };
 
 // Names stand at whole numbers, so that two which are cut alike, or look like numbers, stay apart.
-function namedAxis(names, width) {
-  return {tickvals: range(names.length), ticktext: names.map((name) => label(name, width)), showgrid: false};
+function namedAxis(names, width = document.querySelector('main').clientWidth < 600 ? 20 : 28) {
+  return {tickvals: range(names.length), ticktext: abbreviated(names, width).map(plain), showgrid: false};
 }
 
 const downward = (names, width) => ({...namedAxis(names, width), range: [names.length - 0.5, -0.5]});

@@ -28,7 +28,7 @@ function boxCard({column, quartiles, whiskers, fences, share, marks, extremes}) 
       mode: 'markers',
       x: dots,
       y: dots.map(() => 0),
-      marker: {color: ORANGE, size: 5, opacity: 0.7},
+      marker: {color: q1 === q3 ? GREY : ORANGE, size: 5, opacity: 0.7},
       ...hovering(dots.map(measure))
     },
     {
@@ -42,13 +42,15 @@ function boxCard({column, quartiles, whiskers, fences, share, marks, extremes}) 
   const places = extremes.slice(0, 3).map(([place, value]) => `${measure(value)} (${place})`);
   const done = findingsOf(column, 'clipped', 'blanked', 'flagged').map((finding) => sentence(finding.text));
   return panel(
-      column, plot(`Box plot of ${column}`, 78, traces, {
+      breakable(column), plot(`Box plot of ${column}`, 78, traces, {
         margin: {l: 12, r: 12, t: 2, b: 24},
         xaxis: {showgrid: false, nticks: 6},
         yaxis: {visible: false, range: [-1, 1]}
       }),
       el('p.small',
-         places.length ? `${percent(share)} outside${q1 === q3 ? ' a box of no width' : ''}. ` : 'None outside.',
+         q1 === q3 ? `${percent(1 - share)} are ${measure(median)}, so the rest are not outliers. ` :
+             places.length ? `${percent(share)} outside. ` :
+                             'None outside.',
          el('span.faint', places.length > 0 && `Furthest: ${places.join(', ')}. `, done.map((text) => `${text}. `))));
 }
 
@@ -135,8 +137,8 @@ function correlationSection() {
   const room = document.querySelector('main').clientWidth;
   const side = Math.min(room - 150, 240 + 10 * columns.length, 60 * columns.length);
   const ticks = {tickfont: {size: Math.min(12, side / columns.length)}, constrain: 'domain'};
-  const width = room < 600 ? 14 : 22;
-  const map = plot('Correlations', side + 110, [trace], {
+  const width = room < 600 ? 14 : 24;
+  const map = plot('Correlations', side + 130, [trace], {
     xaxis: {...namedAxis(columns, width), ...ticks, tickangle: -50},
     yaxis: {...downward(columns, width), ...ticks, scaleanchor: 'x', constraintoward: 'top'},
   });

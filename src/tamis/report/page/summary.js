@@ -1,6 +1,4 @@
-// What went in and came out, the scores, and what should worry the reader.
-
-const WORRIES = ['leak', 'warning', 'codes', 'strays'];
+// What went in and came out, and the scores.
 
 function figure(title, value, note) {
   return el('div', el('span.faint.small', title), el('b', value), el('span.faint.small', note));
@@ -15,14 +13,17 @@ function summaryFigures() {
   const score = data.score;
   const metric = score?.metric === 'auc' ? 'AUC' : 'R²';
   return [
-    figure('Rows', whole(data.rows_prepared), `of ${whole(data.rows_read)} read`),
     figure(
-        'Columns kept', whole(data.kept_count),
-        `of ${whole(data.column_count)}, as ${whole(data.columns_prepared)} prepared`),
+        'Rows', whole(data.rows_prepared),
+        data.rows_prepared < data.rows_read ? `of ${whole(data.rows_read)} read` : 'none set aside'),
+    figure(
+        'Columns kept', `${whole(data.kept_count)} of ${whole(data.column_count)}`,
+        `${whole(data.columns_prepared)} once prepared`),
     score &&
-        figure(`${metric}, kept columns`, score.selected.toFixed(3), `± ${score.selected_spread.toFixed(3)}, held out`),
-    score && figure(`${metric}, all columns`, score.all.toFixed(3), `± ${score.all_spread.toFixed(3)}, held out`),
-    score?.ks && figure('PR-AUC', score.pr_auc.toFixed(3), `${score.pr_auc_note}; KS ${score.ks.toFixed(3)}`),
+        figure(
+            `${metric} on held-out rows`, score.selected.toFixed(3),
+            `± ${score.selected_spread.toFixed(3)}; ${score.all.toFixed(3)} with every column`),
+    score?.ks && figure('PR-AUC', score.pr_auc.toFixed(3), `KS ${score.ks.toFixed(3)}`),
   ];
 }
 
@@ -32,7 +33,7 @@ function kindsOf(columns) {
       groups.map(([kind, own]) => counted(own.length, kind).replace(/ys$/, 'ies')).join(', ');
 }
 
-function scorePanel(score) {
+function scoreChart(score) {
   const names = score.models.map((model) => model.model);
   const traces =
       [
@@ -50,9 +51,13 @@ function scorePanel(score) {
               ...hovering(points.map(([value]) => `${name}: ${value.toFixed(3)}`)),
             };
           });
-  return panel(
-      'Held-out scores', plot('Held-out scores', 150, traces, {...LEGEND, yaxis: downward(names)}),
-      el('p.small', score.construction, ' ', score.conclusion, ' ', el('span.faint', `${score.method}.`)));
+  return el(
+      'div',
+      plot(
+          'Held-out scores', 170, traces,
+          {...LEGEND, xaxis: titled(score.metric === 'auc' ? 'AUC' : 'R²'), yaxis: downward(names)}),
+      el('p.small', score.construction, ' ', score.conclusion, ' ',
+         el('span.faint', `${score.method}.`, score.ks && ` PR-AUC and KS are ${score.pr_auc_note}.`)));
 }
 
 function changesPanel() {
@@ -64,15 +69,11 @@ function changesPanel() {
            noun ? `${counted(sum('count'), noun)} ${verb}, in ${counted(sum('columns'), 'column')}` :
                   `${counted(sum('columns'), 'column')} ${verb}`);
   };
-  const found = (data.made ?? []).filter((own) => own.formula).length;
   const general = data.findings.filter((finding) => !finding.column && !WORRIES.includes(finding.topic));
   const items = [
     general.map((finding) => findingItem(finding)),
-    total(['useless'], '', 'set aside as of no use'),
-    total(['leak'], '', 'dropped for restating the target'),
     total(['extremes'], 'far value', 'moved to an indicator'),
     total(['categorised'], '', 'also taken as a category or a curve'),
-    found > 0 && el('li', `${counted(found, 'column')} made by a search`),
     total(['clipped'], 'value', 'clipped'),
     total(['blanked'], 'value', 'blanked'),
     total(['flagged'], 'value', 'flagged'),
@@ -82,24 +83,25 @@ function changesPanel() {
     total(['encoded'], '', 'encoded as numbers'),
     total(['scaled'], '', 'scaled'),
     total(['merged'], '', 'merged'),
-    total(['rejected'], '', 'dropped by selection'),
   ].flat().filter((item) => item);
-  return items.length > 0 && panel('What was done', el('ul.notes', items));
-}
-
-function worriesPanel() {
-  const worries = WORRIES.flatMap((topic) => data.findings.filter((finding) => finding.topic === topic));
-  if (charts.failure) worries.push({text: `some charts could not be drawn: ${charts.failure}`});
-  const list = el('ul.notes.alerts');
-  const more = firstFew(list, worries, 5, (finding) => findingItem(finding));
-  return el('div.spaced', el('h3', 'Warnings'), worries.length ? [list, more] : el('p.faint', 'None.'));
+  return items.length > 0 && panel('Cleaned and encoded', el('ul.notes.small', items));
 }
 
 function summarySection() {
-  const guide = data.score ?
-      'The scores come from rows that had no part in any choice, so they say what to expect on new ones.' :
-      'Start with the warnings: each names a cause, and any flag that acts on it.';
+  const isPrepared = 'rows_read' in data;
   return section(
-      'Summary', guide, el('div.grid.figures', summaryFigures()),
-      el('div.grid', changesPanel(), data.score && scorePanel(data.score)), worriesPanel());
+      'Summary',
+      isPrepared ? 'Choose any name to see the evidence for it.' :
+                   'Each thing to check names its cause, and any flag that acts on it.',
+      el('div.grid.figures', summaryFigures()), worriesPanel(),
+      isPrepared && el('div.grid.spaced', madePanel(), droppedPanel()),
+      el('div.grid.spaced', targetPanel(), changesPanel()));
+}
+
+function scoreSection() {
+  return data.score &&
+      section(
+             'Score',
+             'The scores come from rows that had no part in any choice, so they say what to expect on new ones.',
+             scoreChart(data.score));
 }

@@ -92,6 +92,8 @@ std::string profile_summary(const Profile& profile, std::size_t width, Wording w
   TextRows numbers = {{"Number", "Gaps", "Distinct", "Min", "Q1", "Median", "Q3", "Max", "Outliers"}};
   TextRows others = {{"Column", "Kind", "Gaps", "Distinct"}};
   std::vector<BoxPlot> boxes;
+  const std::vector<std::string> names =
+      abbreviated(profile.columns, 24, [](const ColumnProfile& own) { return own.field.name; });
   std::vector<std::string> values = {"Values"};
   for (const ColumnProfile& column : profile.columns) {
     fields.push_back(column.field);
@@ -99,12 +101,12 @@ std::string profile_summary(const Profile& profile, std::size_t width, Wording w
     if (column.infinite > 0)
       findings.push_back(
           {Topic::warning, column.field.name, column.infinite, counted(column.infinite, "infinite value")});
-    const std::string name = fitted(column.field.name, 24);
+    const std::string name = names[fields.size() - 1];
     if (column.box) {
       std::vector<std::string>& row = numbers.emplace_back(
           std::vector{name, grouped(column.gaps), (column.is_distinct_exact ? "" : "≈") + grouped(column.distinct)});
       for (const double value : column.box->five) row.push_back(rounded(value));
-      row.push_back(grouped(column.box->outliers));
+      row.push_back(grouped(column.box->outliers()));
       boxes.push_back(*column.box);
     } else {
       others.push_back({name, column.gaps == profile.rows ? "empty" : std::string(name_of(column.field.kind)),

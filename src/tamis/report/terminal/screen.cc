@@ -64,8 +64,7 @@ void Page::paragraph(const Message& text, std::size_t indent) {
 }
 
 void Page::names(std::string_view lead, std::span<const std::string> names, const Message& tail) {
-  std::vector<std::string> shown;
-  for (const std::string& name : names) shown.push_back(fitted(name, 30));
+  const std::vector<std::string> shown = abbreviated(names, 30);
   const auto sentence = [&](std::size_t count) {
     return fmt::format("{}{}{}", lead, listed(shown, count), tail.worded(wording_));
   };

@@ -21,7 +21,7 @@ constexpr std::size_t kMostBars = 8;
 void add_total(Page& page, const Findings& findings, Topic topic, std::string_view noun, std::string_view verb) {
   Findings chosen;
   std::ranges::copy_if(findings, std::back_inserter(chosen),
-                       [&](const Finding& finding) { return finding.topic == topic; });
+                       [&](const Finding& finding) { return finding.topic == topic && finding.count > 0; });
   if (chosen.empty()) return;
   std::ranges::stable_sort(chosen, std::greater(), &Finding::count);
   std::size_t total = 0;
@@ -60,6 +60,14 @@ void add_each(Page& page, const Findings& findings, Topic topic) {
   if (!rest.empty()) page.names("and likewise in ", rest);
 }
 
+void add_unknown(Page& page, const Findings& findings) {
+  std::map<std::string, std::vector<std::string>> by_word;
+  for (const Finding& finding : findings) {
+    if (finding.topic == Topic::unknown) by_word[finding.cause].push_back(finding.column);
+  }
+  for (const auto& [word, names] : by_word) page.names(fmt::format("most cells are {} in ", in_quotes(word)), names);
+}
+
 void add_read(Page& page, const Report& report) {
   std::vector<Kind> kinds;
   kinds.reserve(report.columns.size());
@@ -70,6 +78,9 @@ void add_read(Page& page, const Report& report) {
                              report.target ? ", the target" : ""));
   add_each(page, report.findings, Topic::layout);
   add_spellings(page, report.fields);
+  Findings of_columns;
+  for (const ColumnReport& column : report.columns) std::ranges::copy(column.findings, std::back_inserter(of_columns));
+  add_unknown(page, of_columns);
   if (!report.target) return;
   page.section("Target");
   page.paragraph(describe_target(*report.target, report.class_rows));
@@ -94,7 +105,7 @@ void add_changes(Page& page, const Report& report) {
   add_each(page, findings, Topic::extremes);
   add_each(page, findings, Topic::categorised);
   add_total(page, findings, Topic::outliers, "outlier", "found");
-  add_total(page, findings, Topic::clipped, report.is_automatic ? "far one" : "value", "clipped");
+  add_total(page, findings, Topic::clipped, report.is_automatic ? "far value" : "value", "clipped");
   add_total(page, findings, Topic::blanked, "value", "blanked");
   add_total(page, findings, Topic::flagged, "value", "flagged");
   add_total(page, findings, Topic::neighbours, "gap", "filled from neighbouring rows, where there are any,");
@@ -118,19 +129,24 @@ void add_changes(Page& page, const Report& report) {
 
 void add_kept(Page& page, const Report& report) {
   std::vector<const ColumnReport*> kept = kept_columns(report);
+  const std::size_t count = kept.size();
+  const ColumnReport past{.name = report.past_importance > 0 ? "earlier " + report.target->field.name : "",
+                          .importance = report.past_importance};
+  if (past.importance > 0) kept.push_back(&past);
   std::ranges::stable_sort(kept, std::greater(), &ColumnReport::importance);
   const double top = std::ranges::max(kept, {}, &ColumnReport::importance)->importance;
   page.section("Kept");
-  page.paragraph(fmt::format("{} of {}, as {}{}", grouped(kept.size()), counted(report.columns.size(), "column"),
-                             counted(report.outputs, "prepared one"),
+  page.paragraph(fmt::format("{} of {}, as {}{}", grouped(count), counted(report.columns.size(), "column"),
+                             counted(report.outputs, "prepared column"),
                              top > 0 ? ". Their share of the importance:" : ""));
   TextRows rows;
   std::vector<std::string> rest;
   std::vector<std::string> passed;
+  const std::vector<std::string> names = abbreviated(kept, 30, &ColumnReport::name);
   for (const ColumnReport* column : kept) {
     if (column->importance > 0 && (rows.size() < kMostBars || kept.size() == kMostBars + 1)) {
-      rows.push_back({fitted(column->name, 30), fmt::format("{:.1f}%", 100 * column->importance),
-                      bar(column->importance / top, 24)});
+      rows.push_back(
+          {names[rows.size()], fmt::format("{:.1f}%", 100 * column->importance), bar(column->importance / top, 24)});
     } else {
       (column->passed ? passed : rest).push_back(column->name);
     }
@@ -154,9 +170,10 @@ void add_made(Page& page, const Report& report) {
   TextRows rows;
   std::vector<std::string> searched;
   std::vector<std::string> others;
+  const std::vector<std::string> names = abbreviated(made, 36, &MadeReport::name);
   for (const MadeReport& own : made) {
     if (own.gain > 0 && rows.size() < kMostLines) {
-      rows.push_back({fitted(own.name, 36), fmt::format("{:+.1f}%", 100 * own.gain), fitted(own.formula, 50)});
+      rows.push_back({names[rows.size()], fmt::format("{:+.1f}%", 100 * own.gain), fitted(own.description, 50)});
     } else {
       (own.gain > 0 ? searched : others).push_back(own.name);
     }
@@ -235,6 +252,7 @@ std::string count_kinds(std::span<const Kind> kinds) {
 }
 
 void add_findings(Page& page, const Findings& findings) {
+  add_unknown(page, findings);
   add_codes(page, findings);
   for (const Topic topic : {Topic::layout, Topic::strays, Topic::unlabelled, Topic::unseen})
     add_each(page, findings, topic);
@@ -267,8 +285,9 @@ std::string selection_summary(const Report& report, std::size_t width) {
   page.section("Selected");
   page.paragraph(fmt::format("{} of {}", grouped(kept.size()), counted(report.columns.size(), "column")));
   TextRows rows;
+  const std::vector<std::string> names = abbreviated(kept, 30, &ColumnReport::name);
   for (const ColumnReport* column : std::span(kept).first(std::min(kMostShown, kept.size())))
-    rows.push_back({fitted(column->name, 30), printable(column->reason)});
+    rows.push_back({names[rows.size()], printable(column->reason)});
   page.lines(line_up(rows, "ll"));
   if (kept.size() > kMostShown)
     page.paragraph(fmt::format("and {} more, which --json lists", grouped(kept.size() - kMostShown)));

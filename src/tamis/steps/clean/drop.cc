@@ -91,11 +91,12 @@ class DropState {
     if (method() == "gappy_columns" && gaps > setup_->options.number("max_gaps") && !is_kept())
       return {"too many gaps", fmt::format(", which are {:.1f}% of it", 100 * gaps)};
     if (slot_->kind == Kind::other && drops("other")) return {"not numbers, dates or text"};
-    if (slot_->kind == Kind::identifier && drops("identifier")) return {"an identifier"};
+    if (slot_->kind == Kind::identifier && drops("identifier"))
+      return {"an identifier", ", which names rows and does not describe them"};
     if (slot_->kind == Kind::text && drops("text")) return {"free text", ", which is set aside"};
     if (!is_feature() || is_kept()) return {};
-    if (known_ == 0 && drops("empty")) return {"empty"};
-    if (least_ == greatest_ && drops("constant")) return {"constant"};
+    if (known_ == 0 && drops("empty")) return {"empty", ", with no value in any row"};
+    if (least_ == greatest_ && drops("constant")) return {"constant", ", with the same value in every row"};
     if (original_ != nullptr && drops("duplicate")) return {"a duplicate", " of " + in_quotes(original_->name)};
     return {};
   }

@@ -184,14 +184,17 @@ class OutlierState {
     // Later rows may lie beyond all of these, and a far place is no mistake.
     const bool moves = setup_->training.blocks_are_periods && (weakens || std::abs(trend_.value()) > kTrend);
     const bool is_place = is_careful() && NameMeaning(context.slot().name).is_place;
-    if (reported_ > 0 && distinct_.size() > 2) {
+    if (reported_ > 0 && distinct_.size() > 2 && flat) {
+      context.note(Topic::outliers, 0,
+                   fmt::format("most of its values are {}, so the other {} do not count as outliers",
+                               rounded(quartiles_[0]), grouped(reported_)));
+    } else if (reported_ > 0 && distinct_.size() > 2) {
       const Fences box = fences(kReportedFence);
       std::string text = fmt::format("{} outside the box plot's fences ({} to {})", counted(reported_, "value"),
                                      rounded(box.low), rounded(box.high));
-      if (flat) text += ", left alone since most values are equal";
-      if (few && !flat) text += ", left alone since the column has few values";
-      if (weakens && !few && !flat) text += ", left alone since clipping would weaken the link with the target";
-      if ((moves || is_place) && !weakens && !few && !flat)
+      if (few) text += ", left alone since the column has few values";
+      if (weakens && !few) text += ", left alone since clipping would weaken the link with the target";
+      if ((moves || is_place) && !weakens && !few)
         text += moves ? ", left alone since the column moves with time" : ", left alone since they are places";
       context.note(Topic::outliers, reported_, std::move(text));
     }

@@ -116,6 +116,8 @@ class SelectLearner final : public SampleLearner<SelectLearner> {
                           kept[group] ? std::nullopt : std::optional(hint("keep", features[group])),
                           total > 0 ? std::max(0.0, selection.scores[group]) / total : 0});
       if (!kept[group]) findings.back().cause = selection.causes[group];
+      if (!selection.evidence.empty())
+        findings.push_back({.topic = Topic::evidence, .column = features[group], .text = selection.evidence[group]});
     }
     if (selection.selected.empty())
       findings.push_back({.topic = Topic::warning, .text = "no column passed, so selection kept every column"});
