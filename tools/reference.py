@@ -29,7 +29,10 @@ def commands_page() -> str:
         for part in help_of(name).split("\n\n"):
             title = part.partition(":")[0]
             if title in ("READING", "GENERAL"):
-                shared.setdefault(title, part)
+                known = shared.setdefault(title, part)
+                flags = re.split(r"\n(?= +(?:-\w, +)?--)", part)[1:]
+                extra = [flag for flag in flags if f"{flag.split()[0]} " not in known]
+                own += ["\n".join([f"{title}:", *extra])] if extra else []
             elif title != "OPTIONS" or part.count("--") > 1:
                 own.append(part)
         page += f"\n## {name}\n\n```text\n" + "\n\n".join(own) + "\n```\n"

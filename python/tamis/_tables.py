@@ -213,6 +213,8 @@ class _Pandas(Table):
         return column.copy() if rows is None else column[rows]
 
     def _of_matrix(self, names: tuple[str, ...], matrix: NDArray[np.float64], rows: list[int] | None) -> Any:
+        if _pandas_from_blocks() and names:
+            return self._of_parts(names, matrix, {}, rows)
         return sys.modules["pandas"].DataFrame(matrix, self._index(rows), _pandas_index(names).view(), copy=False)
 
     def _texts(self, column: _core.TextColumn) -> Any:

@@ -425,3 +425,33 @@ def test_later_targets_change_no_earlier_means(rng):
         recipe.fit_transform(frame, own)["c_mean"][:1100] for own in (y, np.where(frame["t"] < 1000, y, 50 - 9 * y))
     ]
     assert_allclose(*means, atol=1e-9)
+
+
+def test_patients_with_many_rows_group_the_score(rng):
+    person = np.repeat(np.arange(60), 25)
+    frame = pd.DataFrame({"patient_id": person, "height": rng.normal(size=60)[person], "x": rng.normal(size=1500)})
+    report = tamis.prepare(frame.assign(y=rng.normal(size=60)[person]), "y").report
+    assert report.score["all"] < 0.2
+    assert "groups" in report.score["method"]
+
+
+def test_a_column_of_names_is_not_encoded(rng):
+    names = [f"张{chr(0x4E00 + 7 * k)}" for k in rng.integers(0, 100, 400)]
+    result = tamis.prepare(pd.DataFrame({"姓名": names, "x": rng.normal(size=400)}))
+    assert list(result.table) == ["x"]
+
+
+@pytest.mark.parametrize(("others", "classes"), [(["AS", "EU"], ["AS", "EU", "NA"]), (["no", "yes"], ["no", "yes"])])
+def test_na_is_a_class_only_among_codes(rng, others, classes):
+    frame = pd.DataFrame({"x": rng.normal(size=300), "y": [*others, "NA"] * 100})
+    report = tamis.prepare(frame, "y").report.to_dict()
+    assert report["target"]["classes"] == classes
+    assert report["rows_prepared"] == 100 * len(classes)
+    assert any('those with "NA"' in finding["text"] for finding in report["findings"]) == ("NA" not in classes)
+
+
+def test_a_forecast_warns_of_a_reading_from_the_same_day(rng):
+    visitors = rng.normal(500, 100, 400).round()
+    frame = pd.DataFrame({"day": pd.date_range("2023", periods=400), "visitors": visitors})
+    result = tamis.prepare(frame.assign(sold=0.2 * visitors + rng.normal(0, 9, 400)), "sold", time="day", horizon=7)
+    assert "visitors: the forecast leans on its value" in str(result.report)

@@ -313,3 +313,11 @@ def test_a_pipeline_becomes_one_file(houses_csv, model):
     found = run_onnx(tamis.onnx.convert(pipeline), pa.Table.from_pandas(houses[800:]))[0]
     model = model.to_sklearn() if hasattr(model, "to_sklearn") else model  # It splits in single precision too.
     assert_allclose(found.ravel(), model.predict(pipeline[0].transform(houses[800:])), rtol=1e-5)
+
+
+def test_onnx_computes_like_columns_together():
+    def nodes_for(width):
+        frame = pd.DataFrame(np.random.default_rng(0).normal(size=(50, width))).add_prefix("x")
+        return len(tamis.Recipe([{"name": "fill"}, {"name": "scale"}]).fit(frame).to_onnx().graph.node)
+
+    assert nodes_for(40) == nodes_for(2) < 10

@@ -1,6 +1,7 @@
 """The report's page, in Chromium."""
 
 import os
+import re
 import shutil
 
 import numpy as np
@@ -52,7 +53,7 @@ def browser():
 
 def test_every_section_is_drawn_and_explained(browser, prepared):
     browser.open(prepared / "report.html")
-    assert len(browser.find("section")) == len(browser.find("section > h2 + p.guide")) == 13
+    assert len(browser.find("section")) == len(browser.find("section > h2 + p.guide")) == 14
     assert len(browser.find(".js-plotly-plot")) >= 18
     assert len(browser.find(".tree .node")) == 15
     Select(browser.find("select")[0]).select_by_visible_text("district")
@@ -133,3 +134,52 @@ def test_a_notebook_shows_the_page(browser, houses, tmp_path):
     browser.driver.switch_to.frame(0)
     assert WebDriverWait(browser.driver, 60).until(lambda _: browser.find(".js-plotly-plot"))
     browser.driver.switch_to.default_content()
+
+
+@pytest.fixture(scope="module")
+def rare_class():
+    """3% of the rows default: a fifth of those that were late."""
+    rng, rows = np.random.default_rng(0), 40_000
+    late = np.where(rng.random(rows) < 0.1, rng.integers(1, 9, rows), 0)
+    frame = pd.DataFrame({f"NumberOfTimesPastDue{days}DaysNotWorseLately": rng.normal(size=rows) for days in (30, 60)})
+    frame = frame.assign(late=late, weight=np.where(rng.random(rows) < 0.9, "?", "heavy"), id=np.arange(rows))
+    return frame.assign(y=(rng.random(rows) < np.where(late > 0, 0.2, 0.01)).astype(int))
+
+
+@pytest.mark.filterwarnings("ignore::tamis.DataWarning")
+def test_a_rare_class_shows_its_rates(browser, rare_class, tmp_path):
+    report = tamis.prepare(rare_class, "y").report
+    report.save(tmp_path / "page.html")
+    browser.open(tmp_path / "page.html")
+    rates = [float(text[:-1]) / 100 for text in browser.texts(".node b")]
+    assert rates[0] == pytest.approx(rare_class["y"].mean(), abs=0.0006)
+    late = next(text for text in browser.texts(".node") if text.startswith("late >"))
+    assert float(re.search(r"0\.5([\d.]+)% are 1", late)[1]) == pytest.approx(20, abs=3)
+    assert len(browser.find(".balance span")) == 2
+    charts = report.to_dict()["charts"]
+    assert charts["tree"]["nodes"][0]["counts"][1] > 0.7 * rare_class["y"].sum()
+    share = rare_class["y"].mean()
+    entropy = -share * np.log2(share) - (1 - share) * np.log2(1 - share)
+    assert charts["information"][0]["target_entropy"] == pytest.approx(entropy, rel=0.15)
+
+    assert any(text.startswith("Most cells are ? in weight") for text in browser.texts(".alerts li"))
+    assert next(column for column in report.columns if column["name"] == "late")["outliers"] == 0
+    ticks = {text for text in browser.texts(".ytick") if text.startswith("NumberOf")}
+    assert any("30" in text for text in ticks)
+    assert any("60" in text for text in ticks)
+
+    next(link for link in browser.find("button.link") if link.text == "weight").click()
+    browser.settle()
+    assert "Lasso fits" in browser.texts("tr.details:not([hidden])")[0]
+
+
+@pytest.mark.filterwarnings("ignore::tamis.DataWarning")
+def test_a_forecast_shows_its_lags_and_its_course(browser, tmp_path):
+    sold = np.cumsum(np.random.default_rng(0).normal(size=500))
+    frame = pd.DataFrame({"day": pd.date_range("2023", periods=500), "sold": sold})
+    report = tamis.prepare(frame, "sold", time="day", horizon=1).report
+    report.save(tmp_path / "page.html")
+    browser.open(tmp_path / "page.html")
+    assert "Over time" in browser.texts("h2")
+    assert "sold_lag1dsold, 1d earlier" in browser.texts("summary")
+    assert "earlier sold" in str(report)

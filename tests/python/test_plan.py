@@ -48,10 +48,10 @@ def test_useless_columns_go_with_a_reason_unless_kept(rng):
     result = tamis.prepare(frame)
     assert reasons(result) == {
         "twin": 'a duplicate of "x"',
-        "empty": "empty",
-        "same": "constant",
-        "row": "an identifier",
-        "code": "an identifier",
+        "empty": "empty, with no value in any row",
+        "same": "constant, with the same value in every row",
+        "row": "an identifier, which names rows and does not describe them",
+        "code": "an identifier, which names rows and does not describe them",
     }
     assert "shop_id_101" in result.table
     assert {"twin", "row", "same"}.isdisjoint(reasons(tamis.prepare(frame, keep=["twin", "row", "same"])))

@@ -25,7 +25,7 @@ def test_finds_what_the_example_plants(prepared, houses):
     columns = {column["name"]: column for column in report["columns"]}
     kept = {name for name, column in columns.items() if column["kept"]}
     assert kept == {"area", "district", "rooms", "year_built", "metro_km", "garage", "sold"}
-    assert (columns["id"]["reason"], columns["country"]["reason"]) == ("an identifier", "constant")
+    assert (columns["id"]["cause"], columns["country"]["cause"]) == ("an identifier", "constant")
     assert columns["area"]["outliers"] >= (houses["area"] > 250).sum() == 10
     assert columns["year_built"]["gaps"] == houses["year_built"].isna().sum()
     assert "garage_NA" in columns["garage"]["outputs"]

@@ -98,6 +98,7 @@ Json relation_json(const Column& column, const Outcome& outcome, std::size_t mos
     for (const std::vector<std::uint32_t>& rows : parts) json["values"].push_back(values[rows[rows.size() / 2]]);
     if (holds_days(column)) json["days"] = true;
   }
+  for (const std::vector<std::uint32_t>& rows : parts) json["rows"].push_back(rows.size());
   // Of two classes, the first's share would only mirror the second's.
   for (std::size_t k = outcome.classes.size() == 2 ? 1 : 0; k < std::max<std::size_t>(1, outcome.classes.size()); ++k) {
     std::vector<double> means;

@@ -79,9 +79,9 @@ std::string outcome_of(const NamedTree& named, std::size_t node) {
   const std::string count = fmt::format("{} row{}", rounded(rows), rows == 1 ? "" : "s");
   if (named.classes.empty()) return fmt::format("{} ({})", rounded(tree.values[node]), count);
   const std::size_t best = likeliest(tree, node);
-  // Of two classes, the rarer one may lead in no node, so its rate is what tells them apart.
+  // A rare class may lead in no node, so its rate is what tells them apart.
   const std::size_t event = 1 - likeliest(tree, 0);
-  const double rate = named.classes.size() == 2 ? values_of(tree, node)[event] : 0;
+  const double rate = named.classes.size() == 2 && values_of(tree, 0)[event] < 0.25 ? values_of(tree, node)[event] : 0;
   return fmt::format("{} ({} of {}{})", named.classes[best], rounded(rows_of(tree, node, values_of(tree, node)[best])),
                      count,
                      rate > 0 && rate < 1 ? fmt::format("; {:.1f}% are {}", 100 * rate, named.classes[event]) : "");

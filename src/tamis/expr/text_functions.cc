@@ -133,7 +133,7 @@ bool has_nothing_to_replace(const ExprNode& node, std::span<const Column> operan
   }
   const std::string_view from = std::get<Levels>(operands[1])[0];
   return from.empty() || std::ranges::none_of(cells->names, [&](std::string_view name) {
-           return std::ranges::count(name, from[0]) > 0;
+           return name.size() == 1 ? name[0] == from[0] : name.find(from[0]) != std::string_view::npos;
          });
 }
 
@@ -190,7 +190,12 @@ Column apply_text_function(const ExprNode& node, std::span<const Column> operand
   Calls calls(node, operands, rows);
   if (node.op == Op::to_number && calls.are_by_level()) {
     const Texts& names = calls.first().names;
-    return calls.spread(Reals::generate(names.size(), [&](std::size_t i) { return parse_number(names[i]); }), kGap);
+    return calls.spread(Reals::generate(names.size(),
+                                        [&](std::size_t i) {
+                                          return names[i].size() == 1 && is_digit(names[i][0]) ? names[i][0] - '0'
+                                                                                               : parse_number(names[i]);
+                                        }),
+                        kGap);
   }
   if (node.type != ExprType::text) {
     const auto result = [&](std::size_t call) {
@@ -220,7 +225,6 @@ std::string_view without_ends(std::string_view text, std::string_view unwanted) 
 }
 
 double parse_number(std::string_view text) {
-  if (text.size() == 1 && is_digit(text[0])) return text[0] - '0';
   if (double plain = 0; short_number::read_real(text, plain)) return plain;
   if (text.empty() || !is_digit(text.front()) || !is_digit(text.back())) text = without_ends(text, " \t\n\r");
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);

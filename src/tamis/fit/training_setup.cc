@@ -4,6 +4,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/infer/gaps.h"
 #include "tamis/infer/name_meaning.h"
 #include "tamis/infer/names.h"
 #include "tamis/infer/sentinels.h"
@@ -187,6 +188,18 @@ void complete_time(Table& table, const TrainingRowBuilder& builder, Plan& plan) 
                             .text = fmt::format("rows are in the order of {} and then {}", field.name, half)});
 }
 
+Finding describe_unlabelled(std::size_t rows, const Target& target, const ColumnStatistics& statistics) {
+  std::vector<std::string> words;
+  for (const auto& entry : statistics.gap_words) {
+    if (std::ranges::count(target.classes, entry.first) == 0 && is_null_word(entry.first))
+      words.push_back(in_quotes(entry.first));
+  }
+  return {Topic::unlabelled, "", rows,
+          fmt::format("{} without a target set aside{}", counted(rows, "row"),
+                      words.empty() ? "" : ", counting those with " + listed(words, 3)),
+          words.empty() ? std::nullopt : std::optional(hint("type", "category", target.field.name))};
+}
+
 }  // namespace
 
 TypingOptions typing_for(const Plan& plan) {
@@ -284,8 +297,7 @@ void set_up_training(Table& table, FitState& state, const Job& job) {
     fail("there are too few rows to learn from: {} a target, and at least {} must",
          counted(training.rows(), "has", "have"), kFewestTrainingRows);
   if (const std::size_t unlabelled = rows - training.rows(); unlabelled > 0)
-    table.findings.push_back(
-        {Topic::unlabelled, "", unlabelled, fmt::format("{} without a target set aside", counted(unlabelled, "row"))});
+    table.findings.push_back(describe_unlabelled(unlabelled, *recipe.target, table.statistics[*named.target]));
   state.row_bytes = table.row_bytes();
   state.findings = std::move(table.findings);
 }

@@ -18,10 +18,10 @@ constexpr std::size_t kFewestRows = 20;  // Below this, distinct values are no s
 
 constexpr double kFewRowsEach = 20;
 
-// The rows that each value stands for are few, as a patient's visits are and a shop's weeks are not.
-bool has_few_rows_each(const ColumnStatistics& statistics, double cells) {
+// Whether new rows will be of others: a customer has few visits, and a shop has many weeks.
+bool names_entities(const ColumnStatistics& statistics, double cells, const NameMeaning& name) {
   const double distinct = statistics.sketch.distinct();
-  return distinct >= kFewestRows && cells < kFewRowsEach * distinct;
+  return distinct >= kFewestRows && !name.is_thing && (cells < kFewRowsEach * distinct || name.is_studied);
 }
 
 // Amounts of eleven digits look like Chinese mobile numbers, until their first three are checked.
@@ -61,8 +61,8 @@ Kind kind_of_numbers(const ColumnStatistics& statistics, const Field& field, boo
   const bool is_mostly_distinct = distinct >= 0.9 * cells;
   const bool is_long = !statistics.has_reals && statistics.extent.min > 0x1p53 && !name.is_quantity;
   if (name.is_identifier ? cells >= 3 : (name.is_person || is_long) && distinct >= kFewestRows) {
-    const bool names_entities = has_few_rows_each(statistics, cells) && !name.is_thing && !groups_recur;
-    return is_mostly_distinct || names_entities ? Kind::identifier : Kind::category;
+    return is_mostly_distinct || (!groups_recur && names_entities(statistics, cells, name)) ? Kind::identifier
+                                                                                            : Kind::category;
   }
   const bool may_be = name.is_serial ? cells >= kFewestRows : !name.is_quantity && are_row_numbers(statistics);
   return may_be && is_mostly_distinct && statistics.sketch.equal_pairs() == 0 ? Kind::identifier : Kind::number;
@@ -88,8 +88,9 @@ Kind kind_of_words(const ColumnStatistics& statistics, const Field& field, std::
   // Sentences may well repeat, and phrases that do are names.
   if (distinct >= cells / 2 ? words >= 3 : distinct > 100 && words >= 7) return Kind::text;
   const bool is_named = name.is_identifier || name.is_person || share_of(CellForm::hash) > 0.9;
-  const bool names_entities = is_named && has_few_rows_each(statistics, cells) && !name.is_thing && !groups_recur;
-  return distinct >= 0.9 * cells || names_entities ? Kind::identifier : Kind::category;
+  return distinct >= 0.9 * cells || (is_named && !groups_recur && names_entities(statistics, cells, name))
+             ? Kind::identifier
+             : Kind::category;
 }
 
 }  // namespace

@@ -90,8 +90,9 @@ NameMeaning::NameMeaning(std::string_view name) {
   };
   is_identifier = ends_in(kIdentifiers) || is_persons(kNumberings);
   is_serial = ends_in(" no ") || name == "Unnamed: 0";
-  is_person = (ends_in(kPeople) && words.size() <= 1) || is_persons(" name 姓名 名称 ") || is_persons(kIdentifiers) ||
-              is_persons(kNumberings);
+  is_person = (ends_in(kPeople) && words.size() <= 1) || ends_in(" 姓名 surname ") || is_persons(" name 名称 ") ||
+              is_persons(kIdentifiers) || is_persons(kNumberings);
+  is_studied = is_person && is_identifier && has(" patient subject participant respondent 患者 病人 受访者 ");
   is_document = has(kDocuments) && (ends_in(kDocuments) || ends_in(kIdentifiers) || ends_in(kNumberings)) &&
                 !ends_in(" national ");
   is_contact = has(kContacts);

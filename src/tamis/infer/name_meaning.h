@@ -12,6 +12,7 @@ struct NameMeaning {
   bool is_identifier = false;  // user_id, PassengerId, 编号.
   bool is_serial = false;      // "No.", or what pandas calls an index without a name.
   bool is_person = false;      // patient, user_id, 客户姓名.
+  bool is_studied = false;     // patient_id, 患者编号: a person whom new rows are unlikely to have again.
   bool is_contact = false;     // phone, 电话.
   bool is_document = false;    // passport, 身份证号.
   bool is_place = false;       // latitude, postcode.

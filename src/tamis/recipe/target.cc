@@ -18,12 +18,20 @@ namespace {
 constexpr std::size_t kManyClasses = 25;
 constexpr std::size_t kFewRows = 10;  // In a class.
 
+// Beside EU and AS it is North America, and beside ZA and KE it is Namibia.
+bool is_na_a_code(const LevelCounts& levels) {
+  const auto is_code = [](const auto& entry) {
+    return entry.first.size() == 2 && std::ranges::all_of(entry.first, [](char c) { return c >= 'A' && c <= 'Z'; });
+  };
+  return levels.size() > 2 && std::ranges::all_of(levels, is_code) && !levels.contains("OK") && !levels.contains("NO");
+}
+
 // Each class has its commonest spelling.
 std::vector<std::string> classes_of(const Field& field, const ColumnStatistics& statistics, std::size_t rows,
                                     bool literal, bool is_asked) {
   std::map<std::string, std::pair<std::string, std::size_t>> commonest;
   for (const auto& [level, cells] : statistics.levels.value_or(LevelCounts())) {
-    if (!literal && is_null_word(level)) continue;
+    if (!literal && is_null_word(level) && !is_na_a_code(*statistics.levels)) continue;
     auto& spelling = commonest[literal ? level : fold(level)];
     if (cells > spelling.second) spelling = {level, cells};
   }
@@ -68,7 +76,11 @@ Target describe_target(const Field& field, const ColumnStatistics& statistics, s
   }
   Target target{field, classes_of(field, statistics, rows - statistics.gaps, literal, task == Task::classification)};
   if (target.classes.empty()) fail("the target {} is empty", name);
-  if (target.classes.size() == 1) fail("the target {} has only one class, {}", name, in_quotes(target.classes[0]));
+  if (target.classes.size() == 1)
+    fail("the target {} has only one class, {}{}", name, in_quotes(target.classes[0]),
+         statistics.levels && statistics.levels->size() > 1
+             ? compose(". To take each spelling for a class, give {}", hint("type", "category", field.name))
+             : Message());
   return target;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <functional>
 #include <string>
 #include <utility>
 
@@ -13,11 +14,12 @@ namespace {
 
 Levels encode(const Texts& texts) {
   constexpr std::size_t kMostExpected = 1300;
-  constexpr std::size_t kTried = 16;
+  constexpr std::size_t kTried = 8;
   // If the first texts all differ, most others will.
   const auto first = std::span(texts).first(std::min(kTried, texts.size()));
-  const bool differ =
-      std::ranges::all_of(first, [&](std::string_view text) { return std::ranges::count(first, text) == 1; });
+  const bool differ = std::ranges::all_of(first, [&](std::string_view text) {
+    return std::ranges::count_if(first, std::bind_front(are_equal, text)) == 1;
+  });
   Dictionary dictionary(differ ? std::min(texts.size(), kMostExpected) : 0);
   auto codes = Buffer<std::int32_t>::generate(texts.size(), [&](std::size_t row) {
     return texts[row].data() == nullptr ? kLevelGap : dictionary.add(texts[row]);

@@ -279,6 +279,19 @@ std::vector<std::string> Formula::names() const {
   return names;
 }
 
+std::vector<std::string> Formula::instants() const {
+  std::vector<std::string> names;
+  for (std::size_t i = 2; i + 1 < tokens_.size(); ++i) {
+    const FormulaToken& before = tokens_[i - 1];
+    const FormulaToken& part = tokens_[i - 2];
+    const bool is_calendar =
+        tokens_[i + 1].key == ")" && (before.key == "(" || before.key == "from" || before.key == ",") &&
+        (before.key == ",") == (part.type == FormulaToken::Type::text) && sql::reads_calendar(fold(part.value));
+    if (tokens_[i].is_name() && !is_calendar) names.push_back(fold(tokens_[i].value));
+  }
+  return names;
+}
+
 bool Formula::mentions(std::string_view column) const { return std::ranges::count(names(), fold(column)) > 0; }
 
 std::string sql_name(std::string_view name) {

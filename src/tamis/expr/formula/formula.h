@@ -24,6 +24,8 @@ class Formula {
   std::string_view body() const { return std::string_view(text_).substr(tokens_[2].offset); }
   // What follows the name, and could stand for a column. Each is folded.
   std::vector<std::string> names() const;
+  // Those that are used for more than their calendar, as in hour(t) or extract(hour from t).
+  std::vector<std::string> instants() const;
   bool mentions(std::string_view column) const;
   // `column` gets each name as the formula spells it. Empty text in the result is a gap.
   Expr expression(const std::function<Expr(const std::string& name)>& column) const;

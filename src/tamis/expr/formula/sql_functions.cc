@@ -194,6 +194,8 @@ Expr call_function(const std::string& name, std::vector<Expr> arguments) {
   fail("there is no function {}.{}", in_quotes(name), suggestion(name, known, "The functions are"));
 }
 
+bool reads_calendar(const std::string& name) { return calendar_parts().contains(name); }
+
 Expr like(const Expr& x, const Expr& pattern, bool ignores_case) {
   std::string regex = ignores_case ? "(?is)^" : "(?s)^";
   for (const char c : literal_text(pattern, "the pattern"))

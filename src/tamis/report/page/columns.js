@@ -54,12 +54,15 @@ function describeRelation(column) {
   const relation = charts.distributions.find((each) => each.column === column.name)?.relation;
   if (!column.kept || relation?.series.length !== 1 || column.kind === 'date') return '';
   const [{means, class: event}] = relation.series;
-  const known = range(means.length).filter((i) => means[i] !== null).sort((a, b) => means[a] - means[b]);
+  const known = range(means.length)
+                    .filter((i) => means[i] !== null && relation.rows[i] >= 20)
+                    .sort((a, b) => means[a] - means[b]);
   if (known.length < 2) return '';
   const show = (i) => event === null ? measure(+means[i].toPrecision(3)) : percent(means[i]);
-  const what = event === null ? `The mean ${data.target.name}` : `The rate of ${event}`;
-  const where = (i) => relation.levels ? `for ${withoutMiddle(relation.levels[i], 24)}` :
-                                         `at ${measure(+relation.values[i].toPrecision(4))}`;
+  const what = event === null ? `The mean ${data.target.name}` : `The rate of "${event}"`;
+  const where = (i) => relation.levels ?
+      `for ${withoutMiddle(relation.levels[i], 40)}` :
+      `near ${measure(+relation.values[i].toPrecision(relation.values[i] % 1 ? 3 : 15))}`;
   const [first, last] = relation.levels ? [known[0], known.at(-1)] : [known[0], known.at(-1)].sort((a, b) => a - b);
   const verb = relation.levels ? 'ranges' : means[first] < means[last] ? 'rises' : 'falls';
   return `${what} ${verb} from ${show(first)} ${where(first)} to ${show(last)} ${where(last)}.`;

@@ -1,6 +1,6 @@
 // What a reader wants first: what to worry about, what was made and what was dropped. Each item opens its evidence.
 
-const WORRIES = ['leak', 'warning', 'codes', 'strays'];
+const WORRIES = ['leak', 'warning', 'codes', 'strays', 'extremes'];
 const FEW_EVENTS = 100;
 
 // `evidence` is called when the item is first opened.

@@ -29,5 +29,5 @@ function abbreviated(names, width) {
 }
 
 // Lets a line end between a name's words.
-const breakable = (name) =>
-    name.split(/(?<=[_.])|(?<=[a-z0-9])(?=[A-Z])/).flatMap((part, i) => i ? [el('wbr'), part] : [part]);
+const breakable = (name) => name.split(/(?<=_)|(?<=[a-z]\.)(?=[a-z])|(?<=[a-z0-9])(?=[A-Z])/)
+                                .flatMap((part, i) => i ? [el('wbr'), part] : [part]);

@@ -19,10 +19,7 @@ function summaryFigures() {
     figure(
         'Columns kept', `${whole(data.kept_count)} of ${whole(data.column_count)}`,
         `${whole(data.columns_prepared)} once prepared`),
-    score &&
-        figure(
-            `${metric} on held-out rows`, score.selected.toFixed(3),
-            `± ${score.selected_spread.toFixed(3)}; ${score.all.toFixed(3)} with every column`),
+    score && figure(`${metric} on held-out rows`, score.selected.toFixed(3), `± ${score.selected_spread.toFixed(3)}`),
     score?.ks && figure('PR-AUC', score.pr_auc.toFixed(3), `KS ${score.ks.toFixed(3)}`),
   ];
 }
@@ -72,7 +69,6 @@ function changesPanel() {
   const general = data.findings.filter((finding) => !finding.column && !WORRIES.includes(finding.topic));
   const items = [
     general.map((finding) => findingItem(finding)),
-    total(['extremes'], 'far value', 'moved to an indicator'),
     total(['categorised'], '', 'also taken as a category or a curve'),
     total(['clipped'], 'value', 'clipped'),
     total(['blanked'], 'value', 'blanked'),

@@ -14,7 +14,7 @@ function balancePanel() {
          shown.map(
              (k, place) =>
                  el('li', styled(el('span.swatch'), colourOf(place)), el('b', classes[k]),
-                    ` ${percent(class_rows[k] / rows)} `, el('span.faint', `· ${counted(class_rows[k], 'row')}`))),
+                    `: ${percent(class_rows[k] / rows)} `, el('span.faint', `· ${counted(class_rows[k], 'row')}`))),
          order.length > shown.length && el('li.faint', `and ${order.length - shown.length} rarer classes`)));
 }
 
@@ -30,7 +30,7 @@ function timelineSection() {
   const scored = data.score ? ' The score comes from the latest rows, predicted from earlier ones.' : '';
   return section(
       'Over time',
-      `Each point is ${data.target.name} over an equal number of rows, in the order of ${charts.timeline.column}.${
+      `Each point sums up ${data.target.name} for an equal number of rows, in the order of ${charts.timeline.column}.${
           scored}`,
       relationPlot(charts.timeline, 240), limit(0, 0, '', charts.sample_rows));
 }

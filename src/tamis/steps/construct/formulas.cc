@@ -48,7 +48,9 @@ Traits formula_traits(const Options& options) {
   for (const std::string& text : options.texts("formulas")) {
     const Formula formula(text);
     traits.makes.push_back(formula.name());
-    std::ranges::copy(formula.names(), std::back_inserter(traits.reads));
+    const std::vector<std::string> instants = formula.instants();
+    traits.reads_calendar |= instants.size() < formula.names().size();
+    std::ranges::copy(instants, std::back_inserter(traits.reads));
   }
   return traits;
 }
