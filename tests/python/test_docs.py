@@ -6,16 +6,25 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from PIL import Image
 
 ROOT = Path(__file__).parents[2]
-PAGES = sorted(str(path.relative_to(ROOT)) for path in (*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")))
+PAGES = sorted(str(path.relative_to(ROOT)) for path in (*ROOT.glob("README*.md"), *ROOT.glob("docs/**/*.md")))
 # What a page's Python must have shown. Spark's example runs with the tests that have a cluster.
 CLAIMS = {
     "README.md": "result.report.score['selected'] > 0.7",
     "README.zh.md": "result.report.score['selected'] > 0.7",
     "docs/deploying.md": "len(made) == len(rows) and len(whole) > 1000",
+    "docs/guides/credit-model.md": "(model.coef_ > 0).all() and new.nunique().max() <= 6 and "
+    "points.corr(new['bureau_score']) < -0.5",
+    "docs/guides/forecast.md": "error < 0.8 * naive_error and len(week) == 42 and "
+    "week['forecast'].corr(week['shop'].map(last.groupby('shop')['sold'].mean())) > 0.8",
+    "docs/guides/scraped-listings.md": "prices.between(50, 1200).all() and prices.corr(new['面积']) > 0.5 and "
+    "'单价' not in train and train.shape[1] < 70",
+    "docs/guides/wide-data.md": "leaky > 0.15 and honest < 0 and len(predicted) == 20 and "
+    "genes == ['gene_0137', 'gene_0512', 'gene_0901', 'gene_1333', 'gene_1780']",
     "docs/making-columns.md": "made['halls'].tolist() == [2, 1] and evidence['area'].nunique() > 2",
     "docs/measures.md": "forest.oob_score_ > 0.7",
     "docs/python.md": "result.report.score['selected'] > 0.7",
@@ -29,6 +38,14 @@ CLAIMS = {
 
 def blocks(page, language):
     return "".join(re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL))
+
+
+def tables(page):
+    found = []
+    for text in re.findall(r"(?:^\|.*\n)+", (ROOT / page).read_text(), re.MULTILINE):
+        names, _, *rows = ([cell.replace(r"\|", "|") for cell in line[2:-2].split(" | ")] for line in text.splitlines())
+        found.append(pd.DataFrame(rows, columns=names))
+    return found
 
 
 @pytest.fixture
@@ -53,12 +70,26 @@ def folder(tmp_path, monkeypatch):
 @pytest.mark.filterwarnings("ignore::tamis.DataWarning")
 def test_the_examples_run(page, folder):
     script = re.sub(r"^\./dev .*", "", blocks(page, "sh").replace("./dev run ", ""), flags=re.MULTILINE)
+    if page.startswith("README"):  # Its first commands come before the sentence that says how to make their tables.
+        script = "python examples/make_guide_tables.py\n" + script
     done = subprocess.run(["bash", "-ec", script], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     if blocks(page, "python") and page != "docs/large-tables.md":
         names = {}
         exec(blocks(page, "python"), names)
         assert eval(CLAIMS[page], names)
+
+
+def test_the_readmes_show_real_rows(folder):
+    subprocess.run([sys.executable, "examples/make_guide_tables.py"], check=True)
+    subprocess.run(["bash", "-ec", blocks("README.md", "sh").splitlines()[0]], check=True, capture_output=True)
+    raw, prepared = tables("README.md")[:2]
+    assert all(map(pd.DataFrame.equals, (raw, prepared), tables("README.zh.md")))
+    flats = pd.read_csv("flats.csv", encoding="gbk").reset_index()
+    rows = raw.merge(flats)["index"]
+    assert len(rows) == len(raw)
+    made = pd.read_csv("prepared/prepared.csv")
+    assert made.loc[rows, prepared.columns].to_numpy().tolist() == prepared.astype(float).to_numpy().tolist()
 
 
 def test_every_command_has_an_example_that_runs(shell, folder):
