@@ -77,6 +77,20 @@ def rival_forest(rows: int) -> Race:
     return Race(outcome.ours, outcome.peers, notes)
 
 
+@workload(large=50_000)
+def rival_onedal(rows: int) -> Race:
+    """As `forest`. oneDAL splits on 256 bins of each column."""
+    (X, y), (new_X, new_y) = friedman(rows, 30), friedman(20_000, 30, seed=1)
+    peer = import_module("sklearnex.ensemble").RandomForestRegressor(**FOREST)
+    notes = []
+    outcome = race(
+        lambda: tamis.RandomForestRegressor(**FOREST).fit(X, y),
+        {"oneDAL": lambda: peer.fit(X, y)},
+        lambda ours, theirs: notes.append(f"R² {ours.score(new_X, new_y):.4f} against {theirs.score(new_X, new_y):.4f}"),
+    )
+    return Race(outcome.ours, outcome.peers, notes)
+
+
 GLMNET = """
 suppressMessages(library(glmnet))
 rows <- as.integer(commandArgs(TRUE)[2])
