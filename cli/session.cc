@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cerrno>
 #include <chrono>
 #include <cmath>
 #include <condition_variable>
@@ -128,7 +129,8 @@ std::size_t Session::width() { return width_of(STDOUT_FILENO); }
 void Session::print(std::string_view text, bool beside_table) {
   stop_progress();
   if (flags_.quiet && !flags_.json) return;
-  if (!((beside_table ? std::cerr : std::cout) << text << std::flush)) fail("standard output cannot be written");
+  if (!((beside_table ? std::cerr : std::cout) << text << std::flush) && errno != EPIPE)
+    fail("standard output cannot be written");
 }
 
 }  // namespace tamis::cli

@@ -5,9 +5,8 @@
 #include "tamis/base/words.h"
 #include "tamis/io/write.h"
 #include "tamis/report/report.h"
-#include "tamis/report/terminal/profile_summary.h"
+#include "tamis/report/terminal/findings.h"
 #include "tamis/report/terminal/ranking.h"
-#include "tamis/report/terminal/summary.h"
 
 namespace tamis::cli {
 

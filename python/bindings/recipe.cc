@@ -8,7 +8,7 @@
 #include "tamis/recipe/apply.h"
 #include "tamis/report/charts.h"
 #include "tamis/report/page.h"
-#include "tamis/report/terminal/summary.h"
+#include "tamis/report/terminal/findings.h"
 #include "transformer.h"
 
 namespace tamis::python {

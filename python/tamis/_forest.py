@@ -17,9 +17,9 @@ from tamis._conventions import RandomState, threads_of
 from tamis._estimator import count
 from tamis._sparse import to_cells
 from tamis._tables import as_grid
-from tamis._tree_model import DIFFERENCES, Array, TreeClassifier, TreeModel, TreeRegressor
+from tamis._tree_model import DIFFERENCES, TreeClassifier, TreeModel, TreeRegressor
 from tamis._trees import DecisionTreeClassifier, DecisionTreeRegressor
-from tamis._validation import check_fitted
+from tamis._validation import Array, check_fitted
 
 __all__ = ["RandomForestClassifier", "RandomForestRegressor"]
 

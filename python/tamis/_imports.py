@@ -9,7 +9,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import issparse
 from sklearn.utils.validation import check_array, check_is_fitted
 
@@ -22,9 +21,7 @@ from tamis._own_outputs import OwnOutputs, path_lengths_of
 from tamis._sparse import in_order
 from tamis._tables import Table, as_grid, as_table
 from tamis._tree_model import TreeClassifier, TreeModel
-from tamis._validation import plain_numbers
-
-Array = NDArray[np.float64]
+from tamis._validation import Array, plain_numbers
 
 
 class UnsupportedModel(ValueError):

@@ -14,7 +14,8 @@ from sklearn.model_selection import check_cv
 from tamis import _core
 from tamis._conventions import RandomState
 from tamis._estimator import between
-from tamis._linear_model import Array, LinearRegressor, Problem, Solution, side_by_side, solve_ridge
+from tamis._linear_model import LinearRegressor, Problem, Solution, side_by_side, solve_ridge
+from tamis._validation import Array
 
 __all__ = ["LinearRegression", "Ridge", "RidgeCV"]
 

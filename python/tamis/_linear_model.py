@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.base import RegressorMixin
 from sklearn.utils import Tags
 
@@ -14,9 +13,8 @@ from tamis._conventions import CoreErrors
 from tamis._estimator import Estimator, between, checked_weights, count
 from tamis._sparse import dense_if_cheap, to_cells
 from tamis._tables import as_grid
-from tamis._validation import check_fitted, checked_numbers, checked_pair, in_precision_of
+from tamis._validation import Array, check_fitted, checked_numbers, checked_pair, in_precision_of
 
-Array = NDArray[np.float64]
 Solution = tuple[Array, Any]  # Coefficients with a column for each target, and their intercepts.
 
 

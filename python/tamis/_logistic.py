@@ -16,9 +16,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from tamis import _core
 from tamis._conventions import CoreErrors, RandomState, threads_of
 from tamis._estimator import Estimator, between, checked_weights, weights_of
-from tamis._linear_model import Array, check_max_iter
+from tamis._linear_model import check_max_iter
 from tamis._sparse import dense_if_cheap, to_cells
-from tamis._validation import check_fitted, checked_numbers, checked_pair, in_precision_of
+from tamis._validation import Array, check_fitted, checked_numbers, checked_pair, in_precision_of
 
 __all__ = ["LogisticRegression"]
 

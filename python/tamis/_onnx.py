@@ -48,7 +48,7 @@ class Graph:
         self._inputs: dict[str, int] = {}
         self._values: list[Any] = []
         # No column's name starts so.
-        self._graph = Nodes("_" * (1 + max(len(name) - len(name.lstrip("_")) for name in recipe.needed)))
+        self._graph = Nodes("_" * (1 + max((len(name) - len(name.lstrip("_")) for name in recipe.needed), default=0)))
         self._node, self._constant = self._graph.add, self._graph.constant
         self._lowered: dict[str, str] = {}  # For each text in small letters, the text that it was.
         self._picked: dict[str, tuple[list[Any], str]] = {}  # For each number from a table, the table and its places.

@@ -16,8 +16,7 @@ from sklearn.ensemble._iforest import _average_path_length
 
 from tamis import _core
 from tamis._conventions import CoreErrors
-
-Array = NDArray[np.float64]
+from tamis._validation import Array
 
 _SPREAD_ROWS = 16
 _MOST_LEVELS = 64

@@ -20,10 +20,10 @@ from tamis._estimator import count, weights_of
 from tamis._features import positions_of
 from tamis._imports import UnsupportedModel, import_model
 from tamis._tables import Table, as_table
+from tamis._validation import Array
 
 __all__ = ["permutation_importance"]
 
-Array = NDArray[np.float64]
 
 # Scores that follow from a mean loss and the variance of the labels.
 _SCORES: dict[str, tuple[_core.Loss, Callable[[Any, float], Any]]] = {

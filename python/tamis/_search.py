@@ -14,9 +14,10 @@ from tamis._conventions import CoreErrors, threads_of
 from tamis._estimator import between, count, number
 from tamis._features import find_levels, to_features
 from tamis._logistic import LogisticRegression
-from tamis._selector import Array, Cells, Selector, take_columns
+from tamis._selector import Cells, Selector, take_columns
 from tamis._tables import as_table
 from tamis._tree_model import TreeModel, features_per_split
+from tamis._validation import Array
 
 __all__ = ["SequentialFeatureSelector"]
 

@@ -17,9 +17,7 @@ from tamis._conventions import CoreErrors, seed_of, threads_of
 from tamis._estimator import Estimator
 from tamis._features import codes_of, levels_of, to_level_column
 from tamis._tables import as_grid, as_table
-from tamis._validation import check_columns, check_fitted, checked_numbers, plain_numbers
-
-Array = NDArray[np.float64]
+from tamis._validation import Array, check_columns, check_fitted, checked_numbers, plain_numbers
 
 
 class Cells(NamedTuple):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from tamis._features import find_levels, to_features
 from tamis._lasso import LassoCV
 from tamis._logistic import LogisticRegression
 from tamis._selector import Selector
-from tamis._tables import as_table
+from tamis._tables import as_table, positional_names
 
 __all__ = [
     "CoefficientSelector",
@@ -48,10 +49,14 @@ class _CoreSelector(Selector):
             options.threshold = number("threshold", threshold)
         cells = self._cells(X, y)
         problem = self._problem(cells, *self._labels(y, cells.rows, self.task))
-        names = self._names() or (_digests(X) if options.method == "correlation" else [""] * self.n_features_in_)
+        shown = self._names() or list(positional_names(self.n_features_in_))
+        names = _digests(X) if options.method == "correlation" and not self._names() else shown
         with CoreErrors():
             selection = problem.select(names, options)
         self.order_, self.scores_, self.reasons_ = selection.selected, np.array(selection.scores), selection.reasons
+        if names is not shown:
+            by_digest = {names[j]: shown[j] for j in self.order_}
+            self.reasons_ = [re.sub('(?<=")[0-9a-f]+', lambda own: by_digest[own[0]], why) for why in self.reasons_]
         self._keep(self.order_)
         return self
 

@@ -20,10 +20,10 @@ from tamis._features import to_features
 from tamis._foreign_levels import values_of
 from tamis._imports import Imported, import_model
 from tamis._tables import Table, as_table
+from tamis._validation import Array
 
 __all__ = ["LinearExplainer", "TreeExplainer"]
 
-Array = NDArray[np.float64]
 
 _FEW_ROWS = 256
 

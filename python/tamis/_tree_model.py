@@ -20,9 +20,7 @@ from tamis._estimator import Estimator, between, count, weights_of
 from tamis._features import find_levels, positions_of, to_features
 from tamis._sparse import dense_if_cheap, to_cells
 from tamis._tables import as_table
-from tamis._validation import check_columns, check_fitted, checked_numbers, checked_pair
-
-Array = NDArray[np.float64]
+from tamis._validation import Array, check_columns, check_fitted, checked_numbers, checked_pair
 
 DIFFERENCES = """
     Parameters and attributes are scikit-learn's, with these differences:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 import skl2onnx
 from onnx import TensorProto, helper, numpy_helper
 from skl2onnx.common.data_types import DoubleTensorType, FloatTensorType, StringTensorType
@@ -15,6 +16,7 @@ from tamis._logistic import LogisticRegression
 from tamis._onnx import ML_OPSET, OPSET, Graph
 from tamis._onnx_nodes import rename
 from tamis._recipe import Recipe
+from tamis._tree_model import TreeModel
 
 __all__ = ["convert", "initial_types"]
 
@@ -38,6 +40,22 @@ def _in_sklearn(step: Any) -> Any:
     return twin
 
 
+def _split_in_double_precision(converted: Any, model: Any) -> None:
+    """As Tamis's trees do. In single precision, a value on a threshold could go the other way."""
+    ensemble = next(node for node in converted.graph.node if node.op_type.startswith("TreeEnsemble"))
+    makers = {node.output[0]: node for node in converted.graph.node}
+    while (cast := makers[ensemble.input[0]]).op_type in ("Cast", "Identity"):
+        ensemble.input[0] = cast.input[0]
+    trees = [tree.tree_ for tree in getattr(model, "estimators_", [model])]
+    given = {own.name: own for own in ensemble.attribute}
+    nodes = zip(given["nodes_treeids"].ints, given["nodes_nodeids"].ints, strict=True)
+    thresholds = np.array([trees[tree].threshold[node] for tree, node in nodes])
+    ensemble.attribute.append(helper.make_attribute("nodes_values_as_tensor", numpy_helper.from_array(thresholds)))
+    ensemble.attribute.remove(given["nodes_values"])
+    for opset in (own for own in converted.opset_import if own.domain == ensemble.domain):
+        opset.version = ML_OPSET
+
+
 def convert(pipeline: Any, **options: Any) -> Any:
     """A fitted pipeline that starts with a `Recipe`, as an `onnx.ModelProto` whose inputs have the columns' own names.
 
@@ -50,6 +68,8 @@ def convert(pipeline: Any, **options: Any) -> Any:
     model = skl2onnx.convert_sklearn(
         Pipeline([(name, _in_sklearn(step)) for name, step in pipeline.steps]), initial_types=plain, **options
     )
+    if len(pipeline) == 2 and isinstance(pipeline[1], TreeModel):
+        _split_in_double_precision(model, pipeline[1])
     taken = {name for node in model.graph.node for name in node.output} | {own.name for own in model.graph.initializer}
     renamed = {given: name for (given, _), (name, _) in zip(plain, types, strict=True)}
     renamed |= {name: f"tamis_{name}" for name, _ in types if name in taken}

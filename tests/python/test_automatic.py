@@ -441,7 +441,7 @@ def test_a_column_of_names_is_not_encoded(rng):
     assert list(result.table) == ["x"]
 
 
-@pytest.mark.parametrize(("others", "classes"), [(["AS", "EU"], ["AS", "EU", "NA"]), (["no", "yes"], ["no", "yes"])])
+@pytest.mark.parametrize(("others", "classes"), [(["AS", "EU"], ["AS", "EU", "NA"]), (["HI", "LO"], ["HI", "LO"])])
 def test_na_is_a_class_only_among_codes(rng, others, classes):
     frame = pd.DataFrame({"x": rng.normal(size=300), "y": [*others, "NA"] * 100})
     report = tamis.prepare(frame, "y").report.to_dict()

@@ -311,7 +311,6 @@ def test_a_pipeline_becomes_one_file(houses_csv, model):
     y = (y > y.median()).astype(int) if is_classifier(model) else y
     pipeline = make_pipeline(tamis.Recipe(portable=True), model).fit(houses[:800], y[:800])
     found = run_onnx(tamis.onnx.convert(pipeline), pa.Table.from_pandas(houses[800:]))[0]
-    model = model.to_sklearn() if hasattr(model, "to_sklearn") else model  # It splits in single precision too.
     assert_allclose(found.ravel(), model.predict(pipeline[0].transform(houses[800:])), rtol=1e-5)
 
 
@@ -321,3 +320,11 @@ def test_onnx_computes_like_columns_together():
         return len(tamis.Recipe([{"name": "fill"}, {"name": "scale"}]).fit(frame).to_onnx().graph.node)
 
     assert nodes_for(40) == nodes_for(2) < 10
+
+
+@pytest.mark.parametrize("model", [tamis.DecisionTreeRegressor(), tamis.RandomForestClassifier(9)])
+def test_a_value_on_a_threshold_goes_the_same_way_in_onnx(model):
+    known, new = (pd.DataFrame({"x": np.arange(0.0, 200, step)}) for step in (2, 1))
+    pipeline = make_pipeline(tamis.Recipe([{"name": "scale"}]), model).fit(known, np.arange(100) % 3)
+    found = run_onnx(tamis.onnx.convert(pipeline), pa.Table.from_pandas(new))[0]
+    assert_allclose(found.ravel(), pipeline.predict(new), rtol=1e-6)

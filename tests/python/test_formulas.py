@@ -140,7 +140,7 @@ def test_prep_makes_columns_first_and_never_from_the_target(shell, root):
     assert "is the target" in shell.refusal("prep", houses, "--target", "price", "--derive", "y = price / area")
 
 
-@pytest.mark.parametrize("formula", ["hour(t)", "extract(hour from t)", "date_part('hour', t)"])
+@pytest.mark.parametrize("formula", ["hour(t)", "extract(hour from t)", "date_part('hours', t)"])
 def test_a_part_of_a_time_with_a_zone_is_local(formula):
     frame = pd.DataFrame({"t": [f"2024-01-0{1 + hour % 9}T{hour:02}:00:00+08:00" for hour in range(24)]})
     made = tamis.Recipe([{"name": "derive", "formulas": [f"h = {formula}"]}], types={"t": "date"}).fit_transform(frame)

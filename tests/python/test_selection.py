@@ -188,3 +188,8 @@ def test_the_correlation_filter_takes_a_repeated_date_for_a_copy():
     when = pd.Timestamp("2024-03-01") + pd.to_timedelta(np.arange(120) * 5, "h")
     frame = pd.DataFrame({"a": when, "b": when, "c": X[:, 0] > 0})
     assert tamis.CorrelationFilter().fit(frame).get_support().tolist() == [True, False, True]
+
+
+def test_reasons_name_an_arrays_columns_by_position():
+    X = np.random.default_rng(0).normal(size=(60, 2))[:, [0, 0, 1]]
+    assert 'a near copy of "x0"' in tamis.CorrelationFilter().fit(X).reasons_

@@ -56,3 +56,10 @@ def test_parts_may_store_times_in_different_units(shell):
         part.astype({"when": f"datetime64[{unit}]"}).to_parquet(shell.folder / f"parts/{unit}.parquet")
     shell.run("apply", "prepared/recipe.json", "parts", "-o", "new.csv")
     assert_allclose(shell.table("new.csv")["x"], range(6))
+
+
+def test_a_summary_needs_no_kept_column_of_the_table(shell):
+    sold = np.cumsum(np.random.default_rng(0).normal(size=300))
+    path = shell.save(pd.DataFrame({"day": pd.date_range("2023", periods=300), "sold": sold}))
+    flags = ["--time", "day", "--horizon", 1, "--select", "lasso", "--count", 1]
+    assert "sold_lag1d" in shell.run("prep", path, "-t", "sold", *flags)

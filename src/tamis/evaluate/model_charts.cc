@@ -168,7 +168,10 @@ Json model_charts(const Prepared& prepared, std::vector<std::string>& ranked, st
   Target target = *prepared.recipe->target;
   const Outcome outcome = outcome_of(target, rows.target);
   Batch even = rows.rows < training.rows() ? in_proportion(rows, training, job) : rows;
-  if (even.rows < kFewestRows) even = rows;
+  const bool is_enriched = 10 * even.rows < 9 * rows.rows;
+  if (even.rows < kFewestRows ||
+      (training.classes == 2 && std::ranges::min(recount(training, even).counts) < kFewestRows))
+    even = rows;
   even.target = outcome.labels_of(even.target);
   std::tie(rows.target, target.classes) = std::pair(outcome.labels, outcome.classes);
   try {
@@ -182,7 +185,8 @@ Json model_charts(const Prepared& prepared, std::vector<std::string>& ranked, st
     charts["models"] = {{"rows", rows.rows}, {"columns", top.size()}, {"of", ranked.size()}, {"pooled", Json::array()}};
     const TableDataset data = table_dataset(rows, prepared.state->fit.builder.layout(), top, target, job);
     for (const Finding& finding : data.findings) charts["models"]["pooled"].push_back(finding.column);
-    charts["models"].update({{"even_rows", even.rows}, {"class_rows", outcome.counts_of(training.counts)}});
+    charts["models"].update(
+        {{"even_rows", even.rows}, {"is_enriched", is_enriched}, {"class_rows", outcome.counts_of(training.counts)}});
     add_top_charts(
         charts, data,
         even.rows == rows.rows ? data : table_dataset(even, prepared.state->fit.builder.layout(), top, target, job),

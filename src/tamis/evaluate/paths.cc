@@ -98,6 +98,7 @@ Json growth_json(const Batch& rows, const Prepared& prepared, const Target& targ
   job.for_each(sizes.size(), [&](std::size_t i) {
     scores[i] = brief(held_out_score(data, count, std::span(groups).first(sizes[i]), training.seed, job));
   });
+  if (std::isnan(scores[0])) return {};  // The held-out rows have one class, or one value.
   return {{"metric", training.classes > 0 ? "auc" : "r2"},
           {"held_out_rows", order.size() - count},
           {"columns", std::span(columns).first(sizes.back())},

@@ -61,8 +61,10 @@ std::vector<std::string> readings_in(const Table& table, const FitState& state) 
   std::vector<std::string> names;
   const auto adds_past = [](const PlanStep& step) { return step.traits().adds_past; };
   if (!state.plan.is_automatic || std::ranges::none_of(state.plan.steps, adds_past)) return names;
-  for (std::size_t i = 0; const std::size_t j : state.builder.features) {
-    if (i++ != state.builder.key_columns.time && table.schema.fields[j].kind == Kind::number &&
+  const KeyColumns& keys = state.builder.key_columns;
+  for (std::size_t i = 0; i < state.builder.features.size(); ++i) {
+    const std::size_t j = state.builder.features[i];
+    if (i != keys.time && i != keys.group && table.schema.fields[j].kind == Kind::number &&
         table.statistics[j].sketch.distinct() > kFewValues)
       names.push_back(table.schema.fields[j].name);
   }

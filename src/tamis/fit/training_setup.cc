@@ -258,6 +258,8 @@ void set_up_training(Table& table, FitState& state, const Job& job) {
       recipe.target = builder.target = describe_target(field, table.statistics[j], rows, task, table.kind_given[j]);
       std::ranges::move(describe_respelt_classes(*recipe.target, table.statistics[j]),
                         std::back_inserter(table.findings));
+      std::erase_if(table.findings,
+                    [&](const Finding& own) { return own.topic == Topic::unknown && own.column == field.name; });
       builder.target_position = j;
       training.class_names = recipe.target->classes;
       training.counts = count_labels(*recipe.target, table.statistics[j], rows);

@@ -23,8 +23,8 @@ bool plain_fits(const Column& plain, const Field& field) {
          (field.decimal == '.' || std::holds_alternative<Integers>(plain));
 }
 
-bool is_misfit(const Column& surveyed, const Field& field) {
-  return !std::holds_alternative<Levels>(surveyed) && !plain_fits(surveyed, field);
+bool is_misfit(const Column& cells, const Field& field) {
+  return !std::holds_alternative<Levels>(cells) && !plain_fits(cells, field);
 }
 
 // Reads the source again if some batch's cells were taken for plain numbers or dates, and the column is otherwise.
@@ -73,7 +73,7 @@ void hold(Table& table, std::vector<Batch> parts, std::span<const TypeInferrer::
 }
 
 // What the first pass finds.
-struct Survey {
+struct TypingPass {
   TypeInferrer inferrer;
   std::vector<std::size_t> batch_rows;
   std::size_t bytes = 0;     // Of the typed rows, or about that.
@@ -87,9 +87,9 @@ struct Survey {
 };
 
 // With `may_stop`, it ends where the rows no longer fit.
-Survey survey_rows(Source& source, const TypeInferrer& blank, std::size_t memory, bool may_stop, const Job& job) {
+TypingPass infer_types(Source& source, const TypeInferrer& blank, std::size_t memory, bool may_stop, const Job& job) {
   struct TooMany : std::exception {};
-  Survey survey{blank};
+  TypingPass typing{blank};
   job.begin("Reading", kScanProgress);
   const auto look = [&](Batch batch) {
     std::pair result(blank, std::move(batch));
@@ -99,16 +99,16 @@ Survey survey_rows(Source& source, const TypeInferrer& blank, std::size_t memory
   };
   try {
     scan(source, job, look, [&](std::pair<TypeInferrer, Batch> result) {
-      survey.add(result.first, result.second.rows);
-      survey.bytes += memory == kAnyMemory ? 0 : bytes_in(result.second);
-      survey.bytes <= holdable(memory) ? survey.parts.push_back(std::move(result.second)) : survey.parts.clear();
-      if (may_stop && survey.parts.empty()) throw TooMany();
+      typing.add(result.first, result.second.rows);
+      typing.bytes += memory == kAnyMemory ? 0 : bytes_in(result.second);
+      typing.bytes <= holdable(memory) ? typing.parts.push_back(std::move(result.second)) : typing.parts.clear();
+      if (may_stop && typing.parts.empty()) throw TooMany();
     });
   } catch (const TooMany&) {
-    survey.is_whole = false;
-    survey.bytes = static_cast<std::size_t>(static_cast<double>(survey.bytes) / std::max(1e-6, source.share_fetched()));
+    typing.is_whole = false;
+    typing.bytes = static_cast<std::size_t>(static_cast<double>(typing.bytes) / std::max(1e-6, source.share_fetched()));
   }
-  return survey;
+  return typing;
 }
 
 // A table whose fields are decided, and the states that its rows go through.
@@ -139,8 +139,8 @@ struct OpenTable {
   std::optional<Totals> totals;
 };
 
-// If there is a `survey`, the same pass fills it.
-void gather_statistics(OpenTable& open, bool may_spill, std::size_t bytes, Survey* survey, const Job& job) {
+// If there is a `typing`, the same pass fills it.
+void gather_statistics(OpenTable& open, bool may_spill, std::size_t bytes, TypingPass* typing, const Job& job) {
   struct Counted {
     TableStatistics statistics;
     std::optional<TypeInferrer> inferrer;
@@ -155,7 +155,7 @@ void gather_statistics(OpenTable& open, bool may_spill, std::size_t bytes, Surve
                       (dialect.typed_by_hand || dialect.decimal_points || bytes <= usual_memory());
   const std::shared_ptr<Spill> spill = spills ? Spill::with_room_for(bytes) : nullptr;
   job.begin("Counting", kScanProgress);
-  const Counted blank{open.statistics, survey != nullptr ? std::optional(survey->inferrer) : std::nullopt};
+  const Counted blank{open.statistics, typing != nullptr ? std::optional(typing->inferrer) : std::nullopt};
   const OwnGaps own_gaps(table.schema.missing);
   const auto count = [&](Batch raw) {
     Counted result = blank;
@@ -173,7 +173,7 @@ void gather_statistics(OpenTable& open, bool may_spill, std::size_t bytes, Surve
     return result;
   };
   scan(*table.source, job, count, [&](const Counted& result) {
-    if (result.inferrer) survey->add(*result.inferrer, result.rows.rows);
+    if (result.inferrer) typing->add(*result.inferrer, result.rows.rows);
     open.statistics.merge(result.statistics);
     if (open.totals) open.totals->update(result.rows, job);
     if (!spill) return;
@@ -183,16 +183,16 @@ void gather_statistics(OpenTable& open, bool may_spill, std::size_t bytes, Surve
   if (spill && spill->is_sound()) table.spill = spill;
 }
 
-// The first rows nearly always show the fields of all, so one pass can both check those and count. It makes the survey
+// The first rows nearly always show the fields of all, so one pass can both check those and count. It makes the typing
 // whole, and gives nothing if it meets an error, which the usual passes then find or clear up.
-std::optional<OpenTable> count_by_first_rows(Source& source, Survey& survey, const TypeInferrer& blank,
+std::optional<OpenTable> count_by_first_rows(Source& source, TypingPass& typing, const TypeInferrer& blank,
                                              const TypingOptions& options, const StatisticsRequest& request,
                                              const Job& job) {
   try {
-    OpenTable open(source, survey.inferrer, options, request);
-    Survey whole{.inferrer = blank, .bytes = survey.bytes};
-    gather_statistics(open, request.spills, survey.bytes, &whole, job);
-    survey = std::move(whole);
+    OpenTable open(source, typing.inferrer, options, request);
+    TypingPass whole{.inferrer = blank, .bytes = typing.bytes};
+    gather_statistics(open, request.spills, typing.bytes, &whole, job);
+    typing = std::move(whole);
     return open;
   } catch (const Error& error) {
     if (error.fault() != Fault::data) throw;
@@ -287,25 +287,25 @@ void finish_table(Table& table, TableStatistics statistics, std::span<const std:
 Table read_table(Source& source, const TypingOptions& options, const Job& job, const StatisticsRequest& request,
                  std::size_t memory) {
   const TypeInferrer blank(source.names(), options);
-  Survey survey = survey_rows(source, blank, memory, source.is_read(), job);
+  TypingPass typing = infer_types(source, blank, memory, source.is_read(), job);
   std::optional<OpenTable> guessed;
-  if (!survey.is_whole) guessed = count_by_first_rows(source, survey, blank, options, request, job);
-  if (!survey.is_whole) survey = survey_rows(source, blank, memory, false, job);
+  if (!typing.is_whole) guessed = count_by_first_rows(source, typing, blank, options, request, job);
+  if (!typing.is_whole) typing = infer_types(source, blank, memory, false, job);
 
-  OpenTable open(source, survey.inferrer, options, request);
+  OpenTable open(source, typing.inferrer, options, request);
   Table& table = open.table;
-  table.batch_rows = std::move(survey.batch_rows);
+  table.batch_rows = std::move(typing.batch_rows);
   const Findings of_layout = source.findings();
   table.findings.insert(table.findings.begin(), of_layout.begin(), of_layout.end());
   const Dialect dialect = source.dialect();
   if (guessed && guessed->reads_as(open)) {
     std::tie(open.statistics, open.totals, table.spill) =
         std::tuple(std::move(guessed->statistics), std::move(guessed->totals), guessed->table.spill);
-  } else if (survey.parts.empty()) {
+  } else if (typing.parts.empty()) {
     guessed.reset();
-    gather_statistics(open, request.spills, survey.bytes, nullptr, job);
+    gather_statistics(open, request.spills, typing.bytes, nullptr, job);
   } else {
-    hold(table, std::move(survey.parts), open.decisions, open.statistics, job);
+    hold(table, std::move(typing.parts), open.decisions, open.statistics, job);
     if (open.totals) open.totals->update(table.rows, job);
   }
   if (open.totals) open.totals->check_last_row(dialect.unnamed);

@@ -1,6 +1,7 @@
 #include "tamis/recipe/target.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "tamis/base/error.h"
@@ -23,7 +24,8 @@ bool is_na_a_code(const LevelCounts& levels) {
   const auto is_code = [](const auto& entry) {
     return entry.first.size() == 2 && std::ranges::all_of(entry.first, [](char c) { return c >= 'A' && c <= 'Z'; });
   };
-  return levels.size() > 2 && std::ranges::all_of(levels, is_code) && !levels.contains("OK") && !levels.contains("NO");
+  const auto has = [&](const char* code) { return levels.contains(code); };
+  return std::ranges::all_of(levels, is_code) && std::ranges::any_of(std::array{"EU", "AS", "AF", "ZA", "US"}, has);
 }
 
 // Each class has its commonest spelling.

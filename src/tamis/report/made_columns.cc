@@ -22,7 +22,9 @@ std::string describe(const Json& entry) {
     return fmt::format("a {} inside the cells of {}", entry.value("kind", "") == "number" ? "number" : "word", source);
   if (entry.contains("group")) return "a statistic of the rows with the same " + entry.value("group", "");
   const std::string formula = entry.value("formula", "");
-  if (!entry.contains("levels")) return std::string(trim(std::string_view(formula).substr(formula.find('=') + 1)));
+  if (!entry.contains("levels"))
+    return std::string(trim(
+        std::string_view(formula).substr(formula.find('=', formula.starts_with('"') ? formula.find('"', 1) : 0) + 1)));
   const std::vector<std::string> inputs = entry.value("inputs", std::vector<std::string>());
   return fmt::format("the mean target by {}", fmt::join(inputs, " and "));
 }

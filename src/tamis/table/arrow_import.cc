@@ -12,8 +12,6 @@
 namespace tamis {
 namespace {
 
-constexpr std::int64_t kArrowOrdered = 1;  // Among the flags of a schema.
-
 using Owner = std::shared_ptr<const void>;
 
 bool bit(const void* bits, std::size_t i) {
@@ -222,7 +220,7 @@ Column import_column(const ArrowSchema& schema, const std::shared_ptr<const Arro
     return static_cast<std::uint32_t>(indices[row]);
   };
   // Each batch of a file carries the whole dictionary.
-  const bool is_ordered = (schema.flags & kArrowOrdered) != 0;
+  const bool is_ordered = (schema.flags & ARROW_FLAG_DICTIONARY_ORDERED) != 0;
   const bool is_idle = !is_ordered && has_idle_names(size(values), indices.size());
   std::vector<std::uint32_t> used;
   for (std::size_t row = 0; is_idle && row < indices.size(); ++row) {

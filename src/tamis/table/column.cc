@@ -109,7 +109,7 @@ SparseReals slice_sparse(const SparseReals& sparse, std::size_t first, std::size
 
 void append_time(const Times& times, std::int64_t ticks, std::string& out) {
   const std::int64_t per_day = times.ticks_per_second * 86'400;
-  const std::int64_t day = ticks / per_day - (ticks % per_day < 0 ? 1 : 0);
+  const std::int64_t day = day_of(ticks, times);
   const std::int64_t within_day = ticks % per_day + (ticks % per_day < 0 ? per_day : 0);
   if (times.clock != Clock::time_of_day) {
     const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(day))};
@@ -207,7 +207,7 @@ Column concatenate(std::span<const Column> parts) {
     return whole;
   }
   if (std::ranges::any_of(parts, [](const Column& part) { return std::holds_alternative<Levels>(part); })) {
-    Levels joined = std::get<Levels>(Column(join_levels(parts)));
+    Levels joined = join_levels(parts);
     const auto* first = std::get_if<Levels>(parts.data());
     joined.is_ordered = first != nullptr && first->is_ordered;
     joined.is_fixed = first != nullptr && first->is_fixed && joined.names.size() == first->names.size();

@@ -39,12 +39,16 @@ void append_keys(const Map& map, std::vector<std::string>& keys) {
   for (const auto& entry : map) keys.push_back(entry.first);
 }
 
+std::string usual_spelling(std::string part) {
+  if (part.ends_with('s')) part.pop_back();
+  return part == "dow" ? "dayofweek" : part == "doy" ? "dayofyear" : part;
+}
+
 // Such as 'Days', as "day".
 std::string part_name(const Expr& literal) {
   std::string name;
   append_in_case(literal_text(literal, "the part of a date"), false, name);
-  if (name.ends_with('s')) name.pop_back();
-  if (name == "dow" || name == "doy") name = name == "dow" ? "dayofweek" : "dayofyear";
+  name = usual_spelling(name);
   if (calendar_parts().contains(name)) return name;
   std::vector<std::string> known;
   append_keys(calendar_parts(), known);
@@ -194,7 +198,7 @@ Expr call_function(const std::string& name, std::vector<Expr> arguments) {
   fail("there is no function {}.{}", in_quotes(name), suggestion(name, known, "The functions are"));
 }
 
-bool reads_calendar(const std::string& name) { return calendar_parts().contains(name); }
+bool reads_calendar(const std::string& name) { return calendar_parts().contains(usual_spelling(name)); }
 
 Expr like(const Expr& x, const Expr& pattern, bool ignores_case) {
   std::string regex = ignores_case ? "(?is)^" : "(?s)^";

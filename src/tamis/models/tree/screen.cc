@@ -163,13 +163,13 @@ HWY_INLINE void bound(Histogram& histogram, const Bucket& total, const Margins& 
     most = hn::Max(most, limit);
   }
   bounds.least = hn::ReduceMax(d, least);
-  bounds.most_gap = -1;
+  float most_gap = -1;  // The same for parting known rows from gaps.
   if (std::min(gaps.count, known.count) >= margins.min_count) {
     const float reach = std::abs(gaps.residual) + error;
-    bounds.most_gap = reach * reach / std::max(margins.min_weight, gaps.weight - margins.weight) +
-                      reach * reach / std::max(margins.min_weight, known.weight - margins.weight);
+    most_gap = reach * reach / std::max(margins.min_weight, gaps.weight - margins.weight) +
+               reach * reach / std::max(margins.min_weight, known.weight - margins.weight);
   }
-  bounds.most = std::max(hn::ReduceMax(d, most), bounds.most_gap);
+  bounds.most = std::max(hn::ReduceMax(d, most), most_gap);
 }
 
 void screen(const NodeRows& node, const Residuals& residuals, std::span<const Candidate> candidates,

@@ -36,9 +36,9 @@ class SplitScreen {
   struct Bounds {
     std::uint64_t multiplier = 0;  // A rank's bucket is (rank − low) · multiplier / 2^32.
     std::size_t buckets = 0;
-    float least = 0;     // Some split gains at least this, or it is negative.
-    float most = 0;      // No split gains more.
-    float most_gap = 0;  // The same for parting known rows from gaps.
+    float least = 0;  // Some split gains at least this, or it is negative.
+    float most = 0;   // No split gains more.
+
     std::array<float, kMostBuckets> most_by_bucket;
   };
 

@@ -85,15 +85,14 @@ function limit(shown, all, noun, sampleRows, more) {
 
 // How the models' sample favours rare classes, or nothing.
 function enrichment() {
-  const {rows, even_rows} = charts.models;
-  return even_rows < 0.9 * rows ? 'Rare classes were sampled more densely than common ones.' : '';
+  return charts.models.is_enriched ? 'Rare classes were sampled more densely than common ones.' : '';
 }
 
 // `isEven` is for a section whose sample has the classes in their own proportions.
 function modelLimit(shown = Infinity, isEven = false) {
   const {columns, of, rows, even_rows, pooled} = charts.models;
   const notes = [
-    !isEven && enrichment(),
+    !(isEven && even_rows < rows) && enrichment(),
     data.target.past_importance > 0 && 'It shows the columns as they were read, without lags or windows.',
     pooled.length > 0 &&
         `In ${pooled.join(', ')}, levels with under 10 of these rows count as one, ` +

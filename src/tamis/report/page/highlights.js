@@ -81,11 +81,15 @@ function madePanel() {
 function droppedPanel() {
   const groups = Map.groupBy(data.columns.filter((column) => !column.kept), (column) => column.cause);
   const count = data.column_count - data.kept_count;
+  const unlisted = count - [...groups.values()].flat().length;
   const list = el('ul.notes');
   const more = firstFew(
       list, [...groups], 5,
       ([cause, own]) =>
           el('li', columnLinks(own.map((column) => column.name)),
              el('div.faint.small', sentence(own.length > 1 ? cause : own[0].reason))));
-  return panel(`Dropped: ${counted(count, 'column')}`, count ? [list, more] : el('p.faint', 'Every column was kept.'));
+  return panel(
+      `Dropped: ${counted(count, 'column')}`,
+      count ? [list, more, unlisted > 0 && el('p.limit', `${whole(unlisted)} more are listed in the JSON.`)] :
+              el('p.faint', 'Every column was kept.'));
 }

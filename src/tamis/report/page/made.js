@@ -44,7 +44,9 @@ function binsSection() {
                          (column) => panel(
                              hasEvidence ? `${column.name}, IV ${valueOf(column).toFixed(3)}` : column.name,
                              plainTable(titles, column.bins, cellsOf)));
-  const guide = hasEvidence ? `An event is ${name} = ${classes[1]}. A weight of evidence above 0 means more of them.` :
+  const guide = hasEvidence ?
+      `An event is ${name} = ${
+          classes[1]}. A weight of evidence above 0 means more of them. These are the bins' own figures; the woe encoding shrinks them a little towards 0.` :
       classes.length ? 'An event is a row of the rarest class.' :
                        `Each bin has the mean of ${name}.`;
   return section('Bins', guide, el('div.grid', panels));

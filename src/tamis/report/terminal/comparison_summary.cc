@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "tamis/base/words.h"
-#include "tamis/report/terminal/summary.h"
+#include "tamis/report/terminal/findings.h"
 #include "tamis/text/unicode.h"
 
 namespace tamis {

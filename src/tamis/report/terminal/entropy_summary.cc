@@ -1,6 +1,6 @@
 #include "tamis/report/terminal/entropy_summary.h"
 
-#include "tamis/report/terminal/summary.h"
+#include "tamis/report/terminal/findings.h"
 
 namespace tamis {
 

@@ -5,8 +5,8 @@
 #include <map>
 
 #include "tamis/base/words.h"
+#include "tamis/report/terminal/findings.h"
 #include "tamis/report/terminal/profile_summary.h"
-#include "tamis/report/terminal/summary.h"
 #include "tamis/text/unicode.h"
 
 namespace tamis {
@@ -59,31 +59,6 @@ std::string table_of(const TextRows& rows, std::string_view alignment, std::size
 }
 
 }  // namespace
-
-void add_spellings(Page& page, const std::vector<Field>& fields) {
-  constexpr std::array<std::string_view, 4> kOrders = {"", "day first", "month first", "year first"};
-  std::map<std::string, std::vector<std::string>> spellings;
-  const auto has_point = [](const Field& field) { return field.kind == Kind::number && field.decimal == '.'; };
-  const bool has_points = std::ranges::any_of(fields, has_point);
-  if (!has_points && std::ranges::count(fields, ',', &Field::decimal) > 0) page.paragraph("decimal commas");
-  for (const Field& field : fields) {
-    if (field.decimal == ',' && has_points) spellings["decimal commas"].push_back(field.name);
-    if (field.unit == "%") spellings["percentages, divided by 100,"].push_back(field.name);
-    if (!field.unit.empty() && field.unit != "%") spellings["the unit " + field.unit].push_back(field.name);
-    if (!field.multiples.empty()) spellings["multiples such as k and 万 converted to one unit"].push_back(field.name);
-    if (!field.indicators.empty()) spellings["bounds or notes beside the numbers"].push_back(field.name);
-    if (field.duration != DurationForm::none) spellings["durations, as seconds,"].push_back(field.name);
-    if (field.first_year != kUsualFirstYear)
-      spellings[fmt::format("years of two digits from {} to {}", field.first_year, field.first_year + 99)].push_back(
-          field.name);
-    if (field.date_order != DateOrder::unknown) {
-      spellings[fmt::format("dates with the {}", kOrders[static_cast<std::size_t>(field.date_order)])].push_back(
-          field.name);
-    }
-    if (field.clock == Clock::utc) spellings["times with zones, taken to UTC,"].push_back(field.name);
-  }
-  for (const auto& [spelling, names] : spellings) page.names(spelling + " in ", names);
-}
 
 std::string profile_summary(const Profile& profile, std::size_t width, Wording wording) {
   std::vector<Field> fields;

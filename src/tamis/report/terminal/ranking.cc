@@ -2,7 +2,7 @@
 
 #include "tamis/base/words.h"
 #include "tamis/report/report.h"
-#include "tamis/report/terminal/summary.h"
+#include "tamis/report/terminal/findings.h"
 
 namespace tamis {
 

@@ -1,72 +1,18 @@
-#include "tamis/report/terminal/summary.h"
-
+// The summaries of prep and select.
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
-#include <set>
 
 #include "tamis/base/words.h"
 #include "tamis/report/report.h"
-#include "tamis/report/terminal/profile_summary.h"
+#include "tamis/report/terminal/findings.h"
 
 namespace tamis {
 namespace {
 
-constexpr std::size_t kMostLines = 5;  // For one sort of finding.
+constexpr std::size_t kMostMade = 5;
 constexpr std::size_t kMostBars = 8;
-
-// One line for all the findings on a topic, with the columns that have most first.
-void add_total(Page& page, const Findings& findings, Topic topic, std::string_view noun, std::string_view verb) {
-  Findings chosen;
-  std::ranges::copy_if(findings, std::back_inserter(chosen),
-                       [&](const Finding& finding) { return finding.topic == topic && finding.count > 0; });
-  if (chosen.empty()) return;
-  std::ranges::stable_sort(chosen, std::greater(), &Finding::count);
-  std::size_t total = 0;
-  std::vector<std::string> columns;
-  for (const Finding& finding : chosen) {
-    total += finding.count;
-    if (columns.empty() || columns.back() != finding.column) columns.push_back(finding.column);
-  }
-  page.names(fmt::format("{} {} in ", counted(total, noun), verb), columns, undo_note(chosen[0].undo));
-}
-
-void add_codes(Page& page, const Findings& findings) {
-  std::map<double, Findings> by_code;
-  for (const Finding& finding : findings) {
-    if (finding.topic != Topic::codes) continue;
-    // A date has no value to be grouped by.
-    std::isnan(finding.value) ? page.paragraph(describe_finding(finding, page.wording()))
-                              : by_code[finding.value].push_back(finding);
-  }
-  for (const auto& [code, own] : by_code)
-    add_total(page, own, Topic::codes, "cell", fmt::format("of {} taken for gaps", code));
-}
-
-void add_each(Page& page, const Findings& findings, Topic topic) {
-  std::vector<std::string> rest;
-  std::set<std::string> listed_already;
-  std::size_t shown = 0;
-  for (const Finding& finding : findings) {
-    if (finding.topic != topic) continue;
-    if (shown++ < kMostLines || finding.column.empty()) {
-      page.paragraph(describe_finding(finding, page.wording()));
-    } else if (listed_already.insert(finding.column).second) {
-      rest.push_back(finding.column);
-    }
-  }
-  if (!rest.empty()) page.names("and likewise in ", rest);
-}
-
-void add_unknown(Page& page, const Findings& findings) {
-  std::map<std::string, std::vector<std::string>> by_word;
-  for (const Finding& finding : findings) {
-    if (finding.topic == Topic::unknown) by_word[finding.cause].push_back(finding.column);
-  }
-  for (const auto& [word, names] : by_word) page.names(fmt::format("most cells are {} in ", in_quotes(word)), names);
-}
 
 void add_read(Page& page, const Report& report) {
   std::vector<Kind> kinds;
@@ -134,7 +80,7 @@ void add_kept(Page& page, const Report& report) {
                           .importance = report.past_importance};
   if (past.importance > 0) kept.push_back(&past);
   std::ranges::stable_sort(kept, std::greater(), &ColumnReport::importance);
-  const double top = std::ranges::max(kept, {}, &ColumnReport::importance)->importance;
+  const double top = kept.empty() ? 0 : kept[0]->importance;
   page.section("Kept");
   page.paragraph(fmt::format("{} of {}, as {}{}", grouped(count), counted(report.columns.size(), "column"),
                              counted(report.outputs, "prepared column"),
@@ -172,7 +118,7 @@ void add_made(Page& page, const Report& report) {
   std::vector<std::string> others;
   const std::vector<std::string> names = abbreviated(made, 36, &MadeReport::name);
   for (const MadeReport& own : made) {
-    if (own.gain > 0 && rows.size() < kMostLines) {
+    if (own.gain > 0 && rows.size() < kMostMade) {
       rows.push_back({names[rows.size()], fmt::format("{:+.1f}%", 100 * own.gain), fitted(own.description, 50)});
     } else {
       (own.gain > 0 ? searched : others).push_back(own.name);
@@ -192,7 +138,7 @@ void add_dropped(Page& page, const Report& report) {
   bool can_keep = false;
   for (const ColumnReport& column : report.columns) {
     if (column.kept) continue;
-    const std::string& why = column.cause.empty() ? column.reason : column.cause;
+    const std::string& why = column.cause;
     auto group = std::ranges::find(groups, why, [](const auto& entry) { return entry.first; });
     if (group == groups.end()) group = groups.insert(group, {why, {}});
     group->second.push_back(column.name);
@@ -239,33 +185,6 @@ void add_ending(Page& page, const Report& report) {
 }
 
 }  // namespace
-
-std::string count_kinds(std::span<const Kind> kinds) {
-  constexpr std::array<std::string_view, kKindNames.size()> kPlurals = {"numbers", "categories",  "dates",
-                                                                        "texts",   "identifiers", "others"};
-  std::vector<std::string> parts;
-  for (std::size_t kind = 0; kind < kKindNames.size(); ++kind) {
-    const auto count = static_cast<std::size_t>(std::ranges::count(kinds, static_cast<Kind>(kind)));
-    if (count > 0) parts.push_back(counted(count, kKindNames[kind], kPlurals[kind]));
-  }
-  return listed(parts, parts.size());
-}
-
-void add_findings(Page& page, const Findings& findings) {
-  add_unknown(page, findings);
-  add_codes(page, findings);
-  for (const Topic topic : {Topic::layout, Topic::strays, Topic::unlabelled, Topic::unseen})
-    add_each(page, findings, topic);
-  add_total(page, findings, Topic::clipped, "value", "clipped");
-  add_total(page, findings, Topic::blanked, "value", "blanked");
-  add_total(page, findings, Topic::flagged, "value", "found outside the fences");
-  add_total(page, findings, Topic::filled, "gap", "filled");
-}
-
-void add_warnings(Page& page, const Findings& findings) {
-  page.section("Warning");
-  add_each(page, findings, Topic::warning);
-}
 
 std::string report_summary(const Report& report, std::size_t width) {
   Page page(width, report.wording);

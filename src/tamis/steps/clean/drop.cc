@@ -67,7 +67,8 @@ class DropState {
   std::unique_ptr<Rule> finish(FinishContext& context) const {
     const auto [cause, particulars] = reason();
     if (cause.empty()) return nullptr;
-    const bool can_keep = method() == "useless" && slot_->kind != Kind::other && known_ + (is_feature() ? 0 : 1) > 0;
+    const bool is_unusable = slot_->kind == Kind::other || (slot_->kind == Kind::text && drops("text"));
+    const bool can_keep = method() == "useless" && !is_unusable && known_ + (is_feature() ? 0 : 1) > 0;
     context.note({.topic = Topic::useless,
                   .text = cause + particulars,
                   .undo = can_keep ? std::optional(hint("keep", slot_->feature)) : std::nullopt,
@@ -93,7 +94,7 @@ class DropState {
     if (slot_->kind == Kind::other && drops("other")) return {"not numbers, dates or text"};
     if (slot_->kind == Kind::identifier && drops("identifier"))
       return {"an identifier", ", which names rows and does not describe them"};
-    if (slot_->kind == Kind::text && drops("text")) return {"free text", ", which is set aside"};
+    if (slot_->kind == Kind::text && drops("text")) return {"free text, which this plan cannot encode"};
     if (!is_feature() || is_kept()) return {};
     if (known_ == 0 && drops("empty")) return {"empty", ", with no value in any row"};
     if (least_ == greatest_ && drops("constant")) return {"constant", ", with the same value in every row"};

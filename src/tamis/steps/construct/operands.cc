@@ -132,8 +132,7 @@ class ColumnReader {
 
   static Key key_of(const Slot& slot, const Column& column) {
     Codes codes = codes_of(column);
-    Key key{
-        .name = slot.name, .feature = slot.feature, .codes = std::move(codes.of_row), .levels = codes.counts.size()};
+    Key key{.name = slot.name, .codes = std::move(codes.of_row), .levels = codes.counts.size()};
     if (std::ranges::count(key.codes, kLevelGap) > 0)
       std::ranges::replace(key.codes, kLevelGap, static_cast<std::int32_t>(key.levels++));
     return key;

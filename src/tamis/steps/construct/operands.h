@@ -32,8 +32,7 @@ struct Operand {
 // A category, or a number with few values.
 struct Key {
   std::string name;
-  std::string sql;  // Text, which is never a gap.
-  std::string feature;
+  std::string sql;                  // Text, which is never a gap.
   std::vector<std::int32_t> codes;  // A gap has one too.
   std::size_t levels = 0;
   double strength = 0;

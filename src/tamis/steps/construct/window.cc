@@ -70,14 +70,17 @@ class WindowLearner final : public Learner {
       context.turn_to(source);
       column.name = context.make_name(column.suffix());
     }
-    const bool counts_periods = horizon.unit == Offset::Unit::periods;
+    const auto spelt = [](Offset offset) {
+      return offset.unit == Offset::Unit::periods ? counted(static_cast<std::size_t>(offset.amount), "period")
+                                                  : offset.text();
+    };
     if (!columns.empty())
       findings.push_back(
           {.topic = Topic::note,
            .count = columns.size(),
            .text = fmt::format(
-               "lags and windows read what lies {} or more before each row",
-               counts_periods ? counted(static_cast<std::size_t>(horizon.amount), "period") : horizon.text())});
+               "lags and windows read what lies {} or more before each row. History should cover {} before that",
+               spelt(horizon), spelt(std::ranges::max(columns, {}, &PastColumn::offset).offset))});
     return make_past_columns(setup_->options, horizon, std::move(columns));
   }
 

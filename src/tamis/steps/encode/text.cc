@@ -105,7 +105,7 @@ class TextState {
 
   void update(const Column& column, const Batch& batch) {
     const Levels cells = to_levels(column);
-    for (const std::uint32_t row : sampler_.choose(batch)) {
+    for (const std::uint32_t row : setup_->samples->rows(sampler_, batch)) {
       texts_.push_back(without_personal(cells[row]));
       keys_.push_back(batch.keys[row]);
       if (setup_->training.has_target) labels_.push_back(batch.target[row]);

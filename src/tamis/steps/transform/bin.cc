@@ -174,7 +174,8 @@ class BinState {
     quantiles_.update(values);
     for (auto& entry : above_ties_) entry.second.update(values);
     if (!uses_target(setup_->options)) return;
-    for (const std::uint32_t row : Sampler(setup_->training.counts, kTreeRows, setup_->training.seed).choose(batch)) {
+    for (const std::uint32_t row :
+         setup_->samples->rows({setup_->training.counts, kTreeRows, setup_->training.seed}, batch)) {
       sample_.push_back(values[row]);
       labels_.push_back(batch.target[row]);
     }

@@ -38,8 +38,7 @@ class Power final : public Rule {
   }
 
   Column invert(std::span<const Column> outputs) const override {
-    const Column& output = outputs[0];
-    const auto& values = std::get<Reals>(output);
+    const auto& values = std::get<Reals>(outputs[0]);
     return Reals::generate(
         values.size(), [&](std::size_t row) { return invert_yeo_johnson(values[row] * spread_ + centre_, power_); });
   }
@@ -73,8 +72,7 @@ class QuantileLevels final : public Rule {
   }
 
   Column invert(std::span<const Column> outputs) const override {
-    const Column& output = outputs[0];
-    const auto& values = std::get<Reals>(output);
+    const auto& values = std::get<Reals>(outputs[0]);
     return Reals::generate(values.size(), [&](std::size_t row) {
       return quantile_at(is_normal_ ? normal_level(values[row]) : values[row], quantiles_);
     });
@@ -93,7 +91,7 @@ class CurveState {
   }
 
   CurveState(const Setup& setup, const Slot& /*slot*/)
-      : options_(&setup.options), sampler_(even_sampler(setup, is_power() ? 10'000 : 100'000, 2'000'000)) {}
+      : setup_(&setup), sampler_(even_sampler(setup, is_power() ? 10'000 : 100'000, 2'000'000)) {}
 
   bool wants_rows() const { return phase_ != Phase::done; }
 
@@ -101,7 +99,7 @@ class CurveState {
     const auto& values = std::get<Reals>(column);
     if (phase_ == Phase::sampling) {
       extent_.merge(extent_of(values));
-      for (const std::uint32_t row : sampler_.choose(batch)) {
+      for (const std::uint32_t row : setup_->samples->rows(sampler_, batch)) {
         if (!std::isnan(values[row])) sample_.push_back(values[row]);
       }
     } else if (phase_ == Phase::searching) {
@@ -128,7 +126,7 @@ class CurveState {
     }
     const bool is_known =
         phase_ == Phase::sampling ? search_.start(std::exchange(sample_, {}), extent_) : search_.end_pass();
-    phase_ = !is_known ? Phase::searching : options_->flag("standardise") ? Phase::measuring : Phase::done;
+    phase_ = !is_known ? Phase::searching : setup_->options.flag("standardise") ? Phase::measuring : Phase::done;
   }
 
   void serialise(Archive& archive) { archive(phase_, extent_, sample_, search_, moments_); }
@@ -137,7 +135,7 @@ class CurveState {
     if (context.slot().role == Role::measure)
       context.note(Topic::scaled, extent_.count,
                    is_power() ? "scaled by the power " + rounded(search_.power()) : "scaled to its quantile levels");
-    if (!is_power()) return std::make_unique<QuantileLevels>(sample_, *options_);
+    if (!is_power()) return std::make_unique<QuantileLevels>(sample_, setup_->options);
     return std::make_unique<Power>(search_.power(), moments_.mean(),
                                    moments_.deviation() > 0 ? moments_.deviation() : 1);
   }
@@ -145,20 +143,20 @@ class CurveState {
  private:
   enum class Phase : std::uint8_t { sampling, searching, measuring, done };
 
-  bool is_power() const { return options_->text("method") == "power"; }
+  bool is_power() const { return setup_->options.text("method") == "power"; }
 
   // In place of the sample. The ends are those of all the rows.
   void keep_quantiles() {
     std::vector<double> sorted = std::exchange(sample_, {});
     if (sorted.size() < extent_.count) sorted.insert(sorted.end(), {extent_.min, extent_.max});
     sorted = sorted.empty() ? std::vector{0.0} : sort_values(sorted).values;
-    const std::size_t count = std::min(sorted.size(), static_cast<std::size_t>(options_->number("count")));
+    const std::size_t count = std::min(sorted.size(), static_cast<std::size_t>(setup_->options.number("count")));
     for (std::size_t i = 0; i < count; ++i)
       sample_.push_back(
           quantile_at(static_cast<double>(i) / static_cast<double>(std::max<std::size_t>(1, count - 1)), sorted));
   }
 
-  const Options* options_;
+  const Setup* setup_;
   Sampler sampler_;
   Phase phase_ = Phase::sampling;
   Extent extent_;

@@ -116,7 +116,7 @@ class MergeLearner final : public Learner {
       for (std::size_t& i : output.inputs) {
         if (!places[i]) {
           places[i] = inputs.size();
-          inputs.push_back({slot(i).name, is_pca() || standardises() ? moments_[i].mean() : 0, spread(i)});
+          inputs.push_back({slot(i).name, is_pca() || standardises_ ? moments_[i].mean() : 0, spread(i)});
           context.turn_to(slot(i));
           context.note(Topic::merged, moments_[i].count(),
                        "merged into " + (is_pca() ? counted(outputs.size(), "principal component") : output.name));
@@ -129,16 +129,15 @@ class MergeLearner final : public Learner {
 
  private:
   bool is_pca() const { return setup_->options.text("method") == "pca"; }
-  bool standardises() const { return standardises_; }
   std::size_t width() const { return positions_.size(); }
   const Slot& slot(std::size_t i) const { return setup_->input[positions_[i]]; }
   double spread(std::size_t i) const {
-    return standardises() && moments_[i].deviation() > 0 ? moments_[i].deviation() : 1;
+    return standardises_ && moments_[i].deviation() > 0 ? moments_[i].deviation() : 1;
   }
 
   // A power of two that keeps the products of raw values from overflowing or vanishing.
   double common_unit() const {
-    return standardises() ? 1 : 1 / unit_scale(std::ranges::max(moments_, {}, &Moments::deviation).deviation());
+    return standardises_ ? 1 : 1 / unit_scale(std::ranges::max(moments_, {}, &Moments::deviation).deviation());
   }
 
   void add(std::vector<double> more) {

@@ -79,8 +79,9 @@ class RampState {
 
   void update(const Column& column, const Batch& batch) {
     const auto& values = std::get<Reals>(column);
-    std::vector<std::uint32_t> rows = sampler_.choose(batch);
-    std::erase_if(rows, [&](std::uint32_t row) { return std::isnan(values[row]); });
+    std::vector<std::uint32_t> rows;
+    std::ranges::copy_if(setup_->samples->rows(sampler_, batch), std::back_inserter(rows),
+                         [&](std::uint32_t row) { return !std::isnan(values[row]); });
     append_rows(values_, values, rows);
     if (setup_->options.flag("careful") && setup_->training.has_target) append_rows(labels_, batch.target, rows);
   }

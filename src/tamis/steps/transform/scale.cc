@@ -50,8 +50,7 @@ class Scaling final : public Rule {
   }
 
   Column invert(std::span<const Column> outputs) const override {
-    const Column& output = outputs[0];
-    Reals values = Reals::copy_of(std::get<Reals>(output));
+    Reals values = Reals::copy_of(std::get<Reals>(outputs[0]));
     line_.invert(values, values.writable());
     return values;
   }
@@ -80,8 +79,7 @@ class Logarithm final : public Rule {
   }
 
   Column invert(std::span<const Column> outputs) const override {
-    const Column& output = outputs[0];
-    const auto& values = std::get<Reals>(output);
+    const auto& values = std::get<Reals>(outputs[0]);
     return Reals::generate(values.size(), [&](std::size_t row) {
       return offset_ == 1 ? std::expm1(values[row]) : std::exp(values[row]) - offset_;
     });
