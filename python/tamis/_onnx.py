@@ -199,6 +199,8 @@ class Graph:
             return self._indicator(term["operands"][0])
         if op == "coalesce" and [(self._terms[i]["op"], self._terms[i]["value"]) for i in term["operands"]] == _BLANKED:
             return operands[0][0], self._constant(False, bool)
+        if op == "subtract" and (number := self._terms[term["operands"][1]]["value"]) is not None:
+            return self._node("Add", operands[0], self._constant(-number))  # So that both signs have one form.
         if op == "is_gap":
             of_truth = self._terms[term["operands"][0]]["is_truth"]
             gaps = self._node("Not", self._node("Or", *operands[0])) if of_truth else self._gaps(operands[0])

@@ -290,7 +290,7 @@ HWY_NOINLINE void run_walks(const Tree& tree, const EdgeTable& table, std::size_
     if (index == edges.size()) return;
     // The tables outgrow the nearest caches.
     const std::size_t ahead = std::min(index + 8, edges.size() - 1);
-    for (std::size_t q = 0; q < 2 * (Points > 0 ? Points : table.points); q += 2)
+    for (std::size_t q = 0; ahead > 0 && q < 2 * (Points > 0 ? Points : table.points); q += 2)
       hwy::Prefetch(&table.terms[(ahead - 1) * table.points + q]);
     hwy::Prefetch(value_at(ahead));
     hwy::Prefetch(&edges[std::min(index + 24, edges.size() - 1)]);
