@@ -86,7 +86,9 @@ def rival_onedal(rows: int) -> Race:
     outcome = race(
         lambda: tamis.RandomForestRegressor(**FOREST).fit(X, y),
         {"oneDAL": lambda: peer.fit(X, y)},
-        lambda ours, theirs: notes.append(f"R² {ours.score(new_X, new_y):.4f} against {theirs.score(new_X, new_y):.4f}"),
+        lambda ours, theirs: notes.append(
+            f"R² {ours.score(new_X, new_y):.4f} against {theirs.score(new_X, new_y):.4f}"
+        ),
     )
     return Race(outcome.ours, outcome.peers, notes)
 

@@ -6,7 +6,7 @@
 
 #include "bindings.h"
 #include "tamis/base/error.h"
-#include "tamis/io/csv/layout.h"
+#include "tamis/io/header_names.h"
 #include "tamis/io/periods.h"
 
 namespace tamis::python {

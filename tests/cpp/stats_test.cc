@@ -93,6 +93,30 @@ TEST(Quantiles, AreExactForAnyShapeBatchingAndCapacity) {
   });
 }
 
+TEST(Quantiles, TakeOnePassWithAPilotAndAreExactIfItMisleads) {
+  Random random(6);
+  const std::vector<double> probabilities = {0, 0.25, 0.5, 0.75, 1};
+  for (const double step : {1e-9, 0.5}) {
+    std::vector<double> values(50'001);
+    std::ranges::generate(values,
+                          [&] { return random.below(9) == 0 ? kGap : step * std::round(normal(random) / step); });
+    for (const double shift : {0.0, 0.1, -100.0, 100.0}) {
+      Quantiles state(probabilities);
+      state.expect(values.size(), 2000, Reals::generate(1000, [&](std::size_t i) { return values[i] + shift; }));
+      std::size_t passes = 0;
+      for (bool known = false; !known; known = state.end_pass(), ++passes) {
+        Quantiles later = state;
+        state.update(std::span(values).first(777));
+        later.update(std::span(values).subspan(777));
+        state.merge(later);
+      }
+      EXPECT_LE(passes, shift == 0 ? 1 : 3);
+      for (std::size_t i = 0; const double expected : quantiles_of(values, probabilities))
+        EXPECT_EQ(state[i++], expected);
+    }
+  }
+}
+
 TEST(Quantiles, InterpolateLinearly) {
   EXPECT_THAT(quantiles_of(std::array{9.0, 2.0, 3.0, 4.0, 5.0, 1.0}, {0.25, 0.75}), testing::ElementsAre(2.25, 4.75));
   EXPECT_TRUE(std::isnan(quantiles_of(std::array{kGap}, {0.5})[0]));

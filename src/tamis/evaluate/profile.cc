@@ -19,9 +19,9 @@ constexpr std::size_t kCommonLevels = 5;
 // What takes passes of its own: a category's levels; and a number's quartiles, and then its box plot.
 class ColumnProfiler {
  public:
-  ColumnProfiler(const Field& field, std::size_t rows, std::size_t capacity) {
+  ColumnProfiler(const Field& field, std::size_t rows, std::size_t capacity, const Reals& pilot) {
     if (field.kind == Kind::category) tally_.emplace();
-    if (field.kind == Kind::number) quartiles_.emplace(std::vector{0.25, 0.5, 0.75}).expect(rows, capacity);
+    if (field.kind == Kind::number) quartiles_.emplace(std::vector{0.25, 0.5, 0.75}).expect(rows, capacity, pilot);
     is_open_ = tally_ || quartiles_;
   }
 
@@ -84,8 +84,9 @@ double tally_bytes(const Table& table) {
 
 Profilers profile_columns(const Table& table, Source& source, std::size_t memory, const Job& job) {
   Profilers profilers;
-  for (const Field& field : table.schema.fields)
-    profilers.emplace_back(field, table.rows.rows, quantile_capacity(memory, table.statistics.size()));
+  for (std::size_t j = 0; j < table.statistics.size(); ++j)
+    profilers.emplace_back(table.schema.fields[j], table.rows.rows, quantile_capacity(memory, table.statistics.size()),
+                           table.pilot(j));
   const auto for_each_open = [&](const auto& visit) {
     for (std::size_t j = 0; j < profilers.size(); ++j) {
       if (profilers[j].is_open()) visit(j);
@@ -161,7 +162,7 @@ Json column_json(const ColumnProfile& column) {
 
 Profile make_profile(Source& source, const TypingOptions& options, bool keep_codes, std::string input, const Job& job,
                      std::size_t memory) {
-  Table table = read_table(source, options, job, {.sketches = true, .ends = !keep_codes}, memory);
+  Table table = read_table(source, options, job, {.sketches = true, .ends = !keep_codes, .pilots = true}, memory);
   remove_unread(table);
   refine_kinds(table, {}, job);
   blank_sentinels(table, job);

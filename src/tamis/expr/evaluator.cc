@@ -19,9 +19,10 @@ namespace {
 
 constexpr std::size_t kTextBlockRows = 32'768;  // So that a level is met several times in a block.
 
-// A text is split once for all its terms, and prepared once for all its patterns.
+// A text is split once for all its terms, prepared once for all its patterns, and found once in each index.
 struct TextCache {
   std::map<std::pair<const TermColumns*, const ExprNode*>, std::vector<SparseReals>> terms;
+  std::map<std::pair<const LevelIndex*, const ExprNode*>, Buffer<std::int32_t>> levels;
   std::map<const ExprNode*, std::pair<Levels, PatternFinder>> finders;
 };
 
@@ -97,9 +98,11 @@ Column choose_cells(std::vector<Column> operands, std::size_t rows) {
   return take(concatenate(texts), std::vector<std::uint32_t>(chosen.begin(), chosen.end()));
 }
 
-Column look_up(const ExprNode::Lookup& table, const Column& cells) {
-  CellCounter unseen;
-  const Buffer<std::int32_t> levels = table.index->look_up(to_levels(cells), unseen);
+Column look_up(const ExprNode& node, const Column& cells, TextCache& cache) {
+  const auto& table = std::get<ExprNode::Lookup>(node.detail);
+  const auto [entry, is_new] = cache.levels.try_emplace({table.index.get(), node.operands[0].get()});
+  if (CellCounter unseen; is_new) entry->second = table.index->look_up(to_levels(cells), unseen);
+  const Buffer<std::int32_t>& levels = entry->second;
   if (const auto* values = std::get_if<Reals>(&table.values))
     return Reals::generate(levels.size(),
                            [&](std::size_t row) { return (*values)[static_cast<std::size_t>(levels[row]) + 1]; });
@@ -148,7 +151,7 @@ Column evaluate(const ExprNode& node, const std::vector<Column>& operands, std::
       return has_cells ? choose_cells({gap_marks(operands[0], rows), operands[1], operands[0]}, rows)
                        : fold_numbers(node.op, operands, rows);
     case Op::lookup:
-      return look_up(std::get<ExprNode::Lookup>(node.detail), operands[0]);
+      return look_up(node, operands[0], cache);
     case Op::date_part:
       return date_part(std::get<Times>(operands[0]), std::get<DatePart>(node.detail));
     case Op::term_weight:

@@ -28,6 +28,17 @@ Footprint estimate_footprint(const Table& table, const FitState& state) {
   return footprint;
 }
 
+// Rows without a target may have other values than the rest.
+Pilots pilots_of(const Table& table, const FitState& state) {
+  Pilots pilots;
+  if (state.training.rows() < state.rows_read || state.rows_read <= state.training.quantile_capacity) return pilots;
+  for (const std::size_t j : state.builder.features) {
+    if (const Field& field = table.schema.fields[j]; field.kind == Kind::number && !field.passed)
+      pilots[field.name] = table.pilot(j);
+  }
+  return pilots;
+}
+
 void list_constructed(const Findings& findings, Plan& plan) {
   for (const Finding& finding : findings) {
     if (finding.topic != Topic::constructed) continue;
@@ -95,8 +106,10 @@ void fit_plan(TrainingTable& rows, FitState& state, const Job& job) {
   for (const std::size_t j : state.builder.features) gaps.push_back(table.statistics[j].gaps);
   const bool gaps_are_known = table.is_held() && state.training.rows() == state.rows_read;
   {
+    Pilots pilots = pilots_of(table, state);
     const std::unique_ptr<PassExecutor> executor = rows.open(std::move(table), footprint, state, job);
     Training training = state.training;
+    training.pilots = std::move(pilots);
     if (gaps_are_known) training.gaps = std::move(gaps);
     state.rows_prepared = fit_steps(chain, state.plan.steps, *executor, std::move(training), state.findings, job);
   }

@@ -25,6 +25,7 @@ class Fitter {
     release_if_short(*training_);
     const Step& step = *chain_->steps().back().step;
     if (step.window() != nullptr) executor_->expect_window(*chain_);
+    step.row_filter() == nullptr ? step.apply_to_pilots(training_->pilots) : training_->pilots.clear();
     if (step.row_filter() != nullptr) count_kept_rows(step.row_filter()->which_rows());
   }
 

@@ -224,7 +224,7 @@ StatisticsRequest statistics_for(const Plan& plan, const std::vector<std::string
   choose(hint("task"), plan.settings.task.value_or("auto"), kTaskNames);
   const Named named = find_named(names, plan);
   return {needs_keys(plan) || any_step(plan, &Traits::needs_all_kinds), !plan.settings.keep_codes,
-          named.target ? names[*named.target] : ""};
+          named.target ? names[*named.target] : "", any_step(plan, &Traits::finds_quantiles)};
 }
 
 void set_up_training(Table& table, FitState& state, const Job& job) {

@@ -223,6 +223,10 @@ double Table::row_bytes() const {
   return bytes;
 }
 
+Reals Table::pilot(std::size_t j) const {
+  return std::get<Reals>(blank_values(Reals::copy_of(statistics[j].pilot.values), schema.fields[j].sentinels));
+}
+
 Table start_table(std::span<const TypeInferrer::Decision> decisions, const TypingOptions& options) {
   Table table;
   std::vector<std::string> names;

@@ -40,6 +40,8 @@ struct Table {
   bool is_held() const { return !rows.columns.empty(); }
   // The mean size of a row, with its texts written out.
   double row_bytes() const;
+  // A sample of a column of numbers, if one was requested.
+  Reals pilot(std::size_t j) const;
   bool is_unread(std::size_t j) const { return kind_given[j] && schema.fields[j].kind == Kind::other; }
 };
 

@@ -63,6 +63,7 @@ void ColumnStatistics::update(const Column& column, const Batch& batch) {
                     }));
     least.update(values, 1);
     greatest.update(values, -1);
+    if (pilot_capacity > 0) pilot.add(values, 1, pilot_capacity, batch.first_row + own.count);
   }
   if (sketch.entries().size() > kMostCountedLevels || std::holds_alternative<Opaque>(column)) levels.reset();
   if (!levels) return;
@@ -85,6 +86,7 @@ void ColumnStatistics::merge(const ColumnStatistics& later) {
   sketch.merge(later.sketch);
   least.merge(later.least);
   greatest.merge(later.greatest);
+  pilot.add(later.pilot.values, later.pilot.stride, pilot_capacity, extent.count);
   if (!levels || !later.levels || sketch.entries().size() > kMostCountedLevels) {
     levels.reset();
     return;
@@ -99,6 +101,7 @@ TableStatistics::TableStatistics(std::span<const Field> fields, const Statistics
     const bool is_counted = fields[j].name == request.counted;
     if (request.sketches || is_counted) columns[j].sketch = Sketch(capacity);
     if (request.ends && !fields[j].passed) columns[j].least = columns[j].greatest = LeastValues(kEndValues);
+    if (request.pilots) columns[j].pilot_capacity = std::min<std::size_t>(1'000'000 / fields.size(), 32'768);
     if (is_counted) columns[j].levels.emplace();
   }
 }

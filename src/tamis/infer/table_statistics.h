@@ -12,6 +12,7 @@
 #include "tamis/stats/counts.h"
 #include "tamis/stats/kernels.h"
 #include "tamis/stats/sketch.h"
+#include "tamis/stats/thinned_values.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {
@@ -24,9 +25,10 @@ struct StatisticsRequest {
   bool sketches = false;
   bool ends = false;
   std::string counted;  // A column whose levels are wanted, if they are few.
+  bool pilots = false;
   bool spills = false;  // Rows that are not held will be read many times, so they may be kept on disk.
 
-  void serialise(Archive& archive) { archive(sketches, ends, counted); }
+  void serialise(Archive& archive) { archive(sketches, ends, counted, pilots); }
 };
 
 struct ColumnStatistics {
@@ -45,12 +47,14 @@ struct ColumnStatistics {
   LeastValues least;                  // Of numbers, or of the days of dates.
   LeastValues greatest;               // Negated.
   std::optional<LevelCounts> levels;  // Without blank cells.
+  ThinnedValues pilot{.stride = 64};  // Of numbers, to bracket their quantiles.
+  std::size_t pilot_capacity = 0;
 
   void update(const Column& column, const Batch& batch);
   void merge(const ColumnStatistics& later);
   void serialise(Archive& archive) {
     archive(gaps, text_bytes, forms, gap_words, strays, extent, first_tick, last_tick, has_reals, has_fractions,
-            infinite_at, sketch, least, greatest, levels);
+            infinite_at, sketch, least, greatest, levels, pilot, pilot_capacity);
   }
 };
 

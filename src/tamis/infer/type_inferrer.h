@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tamis/base/job.h"
+#include "tamis/infer/compact_dates.h"
 #include "tamis/infer/convert.h"
 #include "tamis/infer/part_spellings.h"
 #include "tamis/infer/type_counts.h"
@@ -22,8 +23,6 @@ class TypeInferrer {
   void update(Batch& batch, const Job& job = Job(1));
   void merge(const TypeInferrer& later);
   void serialise(Archive& archive) { archive(rows_, drafts_); }
-
-  std::size_t rows() const { return rows_; }
 
   struct Decision {
     Field field;

@@ -2,6 +2,7 @@
 // cannot change a digit. No value may be a gap.
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "tamis/base/job.h"
@@ -22,6 +23,10 @@ void combine(std::span<const double* const> columns, std::span<const double> wei
 void combine(std::span<const double* const> columns, std::span<const double* const> weights, Panel out);
 // The same, added to what `out` holds.
 void add_combination(std::span<const double* const> columns, std::span<const double> weights, std::span<double> out);
+
+inline void add_scaled(std::span<double> to, double factor, std::span<const double> from) {
+  add_combination(std::array{from.data()}, std::array{factor}, to);
+}
 
 // Ax, from the lower half of a symmetric A.
 template <class Cell>

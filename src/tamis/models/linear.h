@@ -15,7 +15,6 @@ struct LinearModel {
   Dense coefficients;  // A row for each feature. One column for numbers or two classes, else one for each class.
   std::vector<double> intercepts;
   double penalty = 0;
-  std::vector<double> errors;  // For ridge, the mean square leave-one-out error at each penalty tried.
   std::size_t iterations = 1;
 };
 
@@ -28,7 +27,7 @@ Dense decision_values(const LinearModel& model, const Matrix& x, const Job& job)
 LinearModel fit_ridge(const Matrix& x, std::span<const double> y, std::span<const double> penalties, const Job& job,
                       bool has_intercept = true);
 
-// The same at one penalty, which may be 0, and without errors. Of several solutions it gives the shortest. The model
+// The same at one penalty, which may be 0. Of several solutions it gives the shortest. The model
 // has a column for each of the design's targets. It too works from products where it can.
 LinearModel fit_least_squares(const Design& design, double penalty, const Job& job);
 

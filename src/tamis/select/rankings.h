@@ -48,7 +48,7 @@ const RankingMethod& ranking_method(std::string_view name);
 
 Ranking rank_groups(const RankingMethod& method, const RankingProblem& problem);
 
-// The forest behind the rankings that need one, and behind `tamis explain`.
+// The forest behind the rankings that need one, and behind the report's importance.
 std::shared_ptr<const Forest> reference_forest(const RankingProblem& problem);
 
 // SHAP values summed over each group's columns: a column for each output and group, in that order.

@@ -6,24 +6,14 @@
 #include <array>
 #include <bit>
 #include <cmath>
-
-#include "tamis/base/random.h"
+#include <utility>
 
 namespace tamis {
 namespace {
 
 constexpr std::size_t kBlock = 2048;
-
-// Writes one value from each run of `step`, at a place that varies so that periodic data cannot mislead. `out` may be
-// the start of `values`. Returns how many it wrote.
-std::size_t thin(std::span<const double> values, std::size_t step, std::size_t salt, double* out) {
-  std::size_t kept = 0;
-  for (std::size_t first = 0; first < values.size(); first += step) {
-    const std::size_t at = first + (((salt + kept) * kGoldenRatio >> 40U) & (step - 1));
-    if (at < values.size()) out[kept++] = values[at];
-  }
-  return kept;
-}
+constexpr std::size_t kLeastPilot = 256;
+constexpr std::size_t kLaterCapacity = 8;  // Times the first.
 
 // As std::nth_element, without a branch for each value. For a few values it is faster than vectors are.
 void select_among_few(std::span<double> values, std::size_t rank) {
@@ -57,6 +47,8 @@ class Selector {
     if (is_sorted_) hwy::VQSort(values.data(), values.size(), hwy::SortAscending());
   }
 
+  std::size_t size() const { return values_.size(); }
+
   double operator()(std::size_t rank) {
     if (is_sorted_ || rank + 1 == placed_) return values_[rank];
     const std::size_t first = rank < placed_ ? 0 : placed_;
@@ -78,57 +70,65 @@ class Selector {
   std::size_t placed_ = 0;  // So many of the least values come first, with their greatest last.
 };
 
+// Moves the limits to four standard deviations of a sample's rank on each side of a quantile.
+void close_in(double& low, double& high, double probability, Selector& sample) {
+  const auto size = static_cast<double>(sample.size());
+  const double centre = probability * size;
+  const double margin = std::min(2 * std::sqrt(size), size / 4);
+  if (centre >= margin && size > 0) low = sample(static_cast<std::size_t>(centre - margin));
+  if (centre + margin < size) high = sample(static_cast<std::size_t>(centre + margin));
+}
+
 }  // namespace
 
 Quantiles::Quantiles(std::vector<double> probabilities, std::size_t capacity)
     : probabilities_(std::move(probabilities)), capacity_(capacity), searches_(1) {}
 
-void Quantiles::Search::add(std::span<const double> values, std::size_t their_stride, std::size_t capacity) {
-  const auto widen = [&](std::size_t step) {
-    sample.resize(thin(sample, step, sample.size(), sample.data()));
-    stride *= step;
-  };
-  if (their_stride > stride) widen(their_stride / stride);
-  if (their_stride == stride) {
-    sample.insert(sample.end(), values.begin(), values.end());
-  } else {
-    const std::size_t before = sample.size();
-    sample.resize(before + values.size() * their_stride / stride + 1);
-    sample.resize(before + thin(values, stride / their_stride, counts.inside, sample.data() + before));
-  }
-  while (sample.size() > capacity) widen(2);
-}
-
-void Quantiles::expect(std::size_t values, std::size_t capacity) {
+void Quantiles::expect(std::size_t values, std::size_t capacity, std::span<const double> pilot) {
   capacity_ = capacity;
-  if (!searches_.empty()) searches_[0].stride = std::bit_ceil((values + capacity_ - 1) / capacity_);
+  if (searches_.empty() || values <= capacity) return;
+  ThinnedValues known{{pilot.begin(), pilot.end()}};
+  known.drop_gaps();
+  is_bracketed_ = known.values.size() >= kLeastPilot && !probabilities_.empty();
+  if (!is_bracketed_) {
+    searches_[0].sample.stride = std::bit_ceil((values + capacity_ - 1) / capacity_);
+    return;
+  }
+  capacity_ *= kLaterCapacity;
+  searches_.assign(probabilities_.size(), {});
+  Selector value_at(known.values, searches_.size());
+  for (std::size_t i = 0; i < searches_.size(); ++i)
+    close_in(searches_[i].low, searches_[i].high, probabilities_[i], value_at);
 }
 
 void Quantiles::update(std::span<const double> values) {
-  if (!counted_ && !searches_.empty() && searches_[0].stride > 1) {
-    Search& search = searches_[0];
+  if (searches_.empty()) return;
+  if (Search& search = searches_[0]; !counted_ && !is_bracketed_ && search.sample.stride > 1) {
     search.counts.inside += extent_of(values).count;
-    std::vector<double> drawn(values.size() / search.stride + 1);
-    drawn.resize(thin(values, search.stride, search.counts.inside, drawn.data()));
-    std::erase_if(drawn, [](double value) { return std::isnan(value); });
-    search.add(drawn, search.stride, capacity_);
+    ThinnedValues drawn{.stride = search.sample.stride};
+    drawn.add(values, 1, values.size(), search.counts.inside);
+    drawn.drop_gaps();
+    search.sample.add(drawn.values, drawn.stride, capacity_, search.counts.inside);
     return;
   }
   std::array<double, kBlock> inside;
   for (std::size_t first = 0; first < values.size(); first += kBlock) {
+    const auto block = values.subspan(first, std::min(kBlock, values.size() - first));
+    if (!counted_ && is_bracketed_) count_ += extent_of(block).count;
     for (Search& search : searches_) {
-      const auto block = values.subspan(first, std::min(kBlock, values.size() - first));
       const Bracketed counts = bracket(block, search.low, search.high, inside.data());
       search.counts += counts;
-      search.add({inside.data(), counts.inside}, 1, capacity_);
+      search.sample.add({inside.data(), counts.inside}, 1, capacity_, search.counts.inside);
     }
   }
 }
 
 void Quantiles::merge(const Quantiles& other) {
+  if (!counted_) count_ += other.count_;
   for (std::size_t i = 0; i < searches_.size(); ++i) {
+    const ThinnedValues& sample = other.searches_[i].sample;
     searches_[i].counts += other.searches_[i].counts;
-    searches_[i].add(other.searches_[i].sample, other.searches_[i].stride, capacity_);
+    searches_[i].sample.add(sample.values, sample.stride, capacity_, searches_[i].counts.inside);
   }
 }
 
@@ -145,21 +145,24 @@ double Quantiles::position_of(double probability) const {
   return probability < 0.5 ? lower : last - lower;
 }
 
-bool Quantiles::end_pass() {
-  if (!counted_) {
-    counted_ = true;
-    capacity_ *= 8;
+void Quantiles::find_ranks() {
+  if (!is_bracketed_) {
+    capacity_ *= kLaterCapacity;
     count_ = searches_[0].counts.inside;
-    std::vector<std::size_t>& ranks = searches_[0].ranks;
-    ranks.reserve(2 * probabilities_.size());
-    found_.reserve(2 * probabilities_.size());
-    for (const double probability : std::span(probabilities_).first(count_ == 0 ? 0 : probabilities_.size())) {
-      const double position = position_of(probability);
-      ranks.push_back(static_cast<std::size_t>(std::floor(position)));
-      ranks.push_back(static_cast<std::size_t>(std::ceil(position)));
-    }
-    std::ranges::sort(ranks);
+    searches_[0].ranks.reserve(2 * probabilities_.size());
   }
+  found_.reserve(2 * probabilities_.size());
+  for (std::size_t i = 0; i < probabilities_.size() && count_ > 0; ++i) {
+    const double position = position_of(probabilities_[i]);
+    std::vector<std::size_t>& ranks = searches_[is_bracketed_ ? i : 0].ranks;
+    ranks.push_back(static_cast<std::size_t>(std::floor(position)));
+    ranks.push_back(static_cast<std::size_t>(std::ceil(position)));
+  }
+  std::ranges::sort(searches_[0].ranks);
+}
+
+bool Quantiles::end_pass() {
+  if (!std::exchange(counted_, true)) find_ranks();
   std::vector<Search> next;
   for (Search& search : searches_) narrow(search, next);
   searches_ = std::move(next);
@@ -170,8 +173,7 @@ void Quantiles::narrow(Search& search, std::vector<Search>& next) {
   const Bracketed& counts = search.counts;
   const std::size_t first_inside = counts.below + counts.at_low;
   const std::size_t first_above = first_inside + counts.inside + counts.at_high;
-  const auto sampled = static_cast<double>(search.sample.size());
-  Selector value_at(search.sample, search.ranks.size());
+  Selector value_at(search.sample.values, search.ranks.size());
   for (const std::size_t rank : search.ranks) {
     Search narrower{.low = search.low, .high = search.high, .floor = search.low, .ceiling = search.high};
     if (rank < counts.below) {
@@ -183,18 +185,16 @@ void Quantiles::narrow(Search& search, std::vector<Search>& next) {
     } else if (rank < first_inside || rank >= first_inside + counts.inside) {
       found_.push_back({rank, rank < first_inside ? search.low : search.high});
       continue;
-    } else if (search.stride == 1) {
+    } else if (search.sample.stride == 1) {
       found_.push_back({rank, value_at(rank - first_inside)});
       continue;
-    } else if (!next.empty() && next.back().ranks.back() + 1 >= rank && next.back().floor == search.low) {
+    } else if (!next.empty() && next.back().ranks.back() + 1 >= rank && next.back().floor == search.low &&
+               next.back().ceiling == search.high) {
       next.back().ranks.push_back(rank);
       continue;
     } else {
-      // Four standard deviations of a sample's rank to each side.
-      const double centre = static_cast<double>(rank - first_inside) / static_cast<double>(counts.inside) * sampled;
-      const double margin = std::min(2 * std::sqrt(sampled), sampled / 4);
-      if (centre >= margin && sampled > 0) narrower.low = value_at(static_cast<std::size_t>(centre - margin));
-      if (centre + margin < sampled) narrower.high = value_at(static_cast<std::size_t>(centre + margin));
+      close_in(narrower.low, narrower.high,
+               static_cast<double>(rank - first_inside) / static_cast<double>(counts.inside), value_at);
     }
     narrower.ranks = {rank};
     next.push_back(std::move(narrower));

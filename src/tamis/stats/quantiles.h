@@ -13,6 +13,7 @@
 #include "tamis/base/archive.h"
 #include "tamis/base/memory.h"
 #include "tamis/stats/kernels.h"
+#include "tamis/stats/thinned_values.h"
 
 namespace tamis {
 
@@ -34,7 +35,8 @@ class Quantiles {
   // Before the first pass.
   void follow(QuartileRule rule) { rule_ = rule; }
   // Before the first pass: about this many values will come, so each part need keep only its share of the sample.
-  void expect(std::size_t values, std::size_t capacity);
+  // A `pilot` is such a sample from elsewhere. It saves a pass or, if it misleads, costs one; it changes no result.
+  void expect(std::size_t values, std::size_t capacity, std::span<const double> pilot = {});
 
   // Gaps are skipped. The values must be finite.
   void update(std::span<const double> values);
@@ -47,7 +49,9 @@ class Quantiles {
   // The quantile at the i-th probability, interpolated linearly as NumPy does. NaN without values.
   double operator[](std::size_t i) const;
 
-  void serialise(Archive& archive) { archive(probabilities_, rule_, capacity_, count_, counted_, found_, searches_); }
+  void serialise(Archive& archive) {
+    archive(probabilities_, rule_, capacity_, count_, counted_, is_bracketed_, found_, searches_);
+  }
 
  private:
   // The search for some neighbouring ranks.
@@ -59,11 +63,9 @@ class Quantiles {
     double floor = low;
     double ceiling = high;
     Bracketed counts;
-    std::vector<double> sample;  // One in `stride` of the values inside.
-    std::size_t stride = 1;
+    ThinnedValues sample;  // Of the values inside.
 
-    void add(std::span<const double> values, std::size_t their_stride, std::size_t capacity);
-    void serialise(Archive& archive) { archive(ranks, low, high, floor, ceiling, counts, sample, stride); }
+    void serialise(Archive& archive) { archive(ranks, low, high, floor, ceiling, counts, sample); }
   };
 
   struct Found {
@@ -72,6 +74,7 @@ class Quantiles {
   };
 
   double position_of(double probability) const;
+  void find_ranks();
   void narrow(Search& search, std::vector<Search>& next);
 
   std::vector<double> probabilities_;
@@ -79,6 +82,7 @@ class Quantiles {
   std::size_t capacity_ = 0;
   std::size_t count_ = 0;
   bool counted_ = false;
+  bool is_bracketed_ = false;  // From the start, by a pilot. There is then a search for each probability.
   std::vector<Found> found_;
   std::vector<Search> searches_;
 };

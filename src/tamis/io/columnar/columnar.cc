@@ -18,7 +18,7 @@
 #include "tamis/io/columnar/arrow_status.h"
 #include "tamis/io/columnar/read_pool.h"
 #include "tamis/io/columnar_source.h"
-#include "tamis/io/csv/layout.h"
+#include "tamis/io/header_names.h"
 #include "tamis/io/periods.h"
 #include "tamis/table/arrow_c.h"
 

@@ -6,10 +6,10 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
-#include "tamis/infer/names.h"
 #include "tamis/io/csv/formulas.h"
 #include "tamis/io/csv/header.h"
 #include "tamis/io/csv/separator.h"
+#include "tamis/io/header_names.h"
 #include "tamis/text/unicode.h"
 
 namespace tamis {
@@ -128,25 +128,6 @@ void name_columns(std::span<const Record> groups, const Record* header, std::spa
 }
 
 }  // namespace
-
-std::vector<std::string> distinct_names(std::span<const std::string> header, Findings& findings) {
-  UniqueNames unique;
-  std::vector<std::string> names(header.size());
-  // Names that are given come first, so that a made-up one never takes their place.
-  for (std::size_t j = 0; j < header.size(); ++j) {
-    if (!header[j].empty() && unique.reserve(header[j])) names[j] = header[j];
-  }
-  std::vector<std::string> renamed;
-  for (std::size_t j = 0; j < header.size(); ++j) {
-    if (!names[j].empty()) continue;
-    names[j] = unique.claim(header[j].empty() ? fmt::format("column_{}", j + 1) : header[j]);
-    if (!header[j].empty()) renamed.push_back(printable(names[j]));
-  }
-  if (!renamed.empty()) {
-    findings.push_back({Topic::layout, "", renamed.size(), "repeated names were numbered: " + listed(renamed, 5)});
-  }
-  return names;
-}
 
 TextLayout find_layout(std::string_view text, bool is_whole, const ReadOptions& options, bool is_sheet) {
   const std::size_t given =

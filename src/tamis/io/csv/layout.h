@@ -30,7 +30,4 @@ struct TextLayout {
 // the flags that settle it.
 TextLayout find_layout(std::string_view text, bool is_whole, const ReadOptions& options, bool is_sheet);
 
-// Distinct names for the cells of a header. Those that it had to change are noted.
-std::vector<std::string> distinct_names(std::span<const std::string> header, Findings& findings);
-
 }  // namespace tamis

@@ -6,7 +6,7 @@
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
 #include "tamis/io/csv/blocks.h"
-#include "tamis/io/csv/layout.h"
+#include "tamis/io/header_names.h"
 #include "tamis/io/json/json_array.h"
 #include "tamis/io/json/json_object.h"
 #include "tamis/table/levels.h"

@@ -8,7 +8,7 @@
 #include "tamis/base/words.h"
 #include "tamis/infer/numbers.h"
 #include "tamis/io/csv/blocks.h"
-#include "tamis/io/csv/layout.h"
+#include "tamis/io/header_names.h"
 #include "tamis/io/lines.h"
 #include "tamis/table/levels.h"
 #include "tamis/text/unicode.h"

@@ -11,8 +11,8 @@
 #include <map>
 
 #include "tamis/base/words.h"
-#include "tamis/io/csv/layout.h"
 #include "tamis/io/encoding.h"
+#include "tamis/io/header_names.h"
 #include "tamis/io/statistical/statistical_dates.h"
 #include "tamis/table/levels.h"
 #include "tamis/text/unicode.h"

@@ -18,10 +18,6 @@ using Vector = std::vector<double>;
 
 constexpr std::size_t kLargestHessian = 4000;
 
-void add_scaled(Vector& to, double factor, const Vector& from) {
-  add_combination(std::array{from.data()}, std::array{factor}, to);
-}
-
 // The inverse curvature of limited-memory BFGS (Nocedal, 1980).
 class Curvature {
  public:

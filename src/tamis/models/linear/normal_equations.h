@@ -9,7 +9,7 @@
 
 namespace tamis {
 
-// For a design with one target. Nothing if it is wide, or too ill-conditioned.
+// Nothing if the design is wide, or too ill-conditioned.
 std::optional<LinearModel> solve_normal_equations(const Design& design, double penalty, const Job& job);
 
 // `means` are those of the features, and then of the targets.

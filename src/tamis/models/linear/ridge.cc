@@ -165,10 +165,7 @@ LinearModel fit_ridge(const Matrix& x, std::span<const double> y, std::span<cons
     errors[a] = dot(path.errors.column(a), path.errors.column(a)) / static_cast<double>(x.rows);
   const auto best = static_cast<std::size_t>(std::ranges::min_element(errors) - errors.begin());
   const std::span<const double> coefficients = path.coefficients.column(best);
-  LinearModel model =
-      model_of(design.means(), {x.width(), std::vector(coefficients.begin(), coefficients.end())}, penalties[best]);
-  model.errors = std::move(errors);
-  return model;
+  return model_of(design.means(), {x.width(), std::vector(coefficients.begin(), coefficients.end())}, penalties[best]);
 }
 
 }  // namespace tamis

@@ -18,10 +18,6 @@ using Vector = std::vector<double>;
 
 constexpr std::size_t kMostSide = 10'000;
 
-void add_scaled(std::span<double> to, double factor, std::span<const double> from) {
-  add_combination(std::array{from.data()}, std::array{factor}, to);
-}
-
 // What each slope is multiplied by. Columns that are brought to one size converge sooner, but then only a penalty leads
 // to the shortest of several solutions. Without one, only the few that dwarf the others are scaled.
 Vector preconditioner(std::span<const double> squares, double penalty) {

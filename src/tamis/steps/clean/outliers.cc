@@ -115,12 +115,12 @@ class OutlierState {
     return slot.kind != Kind::number ? Suits::no : slot.role == Role::measure ? Suits::yes : Suits::if_named;
   }
 
-  OutlierState(const Setup& setup, const Slot& /*slot*/)
+  OutlierState(const Setup& setup, const Slot& slot)
       : setup_(&setup),
         quartiles_(setup.options.text("quartiles") == "halves" ? QuartileRule::halves : QuartileRule::linear),
         raw_association_(setup.training.classes),
         clipped_association_(setup.training.classes) {
-    quartiles_.expect(setup.training.rows(), setup.training.quantile_capacity);
+    setup.training.announce(quartiles_, slot);
   }
 
   bool wants_rows() const { return phase_ != Phase::done; }
@@ -263,7 +263,8 @@ StepType outliers_step() {
       .traits =
           [](const Options& options) {
             return Traits{.target = options.flag("careful") ? TargetUse::optional : TargetUse::none,
-                          .drops_rows = treatment_of(options) == Treatment::drop};
+                          .drops_rows = treatment_of(options) == Treatment::drop,
+                          .finds_quantiles = true};
           },
   };
 }

@@ -1,6 +1,5 @@
 // Adds statistics of each row's group.
 #include <cmath>
-#include <map>
 
 #include "tamis/infer/level_index.h"
 #include "tamis/stats/moments.h"
@@ -14,10 +13,10 @@ namespace {
 
 constexpr std::array<std::string_view, 5> kStatistics = {"mean", "sd", "min", "max", "count"};
 
-double statistic_of(const Moments& moments, std::string_view name) {
+std::array<double, kStatistics.size()> statistics_of(const Moments& moments) {
   const auto count = static_cast<double>(moments.count());
   const double sd = moments.deviation() * std::sqrt(count / (count - 1));
-  return std::array{moments.mean(), sd, moments.min(), moments.max(), count}[choose("statistics", name, kStatistics)];
+  return {moments.mean(), sd, moments.min(), moments.max(), count};
 }
 
 struct GroupMoments {
@@ -39,7 +38,7 @@ class AggregateState {
 
   bool wants_rows() const { return open_.wants_rows(); }
   void merge(const AggregateState& later) { open_.merge(later.open_); }
-  void serialise(Archive& archive) { archive(open_, groups_); }
+  void serialise(Archive& archive) { archive(open_, groups_, moments_); }
 
   void update(const Column& column, const Batch& batch) {
     open_.update(to_levels(batch.columns[*setup_->key_columns.group]), column);
@@ -47,25 +46,23 @@ class AggregateState {
 
   void end_pass() {
     open_.end_pass([&](const std::string& group, const GroupMoments& own) {
-      groups_.emplace_hint(groups_.end(), group, own.moments);
+      // A group with one value would put that row in the recipe.
+      if (own.moments.count() < 2) return;
+      groups_.push_back(group);
+      moments_.push_back(own.moments);
     });
   }
 
   std::vector<Json> finish(FinishContext& context) const {
     std::vector<Json> entries;
     for (const std::string& statistic : setup_->options.texts("statistics")) {
-      std::vector<std::string> groups;
-      std::vector<double> values;
-      for (const auto& [group, moments] : groups_) {
-        // A group with one value would put that row in the recipe.
-        if (moments.count() < 2) continue;
-        groups.push_back(group);
-        values.push_back(statistic_of(moments, statistic));
-      }
+      const std::size_t choice = choose("statistics", statistic, kStatistics);
+      std::vector<double> values(moments_.size());
+      std::ranges::transform(moments_, values.begin(), [&](const Moments& own) { return statistics_of(own)[choice]; });
       const std::string& by = setup_->input[*setup_->key_columns.group].name;
       entries.push_back({{"name", context.make_name(fmt::format("{}_by_{}", statistic, by))},
                          {"group", by},
-                         {"groups", groups},
+                         {"groups", groups_},
                          {"values", values}});
     }
     return entries;
@@ -86,7 +83,8 @@ class AggregateState {
  private:
   const Setup* setup_;
   GroupStates<GroupMoments> open_;
-  std::map<std::string, Moments> groups_;
+  std::vector<std::string> groups_;
+  std::vector<Moments> moments_;
 };
 
 void check_aggregate(const Options& options) {

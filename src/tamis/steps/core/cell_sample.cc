@@ -1,19 +1,11 @@
 #include "tamis/steps/core/cell_sample.h"
 
 #include <algorithm>
-#include <array>
 
-#include "tamis/base/random.h"
 #include "tamis/infer/name_meaning.h"
 #include "tamis/infer/personal.h"
 
 namespace tamis {
-
-Sampler even_sampler(const Setup& setup, std::size_t most, std::size_t cells) {
-  constexpr std::size_t kFewest = 1000;
-  return {std::array{setup.training.rows()}, std::clamp(cells / setup.input.size(), kFewest, most),
-          mix(setup.training.seed, kFewest)};
-}
 
 void CellSample::update(const Column& column, const Batch& batch) {
   const Levels levels = to_levels(take(column, setup_->samples->rows(sampler_, batch)));

@@ -1,13 +1,10 @@
 #pragma once
 
 #include "tamis/models/validation/sample.h"
-#include "tamis/steps/core/learner.h"
+#include "tamis/steps/core/row_sample.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {
-
-// Gives every row the same chance, and takes fewer than `most` of a wide table. It does not depend on the memory.
-Sampler even_sampler(const Setup& setup, std::size_t most, std::size_t cells);
 
 // Mergeable counts of the texts in a sample of a column. Gaps are left out.
 class CellSample {

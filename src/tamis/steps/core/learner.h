@@ -31,6 +31,7 @@ struct Training {
   std::vector<std::string> names;                          // All the table's names, which made columns must avoid.
   std::map<std::string, std::vector<std::string>> orders;  // The levels of each ordered category.
   std::vector<std::size_t> gaps;                           // In each column, if no step has yet changed them.
+  Pilots pilots;
   std::uint64_t seed = 0;
   bool blocks_are_periods = false;         // See `Batch::blocks`.
   bool rows_are_held = false;              // The table's own columns then cost nothing to keep.
@@ -41,6 +42,12 @@ struct Training {
   double text_bytes = 0;                   // The mean size of a row's free text.
 
   std::size_t rows() const;
+  // Tells a state of quantiles what to expect of a column.
+  template <class State>
+  void announce(State& quantiles, const Slot& slot) const {
+    const auto pilot = pilots.find(slot.name);
+    quantiles.expect(rows(), quantile_capacity, pilot == pilots.end() ? Reals() : pilot->second);
+  }
   std::size_t folds() const { return blocks_are_periods ? kPeriods : kCrossFits; }
   // For a sample of `width` columns that may take a `share` of `sample_cells`.
   std::size_t sample_rows(std::size_t width, double share, std::size_t most) const;

@@ -79,11 +79,13 @@ Batch RowSample::release(const Layout& input, const Job& job) {
   return batch;
 }
 
+Sampler even_sampler(const Setup& setup, std::size_t most, std::size_t cells, std::size_t fewest) {
+  return {std::array{setup.training.rows()}, std::clamp(cells / setup.input.size(), fewest, most),
+          mix(setup.training.seed, fewest)};
+}
+
 Sampler column_sampler(const Setup& setup, std::size_t most) {
-  constexpr std::size_t kFewest = 250;
-  const std::size_t cells = std::min<std::size_t>(1'000'000, setup.training.sample_memory / 200);
-  return {std::array{setup.training.rows()}, std::clamp(cells / setup.input.size(), kFewest, most),
-          mix(setup.training.seed, kFewest)};
+  return even_sampler(setup, most, std::min<std::size_t>(1'000'000, setup.training.sample_memory / 200), 250);
 }
 
 Reals as_numbers(const Column& column) {

@@ -66,7 +66,9 @@ class SampleLearner : public Learner {
   RowSample sample_;
 };
 
-// Gives every row the same chance, for a state that keeps up to about `most` cells of each column.
+// Gives every row the same chance, and takes up to `most` rows, or as few as `fewest` to stay within `cells`.
+Sampler even_sampler(const Setup& setup, std::size_t most, std::size_t cells, std::size_t fewest = 1000);
+// The same within the memory, for a state that keeps cells of each column.
 Sampler column_sampler(const Setup& setup, std::size_t most);
 
 // Numbers as they are, and times as seconds.

@@ -111,6 +111,24 @@ std::vector<Expr> RuleStep::lower(std::span<const Expr> inputs) const {
   return outputs;
 }
 
+void RuleStep::apply_to_pilots(Pilots& pilots) const {
+  if (key_columns_.group || window() != nullptr) return;
+  for (std::size_t i = 0; i < rules_.size(); ++i) {
+    const auto pilot = pilots.extract(rules_[i].column);
+    const std::vector<std::string>& names = bindings_[i].outputs;
+    if (!pilot || names.empty() || names[0] != pilot.key() || !rules_[i].rule->takes(Kind::number)) continue;
+    const Batch rows{.rows = pilot.mapped().size()};
+    std::vector<Column> outputs(names.size());
+    CellCounter changes;
+    try {
+      rules_[i].rule->apply(pilot.mapped(), {.batch = &rows}, outputs, changes);
+    } catch (const Error&) {
+      continue;  // It no longer resembles its column.
+    }
+    if (const auto* values = std::get_if<Reals>(outputs.data())) pilots[names[0]] = *values;
+  }
+}
+
 void RuleStep::invert(Batch& batch) const {
   std::vector<Column> input;
   for (const Route& route : routes_) {

@@ -72,6 +72,7 @@ class RuleStep : public Step, protected RowFilter, private Window {
   Layout bind(const Layout& input) override;
   void apply(Batch& batch, const ApplyContext& context) const override;
   std::vector<Expr> lower(std::span<const Expr> inputs) const override;
+  void apply_to_pilots(Pilots& pilots) const override;
   void invert(Batch& batch) const override;
   NameSet inputs_for(const NameSet& live) const override;
   bool prune(const Layout& input, const NameSet& live) override;

@@ -1,6 +1,7 @@
 // A fitted step. learner.h says how one is fitted, and step_type.h how one is declared.
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -20,6 +21,9 @@ enum class RowMode : std::uint8_t {
   new_rows,
   training,  // The rows that the step was fitted on, with their keys. What it learned from the target is cross-fitted.
 };
+
+// Samples of some columns of numbers, by their names, which say roughly where the quantiles lie.
+using Pilots = std::map<std::string, Reals>;
 
 class Window;
 struct WindowCarry;
@@ -59,6 +63,9 @@ class Step {
 
   // What `apply` gives new rows: an expression for each output, from one for each input.
   virtual std::vector<Expr> lower(std::span<const Expr> inputs) const = 0;
+
+  // Changes them about as it changes their columns.
+  virtual void apply_to_pilots(Pilots& /*pilots*/) const {}
 
   // From its output back to its input. It is an error if the step has no inverse.
   virtual void invert(Batch& batch) const;

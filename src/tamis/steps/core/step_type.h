@@ -23,6 +23,7 @@ struct Traits {
   bool needs_row_keys = false;   // Its sample keeps the copies of a row together, even without a target.
   bool needs_all_kinds = false;  // Identifiers and free text must be told from numbers and categories.
   bool drops_identifiers = false;
+  bool finds_quantiles = false;    // So pilot samples of the columns save it a pass.
   bool marks_extremes = false;     // So repeated far values need no warning, and open-ended dates stay as they are.
   Message without_order;           // What to do where the rows have none.
   std::vector<std::string> makes;  // The columns that its options name, and that the table does not have.

@@ -21,7 +21,9 @@ class Centre {
     if (method == Method::median) median_ = Quantiles({0.5});
   }
 
-  void expect(std::size_t rows, std::size_t capacity) { median_.expect(rows, capacity); }
+  void expect(std::size_t rows, std::size_t capacity, std::span<const double> pilot) {
+    median_.expect(rows, capacity, pilot);
+  }
   bool is_known() const { return known_; }
 
   void update(const Column& cells) {

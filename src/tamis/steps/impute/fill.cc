@@ -43,7 +43,7 @@ class ImputerState {
     counts_gaps_ = setup.training.gaps.empty();
     if (!counts_gaps_) gaps_ = setup.training.gaps[static_cast<std::size_t>(&slot - setup.input.data())];
     is_first_pass_ = counts_gaps_ || learns_ || groups_ || trial_;
-    overall_.expect(setup.training.rows(), setup.training.quantile_capacity);
+    setup.training.announce(overall_, slot);
     const bool has_duration = std::isfinite(longest_gap(setup.options).seconds);
     if (has_duration && (!setup.key_columns.time || setup.input[*setup.key_columns.time].kind != Kind::date))
       fail("a duration in max_gap needs a column of dates as the time");
@@ -257,6 +257,7 @@ StepType fill_step() {
       .traits =
           [](const Options& options) {
             return Traits{.needs_order = fills_from_neighbours(options),
+                          .finds_quantiles = options.text("method") == "median",
                           .without_order = compose("Give {}, or {}", hint("group"), hint("fill", "median"))};
           },
   };

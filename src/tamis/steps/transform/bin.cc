@@ -156,14 +156,14 @@ class BinState {
     return slot.kind != Kind::number ? Suits::no : slot.role == Role::measure ? Suits::yes : Suits::if_named;
   }
 
-  BinState(const Setup& setup, const Slot& /*slot*/) : setup_(&setup) {
+  BinState(const Setup& setup, const Slot& slot) : setup_(&setup) {
     if (method() != "quantile") return;
     std::vector<double> probabilities;
     for (std::size_t bin = 1; bin < bins(); ++bin)
       probabilities.push_back(static_cast<double>(bin) / static_cast<double>(bins()));
     quantiles_ = Quantiles(std::move(probabilities));
     if (setup.options.flag("averaged")) quantiles_.follow(QuartileRule::averaged);
-    quantiles_.expect(setup.training.rows(), setup.training.quantile_capacity);
+    setup.training.announce(quantiles_, slot);
   }
 
   bool wants_rows() const { return phase_ != Phase::done; }
@@ -325,7 +325,8 @@ StepType bin_step() {
           [](const Options& options) {
             return Traits{.target = uses_target(options)      ? TargetUse::required
                                     : options.flag("careful") ? TargetUse::optional
-                                                              : TargetUse::none};
+                                                              : TargetUse::none,
+                          .finds_quantiles = options.text("method") == "quantile"};
           },
   };
 }

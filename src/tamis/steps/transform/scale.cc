@@ -107,7 +107,7 @@ class ScaleState {
 
   ScaleState(const Setup& setup, const Slot& slot) : options_(&setup.options), slot_(&slot) {
     quantiles_ = LineFormula(*options_).blank_quantiles();
-    quantiles_.expect(setup.training.rows(), setup.training.quantile_capacity);
+    setup.training.announce(quantiles_, slot);
   }
 
   bool wants_rows() const { return !known_; }
@@ -213,6 +213,7 @@ StepType scale_step() {
           },
       .load = load_rules<load_scaling>,
       .check = check_scale,
+      .traits = [](const Options& options) { return Traits{.finds_quantiles = options.text("method") == "robust"}; },
   };
 }
 
