@@ -23,7 +23,7 @@ namespace {
 
 constexpr std::size_t kFewestRows = 20;
 constexpr std::size_t kUsualRows = 4000;
-constexpr std::size_t kMostRows = 12'000;
+constexpr std::size_t kMostRows = 12'000;  // For classes, which each tell less than a number does.
 constexpr std::size_t kMostCells = 1'000'000;
 constexpr std::size_t kMostColumns = 20;
 constexpr std::size_t kShapRows = 400;
@@ -159,7 +159,8 @@ double lasso_row_bytes(const Prepared& prepared) {
 Json model_charts(const Prepared& prepared, std::vector<std::string>& ranked, std::size_t kept, const Job& job) {
   const Training& training = prepared.state->fit.training;
   const Batch& sample = prepared.state->report_sample.training_sample;
-  const std::size_t most = std::clamp(training.rows() / 4, kUsualRows, kMostRows);
+  const std::size_t most =
+      std::clamp(training.rows() / 4, kUsualRows, training.classes > 0 ? kMostRows : kMostRows / 2);
   const std::size_t size = rows_within(training.sample_memory, lasso_row_bytes(prepared),
                                        std::clamp(kMostCells / (ranked.size() + 1), kUsualRows / 2, most));
   Batch rows = rows_for_models(sample, training, size, job);

@@ -76,6 +76,7 @@ std::unique_ptr<PassExecutor> LocalTable::open(Table table, const Footprint& foo
     training_ = std::move(training);
     return executor;
   }
+  spill_ = table.spill;
   typed_ = batches_of(table, batch_rows_of(table, footprint));
   labelled_ = std::make_unique<MappedSource>(*typed_, labelled_names(builder), [&builder](Batch batch) {
     return builder.with_labels(std::move(batch), Job(1));
@@ -118,6 +119,7 @@ std::unique_ptr<Source> LocalTable::prepared_rows(const FitState& state, bool al
   std::vector<std::string> outputs = names_of(recipe.chain.output());
   if (!all_rows) std::ranges::copy(state.builder.last_names(), std::back_inserter(outputs));
   if (held_) return held_->prepared(state, std::move(outputs), all_rows);
+  if (spill_) spill_->expect_last_pass();
   const auto prepare = [this, &builder = state.builder, &chain = state.training_recipe->chain,
                         layout = state.builder.layout()](Batch typed) {
     const Batch labelled = builder.with_labels(std::move(typed), Job(1));

@@ -39,6 +39,7 @@ class LocalTable final : public TrainingTable {
   std::size_t memory_;
   std::optional<HeldRows> held_;
   std::unique_ptr<Source> typed_;  // Of rows that are not held.
+  std::shared_ptr<Spill> spill_;
   std::unique_ptr<Source> labelled_;
   std::unique_ptr<Source> training_;
   WindowCarries carries_;

@@ -34,7 +34,7 @@ struct Table {
   std::vector<ColumnStatistics> statistics;
   std::vector<ColumnReading> readings;
   Source* source = nullptr;
-  std::shared_ptr<const Spill> spill;   // Its batches as they were first typed, if they are kept.
+  std::shared_ptr<Spill> spill;         // Its batches as they were first typed, if they are kept.
   std::vector<std::size_t> batch_rows;  // Of each of the source's batches.
 
   bool is_held() const { return !rows.columns.empty(); }

@@ -28,6 +28,7 @@ class TypedSource final : public Source {
   double share_fetched() const override { return static_cast<double>(fetched_) / static_cast<double>(rows_); }
 
   void rewind() override {
+    if (spill_ && !spill_->is_sound()) spill_.reset();
     if (!spill_) source_->rewind();
     raw_count_ = offset_ = length_ = fetched_ = 0;
   }
@@ -59,7 +60,7 @@ class TypedSource final : public Source {
  private:
   Piece next_spilled() const {
     if (raw_count_ == spill_->batches.size()) return {};
-    return [this, place = spill_->batches[raw_count_]] {
+    return [this, place = spill_->fetch(raw_count_)] {
       Batch batch = spill_->read(place);
       const std::vector<Column> all = std::exchange(batch.columns, {});
       for (const ColumnReading& reading : readings_) batch.columns.push_back(as_read(all[reading.spilled], reading));
@@ -68,7 +69,7 @@ class TypedSource final : public Source {
   }
 
   Source* source_;
-  std::shared_ptr<const Spill> spill_;
+  std::shared_ptr<Spill> spill_;
   Schema schema_;
   std::vector<std::string> names_;
   std::vector<ColumnReading> readings_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include "tamis/stats/kernels.h"
 
 namespace tamis {
 
@@ -61,10 +62,19 @@ void LeastValues::update(std::span<const double> values, double sign) {
     return values_.size() < most_ ? std::numeric_limits<double>::infinity() : values_.back().value;
   };
   double bar = ceiling();
-  for (const double value : values) {
-    if (sign * value <= bar && sign * value > floor_) {
-      add({sign * value + 0.0, 1});
-      bar = ceiling();
+  constexpr std::size_t kBlock = 64;
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  for (std::size_t first = 0; first < values.size(); first += kBlock) {
+    const std::span block = values.subspan(first, std::min(kBlock, values.size() - first));
+    // Few blocks have anything to offer.
+    const double next = sign * std::nextafter(bar, kInfinity);
+    if (bar < kInfinity && count_outside(block, sign > 0 ? next : -kInfinity, sign > 0 ? kInfinity : next) == 0)
+      continue;
+    for (const double value : block) {
+      if (sign * value <= bar && sign * value > floor_) {
+        add({sign * value + 0.0, 1});
+        bar = ceiling();
+      }
     }
   }
 }

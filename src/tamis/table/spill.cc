@@ -127,6 +127,26 @@ void transfer(Batch& batch, Way& way) {
 
 }  // namespace
 
+class Spill::File {
+ public:
+  explicit File([[maybe_unused]] const std::filesystem::path& folder) {
+#ifdef __linux__
+    descriptor_ = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC | O_EXCL, 0600);
+#endif
+  }
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File() {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+
+  // If it could not be made, writing to this fails.
+  int descriptor() const { return descriptor_; }
+
+ private:
+  int descriptor_ = -1;
+};
+
 std::shared_ptr<Spill> Spill::with_room_for(std::size_t bytes) {
 #ifdef __linux__
   std::error_code failure;
@@ -137,18 +157,32 @@ std::shared_ptr<Spill> Spill::with_room_for(std::size_t bytes) {
     return nullptr;
   rlimit largest{};
   if (getrlimit(RLIMIT_FSIZE, &largest) != 0 || largest.rlim_cur != RLIM_INFINITY) return nullptr;
-  auto spill = std::make_shared<Spill>();
-  for (File& file : spill->files_)
-    file.descriptor = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC | O_EXCL, 0600);
-  if (std::ranges::all_of(spill->files_, [](const File& file) { return file.descriptor >= 0; })) return spill;
-#endif
+  constexpr std::size_t kMostFiles = 64;
+  return std::make_shared<Spill>(folder, std::max(bytes / kMostFiles, std::size_t{8} << 20U));
+#else
   return nullptr;
+#endif
 }
 
-Spill::~Spill() {
-  for (const File& file : files_) {
-    if (file.descriptor >= 0) close(file.descriptor);
+Spill::Place Spill::reserve(std::size_t size) {
+  const std::scoped_lock lock(mutex_);
+  Place& end = ends_[turn_++ % ends_.size()];
+  if (!end.file || end.offset >= file_bytes_) {
+    end = {std::make_shared<File>(folder_)};
+    file_bytes_ += file_bytes_ / 64;  // In case the rows are far more than was thought.
   }
+  return {end.file, std::exchange(end.offset, end.offset + size), size};
+}
+
+void Spill::expect_last_pass() {
+  ends_ = {};
+  is_last_pass_ = true;
+}
+
+Spill::Place Spill::fetch(std::size_t i) {
+  if (!is_last_pass_) return batches[i];
+  is_sound_ = false;
+  return std::move(batches[i]);
 }
 
 Spill::Place Spill::write(const Batch& batch) {
@@ -161,15 +195,14 @@ Spill::Place Spill::write(const Batch& batch) {
       *levels = compact(*levels);
   }
   transfer(own, writer);
-  const std::size_t turn = turn_++ % files_.size();
-  const Place place{turn, files_[turn].size.fetch_add(writer.size), writer.size};
+  Place place = reserve(writer.size);
   std::size_t offset = place.offset;
   for (std::span<const iovec> rest = writer.pieces; !rest.empty() && is_sound_;) {
     const auto some = rest.first(std::min<std::size_t>(rest.size(), IOV_MAX));
     std::size_t size = 0;
     for (const iovec& piece : some) size += piece.iov_len;
     if (std::cmp_not_equal(
-            pwritev(files_[turn].descriptor, some.data(), static_cast<int>(some.size()), static_cast<off_t>(offset)),
+            pwritev(place.file->descriptor(), some.data(), static_cast<int>(some.size()), static_cast<off_t>(offset)),
             size))
       is_sound_ = false;
     offset += size;
@@ -178,10 +211,10 @@ Spill::Place Spill::write(const Batch& batch) {
   return place;
 }
 
-Batch Spill::read(Place place) const {
+Batch Spill::read(const Place& place) const {
   Reader reader{Buffer<char>(place.size)};
   for (std::size_t done = 0; done < place.size;) {
-    const auto count = pread(files_[place.file].descriptor, reader.bytes.writable() + done, place.size - done,
+    const auto count = pread(place.file->descriptor(), reader.bytes.writable() + done, place.size - done,
                              static_cast<off_t>(place.offset + done));
     if (count <= 0 && errno != EINTR)
       fail("a temporary copy of its rows cannot be read: {}", std::generic_category().message(errno));
