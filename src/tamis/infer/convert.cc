@@ -75,7 +75,8 @@ Column convert(const Column& cells, const Field& field, const OwnGaps& table_gap
   if (field.kind == Kind::number) return blank_values(own_gaps.blank(to_numbers(cells, reader)), field.sentinels);
   if (field.kind == Kind::date) return blank_values(own_gaps.blank(to_times(cells, reader)), field.sentinels);
   const Levels levels = tidy_levels(to_levels(cells));
-  return own_gaps.blank(field.was_numbers ? named_by_value(levels, field) : levels);
+  return own_gaps.blank(field.was_numbers && !std::holds_alternative<Integers>(cells) ? named_by_value(levels, field)
+                                                                                      : levels);
 }
 
 Finding stray_finding(const Field& field, const CellCounter& strays) {

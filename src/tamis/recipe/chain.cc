@@ -40,8 +40,16 @@ void filter_and_apply(std::span<const FittedStep> steps, Batch& batch, RowMode m
   }
 }
 
+// Whether there are more outputs than inputs, and each feature is among them.
+bool only_widens(const Layout& input, const Layout& output) {
+  Dictionary features;
+  for (const Slot& slot : output) features.add(slot.feature);
+  return output.size() > input.size() &&
+         std::ranges::all_of(input, [&](const Slot& slot) { return features.find(slot.feature) != kLevelGap; });
+}
+
 void check_distinct(const Layout& layout) {
-  Dictionary names;
+  Dictionary names(layout.size());
   for (std::int32_t count = 0; const Slot& slot : layout) {
     if (names.add(slot.name) != count++) fail("it makes two columns named {}", in_quotes(slot.name));
   }
@@ -72,6 +80,7 @@ void Chain::append(FittedStep fitted) {
 }
 
 void Chain::prune() {
+  if (steps_.size() == 1 && !drops_rows() && only_widens(input_, output_)) return;
   NameSet live;
   for (const Slot& slot : output_) live.insert(slot.name);
   std::vector<NameSet> live_after(steps_.size());

@@ -1,6 +1,7 @@
 #include "tamis/table/levels.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <functional>
@@ -21,9 +22,8 @@ Levels encode(const Texts& texts) {
     return std::ranges::count_if(first, std::bind_front(are_equal, text)) == 1;
   });
   Dictionary dictionary(differ ? std::min(texts.size(), kMostExpected) : 0);
-  auto codes = Buffer<std::int32_t>::generate(texts.size(), [&](std::size_t row) {
-    return texts[row].data() == nullptr ? kLevelGap : dictionary.add(texts[row]);
-  });
+  Buffer<std::int32_t> codes(texts.size());
+  dictionary.add_all(texts, codes.writable());
   return {std::move(codes), own_texts(dictionary.names())};
 }
 
@@ -42,10 +42,13 @@ Levels name_values(const Column& column, const Buffer<T>& cells) {
     starts.push_back(bytes.size());
     return code;
   });
-  const Levels spelt = encode(Texts::generate(starts.size() - 1, [&](std::size_t code) {
+  const Texts names = Texts::generate(starts.size() - 1, [&](std::size_t code) {
     const std::size_t length = starts[code + 1] - starts[code];
     return length == 0 ? std::string_view() : std::string_view(bytes).substr(starts[code], length);
-  }));
+  });
+  // Other cells can share a name, or lack one.
+  if (std::holds_alternative<Integers>(column) && count_gaps(column) == 0) return {std::move(codes), own_texts(names)};
+  const Levels spelt = encode(names);
   for (std::int32_t& code : std::span(codes.writable(), codes.size()))
     code = spelt.codes[static_cast<std::size_t>(code)];
   return {std::move(codes), spelt.names};
@@ -79,8 +82,29 @@ std::size_t Dictionary::slot_of(std::string_view text, std::uint64_t hash) const
   }
 }
 
-std::int32_t Dictionary::add(std::string_view text) {
-  const std::uint64_t hash = hash_text(text);
+void Dictionary::add_all(std::span<const std::string_view> texts, std::int32_t* codes) {
+  constexpr std::size_t kBlock = 32;
+  constexpr std::size_t kCachedNames = 1024;
+  std::array<std::uint64_t, kBlock> hashes{};
+  for (std::size_t first = 0; first < texts.size(); first += kBlock) {
+    const std::span block = texts.subspan(first, std::min(kBlock, texts.size() - first));
+    std::ranges::transform(block, hashes.begin(), hash_text);
+    // A search follows three pointers. Those of a block are fetched together, one link at a time.
+    for (int link = 0; link < 3 && names_.size() > kCachedNames; ++link) {
+      for (const std::uint64_t hash : std::span(hashes).first(block.size())) {
+        const Slot& slot = slots_[hash & (slots_.size() - 1)];
+        const std::string_view* name = link == 0 ? nullptr : &names_[static_cast<std::size_t>(std::max(0, slot.code))];
+        __builtin_prefetch(link == 0   ? static_cast<const void*>(&slot)
+                           : link == 1 ? static_cast<const void*>(name)
+                                       : name->data());
+      }
+    }
+    for (std::size_t i = 0; i < block.size(); ++i)
+      codes[first + i] = block[i].data() == nullptr ? kLevelGap : add(block[i], hashes[i]);
+  }
+}
+
+std::int32_t Dictionary::add(std::string_view text, std::uint64_t hash) {
   Slot& slot = slots_[slot_of(text, hash)];
   if (slot.code != kLevelGap) return slot.code;
   const auto code = static_cast<std::int32_t>(names_.size());
@@ -109,6 +133,11 @@ Levels to_levels(const Column& column) {
   if (const auto* integers = std::get_if<Integers>(&column)) return name_values(column, *integers);
   const Reals reals = to_reals(column);
   return name_values(reals, reals);
+}
+
+Levels as_levels_each(const Texts& texts) {
+  const auto code_at = [&](std::size_t row) { return texts[row].empty() ? kLevelGap : static_cast<std::int32_t>(row); };
+  return {Buffer<std::int32_t>::generate(texts.size(), code_at), texts};
 }
 
 Levels compact(const Levels& levels) {

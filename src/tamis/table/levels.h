@@ -44,7 +44,9 @@ class Dictionary {
   // With room for about so many texts.
   explicit Dictionary(std::size_t room) : slots_(std::bit_ceil(3 * room + 16)) { names_.reserve(room); }
 
-  std::int32_t add(std::string_view text);
+  std::int32_t add(std::string_view text) { return add(text, hash_text(text)); }
+  // Writes the code of each. Gaps stay gaps.
+  void add_all(std::span<const std::string_view> texts, std::int32_t* codes);
   // The code of `text`, or kLevelGap.
   std::int32_t find(std::string_view text) const { return slots_[slot_of(text, hash_text(text))].code; }
   const std::vector<std::string_view>& names() const { return names_; }
@@ -55,6 +57,7 @@ class Dictionary {
     std::int32_t code = kLevelGap;
   };
 
+  std::int32_t add(std::string_view text, std::uint64_t hash);
   std::size_t slot_of(std::string_view text, std::uint64_t hash) const;
   void grow();
 
@@ -65,6 +68,9 @@ class Dictionary {
 // Any column but an opaque one as levels, which own their names. Numbers and times are named as they are written,
 // except that a whole number has no decimal point.
 Levels to_levels(const Column& column);
+
+// A level for each cell, which spares looking for repeats in texts that have few.
+Levels as_levels_each(const Texts& texts);
 
 // Whether work on each name would cost far more than work on each cell, as in a few rows of a large category.
 constexpr bool has_idle_names(std::size_t names, std::size_t cells) { return names > 1024 + 16 * cells; }

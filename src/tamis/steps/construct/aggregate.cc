@@ -60,16 +60,17 @@ class AggregateState {
       std::vector<double> values(moments_.size());
       std::ranges::transform(moments_, values.begin(), [&](const Moments& own) { return statistics_of(own)[choice]; });
       const std::string& by = setup_->input[*setup_->key_columns.group].name;
-      entries.push_back({{"name", context.make_name(fmt::format("{}_by_{}", statistic, by))},
-                         {"group", by},
-                         {"groups", groups_},
-                         {"values", values}});
+      Json& entry = entries.emplace_back(Json{{"name", context.make_name(fmt::format("{}_by_{}", statistic, by))},
+                                              {"group", by},
+                                              {"groups", nullptr},
+                                              {"values", values}});
+      entry["groups"] = groups_;  // An object copies its members when it grows.
     }
     return entries;
   }
 
-  static std::unique_ptr<Step> make_step(const Options& options, const Json& entries) {
-    return make_added_columns(options, entries, load);
+  static std::unique_ptr<Step> make_step(const Options& options, Json entries) {
+    return make_added_columns(options, std::move(entries), load);
   }
 
   static AddedColumn load(const Options& /*options*/, JsonReader& entry) {

@@ -36,8 +36,8 @@ class ExtractState : public CellSample {
     return entries;
   }
 
-  static std::unique_ptr<Step> make_step(const Options& options, const Json& entries) {
-    return make_added_columns(options, entries, load);
+  static std::unique_ptr<Step> make_step(const Options& options, Json entries) {
+    return make_added_columns(options, std::move(entries), load);
   }
 
   static AddedColumn load(const Options& /*options*/, JsonReader& entry) {

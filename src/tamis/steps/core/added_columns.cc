@@ -176,15 +176,16 @@ class AddedColumns final : public Step {
 
 }  // namespace
 
-std::unique_ptr<Step> make_added_columns(const Options& options, const Json& entries, AddedColumnLoader load) {
+std::unique_ptr<Step> make_added_columns(const Options& options, Json entries, AddedColumnLoader load) {
   std::vector<Entry> columns;
-  for (const Json& json : entries) {
+  for (Json& json : entries) {
     JsonReader reader(json);
     const std::string name = reader.text("name");
     within("column " + in_quotes(name), [&] {
-      columns.push_back({name, load(options, reader), json});
+      columns.push_back({name, load(options, reader)});
       reader.finish();
     });
+    columns.back().saved = std::move(json);
   }
   return std::make_unique<AddedColumns>(std::move(columns));
 }

@@ -30,7 +30,7 @@ struct AddedColumn {
 // loaded one cannot differ from it.
 using AddedColumnLoader = AddedColumn (*)(const Options& options, JsonReader& entry);
 
-std::unique_ptr<Step> make_added_columns(const Options& options, const Json& entries, AddedColumnLoader load);
+std::unique_ptr<Step> make_added_columns(const Options& options, Json entries, AddedColumnLoader load);
 
 template <AddedColumnLoader Load>
 std::unique_ptr<Step> load_added_columns(const Options& options, JsonReader& entry) {

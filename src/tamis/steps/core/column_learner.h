@@ -118,7 +118,7 @@ class ColumnLearner : public Learner {
         context.turn_to(setup_->input[positions_[i]]);
         for (Json& entry : states_[i].finish(context)) entries.push_back(std::move(entry));
       }
-      return State::make_step(setup_->options, entries);
+      return State::make_step(setup_->options, std::move(entries));
     } else {
       std::vector<NamedRule> rules;
       for (std::size_t i = 0; i < states_.size(); ++i) {
