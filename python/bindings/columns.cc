@@ -18,6 +18,10 @@ std::shared_ptr<Struct> take_capsule(nb::handle capsule, const char* name) {
   return taken;
 }
 
+std::shared_ptr<ArrowArrayStream> take_stream(nb::handle object) {
+  return take_capsule<ArrowArrayStream>(object.attr("__arrow_c_stream__")(), "arrow_array_stream");
+}
+
 bool is_arrow(nb::handle object) {
   return !object.is_none() && !nb::isinstance<nb::list>(object) && !nb::isinstance<nb::tuple>(object) &&
          PyObject_CheckBuffer(object.ptr()) == 0;
@@ -25,11 +29,8 @@ bool is_arrow(nb::handle object) {
 
 // The capsules are taken now. The result does the rest, and needs no GIL.
 std::function<Column()> from_capsules(nb::handle object) {
-  if (nb::hasattr(object, "__arrow_c_stream__")) {
-    const nb::object capsule = object.attr("__arrow_c_stream__")();
-    const auto stream = take_capsule<ArrowArrayStream>(capsule, "arrow_array_stream");
-    return [stream] { return import_column(*stream); };
-  }
+  if (nb::hasattr(object, "__arrow_c_stream__"))
+    return [stream = take_stream(object)] { return import_column(*stream); };
   const nb::object capsules = object.attr("__arrow_c_array__")();
   return [schema = take_capsule<ArrowSchema>(capsules[0], "arrow_schema"),
           array = take_capsule<ArrowArray>(capsules[1], "arrow_array")] { return import_column(*schema, array); };
@@ -192,6 +193,7 @@ Matrix to_matrix(const Grid& grid) {
 
 Batch to_batch(nb::handle columns, std::size_t rows, int threads) {
   if (nb::isinstance<Sparse>(columns)) return from_sparse(nb::cast<const Sparse&>(columns).columns());
+  if (is_arrow(columns)) return {rows, import_table(*take_stream(columns))};
   if (!nb::isinstance<nb::list>(columns)) return from_grid(nb::cast<Grid>(columns), threads);
   Batch batch{.rows = rows};
   std::vector<std::pair<std::size_t, std::function<Column()>>> imports;

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import narwhals.stable.v2 as nw
 import numpy as np
@@ -20,6 +20,7 @@ from tamis._columns import from_column, is_categorical, to_column
 Collected = tuple[Any, list[tuple[int, Any]]]  # The reals as a matrix or as SharedReals, and the other columns.
 
 _FEW_LABELS = 16  # Arrow gives so few sooner one by one.
+_FEW_ROWS = 4096  # Polars gives so few sooner as a whole frame, and more are taken on all cores.
 
 
 @lru_cache(maxsize=16)
@@ -274,10 +275,28 @@ class _Frame(Table):
         return nw.from_dict(columns, backend=nw.get_native_namespace(self._frame)).to_native()
 
 
-@cache
-def _polars_kind(type_name: str) -> str:
-    is_number = type_name.startswith(("Int", "UInt", "Float", "Decimal"))
-    return "number" if is_number else "date" if type_name in ("Date", "Datetime") else "category"
+class _PolarsTypes(NamedTuple):
+    names: tuple[str, ...]
+    kinds: tuple[str, ...]
+    whole: list[int]  # The positions of integers.
+
+
+@lru_cache(maxsize=16)
+def _polars_types(types: tuple[type, ...]) -> _PolarsTypes:
+    names = tuple(own.__name__ for own in types)
+    numbers, dates = ("Int", "UInt", "Float", "Decimal"), ("Date", "Datetime")
+    kinds = tuple("number" if name.startswith(numbers) else "date" if name in dates else "category" for name in names)
+    return _PolarsTypes(names, kinds, [j for j, name in enumerate(names) if "Int" in name])
+
+
+@lru_cache(maxsize=16)
+def _polars_places(
+    labels: tuple[str, ...], names: tuple[str, ...], others: tuple[int, ...], passed: tuple[str, ...]
+) -> tuple[list[str], list[int]]:
+    """The labels of a result's reals, and the positions of the columns that are put in one by one."""
+    apart, own = set(others), set(passed)
+    reals = [label for j, label in enumerate(labels) if j not in apart]
+    return reals, [j for j, name in enumerate(names) if j in apart or name in own]
 
 
 class _Polars(Table):
@@ -286,32 +305,36 @@ class _Polars(Table):
     never_changes = True
 
     def __init__(self, frame: Any) -> None:
-        self._library, self._columns = sys.modules["polars"], frame.get_columns()
-        self._types: list[str] = [type(dtype).__name__ for dtype in frame.dtypes]
+        self._library, self._frame = sys.modules["polars"], frame
+        self._types = _polars_types(tuple(map(type, frame.dtypes)))
         self.names = tuple(frame.columns)
-        self.rows, self.width = frame.height, len(self.names)
+        self.rows, self.width = frame.shape
 
     def column(self, position: int) -> Any:
-        series = self._columns[position]
-        return series.to_list() if self._types[position] == "Object" else series
+        series = self._frame.to_series(position)
+        return series.to_list() if self._types.names[position] == "Object" else series
 
     def columns(self, positions: Iterable[int]) -> object:
-        if "Object" in self._types:
+        if "Object" in self._types.names:
             return super().columns(positions)
         wanted = set(positions)
-        return [series if j in wanted else None for j, series in enumerate(self._columns)]
+        if len(wanted) == self.width > 0 and 0 < self.rows <= _FEW_ROWS:
+            return self._frame
+        return [series if j in wanted else None for j, series in enumerate(self._frame.get_columns())]
 
     def kind(self, position: int) -> str:
-        return _polars_kind(self._types[position])
+        return self._types.kinds[position]
 
     def kinds(self) -> tuple[str, ...]:
-        return tuple(map(_polars_kind, self._types))
+        return self._types.kinds
 
     def whole_among(self, positions: list[int]) -> list[int]:
-        return [j for j in positions if "Int" in self._types[j] and self._columns[j].null_count() == 0]
+        whole = self._types.whole and sorted(set(positions).intersection(self._types.whole))
+        return [j for j in whole if self._frame.to_series(j).null_count() == 0]
 
     def _own_column(self, position: int, rows: list[int] | None) -> Any:
-        return self._columns[position] if rows is None else self._columns[position][rows]
+        series = self._frame.to_series(position)
+        return series if rows is None else series[rows]
 
     def _texts(self, column: _core.TextColumn) -> Any:
         return column
@@ -335,15 +358,13 @@ class _Polars(Table):
         # As one array of structs, they arrive in a quarter of the time. Its names end at a zero byte.
         labels = positional_names(len(names)) if "\0" in "".join(names) else names
         own = dict(others)
-        reals.names = [label for j, label in enumerate(labels) if j not in own] if own else labels
+        reals.names, kept = _polars_places(labels, names, tuple(own), tuple(passed or ()))
         frame = self._library.Series(reals).struct.unnest() if len(own) < len(names) else self._library.DataFrame()
-        for position, name in enumerate(names if own or passed else ()):
-            if passed and name in passed:
-                column = self._own_column(passed[name], rows)
-            elif position in own:
-                column = self._library.Series(labels[position], self._cells(own[position]))
+        for position in kept:
+            if passed and names[position] in passed:
+                column = self._own_column(passed[names[position]], rows)
             else:
-                continue
+                column = self._library.Series(labels[position], self._cells(own[position]))
             column = column if column.name == labels[position] else column.alias(labels[position])
             (frame.insert_column if position in own else frame.replace_column)(position, column)
         if labels is not names:

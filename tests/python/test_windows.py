@@ -211,6 +211,14 @@ def test_history_lends_its_past_once():
         recipe.transform(today.replace("s0", "new"), frame[:-4])
 
 
+def test_a_history_that_is_too_short_is_named():
+    frame = sales(60)
+    recipe = tamis.Recipe([{"name": "window", "columns": ["sold"], "time": "day", "group": "shop", "lags": [1, 20]}])
+    recipe.fit(frame.drop(columns="sold"), frame["sold"])
+    with pytest.warns(tamis.DataWarning, match="4 rows have no sold_lag20. Give older rows in history"):
+        recipe.transform(frame[-4:].drop(columns="sold"), frame[-40:-4])
+
+
 def test_history_fills_gaps_from_neighbours_too():
     frame = pd.DataFrame({"t": [1, 2, 3], "x": [5, 7, np.nan]})
     recipe = tamis.Recipe([{"name": "fill", "method": "previous", "time": "t"}]).fit(frame)

@@ -1,12 +1,12 @@
 #include "tamis/stats/quantiles.h"
 
-#include <hwy/contrib/sort/vqsort.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
 #include <utility>
+
+#include "tamis/stats/selector.h"
 
 namespace tamis {
 namespace {
@@ -14,61 +14,6 @@ namespace {
 constexpr std::size_t kBlock = 2048;
 constexpr std::size_t kLeastPilot = 256;
 constexpr std::size_t kLaterCapacity = 8;  // Times the first.
-
-// As std::nth_element, without a branch for each value. For a few values it is faster than vectors are.
-void select_among_few(std::span<double> values, std::size_t rank) {
-  const auto partition = [&](const auto& goes_first) {
-    std::size_t count = 0;
-    for (double& cell : values) {
-      const double value = std::exchange(cell, values[count]);
-      values[count] = value;
-      count += static_cast<std::size_t>(goes_first(value));
-    }
-    return count;
-  };
-  while (values.size() > 1) {
-    const auto [low, high] = std::minmax(values.front(), values.back());
-    const double pivot = std::min(std::max(values[values.size() / 2], low), high);
-    std::size_t count = partition([pivot](double value) { return value < pivot; });
-    if (count == 0) {
-      count = partition([pivot](double value) { return value <= pivot; });
-      if (rank < count) return;
-    }
-    values = rank < count ? values.first(count) : values.subspan(count);
-    rank -= rank < count ? 0 : count;
-  }
-}
-
-// Finds values by rank among `values`, which it reorders. Ranks are best asked for in rising order.
-class Selector {
- public:
-  Selector(std::span<double> values, std::size_t ranks)
-      : values_(values), is_sorted_(values.size() <= 256 && ranks > 2) {
-    if (is_sorted_) hwy::VQSort(values.data(), values.size(), hwy::SortAscending());
-  }
-
-  std::size_t size() const { return values_.size(); }
-
-  double operator()(std::size_t rank) {
-    if (is_sorted_ || rank + 1 == placed_) return values_[rank];
-    const std::size_t first = rank < placed_ ? 0 : placed_;
-    const std::span<double> rest = values_.subspan(first);
-    if (rank == first) {
-      std::iter_swap(rest.begin(), std::ranges::min_element(rest));
-    } else if (rest.size() <= 512) {
-      select_among_few(rest, rank - first);
-    } else {
-      hwy::VQSelect(rest.data(), rest.size(), rank - first, hwy::SortAscending());
-    }
-    placed_ = rank + 1;
-    return values_[rank];
-  }
-
- private:
-  std::span<double> values_;
-  bool is_sorted_;
-  std::size_t placed_ = 0;  // So many of the least values come first, with their greatest last.
-};
 
 // Moves the limits to four standard deviations of a sample's rank on each side of a quantile.
 void close_in(double& low, double& high, double probability, Selector& sample) {

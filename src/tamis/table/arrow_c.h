@@ -79,6 +79,8 @@ Column import_column(const ArrowSchema& schema, const std::shared_ptr<const Arro
 
 // All the chunks of a stream that holds one column.
 Column import_column(ArrowArrayStream& stream);
+// From a stream of structs.
+std::vector<Column> import_table(ArrowArrayStream& stream);
 
 // Fills `schema` and `array`, which the caller must release. Gaps become nulls, and levels become plain text.
 void export_column(const Column& column, ArrowSchema& schema, ArrowArray& array);

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 #include "tamis/base/error.h"
@@ -207,6 +208,31 @@ Column import_plain(std::string_view format, const Cells& cells) {
   }
 }
 
+template <class Use>
+void for_each_array(ArrowArrayStream& stream, const Use& use) {
+  const auto check = [&](int status) {
+    if (status == 0) return;
+    const char* message = stream.get_last_error(&stream);
+    fail("an Arrow stream failed: {}", message != nullptr ? message : "no reason given");
+  };
+  const auto schema = make_arrow<ArrowSchema>();
+  check(stream.get_schema(&stream, schema.get()));
+  for (;;) {
+    const auto array = make_arrow<ArrowArray>();
+    check(stream.get_next(&stream, array.get()));
+    if (array->release == nullptr) return;
+    use(*schema, array);
+  }
+}
+
+// Only wide integers can come out as text in one chunk and not in another.
+Column join_chunks(std::vector<Column>& chunks) {
+  if (std::ranges::any_of(chunks, [&](const Column& chunk) { return chunk.index() != chunks[0].index(); })) {
+    for (Column& chunk : chunks) chunk = to_levels(chunk);
+  }
+  return concatenate(chunks);
+}
+
 }  // namespace
 
 Column import_column(const ArrowSchema& schema, const std::shared_ptr<const ArrowArray>& array) {
@@ -236,25 +262,27 @@ Column import_column(const ArrowSchema& schema, const std::shared_ptr<const Arro
 }
 
 Column import_column(ArrowArrayStream& stream) {
-  const auto check = [&](int status) {
-    if (status == 0) return;
-    const char* message = stream.get_last_error(&stream);
-    fail("an Arrow stream failed: {}", message != nullptr ? message : "no reason given");
-  };
-  const auto schema = make_arrow<ArrowSchema>();
-  check(stream.get_schema(&stream, schema.get()));
   std::vector<Column> chunks;
-  for (;;) {
-    const auto array = make_arrow<ArrowArray>();
-    check(stream.get_next(&stream, array.get()));
-    if (array->release == nullptr) break;
-    chunks.push_back(import_column(*schema, array));
-  }
-  // Only wide integers can come out as text in one chunk and not in another.
-  if (std::ranges::any_of(chunks, [&](const Column& chunk) { return chunk.index() != chunks[0].index(); })) {
-    for (Column& chunk : chunks) chunk = to_levels(chunk);
-  }
-  return concatenate(chunks);
+  for_each_array(stream, [&](const ArrowSchema& schema, const std::shared_ptr<ArrowArray>& array) {
+    chunks.push_back(import_column(schema, array));
+  });
+  return join_chunks(chunks);
+}
+
+std::vector<Column> import_table(ArrowArrayStream& stream) {
+  std::vector<std::vector<Column>> chunks;
+  for_each_array(stream, [&](const ArrowSchema& schema, const std::shared_ptr<ArrowArray>& rows) {
+    chunks.resize(static_cast<std::size_t>(rows->n_children));
+    for (std::size_t j = 0; j < chunks.size(); ++j) {
+      const auto array = make_arrow<ArrowArray>();
+      *array = std::exchange(*rows->children[j], {});
+      chunks[j].push_back(slice(import_column(*schema.children[j], array), static_cast<std::size_t>(rows->offset),
+                                static_cast<std::size_t>(rows->length)));
+    }
+  });
+  std::vector<Column> columns(chunks.size());
+  std::ranges::transform(chunks, columns.begin(), join_chunks);
+  return columns;
 }
 
 }  // namespace tamis

@@ -57,9 +57,14 @@ class PastColumns final : public Step, private Window {
     const std::vector<Reals> made = past.values->columns(
         wanted, horizon_, context.carry != nullptr ? context.carry->first_rows[batch.number] : 0, batch.rows, job);
     if (reads_target()) context.changes[0].count += rows_without_past(made, context.uncounted_rows);
-    if (const auto lag = first_lag_of_target(); lag != columns_.end())
-      context.changes[1].count += count_gaps(made[static_cast<std::size_t>(lag - columns_.begin())].slice(
-          context.uncounted_rows, batch.rows - context.uncounted_rows));
+    const auto gaps_in = [&](const PastColumn* lag) {
+      return lag == nullptr ? 0
+                            : count_gaps(made[static_cast<std::size_t>(lag - columns_.data())].slice(
+                                  context.uncounted_rows, batch.rows - context.uncounted_rows));
+    };
+    const auto [first_lag, last_lag] = lags_of_target();
+    context.changes[1].count += gaps_in(first_lag);
+    if (context.uncounted_rows > 0) context.changes[2].count += gaps_in(last_lag);
     batch.columns.insert(batch.columns.end(), made.begin(), made.end());
   }
 
@@ -92,7 +97,7 @@ class PastColumns final : public Step, private Window {
   }
 
   const Window* window() const override { return columns_.empty() ? nullptr : this; }
-  std::size_t counters() const override { return 2; }
+  std::size_t counters() const override { return 3; }
 
   void describe(std::span<const CellCounter> changes, std::size_t rows, Findings& findings) const override {
     if (const std::size_t count = changes[0].count; count > 0)
@@ -108,7 +113,12 @@ class PastColumns final : public Step, private Window {
            .count = count,
            .text =
                fmt::format("{} no {}. The recipe looks {} ahead, and they may lie further beyond the last known target",
-                           counted(count, "row has", "rows have"), first_lag_of_target()->name, horizon_.text())});
+                           counted(count, "row has", "rows have"), lags_of_target().first->name, horizon_.text())});
+    if (const std::size_t count = changes[2].count; 2 * count > rows + 2 * changes[1].count)
+      findings.push_back({.topic = Topic::warning,
+                          .count = count,
+                          .text = compose("{} no {}. Give older rows in {}", counted(count, "row has", "rows have"),
+                                          lags_of_target().second->name, hint("history"))});
   }
 
   void save(Json& entry) const override {
@@ -128,8 +138,13 @@ class PastColumns final : public Step, private Window {
     std::map<std::string, std::size_t> index;  // A carry outlasts pruning, so columns go by name.
   };
 
-  std::vector<PastColumn>::const_iterator first_lag_of_target() const {
-    return std::ranges::find_if(columns_, [](const PastColumn& own) { return own.is_target && !own.statistic; });
+  // The first and the last, or nulls.
+  std::pair<const PastColumn*, const PastColumn*> lags_of_target() const {
+    std::pair<const PastColumn*, const PastColumn*> ends;
+    for (const PastColumn& own : columns_) {
+      if (own.is_target && !own.statistic) ends = {ends.first != nullptr ? ends.first : &own, &own};
+    }
+    return ends;
   }
 
   std::optional<std::size_t> group() const override { return key_columns_.group; }

@@ -14,7 +14,7 @@
 namespace tamis {
 
 // A mergeable state for each group of a column's rows. A State has `update(Column)`, `merge`, `serialise`, and an
-// `end_pass` that says whether it is done.
+// `end_pass` that says whether it is done. It may have a `learn_at_once(Column)` that does too.
 //
 // Batches wait, and are grouped many at a time, so that none costs anything for each group. Rows that are held anyway
 // wait for the end of the pass, and then only one group has a state at a time.
@@ -51,7 +51,9 @@ class GroupStates {
       State state = blank_;
       for_each_waiting([&](const std::string& group, const Column& cells) {
         state = blank_;
-        for (bool is_done = false; !is_done; is_done = state.end_pass()) state.update(cells);
+        bool is_done = false;
+        if constexpr (requires { state.learn_at_once(cells); }) is_done = state.learn_at_once(cells);
+        for (; !is_done; is_done = state.end_pass()) state.update(cells);
         done(group, state);
       });
     }

@@ -8,6 +8,7 @@
 #include "tamis/stats/level_tally.h"
 #include "tamis/stats/moments.h"
 #include "tamis/stats/quantiles.h"
+#include "tamis/stats/selector.h"
 
 namespace tamis {
 
@@ -26,6 +27,14 @@ class Centre {
   }
   bool is_known() const { return known_; }
 
+  // In place of the passes, from all the cells, if that is quicker. Returns whether it is known.
+  bool learn_at_once(const Column& cells) {
+    const auto* values = std::get_if<Reals>(&cells);
+    if (method_ != Method::median || values == nullptr || values->size() > kFewValuesToSelect) return false;
+    found_ = median_of_few(*values);
+    return known_ = true;
+  }
+
   void update(const Column& cells) {
     if (known_) return;
     if (const auto* levels = std::get_if<Levels>(&cells)) {
@@ -38,6 +47,7 @@ class Centre {
   }
 
   void merge(const Centre& later) {
+    if (later.found_) *this = later;
     if (known_) return;
     moments_.merge(later.moments_);
     median_.merge(later.median_);
@@ -52,6 +62,7 @@ class Centre {
 
   // A gap, or the empty level, if no cell was known. The mode is the least of the most frequent.
   double number() const {
+    if (found_) return *found_;
     if (method_ == Method::mean) return moments_.count() > 0 ? moments_.mean() : kGap;
     return method_ == Method::median ? median_[0] : values_.mode();
   }
@@ -63,11 +74,12 @@ class Centre {
     return found == levels_->counts().end() ? "" : found->first;
   }
 
-  void serialise(Archive& archive) { archive(method_, known_, moments_, median_, values_, levels_); }
+  void serialise(Archive& archive) { archive(method_, known_, found_, moments_, median_, values_, levels_); }
 
  private:
   Method method_ = Method::mean;
   bool known_ = false;
+  std::optional<double> found_;  // At once.
   Moments moments_;
   Quantiles median_;
   ValueCounts values_;
