@@ -82,6 +82,11 @@ TEST(Expr, RandomFormulasGiveWhatTheyGiveRowByRow) {
   });
 }
 
+TEST(Expr, DividingByZeroGivesAGap) {
+  const Expr ratio = expr::divide(expr::column(0, ExprType::number), expr::number(0));
+  on_every_target([&] { EXPECT_THAT(values_of(ratio, {Reals::copy_of(std::vector{0.0, 1.0})}), ElementsAre("", "")); });
+}
+
 TEST(Expr, TruthHasThreeValues) {
   const Reals a = Reals::copy_of(std::vector{1.0, 0.0, kGap, kGap, 0.0});
   const Reals b = Reals::copy_of(std::vector{kGap, kGap, 1.0, kGap, 0.0});

@@ -117,6 +117,17 @@ TEST(Quantiles, TakeOnePassWithAPilotAndAreExactIfItMisleads) {
   }
 }
 
+TEST(Quantiles, KeepWithinTheirCapacityIfManyHaveAPilot) {
+  Random random(7);
+  const Reals values = Reals::generate(50'000, [&](std::size_t) { return random.uniform(); });
+  std::vector<double> probabilities(99);
+  std::ranges::generate(probabilities, [i = 0]() mutable { return ++i / 100.0; });
+  Quantiles state(probabilities);
+  state.expect(values.size(), 2000, values.slice(0, 1000));
+  state.update(values);
+  EXPECT_LT(Archive::size_of(state), 2 * sizeof(double) * 2000);
+}
+
 TEST(Quantiles, InterpolateLinearly) {
   EXPECT_THAT(quantiles_of(std::array{9.0, 2.0, 3.0, 4.0, 5.0, 1.0}, {0.25, 0.75}), testing::ElementsAre(2.25, 4.75));
   EXPECT_TRUE(std::isnan(quantiles_of(std::array{kGap}, {0.5})[0]));

@@ -211,9 +211,10 @@ def test_history_lends_its_past_once():
         recipe.transform(today.replace("s0", "new"), frame[:-4])
 
 
-def test_a_history_that_is_too_short_is_named():
+@pytest.mark.parametrize("lags", [[1, 20], [20, 1]])
+def test_a_history_that_is_too_short_is_named(lags):
     frame = sales(60)
-    recipe = tamis.Recipe([{"name": "window", "columns": ["sold"], "time": "day", "group": "shop", "lags": [1, 20]}])
+    recipe = tamis.Recipe([{"name": "window", "columns": ["sold"], "time": "day", "group": "shop", "lags": lags}])
     recipe.fit(frame.drop(columns="sold"), frame["sold"])
     with pytest.warns(tamis.DataWarning, match="4 rows have no sold_lag20. Give older rows in history"):
         recipe.transform(frame[-4:].drop(columns="sold"), frame[-40:-4])

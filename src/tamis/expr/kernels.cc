@@ -55,7 +55,10 @@ void apply_binary(Op op, std::span<const double> a, const double* b, double* out
     case Op::multiply:
       return transform(a, b, out, [](Vector x, Vector y) HWY_ATTR { return finite_or_gap(hn::Mul(x, y)); });
     case Op::divide:
-      return transform(a, b, out, [](Vector x, Vector y) HWY_ATTR { return finite_or_gap(hn::Div(x, y)); });
+      // Where Highway has no vectors, it takes 0 / 0 for 0.
+      return transform(a, b, out, [](Vector x, Vector y) HWY_ATTR {
+        return hn::IfThenElse(hn::Eq(y, hn::Zero(d)), hn::Set(d, kGap), finite_or_gap(hn::Div(x, y)));
+      });
     case Op::less:
       return transform(a, b, out, [](Vector x, Vector y) HWY_ATTR { return truth_or_gap(hn::Lt(x, y), x, y); });
     case Op::equal:

@@ -25,7 +25,7 @@ class Fitter {
     release_if_short(*training_);
     const Step& step = *chain_->steps().back().step;
     if (step.window() != nullptr) executor_->expect_window(*chain_);
-    step.row_filter() == nullptr ? step.apply_to_pilots(training_->pilots) : training_->pilots.clear();
+    step.apply_to_pilots(training_->pilots);
     if (step.row_filter() != nullptr) count_kept_rows(step.row_filter()->which_rows());
   }
 
@@ -54,6 +54,7 @@ class Fitter {
 
   void count_kept_rows(const std::string& why) {
     speculative_.clear();
+    training_->pilots.clear();
     FitPass pass({}, chain_->output(), *training_, job_);
     job_.begin("Counting the rows that stay", kScanProgress);
     executor_->run_pass(*chain_, pass, *training_);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include "tamis/stats/kernels.h"
 
 namespace tamis {

@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::size_t kBlock = 2048;
 constexpr std::size_t kLeastPilot = 256;
+constexpr std::size_t kMostPilotBrackets = 5;
 constexpr std::size_t kLaterCapacity = 8;  // Times the first.
 
 // Moves the limits to four standard deviations of a sample's rank on each side of a quantile.
@@ -32,6 +33,8 @@ Quantiles::Quantiles(std::vector<double> probabilities, std::size_t capacity)
 void Quantiles::expect(std::size_t values, std::size_t capacity, std::span<const double> pilot) {
   capacity_ = capacity;
   if (searches_.empty() || values <= capacity) return;
+  // A pilot's brackets are wide, so many of them would hold the column many times over.
+  if (probabilities_.size() > kMostPilotBrackets) pilot = {};
   ThinnedValues known{{pilot.begin(), pilot.end()}};
   known.drop_gaps();
   is_bracketed_ = known.values.size() >= kLeastPilot && !probabilities_.empty();

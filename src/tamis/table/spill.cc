@@ -158,6 +158,7 @@ std::shared_ptr<Spill> Spill::with_room_for(std::size_t bytes) {
   rlimit largest{};
   if (getrlimit(RLIMIT_FSIZE, &largest) != 0 || largest.rlim_cur != RLIM_INFINITY) return nullptr;
   constexpr std::size_t kMostFiles = 64;
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur < 4 * kMostFiles) return nullptr;
   return std::make_shared<Spill>(folder, std::max(bytes / kMostFiles, std::size_t{8} << 20U));
 #else
   return nullptr;

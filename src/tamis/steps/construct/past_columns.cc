@@ -57,14 +57,10 @@ class PastColumns final : public Step, private Window {
     const std::vector<Reals> made = past.values->columns(
         wanted, horizon_, context.carry != nullptr ? context.carry->first_rows[batch.number] : 0, batch.rows, job);
     if (reads_target()) context.changes[0].count += rows_without_past(made, context.uncounted_rows);
-    const auto gaps_in = [&](const PastColumn* lag) {
-      return lag == nullptr ? 0
-                            : count_gaps(made[static_cast<std::size_t>(lag - columns_.data())].slice(
-                                  context.uncounted_rows, batch.rows - context.uncounted_rows));
-    };
-    const auto [first_lag, last_lag] = lags_of_target();
-    context.changes[1].count += gaps_in(first_lag);
-    if (context.uncounted_rows > 0) context.changes[2].count += gaps_in(last_lag);
+    if (context.uncounted_rows > 0) ++context.changes[1].count;
+    for (const std::size_t i : lags_of_target())
+      context.changes[2 + i].count +=
+          count_gaps(made[i].slice(context.uncounted_rows, batch.rows - context.uncounted_rows));
     batch.columns.insert(batch.columns.end(), made.begin(), made.end());
   }
 
@@ -97,7 +93,8 @@ class PastColumns final : public Step, private Window {
   }
 
   const Window* window() const override { return columns_.empty() ? nullptr : this; }
-  std::size_t counters() const override { return 3; }
+  // Rows without a past, whether there was a history, and the gaps of each column.
+  std::size_t counters() const override { return 2 + columns_.size(); }
 
   void describe(std::span<const CellCounter> changes, std::size_t rows, Findings& findings) const override {
     if (const std::size_t count = changes[0].count; count > 0)
@@ -106,19 +103,23 @@ class PastColumns final : public Step, private Window {
                           .text = compose("{} no earlier target within reach, here or in any {}",
                                           counted(count, "row has", "rows have"), hint("history")),
                           .cause = std::string(kWithoutPast)});
+    const std::vector<std::size_t> lags = lags_of_target();
+    if (lags.empty()) return;
+    const auto gaps_of = [&](std::size_t i) { return changes[2 + i].count; };
+    const auto [nearest, furthest] = std::ranges::minmax(lags, {}, gaps_of);
     // A table's own first rows lack it too, and a few may for any reason.
-    if (const std::size_t count = changes[1].count; 5 * count > rows + 5 * changes[0].count)
+    if (const std::size_t count = gaps_of(nearest); 5 * count > rows + 5 * changes[0].count)
       findings.push_back(
           {.topic = Topic::warning,
            .count = count,
            .text =
                fmt::format("{} no {}. The recipe looks {} ahead, and they may lie further beyond the last known target",
-                           counted(count, "row has", "rows have"), lags_of_target().first->name, horizon_.text())});
-    if (const std::size_t count = changes[2].count; 2 * count > rows + 2 * changes[1].count)
+                           counted(count, "row has", "rows have"), columns_[nearest].name, horizon_.text())});
+    if (const std::size_t count = gaps_of(furthest); changes[1].count > 0 && 2 * count > rows + 2 * gaps_of(nearest))
       findings.push_back({.topic = Topic::warning,
                           .count = count,
                           .text = compose("{} no {}. Give older rows in {}", counted(count, "row has", "rows have"),
-                                          lags_of_target().second->name, hint("history"))});
+                                          columns_[furthest].name, hint("history"))});
   }
 
   void save(Json& entry) const override {
@@ -138,13 +139,12 @@ class PastColumns final : public Step, private Window {
     std::map<std::string, std::size_t> index;  // A carry outlasts pruning, so columns go by name.
   };
 
-  // The first and the last, or nulls.
-  std::pair<const PastColumn*, const PastColumn*> lags_of_target() const {
-    std::pair<const PastColumn*, const PastColumn*> ends;
-    for (const PastColumn& own : columns_) {
-      if (own.is_target && !own.statistic) ends = {ends.first != nullptr ? ends.first : &own, &own};
+  std::vector<std::size_t> lags_of_target() const {
+    std::vector<std::size_t> lags;
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      if (columns_[i].is_target && !columns_[i].statistic) lags.push_back(i);
     }
-    return ends;
+    return lags;
   }
 
   std::optional<std::size_t> group() const override { return key_columns_.group; }

@@ -56,7 +56,7 @@ class FinishContext {
 //   std::unique_ptr<Rule> finish(FinishContext&);  // Null leaves the column as it is.
 //
 // For a step that is not made of rules, such as one that adds columns, `finish` returns a vector of JSON entries, and
-// `static std::unique_ptr<Step> make_step(const Options&, const Json& entries)` reads them. Either may also have
+// `static std::unique_ptr<Step> make_step(const Options&, Json entries)` reads them. Either may also have
 // `static void compare(std::span<State>)`, which sees all the columns' states before they finish.
 template <class State>
 class ColumnLearner : public Learner {
