@@ -76,7 +76,7 @@ std::string profile_summary(const Profile& profile, std::size_t width, Wording w
     if (column.infinite > 0)
       findings.push_back(
           {Topic::warning, column.field.name, column.infinite, counted(column.infinite, "infinite value")});
-    const std::string name = names[fields.size() - 1];
+    const std::string& name = names[fields.size() - 1];
     if (column.box) {
       std::vector<std::string>& row = numbers.emplace_back(
           std::vector{name, grouped(column.gaps), (column.is_distinct_exact ? "" : "≈") + grouped(column.distinct)});

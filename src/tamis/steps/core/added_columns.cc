@@ -190,4 +190,8 @@ std::unique_ptr<Step> make_added_columns(const Options& options, Json entries, A
   return std::make_unique<AddedColumns>(std::move(columns));
 }
 
+std::unique_ptr<Step> read_added_columns(const Options& options, JsonReader& entry, AddedColumnLoader load) {
+  return make_added_columns(options, entry.list("columns"), load);
+}
+
 }  // namespace tamis

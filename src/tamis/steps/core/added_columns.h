@@ -31,10 +31,11 @@ struct AddedColumn {
 using AddedColumnLoader = AddedColumn (*)(const Options& options, JsonReader& entry);
 
 std::unique_ptr<Step> make_added_columns(const Options& options, Json entries, AddedColumnLoader load);
+std::unique_ptr<Step> read_added_columns(const Options& options, JsonReader& entry, AddedColumnLoader load);
 
 template <AddedColumnLoader Load>
 std::unique_ptr<Step> load_added_columns(const Options& options, JsonReader& entry) {
-  return make_added_columns(options, entry.list("columns"), Load);
+  return read_added_columns(options, entry, Load);
 }
 
 // Whether a search made it, and so has tested it. Only such a part is a feature by itself.

@@ -56,7 +56,7 @@ class ImputerState {
   void update(const Column& column, const Batch& batch) {
     if (counts_gaps_) gaps_ += gaps_in(column);
     if (trial_) trial_->update(std::get<Reals>(column), batch, setup_->key_columns);
-    if (learns_ && !(batch.rows == setup_->training.rows() && overall_.learn_at_once(column))) overall_.update(column);
+    if (learns_ && (batch.rows < setup_->training.rows() || !overall_.learn_at_once(column))) overall_.update(column);
     if (!groups_) return;
     const Levels groups = to_levels(batch.columns[*setup_->key_columns.group]);
     // For given values, it only finds which groups there are.
