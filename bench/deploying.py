@@ -45,7 +45,7 @@ def sql(rows: int) -> Race:
 
 @workload(small=1, large=100_000)
 def onnx_graph(rows: int) -> Race:
-    """The same in ONNX Runtime. The peer is skl2onnx's graph of scikit-learn's steps, in single precision."""
+    """Filling, scaling and one-hot on 33 columns, in ONNX Runtime. The peer's graph is in single precision."""
     frame = mixed(max(rows, 2000)).drop(columns="y")
     numbers = make_pipeline(SimpleImputer(strategy="median"), StandardScaler())
     steps = make_column_transformer(

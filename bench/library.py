@@ -56,7 +56,7 @@ def cpp_one_row(rows: int) -> Race:
 
 @workload("C++", small=1)
 def cpp_made_row(rows: int) -> Race:
-    """The same with twenty formulas, which the peer has as code."""
+    """A recipe on a row of 33 columns, with twenty formulas, which the peer has as code."""
     frame = mixed(2000).drop(columns="y")
     numbers = [name for name in frame if name not in CATEGORIES]
     pairs = {f"made{i}": pair for i, pair in enumerate(itertools.pairwise(numbers[:21]))}

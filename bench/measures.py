@@ -44,7 +44,7 @@ def permutation(rows: int) -> Race:
 
 @workload(small=5, large=400)
 def shap_forest(rows: int) -> Race:
-    """Through that forest."""
+    """Through a scikit-learn forest."""
     model, X = deep_forest(), friedman(rows, 30, seed=1)[0]
     peers = {"shap": lambda: shap.TreeExplainer(model).shap_values(X)}
     return race(lambda: tamis.TreeExplainer(model).shap_values(X), peers, within(1e-6))

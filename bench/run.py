@@ -27,7 +27,8 @@ def print_sweep(workloads: dict[str, Any], results: dict[str, dict[str, Any]]) -
     print("|---|---|---|---|--:|--:|--:|--:|--:|--:|")
     for name in sorted(filter(ratios.get, ratios), key=lambda name: min(ratios[name])):
         races, work = results[name], workloads[name].run.__doc__.splitlines()[0].rstrip(".")
-        cells = [f"`{name}`", workloads[name].interface, work, fastest([*races.values()][-1])[0]]
+        peers = ", then ".join(dict.fromkeys(fastest(race)[0] for race in races.values()))
+        cells = [f"`{name}`", workloads[name].interface, work, peers]
         for size in ("small", "large"):
             if size not in races:
                 cells += ["", "", ""]

@@ -75,7 +75,7 @@ def scale(rows: int) -> Race:
 
 @workload(small=20, large=500)
 def scale_wide(rows: int) -> Race:
-    """The same for 10,000 columns."""
+    """Z-scores of 10,000 columns."""
     return race_namesake(preprocessing, "StandardScaler", (skewed(rows, 10_000),), within(1e-9))
 
 
