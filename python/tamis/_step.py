@@ -59,7 +59,7 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
 
     def _plan_for(self, table: Table) -> list[PlanStep]:
         """The steps when it is fitted alone, on this table."""
-        return self._plan(list(map(self._names.__getitem__, self._changed)))
+        return self._plan([self._names[j] for j in self._changed])
 
     def _columns(self, table: Table) -> object:
         """The columns that it reads, as the core takes them."""

@@ -278,7 +278,7 @@ class _Frame(Table):
 class _PolarsTypes(NamedTuple):
     names: tuple[str, ...]
     kinds: tuple[str, ...]
-    whole: list[int]  # The positions of integers.
+    whole: frozenset[int]  # The positions of integers.
 
 
 @lru_cache(maxsize=16)
@@ -286,7 +286,7 @@ def _polars_types(types: tuple[type, ...]) -> _PolarsTypes:
     names = tuple(own.__name__ for own in types)
     numbers, dates = ("Int", "UInt", "Float", "Decimal"), ("Date", "Datetime")
     kinds = tuple("number" if name.startswith(numbers) else "date" if name in dates else "category" for name in names)
-    return _PolarsTypes(names, kinds, [j for j, name in enumerate(names) if "Int" in name])
+    return _PolarsTypes(names, kinds, frozenset(j for j, name in enumerate(names) if "Int" in name))
 
 
 @lru_cache(maxsize=16)
@@ -329,7 +329,7 @@ class _Polars(Table):
         return self._types.kinds
 
     def whole_among(self, positions: list[int]) -> list[int]:
-        whole = self._types.whole and sorted(set(positions).intersection(self._types.whole))
+        whole = sorted(self._types.whole.intersection(positions))
         return [j for j in whole if self._frame.to_series(j).null_count() == 0]
 
     def _own_column(self, position: int, rows: list[int] | None) -> Any:

@@ -85,19 +85,20 @@ std::size_t Dictionary::slot_of(std::string_view text, std::uint64_t hash) const
 void Dictionary::add_all(std::span<const std::string_view> texts, std::int32_t* codes) {
   constexpr std::size_t kBlock = 32;
   constexpr std::size_t kCachedNames = 1024;
+  const auto slot_at = [&](std::uint64_t hash) { return &slots_[hash & (slots_.size() - 1)]; };
+  const auto name_at = [&](std::uint64_t hash) {
+    return &names_[static_cast<std::size_t>(std::max(0, slot_at(hash)->code))];
+  };
   std::array<std::uint64_t, kBlock> hashes{};
   for (std::size_t first = 0; first < texts.size(); first += kBlock) {
     const std::span block = texts.subspan(first, std::min(kBlock, texts.size() - first));
     std::ranges::transform(block, hashes.begin(), hash_text);
     // A search follows three pointers. Those of a block are fetched together, one link at a time.
-    for (int link = 0; link < 3 && names_.size() > kCachedNames; ++link) {
-      for (const std::uint64_t hash : std::span(hashes).first(block.size())) {
-        const Slot& slot = slots_[hash & (slots_.size() - 1)];
-        const std::string_view* name = link == 0 ? nullptr : &names_[static_cast<std::size_t>(std::max(0, slot.code))];
-        __builtin_prefetch(link == 0   ? static_cast<const void*>(&slot)
-                           : link == 1 ? static_cast<const void*>(name)
-                                       : name->data());
-      }
+    if (names_.size() > kCachedNames) {
+      const std::span own = std::span(hashes).first(block.size());
+      for (const std::uint64_t hash : own) __builtin_prefetch(slot_at(hash));
+      for (const std::uint64_t hash : own) __builtin_prefetch(name_at(hash));
+      for (const std::uint64_t hash : own) __builtin_prefetch(name_at(hash)->data());
     }
     for (std::size_t i = 0; i < block.size(); ++i)
       codes[first + i] = block[i].data() == nullptr ? kLevelGap : add(block[i], hashes[i]);
