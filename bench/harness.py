@@ -60,10 +60,10 @@ def clear_scratch() -> None:
     _scratch.cache_clear()
 
 
-def timed(work: Work) -> tuple[float, Any]:
-    """The best of up to seven runs, and the result. Runs stop once they have taken two seconds."""
+def timed(work: Work, fewest: int = 1) -> tuple[float, Any]:
+    """The best of up to seven runs, and the result. After the `fewest`, runs stop once they have taken two seconds."""
     times: list[float] = []
-    while len(times) < 7 and sum(times) < 2:
+    while len(times) < fewest or (len(times) < 7 and sum(times) < 2):
         result = None
         start = time.perf_counter()
         result = work()
@@ -71,12 +71,12 @@ def timed(work: Work) -> tuple[float, Any]:
     return min(times), result
 
 
-def race(ours: Work, peers: dict[str, Work], agree: Agree) -> Race:
+def race(ours: Work, peers: dict[str, Work], agree: Agree, fewest: int = 1) -> Race:
     """`agree` gets our result and the first peer's, and raises if they differ."""
-    seconds, result = timed(ours)
+    seconds, result = timed(ours, fewest)
     outcome = Race(seconds, {})
     for name, work in peers.items():
-        outcome.peers[name], expected = timed(work)
+        outcome.peers[name], expected = timed(work, fewest)
         if len(outcome.peers) == 1:
             agree(result, expected)
     return outcome

@@ -1,6 +1,7 @@
 """Tables larger than the memory allowed, and Spark."""
 
 import os
+import time
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +11,10 @@ from pyspark.ml import Pipeline, feature
 from pyspark.sql import SparkSession
 
 import tamis.spark
-from harness import Race, peak_of, race, scratch, timed, workload
+from harness import Race, peak_of, race, scratch, workload
 from steps import CLEANING_PLAN
 
+RUNS = 3  # The first run of either side pays for memory that the system has yet to touch.
 NAMES = [f"x{j}" for j in range(20)]
 POLARS = """
 import sys, polars as pl
@@ -47,8 +49,20 @@ def streaming(rows: int) -> Race:
     parts, ours, theirs = write_parts("parts", rows), scratch("prepared.parquet"), scratch("peer.parquet")
     scratch("steps.toml").write_text(CLEANING_PLAN)
     flags = ["--plan", scratch("steps.toml"), "--format", "parquet", "--memory", "512MB", "-o", ours.parent]
-    seconds, peak = timed(lambda: peak_of("tamis", "prep", parts, *flags))
-    their_seconds, their_peak = timed(lambda: peak_of("python", "-c", POLARS, parts / "*.parquet", theirs))
+
+    def best_of(output: Path, *command: object) -> tuple[float, float]:
+        runs = []
+        for _ in range(RUNS):
+            # Otherwise it would wait for the disk to take what was written before it.
+            output.unlink(missing_ok=True)
+            os.sync()
+            start = time.perf_counter()
+            peak = peak_of(*command)
+            runs.append((time.perf_counter() - start, peak))
+        return min(runs)
+
+    seconds, peak = best_of(ours, "tamis", "prep", parts, *flags)
+    their_seconds, their_peak = best_of(theirs, "python", "-c", POLARS, parts / "*.parquet", theirs)
     assert_allclose(pl.read_parquet(ours, n_rows=1000), pl.read_parquet(theirs, n_rows=1000), atol=1e-9)
     return Race(seconds, {"Polars": their_seconds}, [f"peak {peak:.0f} MB, and Polars {their_peak:.0f} MB"])
 
@@ -76,4 +90,5 @@ def spark(rows: int) -> Race:
             lambda: tamis.spark.fit(frame, plan=plan),
             {"Spark ML": lambda: peer.fit(frame)},
             lambda ours, theirs: assert_allclose(ours.transform(np.array([theirs.stages[2].mean])), 0, atol=1e-3),
+            RUNS,
         )

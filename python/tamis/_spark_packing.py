@@ -11,7 +11,7 @@ import pyarrow as pa
 # The last row of a partition has no chunk, and a note that was made while the others were packed.
 PACKED = "chunk binary, is_last boolean, note binary"
 _SCHEMA = pa.schema({"chunk": pa.binary(), "is_last": pa.bool_(), "note": pa.binary()})
-_CHUNK_BYTES = 16_384  # Spark may hand over 10,000 rows at a time.
+_CHUNK_BYTES = 2048  # Spark caches and hands over 10,000 rows at a time, and larger buffers are slow to come by.
 
 
 def pack(batch: Any) -> Any:
@@ -30,10 +30,13 @@ def pack_note(note: bytes) -> Any:
 
 def unpack(batches: Iterable[Any]) -> Iterator[Any]:
     """The batches that a partition was packed from."""
-    chunks: list[Any] = []
+    pieces: list[Any] = []
     for batch in batches:
-        for chunk, is_last in zip(batch["chunk"], batch["is_last"].to_pylist(), strict=True):
-            chunks.append(chunk.as_buffer())
-            if is_last:
-                yield from pa.ipc.open_stream(b"".join(chunks))
-                chunks.clear()
+        chunks = batch["chunk"].cast(pa.large_binary())
+        _, offsets, data = chunks.buffers()
+        edges = np.frombuffer(offsets, np.int64, len(chunks) + 1, 8 * chunks.offset)
+        start = edges[0]
+        for end in edges[1:][batch["is_last"].to_numpy(zero_copy_only=False)]:
+            yield from pa.ipc.open_stream(b"".join([*pieces, data[start:end]]) if pieces else data[start:end])
+            pieces, start = [], end
+        pieces.append(data[start : edges[-1]])

@@ -63,7 +63,7 @@ Batch comparable(const Batch& rows, std::span<const ColumnShift> columns, std::s
 Batch sample_of(const Table& table, const Job& job, std::size_t memory) {
   job.begin("Sampling rows", kScanProgress);
   const std::size_t most =
-      rows_within(std::min(usable(memory) / 8, std::size_t{1} << 26U), table.row_bytes(), kMostSampled);
+      rows_within(std::min(usable(memory) / 12, std::size_t{1} << 26U), table.row_bytes(), kMostSampled);
   return sample_for_report(*in_batches(table), table.rows.rows, most, 0, job).sample;
 }
 

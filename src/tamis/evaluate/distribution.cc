@@ -57,6 +57,8 @@ bool holds_days(const Column& column) {
 Reals measures_of(const Column& column) {
   const auto* times = std::get_if<Times>(&column);
   const Reals values = to_reals(times != nullptr ? times->ticks : column);
+  if (const Extent extent = extent_of(values); times == nullptr && !std::isinf(extent.min) && !std::isinf(extent.max))
+    return values;
   const double unit =
       times == nullptr ? 1 : static_cast<double>(times->ticks_per_second) * (holds_days(column) ? 86'400 : 3600);
   return Reals::generate(values.size(),

@@ -85,8 +85,8 @@ double tally_bytes(const Table& table) {
 Profilers profile_columns(const Table& table, Source& source, std::size_t memory, const Job& job) {
   Profilers profilers;
   for (std::size_t j = 0; j < table.statistics.size(); ++j)
-    profilers.emplace_back(table.schema.fields[j], table.rows.rows, quantile_capacity(memory, table.statistics.size()),
-                           table.pilot(j));
+    profilers.emplace_back(table.schema.fields[j], table.rows.rows,
+                           quantile_capacity(memory, 2 * table.statistics.size()), table.pilot(j));
   const auto for_each_open = [&](const auto& visit) {
     for (std::size_t j = 0; j < profilers.size(); ++j) {
       if (profilers[j].is_open()) visit(j);

@@ -33,14 +33,9 @@ ColumnSummary summarise_column(const Column& column, const Batch& batch, std::sp
   const Reals values = to_reals(column);
   double low = std::numeric_limits<double>::infinity();
   double high = -low;
-  for (std::size_t row = 0; row < values.size(); ++row) {
-    constexpr std::size_t kBlock = 64;
-    // Few blocks have anything to offer.
-    while (row % kBlock == 0 && row + kBlock < values.size() &&
-           count_outside(std::span(values).subspan(row, kBlock), low, high) == 0)
-      row += kBlock;
+  for (std::size_t row = 0; (row = find_outside(values, row, low, high)) < values.size(); ++row) {
     const double value = values[row];
-    if (!std::isfinite(value) || (value >= low && value <= high)) continue;
+    if (std::isinf(value)) continue;
     offer(found.least, {value, batch.position(row)}, 1);
     offer(found.greatest, {value, batch.position(row)}, -1);
     if (found.least.size() == kExtremes)

@@ -12,7 +12,9 @@
 #include "tamis/fit/splits.h"
 #include "tamis/models/presets.h"
 #include "tamis/models/validation/metrics.h"
+#include "tamis/stats/moments.h"
 #include "tamis/steps/core/dataset.h"
+#include "tamis/steps/core/row_sample.h"
 #include "tamis/steps/core/sample_cost.h"
 
 namespace tamis {
@@ -76,6 +78,15 @@ class SplitScorer {
     return chain.output();
   }
 
+  // Of a column that is taken for the forecast, with the mean for its gaps.
+  Scores score_as_it_is(std::size_t j) const {
+    std::vector<double> predicted(test_.rows);
+    fill_gaps(std::get<Reals>(test_.columns[j]), Moments(train_.target).mean(), predicted.data());
+    ModelScores scores;
+    add_parts(as_matrix(predicted), true, scores);
+    return scores.selected;
+  }
+
   bool is_usable() const { return train_.rows >= kFewestRows / 2 && test_.rows > 0; }
 
   bool has_constructed() const { return !constructed_.empty(); }
@@ -101,14 +112,18 @@ class SplitScorer {
       const Dense predicted = data.columns.empty() ? Dense(test_.rows, std::max<std::size_t>(1, labels.classes))
                                                    : baselines[model](set, job_)->predict(
                                                          data.x.matrix.slice(train_.rows, test_.rows), job_);
-      for (std::size_t part = 0, first = 0; part < ends_.size(); first = ends_[part++])
-        add_part(predicted.view().slice(first, ends_[part] - first), first, !data.columns.empty(), scores[model]);
+      add_parts(predicted.view(), !data.columns.empty(), scores[model]);
     });
     return scores;
   }
 
  private:
   static Batch columns_of(const Batch& rows) { return {.rows = rows.rows, .columns = rows.columns}; }
+
+  void add_parts(const Matrix& predicted, bool has_model, ModelScores& scores) const {
+    for (std::size_t part = 0, first = 0; part < ends_.size(); first = ends_[part++])
+      add_part(predicted.slice(first, ends_[part] - first), first, has_model, scores);
+  }
 
   void add_part(const Matrix& predicted, std::size_t first, bool has_model, ModelScores& scores) const {
     const Reals truth = truth_.slice(first, predicted.rows);
@@ -139,6 +154,22 @@ Layout layout_after(const Chain& chain, std::size_t steps) {
   Chain start(chain.input());
   for (const FittedStep& fitted : std::span(chain.steps()).first(steps)) start.append(FittedStep::load(fitted.save()));
   return start.output();
+}
+
+// The lag or window of a target of numbers that has the least squared error.
+std::optional<std::size_t> naive_forecast(const Batch& sample, const Layout& layout, const Training& training) {
+  std::optional<std::size_t> best;
+  double least = std::numeric_limits<double>::infinity();
+  for (std::size_t j = 0; j < layout.size() && training.classes == 0; ++j) {
+    if (layout[j].role != Role::past || !layout[j].all_sources().contains(training.target_name)) continue;
+    const auto& values = std::get<Reals>(sample.columns[j]);
+    const Moments errors(
+        Reals::generate(sample.rows, [&](std::size_t row) { return values[row] - sample.target[row]; }));
+    if (const double size = std::hypot(errors.mean(), errors.deviation());
+        2 * errors.count() > sample.rows && size < least)
+      std::tie(best, least) = std::pair(j, size);
+  }
+  return best;
 }
 
 // Steps after the selection are fitted both with it and without.
@@ -216,13 +247,16 @@ std::optional<Score> score_plan(FitState& state, const Batch& sample, const Job&
               .models = {{{.model = "boosted"}, {.model = "linear"}}},
               .is_weighted = !sample.weights.empty(),
               .positive = positive_class(training)};
+  const std::optional<std::size_t> naive = naive_forecast(sample, layout, training);
+  if (naive) score.naive_column = layout[*naive].name;
   job.begin("Scoring on held-out rows", 3 * score.splits);
   try {
     for (const ScoredSplit& split : splits) {
       const SplitScorer scorer(sample, split, key_columns, training, job.unseen());
-      if (scorer.is_usable())
-        add_split(scorer, std::span(state.plan.steps).subspan(fitted), layout, score,
-                  training.sample_memory > 8 * kLeastMemory, job);
+      if (!scorer.is_usable()) continue;
+      if (naive) append_all(score.naive.parts, scorer.score_as_it_is(*naive).parts);
+      add_split(scorer, std::span(state.plan.steps).subspan(fitted), layout, score,
+                training.sample_memory > 8 * kLeastMemory, job);
     }
   } catch (const Error& error) {
     if (error.fault() != Fault::data) throw;

@@ -37,74 +37,86 @@ struct Pattern {
   }
 };
 
-// Some rows on their way down a tree, with their patterns at each depth.
+// Some rows on their way down a tree. At each depth, those with the same pattern are of one kind.
 template <std::size_t Words>
 class RowPatterns {
  public:
+  struct Level {
+    std::vector<Pattern<Words>> kinds;
+    std::vector<std::uint32_t> kind_of;
+  };
+
   RowPatterns(const Forest& forest, const Matrix& x)
-      : values_(x.rows, x.width()), slots_(std::bit_ceil(4 * x.rows)), kind_of_(x.rows) {
+      : values_(x.rows, x.width()), levels_{{{Pattern<Words>()}, std::vector<std::uint32_t>(x.rows)}} {
     for (std::size_t j = 0; j < x.width(); ++j) {
       for (std::size_t row = 0; row < x.rows; ++row) values_(row, j) = forest.value(x, row, j);
     }
   }
 
+  const Level& at(std::size_t depth) const { return levels_[depth]; }
+
   void follow(const Tree& tree, const Edge& edge, std::size_t bit) {
-    const std::size_t rows = values_.rows();
-    patterns_.resize(std::max(patterns_.size(), (edge.depth + 1) * rows));
+    levels_.resize(std::max<std::size_t>(levels_.size(), edge.depth + 1));
+    const Level& from = levels_[edge.depth - 1];
+    Level& to = levels_[edge.depth];
+    to.kinds.clear();
+    to.kind_of.resize(values_.rows());
+    // A row's kind follows from its kind before, and from whether it fails here.
+    successors_.assign(2 * from.kinds.size(), kUnknown);
+    if (edge.earlier != 0) slots_.assign(std::bit_ceil(2 * successors_.size()), kUnknown);
     const Node node = tree.nodes[edge.parent];
-    const double* values = values_.column(node.feature).data();
-    const Pattern<Words>* from = &patterns_[(edge.depth - 1) * rows];
-    Pattern<Words>* to = &patterns_[edge.depth * rows];
-    const auto pass = [&](const auto& next) {
-      for (std::size_t row = 0; row < rows; ++row) {
-        to[row] = from[row];
-        to[row].words[Words == 1 ? 0 : bit / 64] |= std::uint64_t{next(values[row]) != edge.child} << bit % 64;
+    const auto pass = [&, values = values_.column(node.feature), is_left = edge.child == node.left,
+                       before = from.kind_of.data(), after = to.kind_of.data(),
+                       successors = successors_.data()](const auto& goes_right) {
+      for (std::size_t row = 0; row < values.size(); ++row) {
+        const std::size_t key =
+            2 * std::size_t{before[row]} + static_cast<std::size_t>(goes_right(values[row]) == is_left);
+        if (successors[key] == kUnknown) [[unlikely]] {
+          Pattern<Words> pattern = from.kinds[key / 2];
+          pattern.words[bit / 64] |= std::uint64_t{key % 2} << bit % 64;
+          successors[key] = kind_for(pattern, edge.earlier != 0, to.kinds);
+        }
+        after[row] = successors[key];
       }
     };
-    node.splits_levels != 0 ? pass([&](double value) { return tree.next(node, value); })
-                            : pass([&](double value) { return node.next(value); });
+    // With one comparison, the loop has no branch that depends on the value.
+    node.splits_levels != 0   ? pass([&](double value) { return tree.next(node, value) != node.left; })
+    : node.gaps_go_right != 0 ? pass([node](double value) { return !(value <= node.threshold); })
+                              : pass([node](double value) { return value > node.threshold; });
   }
-
-  // Finds the distinct patterns at a depth.
-  void sort_out(std::size_t depth) {
-    kinds_.clear();
-    counts_.clear();
-    const auto shift = static_cast<unsigned>(64 - std::countr_zero(slots_.size()));
-    for (std::size_t row = 0; row < kind_of_.size(); ++row) {
-      const Pattern<Words>& pattern = patterns_[depth * kind_of_.size() + row];
-      std::uint64_t hash = 0;
-      for (const std::uint64_t word : pattern.words) hash = (hash ^ word) * kGoldenRatio;
-      std::size_t at = hash >> shift;
-      while (slots_[at] != 0 && kinds_[slots_[at] - 1] != pattern) at = (at + 1) & (slots_.size() - 1);
-      if (slots_[at] == 0) {
-        kinds_.push_back(pattern);
-        counts_.push_back(0);
-        slots_[at] = static_cast<std::uint32_t>(kinds_.size());
-      }
-      counts_[kind_of_[row] = slots_[at] - 1] += 1;
-    }
-    std::ranges::fill(slots_, 0);
-  }
-
-  const std::vector<Pattern<Words>>& kinds() const { return kinds_; }
-  const std::vector<double>& counts() const { return counts_; }
-  const std::vector<std::uint32_t>& kind_of() const { return kind_of_; }
 
  private:
+  static constexpr std::uint32_t kUnknown = ~std::uint32_t{0};
+
+  // Only a feature that is tested again can bring two kinds together.
+  std::uint32_t kind_for(const Pattern<Words>& pattern, bool may_be_known, std::vector<Pattern<Words>>& kinds) {
+    if (may_be_known) {
+      std::uint64_t hash = 0;
+      for (const std::uint64_t word : pattern.words) hash = (hash ^ word) * kGoldenRatio;
+      std::size_t at = hash >> static_cast<unsigned>(64 - std::countr_zero(slots_.size()));
+      for (; slots_[at] != kUnknown; at = (at + 1) & (slots_.size() - 1)) {
+        if (kinds[slots_[at]] == pattern) return slots_[at];
+      }
+      slots_[at] = static_cast<std::uint32_t>(kinds.size());
+    }
+    kinds.push_back(pattern);
+    return static_cast<std::uint32_t>(kinds.size() - 1);
+  }
+
   Dense values_;
-  std::vector<Pattern<Words>> patterns_;
+  std::vector<Level> levels_;
+  std::vector<std::uint32_t> successors_;
   std::vector<std::uint32_t> slots_;
-  std::vector<Pattern<Words>> kinds_;
-  std::vector<double> counts_;
-  std::vector<std::uint32_t> kind_of_;
 };
 
+// Each row sums its shares by their places on the path. A sum goes to its feature only when the path leaves that.
 template <std::size_t Words>
 class Intervention {
  public:
   Intervention(const Forest& forest, const Matrix& x, const Matrix& background, const Dense& weights,
                std::span<double> out)
       : forest_(&forest),
+        count_(x.rows),
         rows_(forest, x),
         background_(forest, background),
         weights_(&weights),
@@ -117,7 +129,7 @@ class Intervention {
     for (const Edge& edge : edges) {
       bits.resize(edge.depth);
       distinct.resize(edge.depth);
-      features_.resize(distinct.back());
+      keep_features(tree, distinct.back());
       bits.push_back(edge.earlier == 0 ? features_.size() : bits[edge.earlier]);
       if (edge.earlier == 0) features_.push_back(edge.feature);
       distinct.push_back(features_.size());
@@ -126,31 +138,55 @@ class Intervention {
       if (edge.is_leaf) add_leaf(tree, edge);
       job.check();
     }
+    keep_features(tree, 0);
   }
 
  private:
-  void add_leaf(const Tree& tree, const Edge& edge) {
-    rows_.sort_out(edge.depth);
-    background_.sort_out(edge.depth);
-    share_out();
-    const std::size_t length = features_.size();
+  // Of so many places, for one output.
+  using Sums = std::array<double, 4>;
+  static constexpr std::size_t kPlaces = Sums().size();
+
+  std::span<Sums> sums_for(std::size_t group, std::size_t k, const Tree& tree) {
+    const std::size_t first = (group * tree.width() + k) * count_;
+    sums_.resize(std::max(sums_.size(), first + count_));
+    return std::span(sums_).subspan(first, count_);
+  }
+
+  void keep_features(const Tree& tree, std::size_t kept) {
     const std::size_t outputs = forest_->outputs();
+    for (; features_.size() > kept; features_.pop_back()) {
+      const std::size_t bit = features_.size() - 1;
+      for (std::size_t k = 0; k < tree.width(); ++k) {
+        std::size_t at = features_.back() * outputs + tree.first_output + k;
+        for (Sums& sums : sums_for(bit / kPlaces, k, tree))
+          out_[std::exchange(at, at + forest_->features * outputs)] += std::exchange(sums[bit % kPlaces], 0);
+      }
+    }
+  }
+
+  void add_leaf(const Tree& tree, const Edge& edge) {
+    const auto& [kinds, kind_of] = rows_.at(edge.depth);
+    const std::size_t groups = (features_.size() + kPlaces - 1) / kPlaces;
+    share_out(kinds, background_.at(edge.depth), groups * kPlaces);
     for (std::size_t k = 0; k < tree.width(); ++k) {
       const double value = tree.values[edge.child * tree.width() + k] / divisor_;
-      for (std::size_t row = 0; value != 0 && row < rows_.kind_of().size(); ++row) {
-        const std::size_t kind = rows_.kind_of()[row];
-        if (is_reached_[kind] == 0) continue;
-        double* out = &out_[row * forest_->features * outputs + tree.first_output + k];
-        for (std::size_t bit = 0; bit < length; ++bit)
-          out[features_[bit] * outputs] += value * shares_[kind * length + bit];
+      for (std::size_t group = 0; value != 0 && group < groups; ++group) {
+        const double* first = &shares_[group * kPlaces];
+        for (const std::uint32_t* kind = kind_of.data(); Sums& sums : sums_for(group, k, tree)) {
+          Sums shares;
+          std::copy_n(first + *kind++ * groups * kPlaces, kPlaces, shares.begin());
+          for (std::size_t place = 0; place < kPlaces; ++place) sums[place] += value * shares[place];
+        }
       }
     }
   }
 
   // Each kind of row's share of the leaf for each feature.
-  void share_out() {
-    const std::size_t length = features_.size();
-    const auto& others = background_.kinds();
+  void share_out(std::span<const Pattern<Words>> kinds, const RowPatterns<Words>::Level& background,
+                 std::size_t length) {
+    const auto& others = background.kinds;
+    counts_.assign(others.size(), 0);
+    for (const std::uint32_t other : background.kind_of) ++counts_[other];
     // For each feature, the kinds of background row that fail it.
     const std::size_t words = (others.size() + 63) / 64;
     failing_.assign(length * words, 0);
@@ -160,10 +196,9 @@ class Intervention {
           [&](std::size_t bit) { failing_[bit * words + other / 64] |= std::uint64_t{1} << other % 64; });
       sizes_.push_back(others[other].count());
     }
-    shares_.assign(rows_.kinds().size() * length, 0);
-    is_reached_.assign(rows_.kinds().size(), 0);
-    for (std::size_t kind = 0; kind < rows_.kinds().size(); ++kind) {
-      const Pattern<Words>& own = rows_.kinds()[kind];
+    shares_.assign(kinds.size() * length, 0);
+    for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
+      const Pattern<Words>& own = kinds[kind];
       const std::size_t n = own.count();
       double* shares = &shares_[kind * length];
       double loss = 0;
@@ -172,10 +207,9 @@ class Intervention {
         own.for_each([&](std::size_t bit) { fitting &= ~failing_[bit * words + word]; });
         for (; fitting != 0; fitting &= fitting - 1) {
           const std::size_t other = 64 * word + static_cast<std::size_t>(std::countr_zero(fitting));
-          const double gain = background_.counts()[other] * (*weights_)(sizes_[other], n);
+          const double gain = counts_[other] * (*weights_)(sizes_[other], n);
           others[other].for_each([&](std::size_t bit) { shares[bit] += gain; });
-          loss += background_.counts()[other] * (*weights_)(n, sizes_[other]);
-          is_reached_[kind] = 1;
+          loss += counts_[other] * (*weights_)(n, sizes_[other]);
         }
       }
       if (loss != 0) own.for_each([&](std::size_t bit) { shares[bit] = -loss; });
@@ -183,6 +217,7 @@ class Intervention {
   }
 
   const Forest* forest_;
+  std::size_t count_;  // Of the rows.
   RowPatterns<Words> rows_;
   RowPatterns<Words> background_;
   const Dense* weights_;
@@ -192,7 +227,8 @@ class Intervention {
   std::vector<std::uint64_t> failing_;
   std::vector<std::size_t> sizes_;
   std::vector<double> shares_;
-  std::vector<std::uint8_t> is_reached_;
+  std::vector<std::uint32_t> counts_;  // Of the background's kinds.
+  std::vector<Sums> sums_;
 };
 
 }  // namespace

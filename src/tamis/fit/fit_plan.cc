@@ -51,37 +51,6 @@ void list_constructed(const Findings& findings, Plan& plan) {
   }
 }
 
-// A reading that is taken with the target cannot be known when the forecast is made. Only the user can tell.
-void warn_of_same_time_columns(FitState& state, std::span<const std::string> readings) {
-  constexpr double kLeastImportance = 0.1;
-  for (const Finding& finding : Findings(state.findings)) {
-    if (finding.topic == Topic::selected && finding.value >= kLeastImportance &&
-        std::ranges::count(readings, finding.column) > 0)
-      state.findings.push_back(
-          {.topic = Topic::warning,
-           .column = finding.column,
-           .text = compose(
-               "the forecast leans on its value at the row's own time. If that is not known in advance, give {}",
-               hint("drop", finding.column))});
-  }
-}
-
-// Numbers with many values, if the plan forecasts. Prices and promotions have few.
-std::vector<std::string> readings_in(const Table& table, const FitState& state) {
-  constexpr double kFewValues = 30;
-  std::vector<std::string> names;
-  const auto adds_past = [](const PlanStep& step) { return step.traits().adds_past; };
-  if (!state.plan.is_automatic || std::ranges::none_of(state.plan.steps, adds_past)) return names;
-  const KeyColumns& keys = state.builder.key_columns;
-  for (std::size_t i = 0; i < state.builder.features.size(); ++i) {
-    const std::size_t j = state.builder.features[i];
-    if (i != keys.time && i != keys.group && table.schema.fields[j].kind == Kind::number &&
-        table.statistics[j].sketch.distinct() > kFewValues)
-      names.push_back(table.schema.fields[j].name);
-  }
-  return names;
-}
-
 void check_something_is_left(const Chain& chain, const Findings& findings) {
   if (std::ranges::any_of(chain.output(), [](const Slot& slot) { return slot.role != Role::passed; })) return;
   std::vector<std::string> reasons;
@@ -100,7 +69,6 @@ void fit_plan(TrainingTable& rows, FitState& state, const Job& job) {
   Table table = rows.read(typing, statistics_for(state.plan, rows.names()), job);
   set_up_training(table, state, job);
   const Footprint footprint = estimate_footprint(table, state);
-  const std::vector<std::string> readings = readings_in(table, state);
   Chain& chain = state.recipe->chain;
   std::vector<std::size_t> gaps;
   for (const std::size_t j : state.builder.features) gaps.push_back(table.statistics[j].gaps);
@@ -114,7 +82,6 @@ void fit_plan(TrainingTable& rows, FitState& state, const Job& job) {
     state.rows_prepared = fit_steps(chain, state.plan.steps, *executor, std::move(training), state.findings, job);
   }
   check_something_is_left(chain, state.findings);
-  if (!readings.empty()) warn_of_same_time_columns(state, readings);
   state.widest = chain.widest();
   list_constructed(state.findings, state.plan);
 }

@@ -74,7 +74,9 @@ Column convert(const Column& cells, const Field& field, const OwnGaps& table_gap
   if (field.indicates != Mark::none) return to_indicator(cells, reader);
   if (field.kind == Kind::number) return blank_values(own_gaps.blank(to_numbers(cells, reader)), field.sentinels);
   if (field.kind == Kind::date) return blank_values(own_gaps.blank(to_times(cells, reader)), field.sentinels);
-  const Levels levels = tidy_levels(to_levels(cells));
+  constexpr std::size_t kFewTexts = 2048;  // Among so few, free texts seldom repeat.
+  const bool are_few = field.kind == Kind::text && texts != nullptr && texts->size() <= kFewTexts;
+  const Levels levels = tidy_levels(are_few ? as_levels_each(*texts) : to_levels(cells));
   return own_gaps.blank(field.was_numbers && !std::holds_alternative<Integers>(cells) ? named_by_value(levels, field)
                                                                                       : levels);
 }

@@ -58,7 +58,7 @@ Kind kind_of_numbers(const ColumnStatistics& statistics, const Field& field, boo
   if (are_personal_numbers(statistics, name)) return Kind::identifier;
   const auto cells = static_cast<double>(statistics.extent.count);
   const double distinct = statistics.sketch.distinct();
-  const bool is_mostly_distinct = distinct >= 0.9 * cells;
+  const bool is_mostly_distinct = statistics.sketch.is_mostly_distinct(cells);
   const bool is_long = !statistics.has_reals && statistics.extent.min > 0x1p53 && !name.is_quantity;
   if (name.is_identifier ? cells >= 3 : (name.is_person || is_long) && distinct >= kFewestRows) {
     return is_mostly_distinct || (!groups_recur && names_entities(statistics, cells, name)) ? Kind::identifier
@@ -82,13 +82,14 @@ Kind kind_of_words(const ColumnStatistics& statistics, const Field& field, std::
       share_of(CellForm::personal) + (name.is_contact || name.is_document ? share_of(CellForm::long_digits) : 0) >=
           0.25)
     return Kind::identifier;
-  if (distinct >= std::max(3.0, 0.9 * cells) && name.is_identifier) return Kind::identifier;
+  if (distinct >= 3 && statistics.sketch.is_mostly_distinct(cells) && name.is_identifier) return Kind::identifier;
   if (distinct < kFewestRows) return Kind::category;
   if (name.is_document) return Kind::identifier;
   // Sentences may well repeat, and phrases that do are names.
   if (distinct >= cells / 2 ? words >= 3 : distinct > 100 && words >= 7) return Kind::text;
   const bool is_named = name.is_identifier || name.is_person || share_of(CellForm::hash) > 0.9;
-  return distinct >= 0.9 * cells || (is_named && !groups_recur && names_entities(statistics, cells, name))
+  return statistics.sketch.is_mostly_distinct(cells) ||
+                 (is_named && !groups_recur && names_entities(statistics, cells, name))
              ? Kind::identifier
              : Kind::category;
 }
@@ -146,7 +147,7 @@ std::optional<std::size_t> find_entities(const Table& table, std::span<const std
     const NameMeaning name(field.name);
     // Cells such as titles may be equal by chance, and one value for many rows is a word such as "none".
     const bool may_be_chance =
-        sketch.distinct() >= 0.9 * static_cast<double>(rows - statistics.gaps) && !name.is_identifier;
+        sketch.is_mostly_distinct(static_cast<double>(rows - statistics.gaps)) && !name.is_identifier;
     if (kind != Kind::identifier || may_be_chance ||
         5 * std::ranges::max(sketch.entries(), {}, &Sketch::Entry::count).count >= rows)
       continue;

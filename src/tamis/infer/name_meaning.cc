@@ -36,6 +36,10 @@ constexpr std::string_view kQuantities =
     " 年 月 日 天 周 时 期 龄 额 价 量 数 费 分 积 收入 ";
 constexpr std::string_view kRates =
     " rate unit per price ppsf psf avg average ratio pct percent hourly 单价 均价 每 率 / 价 ";
+constexpr std::string_view kPlans =
+    " price promo promotion onpromotion discount markdown holiday plan planned scheduled budget forecast capacity 价 "
+    "促销"
+    " 折扣 计划 预算 预报 假日 ";
 
 // In lower case. They end at anything but a letter, and before a capital that follows a small letter.
 std::vector<std::string> words_of(std::string_view name) {
@@ -100,6 +104,7 @@ NameMeaning::NameMeaning(std::string_view name) {
   is_thing = is_place || has(kThings);
   is_quantity = has(kQuantities);
   is_rate = has(kRates);
+  is_planned = has(kPlans) && !has(" total amount 总 额 ");
 }
 
 }  // namespace tamis

@@ -19,6 +19,7 @@ struct NameMeaning {
   bool is_thing = false;       // A place, a product or a sort, which new rows will have again.
   bool is_quantity = false;    // A time or an amount.
   bool is_rate = false;        // unit_price, 单价.
+  bool is_planned = false;     // price, discount, 促销: it is set before its time.
 };
 
 }  // namespace tamis

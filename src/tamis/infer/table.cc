@@ -114,10 +114,10 @@ TypingPass infer_types(Source& source, const TypeInferrer& blank, std::size_t me
 // A table whose fields are decided, and the states that its rows go through.
 struct OpenTable {
   OpenTable(Source& source, const TypeInferrer& inferrer, const TypingOptions& options,
-            const StatisticsRequest& request)
+            const StatisticsRequest& request, std::size_t memory)
       : decisions(inferrer.decide(source.dialect())),
         table(start_table(decisions, options)),
-        statistics(table.schema.fields, request) {
+        statistics(table.schema.fields, request, memory) {
     table.source = &source;
     if (source.dialect().typed_by_hand)
       totals.emplace(std::vector(table.schema.fields.begin(), table.schema.fields.begin() + std::ssize(decisions)),
@@ -187,9 +187,9 @@ void gather_statistics(OpenTable& open, bool may_spill, std::size_t bytes, Typin
 // whole, and gives nothing if it meets an error, which the usual passes then find or clear up.
 std::optional<OpenTable> count_by_first_rows(Source& source, TypingPass& typing, const TypeInferrer& blank,
                                              const TypingOptions& options, const StatisticsRequest& request,
-                                             const Job& job) {
+                                             std::size_t memory, const Job& job) {
   try {
-    OpenTable open(source, typing.inferrer, options, request);
+    OpenTable open(source, typing.inferrer, options, request, memory);
     TypingPass whole{.inferrer = blank, .bytes = typing.bytes};
     gather_statistics(open, request.spills, typing.bytes, &whole, job);
     typing = std::move(whole);
@@ -293,10 +293,10 @@ Table read_table(Source& source, const TypingOptions& options, const Job& job, c
   const TypeInferrer blank(source.names(), options);
   TypingPass typing = infer_types(source, blank, memory, source.is_read(), job);
   std::optional<OpenTable> guessed;
-  if (!typing.is_whole) guessed = count_by_first_rows(source, typing, blank, options, request, job);
+  if (!typing.is_whole) guessed = count_by_first_rows(source, typing, blank, options, request, memory, job);
   if (!typing.is_whole) typing = infer_types(source, blank, memory, false, job);
 
-  OpenTable open(source, typing.inferrer, options, request);
+  OpenTable open(source, typing.inferrer, options, request, memory);
   Table& table = open.table;
   table.batch_rows = std::move(typing.batch_rows);
   const Findings of_layout = source.findings();

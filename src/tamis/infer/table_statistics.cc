@@ -10,6 +10,8 @@
 namespace tamis {
 namespace {
 
+constexpr std::size_t kLeastSketch = 128;
+
 // Spaces part words, and so do about two Chinese characters.
 double words_in(std::string_view text) {
   double words = 1;
@@ -94,12 +96,18 @@ void ColumnStatistics::merge(const ColumnStatistics& later) {
   for (const auto& [level, count] : *later.levels) (*levels)[level] += count;
 }
 
-TableStatistics::TableStatistics(std::span<const Field> fields, const StatisticsRequest& request)
+TableStatistics::TableStatistics(std::span<const Field> fields, const StatisticsRequest& request, std::size_t memory)
     : columns(fields.size()) {
   const std::size_t capacity = std::clamp<std::size_t>(500'000 / fields.size(), 1024, 4096);
+  // Numbers and the other columns each have a share, so that thousands of numbers take nothing from a few categories.
+  const auto numbers = static_cast<std::size_t>(std::ranges::count(fields, Kind::number, &Field::kind));
+  const auto capacity_for = [&](const Field& field) {
+    const std::size_t alike = field.kind == Kind::number ? numbers : fields.size() - numbers;
+    return std::clamp(memory / 16 / sizeof(Sketch::Entry) / alike, kLeastSketch, capacity);
+  };
   for (std::size_t j = 0; j < fields.size(); ++j) {
     const bool is_counted = fields[j].name == request.counted;
-    if (request.sketches || is_counted) columns[j].sketch = Sketch(capacity);
+    if (request.sketches || is_counted) columns[j].sketch = Sketch(is_counted ? capacity : capacity_for(fields[j]));
     if (request.ends && !fields[j].passed) columns[j].least = columns[j].greatest = LeastValues(kEndValues);
     if (request.pilots) columns[j].pilot_capacity = std::min<std::size_t>(1'000'000 / fields.size(), 32'768);
     if (is_counted) columns[j].levels.emplace();

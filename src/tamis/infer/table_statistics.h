@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "tamis/base/memory.h"
 #include "tamis/infer/convert.h"
 #include "tamis/stats/counts.h"
 #include "tamis/stats/kernels.h"
@@ -60,7 +61,8 @@ struct ColumnStatistics {
 
 struct TableStatistics {
   TableStatistics() = default;
-  TableStatistics(std::span<const Field> fields, const StatisticsRequest& request);
+  // Sketches shrink if they would take too much of `memory`.
+  TableStatistics(std::span<const Field> fields, const StatisticsRequest& request, std::size_t memory = kAnyMemory);
 
   void update(const Batch& typed, const Job& job);
   void merge(const TableStatistics& later);

@@ -78,7 +78,7 @@ class Sink {
       arrow::ArrayVector columns = batch.columns();
       for (std::size_t j = 0; j < columns.size(); ++j) columns[j] = as_first(j, std::move(columns[j]));
       const RecordBatch cast = arrow::RecordBatch::Make(schema_, batch.num_rows(), columns);
-      parquet_ ? parquet_->write(*cast, share_done) : check(ipc_->WriteRecordBatch(*cast));
+      parquet_ ? parquet_->write(cast, share_done) : check(ipc_->WriteRecordBatch(*cast));
     });
   }
 

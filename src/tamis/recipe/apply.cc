@@ -178,7 +178,6 @@ void Applier::check_spelling(const Tally& tally) const {
 }
 
 Batch Applier::read(const Batch& rows, Tally& tally) const {
-  constexpr std::size_t kFewRows = 2048;  // Among so few, free texts seldom repeat.
   tally.rows += rows.rows;
   tally.counts.resize(fields_.size() + recipe_->chain.counters());
   Batch batch{.rows = rows.rows,
@@ -192,11 +191,7 @@ Batch Applier::read(const Batch& rows, Tally& tally) const {
   batch.columns.reserve(fields_.size());
   for (std::size_t i = 0; i < fields_.size(); ++i) {
     const Field& field = fields_[i];
-    const Column& given = rows.columns[field_positions_[i]];
-    const auto* texts =
-        field.kind == Kind::text && !field.passed && rows.rows <= kFewRows ? std::get_if<Texts>(&given) : nullptr;
-    const Column own = texts != nullptr ? as_levels_each(*texts) : Column();
-    const Column& cells = texts != nullptr ? own : given;
+    const Column& cells = rows.columns[field_positions_[i]];
     const bool is_spelt = (field.kind == Kind::number || field.kind == Kind::date) &&
                           (std::holds_alternative<Texts>(cells) || std::holds_alternative<Levels>(cells));
     Column& column = batch.columns.emplace_back(

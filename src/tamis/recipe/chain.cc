@@ -80,7 +80,8 @@ void Chain::append(FittedStep fitted) {
 }
 
 void Chain::prune() {
-  if (steps_.size() == 1 && !drops_rows() && only_widens(input_, output_)) return;
+  const bool is_lone = steps_.size() == 1 && !drops_rows();
+  if (is_lone && only_widens(input_, output_)) return;
   NameSet live;
   for (const Slot& slot : output_) live.insert(slot.name);
   std::vector<NameSet> live_after(steps_.size());
@@ -92,7 +93,7 @@ void Chain::prune() {
   }
   const bool has_lost = std::erase_if(input_, [&](const Slot& slot) { return !features.contains(slot.feature); }) > 0;
   // One step's outputs are all live, so it has nothing to forget.
-  if (!has_lost && steps_.size() == 1 && !drops_rows() && steps_[0].step->prune(input_, live_after[0])) return;
+  if (!has_lost && is_lone && steps_[0].step->prune(input_, live_after[0])) return;
   const Layout whole = std::exchange(output_, input_);
   widest_ = input_.size();
   for (std::size_t i = 0; FittedStep& fitted : std::exchange(steps_, {})) {

@@ -115,6 +115,10 @@ Plan automatic_plan(Settings settings, const PlanChoices& choices) {
   if (choices.portable)
     steps.back().options["sorts"] = Names{"empty", "constant", "duplicate", "identifier", "other", "text"};
   if (has_target) add_sparing_keys({"leaks"});
+  if (choices.horizon) {
+    add_sparing_keys({"leaks", {{"method", "same_time"}}});
+    if (plan.settings.group) steps.back().options["group"] = *plan.settings.group;
+  }
   add_sparing_keys({"drift"});
   if (!is_for_trees && !plan.settings.keep_codes) add_sparing_keys({"extremes"});
   if (!is_for_trees && has_target) steps.push_back({"categorise"});

@@ -39,6 +39,9 @@ struct Score {
   bool is_weighted = false;
   std::size_t positive =
       1;  // Of two classes, the one that average precision is for: the second, unless the first is rare.
+  // For a forecast of numbers: the lag or window of the target that is closest to it, and its score by itself.
+  std::string naive_column;
+  Scores naive;
 
   // The better model for each set of columns.
   const ModelScores& best_with_all() const;

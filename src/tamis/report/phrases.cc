@@ -84,6 +84,12 @@ std::string describe_construction(const Score& score) {
                      listed(gains, gains.size()));
 }
 
+std::string describe_naive(const Score& score) {
+  if (score.naive.parts.empty()) return "";
+  return fmt::format("A naive forecast, which is {} as it stands, scores {}.", score.naive_column,
+                     describe_scores(score.naive));
+}
+
 std::string describe_scores(const Scores& scores) {
   return fmt::format("{:.3f} ± {:.3f}", scores.mean(), scores.spread());
 }

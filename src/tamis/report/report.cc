@@ -104,6 +104,8 @@ Json score_json(const Report& report) {
                {"splits", score.splits},
                {"models", std::move(models)}};
   if (const std::string text = describe_construction(score); !text.empty()) json["construction"] = text;
+  if (const std::string text = describe_naive(score); !text.empty())
+    json["naive"] = {{"column", score.naive_column}, {"score", score.naive.mean()}, {"text", text}};
   if (const ModelScores& best = score.best_with_selected(); !best.ks.parts.empty())
     json.update({{"pr_auc", best.pr_auc.mean()}, {"ks", best.ks.mean()}, {"pr_auc_note", describe_precision(report)}});
   return json;

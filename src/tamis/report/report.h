@@ -76,6 +76,8 @@ std::string describe_method(const Score& score);
 std::string describe_verdict(const Report& report, const Score& score);
 // Empty unless a search made columns.
 std::string describe_construction(const Score& score);
+// Empty unless numbers are forecast from their past.
+std::string describe_naive(const Score& score);
 // Empty for a target of numbers.
 std::string describe_precision(const Report& report);
 std::string describe_scores(const Scores& scores);

@@ -83,6 +83,15 @@ LinearScreen::Effect LinearScreen::effect_of(std::span<const double> own, double
           .gain = sum * sum / (dot(own, own) + penalty) / static_cast<double>(own.size())};
 }
 
+std::vector<LinearScreen::Effect> LinearScreen::effects_of(Dense candidates) const {
+  std::vector<Effect> effects;
+  for (const double penalty : residualise(candidates)) {
+    const std::size_t j = effects.size();
+    effects.emplace_back(effect_of(candidates.column(j), penalty)).candidate = j;
+  }
+  return effects;
+}
+
 Dense LinearScreen::product_effects(const Matrix& left, const Matrix& right) const {
   std::vector<double> pulls(residuals_.size());
   std::ranges::transform(residuals_, scales_, pulls.begin(), std::multiplies());

@@ -34,6 +34,9 @@ class LinearScreen {
   // A rough |t| for the product of each pair of columns of z-scores, at the cost of two products of matrices.
   Dense product_effects(const Matrix& left, const Matrix& right) const;
 
+  // What each candidate would add by itself.
+  std::vector<Effect> effects_of(Dense candidates) const;
+
   struct Rules {
     std::size_t tried = 0;  // How many candidates there were before any was passed over.
     double least_gain = 0;

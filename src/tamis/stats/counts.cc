@@ -59,23 +59,14 @@ void LeastValues::add(ValueCount added) {
 
 void LeastValues::update(std::span<const double> values, double sign) {
   if (most_ == 0) return;
-  const auto ceiling = [&] {
-    return values_.size() < most_ ? std::numeric_limits<double>::infinity() : values_.back().value;
-  };
-  double bar = ceiling();
-  constexpr std::size_t kBlock = 64;
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  for (std::size_t first = 0; first < values.size(); first += kBlock) {
-    const std::span block = values.subspan(first, std::min(kBlock, values.size() - first));
-    // Few blocks have anything to offer.
-    const double next = sign * std::nextafter(bar, kInfinity);
-    if (bar < kInfinity && count_outside(block, sign > 0 ? next : -kInfinity, sign > 0 ? kInfinity : next) == 0)
-      continue;
-    for (const double value : block) {
-      if (sign * value <= bar && sign * value > floor_) {
-        add({sign * value + 0.0, 1});
-        bar = ceiling();
-      }
+  constexpr std::size_t kBlock = 16;  // Such values often come in runs, as the zeros of a count do.
+  for (std::size_t row = 0; row < values.size();) {
+    const double bar = values_.size() < most_ ? kInfinity : values_.back().value;
+    if (const double next = sign * std::nextafter(bar, kInfinity); bar < kInfinity)
+      row = find_outside(values, row, sign > 0 ? next : -kInfinity, sign > 0 ? kInfinity : next);
+    for (const std::size_t end = std::min(row + kBlock, values.size()); row < end; ++row) {
+      if (const double value = sign * values[row]; value <= bar && value > floor_) add({value + 0.0, 1});
     }
   }
 }

@@ -59,19 +59,29 @@ HWY_INLINE void for_each_chain(std::span<const double> values, const Visit& visi
   for_each_vector(values.subspan(i), [&](Vector v) HWY_ATTR { visit(v, 0); });
 }
 
+// Counts lane by lane, which is quicker than to count each mask.
+class LaneCounter {
+ public:
+  HWY_INLINE LaneCounter() : counts_(hn::Zero(kWhole)) {}
+  HWY_INLINE void add(hn::Mask<Tag> mask) { counts_ = hn::Sub(counts_, hn::BitCast(kWhole, hn::VecFromMask(d, mask))); }
+  HWY_INLINE std::size_t total() const { return static_cast<std::size_t>(hn::ReduceSum(kWhole, counts_)); }
+
+ private:
+  static constexpr hn::RebindToSigned<Tag> kWhole{};
+  hn::Vec<hn::RebindToSigned<Tag>> counts_;
+};
+
 Extent extent_of(std::span<const double> values) {
-  constexpr hn::RebindToSigned<Tag> whole;
   const Extent none;
   std::array<Vector, 2> min = {hn::Set(d, none.min), hn::Set(d, none.min)};
   std::array<Vector, 2> max = {hn::Set(d, none.max), hn::Set(d, none.max)};
-  auto count = hn::Zero(whole);
+  LaneCounter count;
   for_each_chain(values, [&](Vector v, std::size_t k) HWY_ATTR {
-    count = hn::Sub(count, hn::BitCast(whole, hn::VecFromMask(d, hn::Eq(v, v))));
+    count.add(hn::Eq(v, v));
     min[k % 2] = hn::IfThenElse(hn::Lt(v, min[k % 2]), v, min[k % 2]);
     max[k % 2] = hn::IfThenElse(hn::Gt(v, max[k % 2]), v, max[k % 2]);
   });
-  return {static_cast<std::size_t>(hn::ReduceSum(whole, count)), hn::ReduceMin(d, hn::Min(min[0], min[1])),
-          hn::ReduceMax(d, hn::Max(max[0], max[1]))};
+  return {count.total(), hn::ReduceMin(d, hn::Min(min[0], min[1])), hn::ReduceMax(d, hn::Max(max[0], max[1]))};
 }
 
 Deviations deviations_from(std::span<const double> values, double scale, double centre) {
@@ -90,51 +100,58 @@ Deviations deviations_from(std::span<const double> values, double scale, double 
 }
 
 Bracketed bracket(std::span<const double> values, double low, double high, double* inside) {
-  Bracketed counts;
-  for_each_vector(values, [&](Vector v) HWY_ATTR {
-    counts.below += hn::CountTrue(d, hn::Lt(v, hn::Set(d, low)));
-    counts.at_low += hn::CountTrue(d, hn::Eq(v, hn::Set(d, low)));
-    counts.at_high += hn::CountTrue(d, hn::Eq(v, hn::Set(d, high)));
-    const auto within = hn::And(hn::Gt(v, hn::Set(d, low)), hn::Lt(v, hn::Set(d, high)));
+  LaneCounter below;
+  LaneCounter at_low;
+  LaneCounter at_high;
+  std::size_t count = 0;
+  for_each_vector(values, [&, lows = hn::Set(d, low), highs = hn::Set(d, high)](Vector v) HWY_ATTR {
+    below.add(hn::Lt(v, lows));
+    at_low.add(hn::Eq(v, lows));
+    at_high.add(hn::Eq(v, highs));
+    const auto within = hn::And(hn::Gt(v, lows), hn::Lt(v, highs));
     // A whole vector is stored only where it fits.
-    if (counts.inside + hn::Lanes(d) <= values.size()) {
-      hn::StoreU(hn::Compress(v, within), d, inside + counts.inside);
-    } else {
-      hn::CompressBlendedStore(v, within, d, inside + counts.inside);
-    }
-    counts.inside += hn::CountTrue(d, within);
+    count += count + hn::Lanes(d) <= values.size() ? hn::CompressStore(v, within, d, inside + count)
+                                                   : hn::CompressBlendedStore(v, within, d, inside + count);
   });
-  if (low == high) counts.at_high = 0;
-  return counts;
+  return {below.total(), at_low.total(), count, low == high ? 0 : at_high.total()};
 }
 
 std::size_t count_outside(std::span<const double> values, double low, double high) {
-  std::size_t count = 0;
-  for_each_vector(values, [&](Vector v) HWY_ATTR {
-    count += hn::CountTrue(d, hn::Or(hn::Lt(v, hn::Set(d, low)), hn::Gt(v, hn::Set(d, high))));
-  });
-  return count;
+  LaneCounter count;
+  for_each_vector(
+      values, [&](Vector v) HWY_ATTR { count.add(hn::Or(hn::Lt(v, hn::Set(d, low)), hn::Gt(v, hn::Set(d, high)))); });
+  return count.total();
+}
+
+std::size_t find_outside(std::span<const double> values, std::size_t first, double low, double high) {
+  for (; first + hn::Lanes(d) <= values.size(); first += hn::Lanes(d)) {
+    const Vector v = load_ahead(values, first);
+    const auto outside = hn::Or(hn::Lt(v, hn::Set(d, low)), hn::Gt(v, hn::Set(d, high)));
+    if (!hn::AllFalse(d, outside)) return first + hn::FindKnownFirstTrue(d, outside);
+  }
+  while (first < values.size() && !(values[first] < low) && !(values[first] > high)) ++first;
+  return first;
 }
 
 std::size_t clip(std::span<const double> values, double low, double high, double* out) {
-  std::size_t changed = 0;
+  LaneCounter changed;
   transform(values, low, out, [&](Vector v) HWY_ATTR {
     const auto under = hn::Lt(v, hn::Set(d, low));
     const auto over = hn::Gt(v, hn::Set(d, high));
-    changed += hn::CountTrue(d, hn::Or(under, over));
+    changed.add(hn::Or(under, over));
     return hn::IfThenElse(under, hn::Set(d, low), hn::IfThenElse(over, hn::Set(d, high), v));
   });
-  return changed;
+  return changed.total();
 }
 
 std::size_t fill_gaps(std::span<const double> values, double filling, double* out) {
-  std::size_t changed = 0;
+  LaneCounter changed;
   transform(values, 0, out, [&](Vector v) HWY_ATTR {
     const auto gap = hn::IsNaN(v);
-    changed += hn::CountTrue(d, gap);
+    changed.add(gap);
     return hn::IfThenElse(gap, hn::Set(d, filling), v);
   });
-  return changed;
+  return changed.total();
 }
 
 void mark_gaps(std::span<const double> values, double* out) {
@@ -191,6 +208,7 @@ HWY_EXPORT(extent_of);
 HWY_EXPORT(deviations_from);
 HWY_EXPORT(bracket);
 HWY_EXPORT(count_outside);
+HWY_EXPORT(find_outside);
 HWY_EXPORT(clip);
 HWY_EXPORT(fill_gaps);
 HWY_EXPORT(mark_gaps);
@@ -212,6 +230,10 @@ Bracketed bracket(std::span<const double> values, double low, double high, doubl
 
 std::size_t count_outside(std::span<const double> values, double low, double high) {
   return HWY_DYNAMIC_DISPATCH(count_outside)(values, low, high);
+}
+
+std::size_t find_outside(std::span<const double> values, std::size_t first, double low, double high) {
+  return HWY_DYNAMIC_DISPATCH(find_outside)(values, first, low, high);
 }
 
 std::size_t clip(std::span<const double> values, double low, double high, double* out) {

@@ -46,6 +46,8 @@ struct Bracketed {
 Bracketed bracket(std::span<const double> values, double low, double high, double* inside);
 
 std::size_t count_outside(std::span<const double> values, double low, double high);
+// The position of the first value from `first` on that is outside, or else the number of values.
+std::size_t find_outside(std::span<const double> values, std::size_t first, double low, double high);
 
 // Each of these writes as many values to `out` as it reads. Gaps stay gaps, except in `fill_gaps`. The first
 // two return how many values they changed.

@@ -105,7 +105,7 @@ inline std::size_t count_outside(std::span<const double> values, Fences fences) 
 
 // The capacity with which the quantiles of so many columns fit in a part of `memory`.
 inline std::size_t quantile_capacity(std::size_t memory, std::size_t columns) {
-  return memory == kAnyMemory ? 32'768 : std::clamp<std::size_t>(memory / 600 / columns, 128, 262'144);
+  return memory == kAnyMemory ? 32'768 : std::clamp<std::size_t>(memory / 600 / columns, 32, 262'144);
 }
 
 }  // namespace tamis

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 
 namespace tamis {
 
@@ -67,6 +68,10 @@ void Sketch::add(const std::vector<Entry>& others) {
 double Sketch::distinct() const {
   const auto kept = static_cast<double>(entries_.size());
   return is_exact() || entries_.empty() ? kept : (kept - 1) * 0x1p64 / static_cast<double>(entries_.back().hash);
+}
+
+bool Sketch::is_mostly_distinct(double cells) const {
+  return distinct() >= cells * std::min(0.9, is_exact() ? 1 : 1 - 3 / std::sqrt(static_cast<double>(capacity_)));
 }
 
 double Sketch::equal_pairs() const {

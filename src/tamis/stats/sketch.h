@@ -30,6 +30,8 @@ class Sketch {
   const std::vector<Entry>& entries() const { return entries_; }
   bool is_exact() const { return entries_.size() < capacity_; }
   double distinct() const;
+  // Whether at least nine in ten of so many cells are distinct, or may be within the error of a small sketch.
+  bool is_mostly_distinct(double cells) const;
   // The ordered pairs of different rows that have the same value.
   double equal_pairs() const;
 

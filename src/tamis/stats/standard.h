@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <span>
 
+#include "tamis/base/buffer.h"
 #include "tamis/stats/moments.h"
+#include "tamis/table/matrix.h"
 
 namespace tamis {
 
@@ -18,6 +20,13 @@ inline void to_z_scores(std::span<const double> values, const Moments& moments, 
     standardise(values, moments.mean(), deviation, out.data());
     fill_gaps(out, 0, out.data());
   }
+}
+
+// The same for several columns of so many rows, side by side.
+inline Dense z_scores_of(std::span<const Buffer<double>> columns, std::size_t rows) {
+  Dense cells(rows, columns.size());
+  for (std::size_t j = 0; j < columns.size(); ++j) to_z_scores(columns[j], Moments(columns[j]), cells.column(j));
+  return cells;
 }
 
 }  // namespace tamis

@@ -1,6 +1,7 @@
 #include "tamis/table/spill.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -131,7 +132,7 @@ class Spill::File {
  public:
   explicit File([[maybe_unused]] const std::filesystem::path& folder) {
 #ifdef __linux__
-    descriptor_ = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC | O_EXCL, 0600);
+    descriptor_ = open(folder.c_str(), O_TMPFILE | O_RDWR | O_NOATIME | O_CLOEXEC | O_EXCL, 0600);
 #endif
   }
   File(const File&) = delete;
@@ -146,6 +147,29 @@ class Spill::File {
  private:
   int descriptor_ = -1;
 };
+
+namespace {
+
+// Mapping the system's cache spares a copy in each pass.
+Buffer<char> map_bytes(const Spill::Place& place) {
+  const auto check = [](bool holds) {
+    if (!holds) fail("a temporary copy of its rows cannot be read: {}", std::generic_category().message(errno));
+  };
+  const std::size_t skipped = place.offset % static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  const std::size_t size = skipped + place.size;
+  void* start =
+      mmap(nullptr, size, PROT_READ, MAP_SHARED, place.file->descriptor(), static_cast<off_t>(place.offset - skipped));
+  check(start != MAP_FAILED);
+  std::shared_ptr<void> owner(start, [size](void* own) { munmap(own, size); });
+#ifdef __linux__
+  // A failing disk then gives an error rather than a signal. Before Linux 5.14, pages come as they are touched.
+  constexpr int kPopulateRead = 22;  // Older headers lack its name.
+  check(madvise(start, size, kPopulateRead) == 0 || errno == EINVAL);
+#endif
+  return {{static_cast<const char*>(start) + skipped, place.size}, std::move(owner)};
+}
+
+}  // namespace
 
 std::shared_ptr<Spill> Spill::with_room_for(std::size_t bytes) {
 #ifdef __linux__
@@ -213,14 +237,7 @@ Spill::Place Spill::write(const Batch& batch) {
 }
 
 Batch Spill::read(const Place& place) const {
-  Reader reader{Buffer<char>(place.size)};
-  for (std::size_t done = 0; done < place.size;) {
-    const auto count = pread(place.file->descriptor(), reader.bytes.writable() + done, place.size - done,
-                             static_cast<off_t>(place.offset + done));
-    if (count <= 0 && errno != EINTR)
-      fail("a temporary copy of its rows cannot be read: {}", std::generic_category().message(errno));
-    done += count > 0 ? static_cast<std::size_t>(count) : 0;
-  }
+  Reader reader{map_bytes(place)};
   Batch batch{.parts = parts};
   transfer(batch, reader);
   return batch;

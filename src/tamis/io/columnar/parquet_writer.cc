@@ -8,6 +8,7 @@
 #include <arrow/type_traits.h>
 #include <arrow/util/byte_size.h>
 #include <arrow/util/compression.h>
+#include <arrow/util/thread_pool.h>
 
 #include <bit>
 #include <cmath>
@@ -21,7 +22,10 @@ namespace {
 constexpr std::size_t kMostGroupBytes = std::size_t{256} << 20U;
 constexpr std::size_t kGroupBytesForColumn = 8192;               // Well above what it adds to the footer.
 constexpr std::size_t kMemoryForColumn = std::size_t{2} << 20U;  // With less, Arrow's groups would be too many.
-constexpr std::int64_t kMostRows = 262'144;
+constexpr std::size_t kMostWaitingBytes = std::size_t{32} << 20U;
+constexpr std::int64_t kMostHeldRows = 262'144;
+constexpr std::int64_t kMostRows =
+    110'000;                              // With one more batch, a column of doubles still fits Arrow's buffer of 1 MB.
 constexpr std::size_t kChunkBytes = 500;  // Besides its cells.
 constexpr double kFooterBytes = 2400;     // For each column of each group.
 
@@ -87,9 +91,10 @@ ParquetWriter::ParquetWriter(const arrow::RecordBatch& first, std::shared_ptr<ar
       columns_(first.schema()->fields().size()),
       held_(holds_columns(columns_, memory) ? columns_ : 0),
       most_rows_(held_.empty() ? std::clamp<std::int64_t>(4'000'000 / first.num_columns(), 1024, kMostRows)
-                               : kMostRows) {
+                               : kMostHeldRows) {
   parquet::WriterProperties::Builder properties;
-  properties.memory_pool(&pool_)->compression(arrow::Compression::SNAPPY)->max_row_group_length(most_rows_);
+  properties.memory_pool(&pool_)->compression(arrow::Compression::SNAPPY)->max_row_group_length(2 * most_rows_);
+  properties.write_batch_size(8192);                          // A page's buffer is copied less often as it grows.
   if (!held_.empty()) properties.disable_write_page_index();  // It is held until the end, too.
   const arrow::Schema& schema = *first.schema();
   for (int j = 0; const auto& field : schema.fields()) {
@@ -106,22 +111,42 @@ bool ParquetWriter::holds_columns(std::size_t columns, std::size_t memory) {
   return columns > memory / kMemoryForColumn;
 }
 
-void ParquetWriter::write(const arrow::RecordBatch& batch, double share_done) {
-  for (std::size_t j = 0; j < held_.size(); ++j) hold(j, batch.column(static_cast<int>(j)));
+void ParquetWriter::write(std::shared_ptr<arrow::RecordBatch> batch, double share_done) {
   if (held_.empty()) {
-    if (rows_ == 0 && ended_groups_ > 0) {
-      check(file_->NewBufferedRowGroup());
-      // The footer's small entries would keep the allocator from returning the buffers between them.
-      if (memory_ < 2 * kLeastMemory) release_memory();
-    }
-    check(file_->WriteRecordBatch(batch));
+    const auto bytes = static_cast<std::size_t>(checked(arrow::util::ReferencedBufferSize(*batch)));
+    waiting_.push_back({std::move(batch), bytes, share_done});
+    waiting_bytes_ += bytes;
+    encode_waiting(std::min(memory_ / 32, kMostWaitingBytes));
+    return;
   }
-  end_batch(batch.num_rows(), share_done);
+  for (std::size_t j = 0; j < held_.size(); ++j) hold(j, batch->column(static_cast<int>(j)));
+  end_batch(batch->num_rows(), share_done);
+}
+
+void ParquetWriter::encode_waiting(std::size_t bytes_may_wait) {
+  for (; !waiting_.empty(); waiting_.pop_front()) {
+    if (rows_ == 0 && ended_groups_ > 0 && !flush_.valid()) {
+      flush_ = std::async(arrow::GetCpuThreadPoolCapacity() > 1 ? std::launch::async : std::launch::deferred, [this] {
+        check(file_->NewBufferedRowGroup());
+        // The footer's small entries would keep the allocator from returning the buffers between them.
+        if (memory_ < 2 * kLeastMemory) release_memory();
+      });
+    }
+    if (flush_.valid()) {
+      if (waiting_bytes_ < bytes_may_wait && flush_.wait_for(std::chrono::seconds(0)) == std::future_status::timeout)
+        return;
+      flush_.get();
+    }
+    const Waiting& next = waiting_.front();
+    check(file_->WriteRecordBatch(*next.batch));
+    waiting_bytes_ -= next.bytes;
+    end_batch(next.batch->num_rows(), next.share_done);
+  }
 }
 
 void ParquetWriter::end_batch(std::int64_t rows, double share_done) {
   rows_ += rows;
-  for (; held_.empty() && rows_ > most_rows_; rows_ -= most_rows_) ++ended_groups_;  // Arrow ends those itself.
+  for (; held_.empty() && rows_ > 2 * most_rows_; rows_ -= 2 * most_rows_) ++ended_groups_;  // Arrow ends those itself.
   const std::size_t bytes = held_.empty() ? static_cast<std::size_t>(pool_.bytes_allocated()) : held_bytes_;
   const std::size_t most_bytes =
       std::min(std::clamp(columns_ * kGroupBytesForColumn, memory_ / 14, memory_ / 4), kMostGroupBytes);
@@ -141,6 +166,7 @@ void ParquetWriter::end_group() {
 }
 
 void ParquetWriter::close() {
+  encode_waiting(0);
   if (!held_.empty() && rows_ > 0) end_group();
   check(file_->Close());
 }

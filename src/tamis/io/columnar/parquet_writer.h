@@ -6,6 +6,8 @@
 #include <arrow/type_fwd.h>
 #include <parquet/arrow/writer.h>
 
+#include <deque>
+#include <future>
 #include <memory>
 #include <span>
 #include <vector>
@@ -18,7 +20,7 @@ class ParquetWriter {
   ParquetWriter(const arrow::RecordBatch& first, std::shared_ptr<arrow::io::OutputStream> stream, std::size_t memory);
 
   // `share_done` is how much of the table has been fetched, so that too large a footer is refused early.
-  void write(const arrow::RecordBatch& batch, double share_done);
+  void write(std::shared_ptr<arrow::RecordBatch> batch, double share_done);
   void close();
 
   // Whether it holds the columns of so wide a table itself. If so, a batch may also be given a column at a time, which
@@ -49,6 +51,15 @@ class ParquetWriter {
     arrow::ArrayVector chunks_;   // If the cells are not doubles.
   };
 
+  struct Waiting {
+    std::shared_ptr<arrow::RecordBatch> batch;
+    std::size_t bytes = 0;
+    double share_done = 0;
+  };
+
+  // One thread copies a whole group to the file. Batches wait meanwhile, so that the other threads can go on making
+  // them.
+  void encode_waiting(std::size_t bytes_may_wait);
   void end_group();
 
   // Arrow's own pool would keep three times as much.
@@ -63,6 +74,9 @@ class ParquetWriter {
   std::int64_t most_rows_;
   std::int64_t rows_ = 0;  // In the open group.
   std::size_t ended_groups_ = 0;
+  std::deque<Waiting> waiting_;
+  std::size_t waiting_bytes_ = 0;
+  std::future<void> flush_;  // Last, so that it ends before what it uses.
 };
 
 }  // namespace tamis

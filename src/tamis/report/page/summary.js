@@ -53,7 +53,7 @@ function scoreChart(score) {
       plot(
           'Held-out scores', 170, traces,
           {...LEGEND, xaxis: titled(score.metric === 'auc' ? 'AUC' : 'R²'), yaxis: downward(names)}),
-      el('p.small', score.construction, ' ', score.conclusion, ' ',
+      el('p.small', score.naive?.text, ' ', score.construction, ' ', score.conclusion, ' ',
          el('span.faint', `${score.method}.`, score.ks && ` PR-AUC and KS are ${score.pr_auc_note}.`)));
 }
 

@@ -157,7 +157,6 @@ void add_score(Page& page, const Report& report) {
     return;
   }
   page.paragraph(describe_method(*report.score));
-  const std::string construction = describe_construction(*report.score);
   TextRows rows = {{"", "all columns", "selected"}};
   const std::string precision = describe_precision(report);
   if (!precision.empty()) rows[0].insert(rows[0].end(), {"PR-AUC", "KS"});
@@ -169,7 +168,8 @@ void add_score(Page& page, const Report& report) {
   }
   page.lines(line_up(rows, precision.empty() ? "lrr" : "lrrrr"));
   if (!precision.empty()) page.paragraph(fmt::format("PR-AUC and KS are with the selected columns, {}.", precision));
-  page.paragraph(construction);
+  page.paragraph(describe_naive(*report.score));
+  page.paragraph(describe_construction(*report.score));
   page.paragraph(describe_verdict(report, *report.score));
 }
 

@@ -12,6 +12,7 @@
 #include "tamis/stats/entropy.h"
 #include "tamis/steps/all_steps.h"
 #include "tamis/steps/clean/formula_leaks.h"
+#include "tamis/steps/clean/same_time_leaks.h"
 #include "tamis/steps/core/column_learner.h"
 #include "tamis/steps/core/footprint.h"
 #include "tamis/steps/core/group_states.h"
@@ -318,10 +319,12 @@ class LeakState {
   std::map<std::uint64_t, Level> levels_;
 };
 
-void estimate_leaks(const Options& /*options*/, const Training& training, Footprint& footprint) {
+bool is_exact(const Options& options) { return options.text("method") == "exact"; }
+
+void estimate_leaks(const Options& options, const Training& training, Footprint& footprint) {
   constexpr double kClassMomentBytes = 300;  // For a column and a class.
   constexpr double kClassCountBytes = 64;    // For a level and a class.
-  if (!training.has_target) return;
+  if (!training.has_target || !is_exact(options)) return;
   const auto rows = static_cast<double>(training.rows());
   const auto classes = static_cast<double>(training.classes);
   double bytes = 0;
@@ -347,20 +350,36 @@ StepType leaks_step() {
       .summary = "Drops columns that restate the target.",
       .options =
           {
+              {"method",
+               "exact",
+               "Drop those that give it exactly, or those that a forecast would not know in advance.",
+               {"exact", "same_time"}},
+              {.name = "group",
+               .default_value = "",
+               .help = "The column that names each series. A number that never changes within one is known.",
+               .methods = {"same_time"}},
               {.name = "drop_from",
                .default_value = 1.0,
                .help = "The correlation with the target from which a column goes.",
+               .methods = {"exact"},
                .min = 0.5,
                .max = 1},
               {.name = "warn_from",
                .default_value = 0.95,
                .help = "The correlation from which it stays with a warning.",
+               .methods = {"exact"},
                .min = 0.5,
                .max = 1},
           },
-      .learn = ColumnLearner<LeakState>::make,
+      .learn =
+          [](const Setup& setup) {
+            return is_exact(setup.options) ? ColumnLearner<LeakState>::make(setup) : learn_same_time_leaks(setup);
+          },
       .load = load_rules<load_removal>,
-      .traits = [](const Options&) { return Traits{.target = TargetUse::optional, .keeps_cells = true}; },
+      .traits =
+          [](const Options& options) {
+            return Traits{.target = is_exact(options) ? TargetUse::optional : TargetUse::required, .keeps_cells = true};
+          },
       .estimate = estimate_leaks,
   };
 }

@@ -119,21 +119,15 @@ void add_for_other(std::size_t j, const Spacing& spacing, double lead, bool is_s
   add_once({j, spacing.recent(cycle), Statistic::sd}, false, candidates);
 }
 
-Dense side_by_side(std::span<const Reals> columns, std::size_t rows) {
-  Dense cells(rows, columns.size());
-  for (std::size_t j = 0; j < columns.size(); ++j) to_z_scores(columns[j], Moments(columns[j]), cells.column(j));
-  return cells;
-}
-
 // Those that explain some of what the rows' own columns, and the sure candidates, leave of the target.
 std::vector<std::size_t> screen(std::span<const Reals> known, std::span<const Reals> candidates, const Reals& target,
                                 const Job& job) {
   std::vector<double> standard(target.size());
   to_z_scores(target, Moments(target), standard);
-  LinearScreen model(side_by_side(known, target.size()).view(), standard, {}, 1, job);
+  LinearScreen model(z_scores_of(known, target.size()).view(), standard, {}, 1, job);
   std::vector<std::size_t> winners;
   for (const auto& effect :
-       model.add_best(side_by_side(candidates, target.size()),
+       model.add_best(z_scores_of(candidates, target.size()),
                       {.tried = 10 * candidates.size(), .least_gain = 2e-4, .most = kMostScreened}))
     winners.push_back(effect.candidate);
   return winners;

@@ -205,9 +205,4 @@ Operands::Operands(const Layout& layout, const std::vector<bool>& is_usable, con
   }
 }
 
-Reals held_out_means(std::span<const std::int32_t> codes, std::size_t levels, const Batch& rows,
-                     const Training& training) {
-  return CrossFittedValues::means_of(codes, levels, rows, training).look_up(codes, rows, RowMode::training);
-}
-
 }  // namespace tamis

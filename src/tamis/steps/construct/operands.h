@@ -55,8 +55,4 @@ struct Operands {
   std::vector<Reals> base;
 };
 
-// Each row's mean of the target in its level, from the other folds.
-Reals held_out_means(std::span<const std::int32_t> codes, std::size_t levels, const Batch& rows,
-                     const Training& training);
-
 }  // namespace tamis

@@ -126,4 +126,8 @@ class CrossFittedValues {
   std::vector<double> without_folds_;  // For each level, and then none, and each fold.
 };
 
+// Each row's mean of the target in its level, from the other folds.
+Reals held_out_means(std::span<const std::int32_t> codes, std::size_t levels, const Batch& rows,
+                     const Training& training);
+
 }  // namespace tamis

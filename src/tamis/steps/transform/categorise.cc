@@ -122,7 +122,7 @@ class Trial {
     remove_ramps(candidate.values, candidate.knots, left);
     std::vector<double> gains(rows_.rows);
     for (std::size_t k = 0; k < left.width(); ++k) {
-      const Reals means = held_out_means(candidate.codes, left.column(k));
+      const Reals means = residual_means(candidate.codes, left.column(k));
       for (std::size_t row = 0; row < rows_.rows; ++row) {
         gains[row] += (2 * left(row, k) - means[row]) * means[row] / static_cast<double>(left.width());
         left(row, k) -= means[row];
@@ -136,11 +136,10 @@ class Trial {
   void accept(Dense left) { residuals_ = std::move(left); }
 
  private:
-  Reals held_out_means(const Codes& codes, std::span<const double> residuals) const {
+  Reals residual_means(const Codes& codes, std::span<const double> residuals) const {
     Batch rows = rows_;
     rows.target = Reals(residuals, nullptr);
-    return CrossFittedValues::means_of(codes.of_row, codes.counts.size(), rows, training_)
-        .look_up(codes.of_row, rows, RowMode::training);
+    return held_out_means(codes.of_row, codes.counts.size(), rows, training_);
   }
 
   Training training_;
