@@ -76,7 +76,8 @@ void run(const Flags& flags, Session& session) {
   const Report report = make_report(prepared, flags.input.short_name());
   std::string json;
   // Neither keeps every core busy, so they run side by side if there is memory for that.
-  (session.memory() > 8 * kLeastMemory ? session.job() : session.job().sized_for(0)).for_each(2, [&](std::size_t task) {
+  const bool has_room = session.memory() >= (prepared.recipe->target ? 8 : 2) * kLeastMemory;  // Models take most.
+  (has_room ? session.job() : session.job().sized_for(0)).for_each(2, [&](std::size_t task) {
     task == 0 ? flags.input.blame(write_rows)
               : void(json = report_json(report, report_charts(prepared, report, session.job().unseen())));
   });

@@ -32,6 +32,15 @@ def _lower(graph: Nodes, text: str) -> str:
     return graph.add("Reshape", lowered, graph.constant([-1, 1], np.int64))
 
 
+def _trim(graph: Nodes, text: str) -> str:
+    """A split into one part drops the outer spaces. A last word keeps that part there when all texts are blank."""
+    flat = graph.add("Reshape", text, graph.constant([-1], np.int64))
+    parts = graph.add("StringSplit", graph.add("Concat", flat, graph.constant(["x"], object), axis=0), maxsplit=0)
+    if len(outputs := graph.nodes[parts].output) == 1:
+        outputs.append(graph.name("counts"))
+    return graph.add("Slice", parts, graph.constant([0], np.int64), graph.constant([-1], np.int64))
+
+
 def _branch(graph: Nodes, places: str) -> Any:
     nodes, constants = graph.needed_for(places)
     output = helper.make_tensor_value_info(places, TensorProto.INT64, [None, 1])
@@ -50,6 +59,7 @@ class Graph:
         # No column's name starts so.
         self._graph = Nodes("_" * (1 + max((len(name) - len(name.lstrip("_")) for name in recipe.needed), default=0)))
         self._node, self._constant = self._graph.add, self._graph.constant
+        self._trimmed: dict[str, str] = {}  # For each text without outer spaces, its input.
         self._lowered: dict[str, str] = {}  # For each text in small letters, the text that it was.
         self._picked: dict[str, tuple[list[Any], str]] = {}  # For each number from a table, the table and its places.
         self._terms: list[Term] = program["terms"]
@@ -89,15 +99,18 @@ class Graph:
         codes = {"keys_strings": keys, "values_int64s": range(1, len(keys) + 1), "default_int64": 0}
         if text not in self._lowered:
             return self._node("LabelEncoder", text, domain=_DOMAIN, **codes)
-        # Changing case is slow, so it waits for a text that is not spelt in one of the usual ways.
+        # Trimming and changing case are slow, so they wait for a text that is not spelt in one of the usual ways.
         usual = {way(key): place for place, key in enumerate(keys, 1) for way in (str.upper, str.title, str)}
         usual = {own: place for own, place in usual.items() if own.encode().lower().decode() == keys[place - 1]}
         usual.setdefault("", 0)
         known = {"keys_strings": list(usual), "values_int64s": list(usual.values()), "default_int64": -1}
-        given = self._lowered[text]
+        cased = self._lowered[text]
+        given = self._trimmed.get(cased, cased)
         places = self._node("LabelEncoder", given, domain=_DOMAIN, **known)
         same, other = Nodes(self._graph.name("known")), Nodes(self._graph.name("other"))
-        lowered = other.add("LabelEncoder", _lower(other, given), domain=_DOMAIN, **codes)
+        lowered = other.add(
+            "LabelEncoder", _lower(other, given if given == cased else _trim(other, given)), domain=_DOMAIN, **codes
+        )
         are_known = self._node("Greater", self._node("ReduceMin", places, keepdims=0), self._constant(-1, np.int64))
         then_branch, else_branch = _branch(same, same.add("Identity", places)), _branch(other, lowered)
         return self._node("If", are_known, then_branch=then_branch, else_branch=else_branch)
@@ -130,7 +143,8 @@ class Graph:
         name, is_text = term["name"], term["kind"] not in ("number", "date")
         self._inputs[name] = TensorProto.STRING if is_text else TensorProto.DOUBLE
         if is_text:
-            return name, self._node("Equal", name, self._constant("", object))
+            self._trimmed[text := _trim(self._graph, name)] = name
+            return text, self._node("Equal", text, self._constant("", object))
         if term["kind"] == "number" or term["is_copied"]:
             return name
         # As a double, a day of this age tells ten microseconds apart.

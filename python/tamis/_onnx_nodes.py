@@ -10,7 +10,7 @@ from onnx import helper, numpy_helper
 
 
 class Nodes:
-    """Each has one output, and is named as that is. Equal ones are made once."""
+    """Each is named as its first output is, and no other output is used. Equal ones are made once."""
 
     def __init__(self, prefix: str) -> None:
         self._prefix = prefix

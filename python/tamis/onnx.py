@@ -101,13 +101,13 @@ def _add_nodes(scope: Any, operator: Any, container: Any) -> None:
         container.add_node(
             "Constant", [], name, value=numpy_helper.from_array(numpy_helper.to_array(tensor)), op_version=OPSET
         )
-    names |= {node.output[0]: scope.get_unique_variable_name(node.op_type.lower()) for node in nodes}
+    names |= {name: scope.get_unique_variable_name(node.op_type.lower()) for node in nodes for name in node.output}
     rename(nodes, names)
     for node in nodes:
         container.add_node(
             node.op_type,
             list(node.input),
-            node.output[0],
+            list(node.output),
             op_domain=node.domain,
             op_version=ML_OPSET if node.domain else OPSET,
             name=scope.get_unique_operator_name(node.op_type),

@@ -169,13 +169,14 @@ TEST_P(StepContract, LearnsTheSameHeldStreamedAndOnOtherMachines) {
   };
   const Json held = recipe_within(kAnyMemory);
   const std::size_t no_room = 3 * kLeastMemory / 4;
-  if (step().options.contains("time") && !step().traits().adds_past) {
+  const bool follows_time = step().options.contains("time") && !step().traits().keeps_cells;
+  if (follows_time && !step().traits().adds_past) {
     EXPECT_THAT([&] { recipe_within(no_room); },
                 testing::ThrowsMessage<Error>(testing::HasSubstr("not sorted by time")));
     return;
   }
   expect_same_to_rounding(recipe_within(no_room), held);
-  if (step().options.contains("time")) return;  // Only Spark can move each group to one machine.
+  if (follows_time) return;  // Only Spark can move each group to one machine.
   const RunPass run = [&](const std::string& request) {
     std::vector<std::string> states;
     for (const auto& [first, count] : {std::pair(0U, 0U), std::pair(250U, 150U), std::pair(0U, 250U)}) {

@@ -18,11 +18,6 @@ pytestmark = pytest.mark.filterwarnings("ignore::tamis.DataWarning")
 ROWS = 1500
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
 def found(recipe, topic):
     return {each.get("column"): each["text"] for each in recipe.findings_ if each["topic"] == topic}
 
@@ -448,10 +443,3 @@ def test_na_is_a_class_only_among_codes(rng, others, classes):
     assert report["target"]["classes"] == classes
     assert report["rows_prepared"] == 100 * len(classes)
     assert any('those with "NA"' in finding["text"] for finding in report["findings"]) == ("NA" not in classes)
-
-
-def test_a_forecast_warns_of_a_reading_from_the_same_day(rng):
-    visitors = rng.normal(500, 100, 400).round()
-    frame = pd.DataFrame({"day": pd.date_range("2023", periods=400), "visitors": visitors})
-    result = tamis.prepare(frame.assign(sold=0.2 * visitors + rng.normal(0, 9, 400)), "sold", time="day", horizon=7)
-    assert "visitors: the forecast leans on its value" in str(result.report)

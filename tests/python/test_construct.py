@@ -17,11 +17,6 @@ import tamis
 ROWS = 2000
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
 def table(rng, rows=ROWS):
     frame = pd.DataFrame({"area": rng.uniform(30, 200, rows), "rooms": rng.uniform(1, 6, rows)})
     frame[["p", "q", "noise"]] = rng.normal(size=(rows, 3))

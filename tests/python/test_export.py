@@ -60,7 +60,7 @@ def assert_exports(engine, recipe, rows, by=None):
         if wanted.dtype.kind not in "fi":
             assert found[name].astype(object).fillna("").tolist() == wanted.astype(object).fillna("").tolist(), name
             continue
-        is_text = wanted is not expected[name] and isinstance(found[name].dropna().iloc[0], str)
+        is_text = wanted is not expected[name] and isinstance(next(iter(found[name].dropna()), 0), str)
         given = as_numbers(pd.to_datetime(found[name]) if is_text else found[name])
         assert_allclose(given.astype(float), wanted, rtol=1e-9, atol=1e-9, err_msg=name)
 
@@ -245,6 +245,20 @@ def test_thousands_of_levels(engine):
     rows = pd.DataFrame({"name": [f"{'店Éa-'[code % 4]}{code}" for code in codes], "zip": codes + 10_000})
     recipe = tamis.Recipe([{"name": "encode", "method": "target"}], types=dict.fromkeys(rows, "category"))
     assert_exports(engine, recipe.fit(rows[:12_000], random.normal(size=12_000)), rows[12_000:])
+
+
+@pytest.mark.parametrize("cells", [[" New York ", "paris  ", " ", "New  York", " Évry"], ["", " "], ["Paris"]])
+def test_outer_spaces_do_not_count(engine, cells):
+    rows = pd.DataFrame({"city": ["New York", "Paris", None, "Évry"] * 20})
+    plan = [{"name": "derive", "formulas": ["is_it = city = 'New York'"]}, {"name": "encode"}]
+    assert_exports(engine, tamis.Recipe(plan).fit(rows), pd.DataFrame({"city": cells}))
+
+
+def test_a_whole_pipeline_in_onnx_trims_too():
+    rows = pd.DataFrame({"city": ["Évry", "Ab", "aB"] * 20})
+    pipeline = make_pipeline(tamis.Recipe([{"name": "encode"}]), Ridge()).fit(rows, [1, 2, 4] * 20)
+    [found] = run_onnx(tamis.onnx.convert(pipeline), pa.table({"city": ["Évry ", " Ab", "aB"]}))
+    assert_allclose(found.ravel(), pipeline.predict(rows[:3]), rtol=1e-5)
 
 
 def test_names_and_levels_stay_text(engine):

@@ -75,6 +75,12 @@ def test_a_wide_parquet_file_keeps_every_kind_of_cell(shell):
     assert (np.signbit(found["x2"].to_numpy()) == np.signbit(values[2])).all()
 
 
+@pytest.mark.parametrize("command", [["profile"], ["compare", "in.csv"], ["convert", "-o", "out.parquet"]])
+def test_thousands_of_columns(shell, command):
+    save(shell, np.random.default_rng(5).normal(size=(1500, 5000)).round(4))
+    run(shell, command[0], "in.csv", *command[1:])
+
+
 def test_a_refusal_says_how_much_would_do(shell):
     rng = np.random.default_rng(4)
     save(shell, {"shop": levels(rng.integers(0, 2500, 20_000)), "y": levels(rng.integers(0, 500, 20_000))})

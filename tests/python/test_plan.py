@@ -8,11 +8,6 @@ from numpy.testing import assert_allclose
 import tamis
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
 def reasons(result):
     return {column["name"]: column["reason"] for column in result.report.columns if not column["kept"]}
 

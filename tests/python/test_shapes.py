@@ -16,11 +16,6 @@ from sklearn import datasets, decomposition, ensemble, linear_model, metrics, pr
 import tamis
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
 @pytest.mark.parametrize("library", [pd.DataFrame, pl.DataFrame, pa.table])
 def test_many_groups_get_their_own_medians_and_means(rng, library):
     rows = 60_000

@@ -12,11 +12,6 @@ from sklearn import preprocessing
 import tamis
 
 
-@pytest.fixture
-def rng():
-    return np.random.default_rng(0)
-
-
 def skewed(rng, rows):
     X = np.c_[rng.lognormal(size=rows) - 1, -rng.gamma(2, 50, rows), rng.poisson(2, rows), rng.beta(2, 5, rows)]
     return np.where(rng.random(X.shape) < 0.05, np.nan, X)

@@ -37,9 +37,8 @@ constexpr std::string_view kQuantities =
 constexpr std::string_view kRates =
     " rate unit per price ppsf psf avg average ratio pct percent hourly 单价 均价 每 率 / 价 ";
 constexpr std::string_view kPlans =
-    " price promo promotion onpromotion discount markdown holiday plan planned scheduled budget forecast capacity 价 "
-    "促销"
-    " 折扣 计划 预算 预报 假日 ";
+    " price promo promotion onpromotion discount markdown holiday plan planned scheduled budget forecast capacity"
+    " 价 促销 折扣 计划 预算 预报 假日 ";
 
 // In lower case. They end at anything but a letter, and before a capital that follows a small letter.
 std::vector<std::string> words_of(std::string_view name) {

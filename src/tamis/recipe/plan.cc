@@ -117,6 +117,7 @@ Plan automatic_plan(Settings settings, const PlanChoices& choices) {
   if (has_target) add_sparing_keys({"leaks"});
   if (choices.horizon) {
     add_sparing_keys({"leaks", {{"method", "same_time"}}});
+    steps.back().options["time"] = plan.settings.time.value_or("");
     if (plan.settings.group) steps.back().options["group"] = *plan.settings.group;
   }
   add_sparing_keys({"drift"});

@@ -38,7 +38,7 @@ void add_finding(ColumnReport& column, const Finding& finding) {
     column.terms.push_back(finding);
   } else if (finding.topic == Topic::bin) {
     column.bins.push_back(finding);
-  } else if (!is_fate) {
+  } else if (!is_fate || (column.kept && finding.topic == Topic::leak)) {  // Its lags may stay.
     column.findings.push_back(finding);
   } else if (column.kept == (finding.topic == Topic::selected)) {
     // A step can drop one of the columns made from a source that stays.

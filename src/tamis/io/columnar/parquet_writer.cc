@@ -94,7 +94,9 @@ ParquetWriter::ParquetWriter(const arrow::RecordBatch& first, std::shared_ptr<ar
                                : kMostHeldRows) {
   parquet::WriterProperties::Builder properties;
   properties.memory_pool(&pool_)->compression(arrow::Compression::SNAPPY)->max_row_group_length(2 * most_rows_);
-  properties.write_batch_size(8192);                          // A page's buffer is copied less often as it grows.
+  // A page that is filled at once is not copied to grow or to shrink.
+  const std::int64_t page_rows = std::clamp<std::int64_t>(first.num_rows(), 8192, 16'384);
+  properties.write_batch_size(page_rows)->max_rows_per_page(page_rows);
   if (!held_.empty()) properties.disable_write_page_index();  // It is held until the end, too.
   const arrow::Schema& schema = *first.schema();
   for (int j = 0; const auto& field : schema.fields()) {

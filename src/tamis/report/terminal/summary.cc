@@ -137,12 +137,13 @@ void add_dropped(Page& page, const Report& report) {
   std::vector<std::pair<std::string, std::vector<std::string>>> groups;
   bool can_keep = false;
   for (const ColumnReport& column : report.columns) {
-    if (column.kept) continue;
-    const std::string& why = column.cause;
+    const auto leak = std::ranges::find(column.findings, Topic::leak, &Finding::topic);
+    if (column.kept && leak == column.findings.end()) continue;
+    const std::string why = column.kept ? leak->text.worded() : column.cause;
     auto group = std::ranges::find(groups, why, [](const auto& entry) { return entry.first; });
     if (group == groups.end()) group = groups.insert(group, {why, {}});
-    group->second.push_back(column.name);
-    can_keep |= column.undo.has_value();
+    group->second.push_back(column.name + (column.kept ? " (columns made from it stay)" : ""));
+    can_keep |= (column.kept ? leak->undo : column.undo).has_value();
   }
   page.section("Dropped");
   for (const auto& [why, names] : groups) page.names(why + ": ", names);

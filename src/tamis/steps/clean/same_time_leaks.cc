@@ -1,6 +1,8 @@
 #include "tamis/steps/clean/same_time_leaks.h"
 
+#include <cmath>
 #include <map>
+#include <numeric>
 
 #include "tamis/base/random.h"
 #include "tamis/infer/name_meaning.h"
@@ -17,8 +19,12 @@ constexpr std::size_t kMostRows = 5000;
 constexpr std::size_t kFewValues = 30;  // Promotions and holidays have no more.
 constexpr std::size_t kMostKnown = 100;
 constexpr std::size_t kMostClasses = 5;
-constexpr double kLeastShare = 0.02;
+constexpr double kDropFrom = 0.02;
+constexpr double kWarnFrom = 0.1;
 constexpr double kLeastT = 4;
+constexpr double kRidge = 0.01;  // Series may differ by far more than their days do.
+
+using Rows = std::vector<std::uint32_t>;
 
 // Unlike a shop's floor area.
 bool changes_within_groups(const Reals& values, const Codes& groups) {
@@ -31,25 +37,62 @@ bool changes_within_groups(const Reals& values, const Codes& groups) {
   return false;
 }
 
-// For each reading, the greatest share that it or its square explains of what the known columns leave of the target.
-std::vector<double> shares_explained(const Dense& known, const Dense& readings, const Reals& target, const Job& job) {
-  const LinearScreen screen(known.view(), z_scores_of(std::array{target}, target.size()).column(0), {}, 1, job);
-  const double left = dot(screen.errors(), screen.errors()) / static_cast<double>(target.size());
+// As the day of the year does: most of its changes are the same step.
+bool counts_time(const Reals& values, const Rows& by_time) {
+  std::map<double, std::size_t> steps;
+  std::size_t changes = 0;
+  std::size_t most = 0;
+  for (std::size_t i = 1; i < by_time.size(); ++i) {
+    const double step = values[by_time[i]] - values[by_time[i - 1]];
+    if (std::islessgreater(step, 0)) ++changes, most = std::max(most, ++steps[step]);
+  }
+  return 5 * most > 3 * changes;
+}
+
+// A series' first rows have no past, and a model's errors there would drown all others. So this leaves only those of
+// the columns that half of the rows have together, and returns those rows.
+Rows keep_complete(std::vector<Reals>& past, Rows rows) {
+  std::ranges::stable_sort(past, {}, [](const Reals& own) { return count_gaps(own); });
+  const std::size_t fewest = rows.size() / 2;
+  std::vector<Reals> kept;
+  for (const Reals& column : past) {
+    Rows fewer = rows;
+    std::erase_if(fewer, [&](std::uint32_t row) { return std::isnan(column[row]); });
+    if (fewer.size() > fewest) rows = std::move(fewer), kept.push_back(column);
+  }
+  past = std::move(kept);
+  return rows;
+}
+
+Dense z_scores_in(std::vector<Reals> columns, const Rows& rows) {
+  for (Reals& column : columns) column = std::get<Reals>(take(column, rows));
+  return z_scores_of(columns, rows.size());
+}
+
+// Raises each reading's share to what it or its square explains of the screen's errors, if that is beyond chance.
+void raise_shares(const LinearScreen& screen, const Dense& readings, std::span<double> shares) {
+  const auto rows = static_cast<double>(readings.rows());
+  const double left = dot(screen.errors(), screen.errors()) / rows;
   Dense squares = readings;
   for (double& value : squares.values()) value *= value;
-  std::vector<double> shares(readings.width());
   for (const Dense* candidates : {&readings, &std::as_const(squares)}) {
-    for (const auto& [j, t, gain] : screen.effects_of(*candidates))
-      shares[j] = std::max(shares[j], std::abs(t) >= kLeastT ? std::min(1.0, gain / left) : 0);
+    for (const auto& [j, t, gain] : screen.effects_of(*candidates)) {
+      const double share = left > 0 ? std::min(1.0, gain / left) : 0;
+      // A few peak days make t small, however well the reading follows them.
+      if (std::abs(t) >= kLeastT || share >= std::max(0.25, kLeastT * kLeastT / rows))
+        shares[j] = std::max(shares[j], share);
+    }
   }
-  return shares;
 }
 
 RowSample sample_for(const Setup& setup) {
-  std::vector<std::size_t> positions = positions_where(setup.input, [&](const Slot& slot) {
-    return (slot.kind == Kind::number && slot.role != Role::passed) ||
-           (setup.key_columns.group && &slot == &setup.input[*setup.key_columns.group] && slot.kind <= Kind::date);
-  });
+  std::vector<std::size_t> positions;
+  for (std::size_t j = 0; const Slot& slot : setup.input) {
+    const bool is_key = j == setup.key_columns.group || j == setup.key_columns.time;
+    if (is_key ? slot.kind <= Kind::date : slot.kind == Kind::number && slot.role != Role::passed)
+      positions.push_back(j);
+    ++j;
+  }
   const std::size_t rows = setup.training.sample_rows(4 * positions.size(), 0.5, kMostRows);
   return {setup.training, std::move(positions), rows, mix(setup.training.seed, kMostRows)};
 }
@@ -64,60 +107,102 @@ class SameTimeLearner final : public SampleLearner<SameTimeLearner> {
         })) {}
 
   std::unique_ptr<Step> finish(Findings& findings) override {
+    const Batch rows = sample_.release(setup_->input, setup_->job);
+    const Columns columns = sort_out(rows);
+    const std::vector<double> shares = shares_of(columns, rows);
     std::vector<NamedRule> rules;
     FinishContext context(*setup_, findings);
-    for (const auto& [position, share] : shares_in(sample_.release(setup_->input, setup_->job))) {
-      if (share < kLeastShare) continue;
-      context.turn_to(setup_->input[position]);
-      context.note(
-          Topic::leak, 0,
-          fmt::format("a leak, unless it is known in advance: its value at the row's own time explains {:.0f}% "
-                      "of what the past leaves of the target. Only its lags may be used",
-                      100 * share),
-          hint("keep", context.slot().feature), share);
-      rules.push_back({context.slot().name, make_removal()});
+    for (std::size_t j = 0; j < shares.size(); ++j) {
+      const auto [slot, is_measured] = columns.suspects[j];
+      context.turn_to(*slot);
+      const std::string effect = fmt::format(
+          "its value at the row's own time explains {:.0f}% of what the past leaves of the target", 100 * shares[j]);
+      if (is_measured && shares[j] >= kDropFrom) {
+        context.note(Topic::leak, 0, "a leak, unless it is known in advance: " + effect, hint("keep", slot->feature),
+                     shares[j]);
+        rules.push_back({slot->name, make_removal()});
+      } else if (shares[j] >= kWarnFrom) {
+        context.note(Topic::warning, 0,
+                     compose("{}. If it is not known in advance, give {}", effect, hint("drop", slot->feature)));
+      }
     }
     return std::make_unique<RuleStep>(std::move(rules), setup_->options);
   }
 
  private:
-  bool may_be_unknown(std::size_t position) const {
-    const Slot& slot = setup_->input[position];
-    // Beside a price that is forecast, other prices are measured too.
-    return std::ranges::binary_search(chosen_, position) && !setup_->training.keep.contains(slot.feature) &&
-           (!NameMeaning(slot.name).is_planned || NameMeaning(setup_->training.target_name).is_planned);
-  }
+  struct Suspect {
+    const Slot* slot;
+    bool is_measured;  // Or else either its name or its few values suggest a plan.
+  };
 
-  std::map<std::size_t, double> shares_in(const Batch& rows) const {
-    const std::vector<std::size_t>& positions = sample_.positions();
-    const auto group = std::ranges::find(positions, setup_->key_columns.group.value_or(setup_->input.size()));
-    const Codes groups =
-        codes_of(group == positions.end() ? Integers::generate(rows.rows, [](std::size_t) { return 0; })
-                                          : rows.columns[static_cast<std::size_t>(group - positions.begin())]);
+  struct Columns {
     std::vector<Reals> past;
     std::vector<Reals> known;
     std::vector<Reals> readings;
-    std::map<std::size_t, double> shares;
-    for (std::size_t i = 0; i < positions.size(); ++i) {
-      const Slot& slot = setup_->input[positions[i]];
-      if (slot.kind != Kind::number) continue;
-      const Reals values = to_reals(rows.columns[i]);
-      const bool is_reading = may_be_unknown(positions[i]) && codes_of(values).counts.size() > kFewValues &&
-                              changes_within_groups(values, groups);
-      (is_reading ? readings : slot.role == Role::past ? past : known).push_back(values);
-      if (is_reading) shares[positions[i]] = 0;
+    std::vector<Suspect> suspects;  // One for each reading.
+    Rows by_time;
+    std::vector<std::uint64_t> periods;
+  };
+
+  Column key_column(const Batch& rows, std::optional<std::size_t> position) const {
+    const std::vector<std::size_t>& positions = sample_.positions();
+    const auto found = std::ranges::find(positions, position.value_or(setup_->input.size()));
+    if (found == positions.end()) return Reals::generate(rows.rows, [](std::size_t) { return 0; });
+    return rows.columns[static_cast<std::size_t>(found - positions.begin())];
+  }
+
+  Columns sort_out(const Batch& rows) const {
+    Columns columns{.by_time = Rows(rows.rows), .periods = std::vector<std::uint64_t>(rows.rows)};
+    const Codes groups = codes_of(key_column(rows, setup_->key_columns.group));
+    const Column time = key_column(rows, setup_->key_columns.time);
+    hash_cells(time, columns.periods);
+    std::iota(columns.by_time.begin(), columns.by_time.end(), 0);
+    const bool has_order = setup_->key_columns.time && !std::holds_alternative<Levels>(time);
+    if (has_order) {
+      const Reals times = as_numbers(time);
+      std::erase_if(columns.by_time, [&](std::uint32_t row) { return std::isnan(times[row]); });
+      std::ranges::stable_sort(columns.by_time, {}, [&](std::uint32_t row) { return times[row]; });
     }
-    if (readings.empty()) return shares;
-    known.insert(known.begin(), past.begin(), past.end());
-    known.resize(std::min({known.size(), kMostKnown, rows.rows / 4}));
+    // Beside a price that is forecast, other prices are measured too.
+    const bool names_count = !NameMeaning(setup_->training.target_name).is_planned;
+    for (std::size_t i = 0; const std::size_t position : sample_.positions()) {
+      const Slot& slot = setup_->input[position];
+      const Column& column = rows.columns[i++];
+      if (slot.kind != Kind::number) continue;
+      const Reals values = to_reals(column);
+      if (!std::ranges::binary_search(chosen_, position) || setup_->training.keep.contains(slot.feature)) {
+        (slot.role == Role::past ? columns.past : columns.known).push_back(values);
+        continue;
+      }
+      const bool is_planned = names_count && NameMeaning(slot.name).is_planned;
+      const bool has_few = codes_of(values).counts.size() <= kFewValues;
+      const bool is_known = (is_planned && has_few) || !changes_within_groups(values, groups) ||
+                            (has_order && counts_time(values, columns.by_time));
+      (is_known ? columns.known : columns.readings).push_back(values);
+      if (!is_known) columns.suspects.push_back({&slot, !is_planned && !has_few});
+    }
+    return columns;
+  }
+
+  std::vector<double> shares_of(const Columns& columns, const Batch& batch) const {
+    std::vector<double> shares(columns.readings.size());
+    if (shares.empty()) return shares;
+    std::vector<Reals> known = columns.past;
+    const Rows rows = keep_complete(known, columns.by_time);
+    append_all(known, columns.known);
+    known.resize(std::min({known.size(), kMostKnown, rows.size() / 4}));
+    const Dense base = z_scores_in(known, rows);
+    const Dense readings = z_scores_in(columns.readings, rows);
+    std::vector<std::uint64_t> periods;
+    append_rows(periods, columns.periods, rows);
     const std::size_t classes = setup_->training.classes;
     for (std::size_t k = 0; k < (classes > 2 ? std::min(classes, kMostClasses) : 1); ++k) {
-      const Reals target = Reals::generate(rows.rows, [&](std::size_t row) {
-        return classes == 0 ? rows.target[row] : rows.target[row] == static_cast<double>(k) ? 1 : 0;
+      const Reals target = Reals::generate(batch.rows, [&](std::size_t row) {
+        return classes == 0 ? batch.target[row] : batch.target[row] == static_cast<double>(k) ? 1 : 0;
       });
-      const std::vector<double> own =
-          shares_explained(z_scores_of(known, rows.rows), z_scores_of(readings, rows.rows), target, setup_->job);
-      for (std::size_t j = 0; auto& entry : shares) entry.second = std::max(entry.second, own[j++]);
+      LinearScreen screen(base.view(), z_scores_in({target}, rows).column(0), {}, kRidge, setup_->job);
+      screen.cluster_by(periods);
+      raise_shares(screen, readings, shares);
     }
     return shares;
   }

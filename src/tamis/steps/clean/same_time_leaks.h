@@ -8,7 +8,7 @@
 
 namespace tamis {
 
-// Its step drops those columns. Their lags stay.
+// Its step drops those columns. Their lags stay. It warns of those that may as well be plans.
 std::unique_ptr<Learner> learn_same_time_leaks(const Setup& setup);
 
 }  // namespace tamis
