@@ -34,7 +34,7 @@ void run(const Flags& flags, Session& session) {
       options.stores_numbers = source->dialect().decimal_points;
       return read_history(recipe, *source, options, session.job(), session.memory());
     });
-    options.may_lack_past = true;
+    options.has_history = true;
   }
   const auto summary = flags.input.blame([&] {
     const auto source = flags.input.open(session, GapRows::keep_inner, &recipe);

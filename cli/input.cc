@@ -8,7 +8,7 @@
 namespace tamis::cli {
 namespace {
 
-constexpr double kBytesForColumn = 10'000;  // A batch of a wide table still holds a hundred rows or so.
+constexpr double kBytesForColumn = 32'000;  // A batch of a wide table still holds a hundred rows or so.
 
 // A name that holds a comma stands in quotes.
 std::vector<std::string> names_of(const std::string& list) {

@@ -113,14 +113,15 @@ nb::tuple transform_sparsely(const Transformer& transformer, nb::handle columns,
 // `zone` is the user's, and `session_zone` Spark's. `cross_fit` is empty for new rows.
 Transformer match(const SharedRecipe& self, const Names& names, bool with_target, const nb::dict& spelling,
                   const std::string& zone, const std::string& session_zone, const nb::bytes& cross_fit,
-                  bool may_lack_past, bool keeps_sparse) {
+                  bool may_lack_past, bool has_history, bool keeps_sparse) {
   std::optional<CrossFit> training;
   if (cross_fit.size() > 0)
     training.emplace(*self.recipe, std::string_view(cross_fit.c_str(), cross_fit.size()), names);
   const std::shared_ptr<const Recipe> recipe = training ? training->recipe() : self.recipe;
   ApplyOptions options = spelt_as(parse_typing(to_settings(spelling).typing));
   std::tie(options.with_target, options.zone, options.session_zone) = std::tie(with_target, zone, session_zone);
-  std::tie(options.may_lack_past, options.keeps_sparse) = std::tie(may_lack_past, keeps_sparse);
+  std::tie(options.may_lack_past, options.has_history, options.keeps_sparse) =
+      std::tie(may_lack_past, has_history, keeps_sparse);
   options.mode = training ? RowMode::training : RowMode::new_rows;
   return {recipe, names, Applier(*recipe, names, options), std::move(training)};
 }
@@ -220,7 +221,7 @@ void bind_recipe(nb::module_& module) {
            })
       .def("match", match, nb::arg("names"), nb::arg("with_target") = false, nb::arg("spelling") = nb::dict(),
            nb::arg("zone") = "", nb::arg("session_zone") = "", nb::arg("cross_fit") = nb::bytes("", 0),
-           nb::arg("may_lack_past") = false, nb::arg("keeps_sparse") = false)
+           nb::arg("may_lack_past") = false, nb::arg("has_history") = false, nb::arg("keeps_sparse") = false)
       .def("read_history", history_of)
       .def_prop_ro("selected", [](const SharedRecipe& self) { return self.recipe->selected_columns(); })
       .def_prop_ro("sources",

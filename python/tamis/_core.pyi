@@ -210,6 +210,7 @@ class Recipe:
         session_zone: str = "",
         cross_fit: bytes = b"",
         may_lack_past: bool = False,
+        has_history: bool = False,
         keeps_sparse: bool = False,
     ) -> Transformer: ...
     def read_history(

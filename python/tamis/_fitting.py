@@ -95,7 +95,7 @@ def match(
     """
     with CoreErrors():
         transformer = recipe.match(
-            names, spelling=dict(spelling), zone=zone, may_lack_past=has_history, keeps_sparse=keeps_sparse
+            names, spelling=dict(spelling), zone=zone, has_history=has_history, keeps_sparse=keeps_sparse
         )
     positions = dict(zip(recipe.needed, transformer.positions, strict=False))  # The target may follow.
     return Match(

@@ -36,7 +36,7 @@ def test_only_what_is_measured_with_the_target_goes(sales, has_classes):
 
 def test_a_column_that_is_known_can_be_kept(sales):
     summary = " ".join(str(tamis.prepare(sales, "sold", **FORECAST).report).split())
-    assert "visitors (columns made from it stay)" in summary
+    assert "known in advance; only derived columns stay: visitors" in summary
     assert "visitors" in tamis.prepare(sales, "sold", keep=["visitors"], **FORECAST).table
 
 
@@ -48,6 +48,23 @@ def test_new_rows_need_only_what_is_known(sales):
     past, upcoming = sales[:-40], sales[-40:].drop(columns=["sold", "visitors", "heat"])
     recipe = tamis.prepare(past, "sold", scale="none", outliers="keep", **FORECAST).recipe
     assert_allclose(recipe.transform(upcoming, history=past)["visitors_lag1d"], past["visitors"][-40:])
+    assert_allclose(
+        recipe.transform(upcoming.iloc[0].to_dict(), history=past)["visitors_lag1d"], past["visitors"].iloc[-40]
+    )
+    with pytest.raises(ValueError, match='needs the column "visitors"'):
+        recipe.transform(upcoming, history=past.drop(columns="visitors"))
+    with pytest.raises(ValueError, match='needs the column "price"'):
+        recipe.transform(upcoming.drop(columns="price"), history=past)
+
+
+def test_rows_of_the_history_get_their_readings_from_it(shell, sales):
+    shell.run("prep", shell.save(sales), "-t", "sold", "--time", "day", "--group", "shop", "--horizon", "1")
+    again = shell.save(sales[-200:].drop(columns=["sold", "visitors", "heat"]), "again.csv")
+    shell.run("apply", "prepared/recipe.json", again, "--history", "in.csv", "-o", "new.csv")
+    shell.run("apply", "prepared/recipe.json", "in.csv", "-o", "all.csv")
+    found = shell.table("new.csv")
+    assert "visitors_lag1d" in found
+    assert_allclose(found, shell.table("all.csv")[list(found)][-200:])
 
 
 def test_the_naive_forecast_of_a_random_walk_is_the_last_value(rng):

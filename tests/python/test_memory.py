@@ -76,8 +76,11 @@ def test_a_wide_parquet_file_keeps_every_kind_of_cell(shell):
 
 
 @pytest.mark.parametrize("command", [["profile"], ["compare", "in.csv"], ["convert", "-o", "out.parquet"]])
-def test_thousands_of_columns(shell, command):
-    save(shell, np.random.default_rng(5).normal(size=(1500, 5000)).round(4))
+@pytest.mark.parametrize("has_levels", [False, True])
+def test_thousands_of_columns(shell, command, has_levels):
+    rng = np.random.default_rng(5)
+    frame = pl.DataFrame(rng.integers(0, 40, (1500, 3000)) if has_levels else rng.normal(size=(1500, 5000)).round(4))
+    save(shell, frame.select(pl.all().cast(str) + "c") if has_levels else frame)
     run(shell, command[0], "in.csv", *command[1:])
 
 

@@ -64,7 +64,14 @@ Batch sample_of(const Table& table, const Job& job, std::size_t memory) {
   job.begin("Sampling rows", kScanProgress);
   const std::size_t most =
       rows_within(std::min(usable(memory) / 12, std::size_t{1} << 26U), table.row_bytes(), kMostSampled);
-  return sample_for_report(*in_batches(table), table.rows.rows, most, 0, job).sample;
+  Batch sample = sample_for_report(*in_batches(table), table.rows.rows, most, 0, job).sample;
+  // Each batch has brought its own names, and those of a wide table are very many.
+  for (Column& column : sample.columns) {
+    if (auto* levels = std::get_if<Levels>(&column))
+      *levels = compact(*levels), levels->names = own_texts(levels->names);
+  }
+  release_memory();
+  return sample;
 }
 
 struct Counts {

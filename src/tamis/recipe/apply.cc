@@ -6,6 +6,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/expr/window_function.h"
 #include "tamis/infer/durations.h"
 #include "tamis/infer/indicators.h"
 #include "tamis/infer/names.h"
@@ -50,11 +51,33 @@ void choose_zone(Field& field, const ApplyOptions& options) {
   if (!options.zone.empty()) std::tie(field.zone, field.dates_are_in_zone) = std::pair(options.zone, true);
 }
 
-// A row of the history that is also among the new rows would count twice in a window. It goes, and lends its target.
-void leave_out_copies(Batch& history, Batch& batch, const Job& job) {
-  const auto hashes_of = [](const Batch& rows) {
+// The inputs that some output reads in its own row, and not only by a lag or window.
+NameSet read_in_own_row(const Chain& chain) {
+  NameSet names;
+  std::vector<Expr> waiting = chain.lower();
+  for (std::set<Expr> met; !waiting.empty();) {
+    const Expr node = std::move(waiting.back());
+    waiting.pop_back();
+    if (node == nullptr || !met.insert(node).second) continue;
+    if (node->op == Op::column) names.insert(chain.input()[std::get<std::size_t>(node->detail)].name);
+    if (node->op == Op::window) {
+      const WindowFunction& window = *std::get<std::shared_ptr<const WindowFunction>>(node->detail);
+      waiting.insert(waiting.end(), {window.keys.time, window.keys.group, window.keys.time_of_day});
+      if (std::holds_alternative<WindowFunction::Past>(window.reads)) continue;
+    }
+    waiting.insert(waiting.end(), node->operands.begin(), node->operands.end());
+  }
+  return names;
+}
+
+// A row of the history that is also among the new rows would count twice in a window. It goes, and lends its target
+// and its cells of the `absent` columns.
+void leave_out_copies(Batch& history, Batch& batch, std::span<const std::size_t> absent, const Job& job) {
+  const auto hashes_of = [&](const Batch& rows) {
     std::vector<std::uint64_t> hashes(rows.rows);
-    for (const Column& column : rows.columns) hash_cells(column, hashes);
+    for (std::size_t j = 0; j < rows.columns.size(); ++j) {
+      if (!std::ranges::binary_search(absent, j)) hash_cells(rows.columns[j], hashes);
+    }
     return hashes;
   };
   std::unordered_multimap<std::uint64_t, std::size_t> unmatched;
@@ -70,6 +93,8 @@ void leave_out_copies(Batch& history, Batch& batch, const Job& job) {
       kept.push_back(row);
     } else {
       if (!target.empty() && std::isnan(target[copy->second])) target.writable()[copy->second] = history.target[row];
+      for (const std::size_t j : absent)
+        std::get<Reals>(batch.columns[j]).writable()[copy->second] = std::get<Reals>(history.columns[j])[row];
       unmatched.erase(copy);
     }
     ++row;
@@ -103,7 +128,7 @@ void Tally::merge(const Tally& later) {
 Applier::Applier(const Recipe& recipe, std::span<const std::string> names, const ApplyOptions& options)
     : recipe_(&recipe),
       reads_target_(recipe.chain.reads_target()),
-      may_lack_past_(options.may_lack_past),
+      may_lack_past_(options.may_lack_past || options.has_history),
       mode_(options.mode),
       keeps_sparse_(options.keeps_sparse),
       decimal_is_given_(options.decimal.has_value()),
@@ -140,11 +165,22 @@ Applier::Applier(const Recipe& recipe, std::span<const std::string> names, const
     return true;
   };
   std::vector<std::string> absent;
+  std::optional<NameSet> own_row;
   auto needed = recipe.chain.input().begin();
   for (const Field& field : recipe.schema.fields) {
     if (needed == recipe.chain.input().end() || needed->name != field.name) continue;
     needed += 1 + std::ssize(field.indicators);
-    if (!use(field)) absent.push_back(field.name);
+    if (use(field)) continue;
+    if (options.has_history && !own_row) own_row = read_in_own_row(recipe.chain);
+    const std::span slots(needed - 1 - std::ssize(field.indicators), needed);
+    if (!own_row || field.kind != Kind::number ||
+        std::ranges::any_of(slots, [&](const Slot& slot) { return own_row->contains(slot.name); })) {
+      absent.push_back(field.name);
+      continue;
+    }
+    for (std::size_t i = 0; i < slots.size(); ++i) absent_.push_back(fields_.size()), fields_.push_back(field);
+    positions_.push_back(0);
+    field_positions_.resize(fields_.size());
   }
   if (!absent.empty()) fail_for_absent(absent, recipe.schema, names);
   const bool has_target = (options.with_target || reads_target_) && recipe.target && use(recipe.target->field);
@@ -189,7 +225,12 @@ Batch Applier::read(const Batch& rows, Tally& tally) const {
               .keys = rows.keys,
               .blocks = rows.blocks};
   batch.columns.reserve(fields_.size());
+  const auto gaps = [&] { return Reals::generate(rows.rows, [](std::size_t) { return kGap; }); };
   for (std::size_t i = 0; i < fields_.size(); ++i) {
+    if (std::ranges::binary_search(absent_, i)) {
+      batch.columns.emplace_back(gaps());
+      continue;
+    }
     const Field& field = fields_[i];
     const Column& cells = rows.columns[field_positions_[i]];
     const bool is_spelt = (field.kind == Kind::number || field.kind == Kind::date) &&
@@ -207,7 +248,7 @@ Batch Applier::read(const Batch& rows, Tally& tally) const {
   if (reads_target_)
     batch.target = fields_.size() > recipe_->chain.input().size()
                        ? to_labels(*recipe_->target, batch.columns.back(), rows)
-                       : Reals::generate(rows.rows, [](std::size_t) { return kGap; });
+                       : gaps();
   if (rows.has_semicolons) tally.spelling.note_semicolons();
   if (tally.spelling.is_in_doubt()) {
     for (const auto& [position, field] : unneeded_) tally.spelling.consult(rows.columns[position], field, rows);
@@ -238,7 +279,7 @@ Batch Applier::finish_after(Batch history, Batch batch, Tally& tally, const Job&
     if (std::ranges::all_of(chain().steps(), [](const FittedStep& fitted) {
           return fitted.step->window() == nullptr || fitted.planned.checked().names("time");
         }))
-      leave_out_copies(history, own, job);
+      leave_out_copies(history, own, absent_, job);
     chain().apply_after(std::move(history), own, changes, job);
   });
   if (reads_target_ && all_lack_past(describe(tally), tally.rows))
@@ -253,6 +294,7 @@ Batch read_history(const Recipe& recipe, Source& source, ApplyOptions options, c
   if (!recipe.chain.has_window()) misuse("the recipe reads no earlier rows, so it needs no {}", hint("history"));
   options.with_target = false;
   options.may_lack_past = true;
+  options.has_history = false;
   if (recipe.chain.reads_target() && !NameIndex(source.names()).find(recipe.target->field.name))
     fail("the history needs the column {}, whose past the recipe reads", in_quotes(recipe.target->field.name));
   const Applier applier(recipe, source.names(), options);

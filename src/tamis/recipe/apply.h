@@ -27,9 +27,9 @@ struct ApplyOptions {
   std::vector<std::pair<std::string, std::string>> date_formats;
   std::optional<int> first_year;
   RowMode mode = RowMode::new_rows;  // Training rows must have their keys.
-  // The rows may come without the target's past: they have a history, or are one part of a table.
-  bool may_lack_past = false;
-  bool keeps_sparse = false;  // Columns that a step made sparse stay so.
+  bool may_lack_past = false;        // The rows may come without the target's past, as one part of a table does.
+  bool has_history = false;          // So may these, and without any column of which only the past is read.
+  bool keeps_sparse = false;         // Columns that a step made sparse stay so.
 };
 
 // Those that are among the options for typing a table.
@@ -51,7 +51,7 @@ class Applier {
   Applier(const Recipe& recipe, std::span<const std::string> names, const ApplyOptions& options = {});
 
   const std::vector<std::string>& output_names() const { return output_names_; }
-  // The positions of the columns that it reads.
+  // The position of each needed column, or 0 for one that only the history has.
   const std::vector<std::size_t>& positions() const { return positions_; }
 
   // The cells may be text, or typed already. Steps that read neighbours look no further than these rows.
@@ -86,6 +86,7 @@ class Applier {
   std::vector<Field> fields_;                 // The needed ones, and then the target if it is to be given or read.
   std::vector<std::size_t> field_positions_;  // An indicator has that of the column whose marks it shows.
   std::vector<std::size_t> positions_;
+  std::vector<std::size_t> absent_;                             // The fields that only the history has.
   std::vector<std::pair<std::size_t, const Field*>> unneeded_;  // Their positions, and their fields if they have any.
   std::vector<std::string> output_names_;
 };

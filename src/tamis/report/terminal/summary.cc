@@ -139,10 +139,11 @@ void add_dropped(Page& page, const Report& report) {
   for (const ColumnReport& column : report.columns) {
     const auto leak = std::ranges::find(column.findings, Topic::leak, &Finding::topic);
     if (column.kept && leak == column.findings.end()) continue;
-    const std::string why = column.kept ? leak->text.worded() : column.cause;
+    std::string why = column.cause;
+    if (column.kept) why = (leak->cause.empty() ? leak->text.worded() : leak->cause) + "; only derived columns stay";
     auto group = std::ranges::find(groups, why, [](const auto& entry) { return entry.first; });
     if (group == groups.end()) group = groups.insert(group, {why, {}});
-    group->second.push_back(column.name + (column.kept ? " (columns made from it stay)" : ""));
+    group->second.push_back(column.name);
     can_keep |= (column.kept ? leak->undo : column.undo).has_value();
   }
   page.section("Dropped");

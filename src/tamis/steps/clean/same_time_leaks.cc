@@ -118,8 +118,12 @@ class SameTimeLearner final : public SampleLearner<SameTimeLearner> {
       const std::string effect = fmt::format(
           "its value at the row's own time explains {:.0f}% of what the past leaves of the target", 100 * shares[j]);
       if (is_measured && shares[j] >= kDropFrom) {
-        context.note(Topic::leak, 0, "a leak, unless it is known in advance: " + effect, hint("keep", slot->feature),
-                     shares[j]);
+        const std::string cause = "a leak, unless it is known in advance";
+        context.note({.topic = Topic::leak,
+                      .text = fmt::format("{}: {}", cause, effect),
+                      .undo = hint("keep", slot->feature),
+                      .value = shares[j],
+                      .cause = cause});
         rules.push_back({slot->name, make_removal()});
       } else if (shares[j] >= kWarnFrom) {
         context.note(Topic::warning, 0,
