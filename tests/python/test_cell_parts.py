@@ -43,6 +43,42 @@ def test_it_finds_the_parts_of_cells(form, parts):
         assert made[name].tolist() == list(values)
 
 
+PAY = {
+    "6-8千": (6000, 8000),
+    "8千-1.1万": (8000, 11000),
+    "1-1.5万·13薪": (10000, 15000),
+    "8000-1.2万": (8000, 12000),
+    "15-25K": (15000, 25000),
+    "9k~1.3W": (9000, 13000),
+    "100-150万": (1e6, 1.5e6),
+    "2万以上": (20000, 20000),
+    "面议": (np.nan, np.nan),
+    None: (np.nan, np.nan),
+}
+
+
+@pytest.mark.parametrize("unit", ["", "元"])
+def test_amounts_with_different_multiples_are_given_in_ones(unit, tmp_path):
+    pay = {cell: ends for cell, ends in PAY.items() if not unit or (cell and cell[-1] in "千万")}
+    cells = [cell and cell + unit for cell in pay]
+    tamis.Recipe([{"name": "extract"}]).fit(pd.DataFrame({"x": cells * 10})).save(tmp_path / "recipe.json")
+    made = tamis.Recipe.load(tmp_path / "recipe.json").transform(pd.DataFrame({"x": cells}))
+    assert_array_equal(made[["x_low", "x_high"]], list(pay.values()))
+
+
+def test_two_amounts_in_one_cell_stay_apart():
+    made = extract("月供{a}千 总价{b}万")
+    assert made.to_dict("list") == {"x_千": list(A), "x_万": list(B)}
+
+
+def test_a_period_that_varies_is_a_category():
+    rows = pd.DataFrame({"x": [f"{a}-{a + 5}万/{'年' if a > 40 else '月'}" for a in A]})
+    assert tamis.Recipe([{"name": "extract"}]).fit_transform(rows)["x_per"].tolist() == list(
+        np.where(A > 40, "年", "月")
+    )
+    assert "x_per" not in extract("{a}-{c}万/月")
+
+
 def test_a_part_that_a_new_cell_lacks_is_a_gap():
     rows = pd.DataFrame({"x": [f"{a}件 {b}kg" for a, b in zip(A, B, strict=True)]})
     made = (

@@ -13,7 +13,9 @@
 #include "tamis/expr/formula/sql_functions.h"
 #include "tamis/expr/pattern.h"
 #include "tamis/expr/text_functions.h"
+#include "tamis/infer/level_index.h"
 #include "tamis/infer/numbers.h"
+#include "tamis/infer/units.h"
 #include "tamis/text/unicode.h"
 
 namespace tamis {
@@ -28,7 +30,10 @@ constexpr double kSomeCells = 0.1;  // And that must have each.
 constexpr std::string_view kPlainNumber = R"(\d+(?:\.\d+)?)";
 constexpr std::string_view kGroupedNumber = R"(\d+(?:,\d\d\d)*(?:\.\d+)?)";
 constexpr std::string_view kNumberStart = R"((?:^|[^\d.,]|\D,))";
-constexpr std::string_view kDash = R"(\s*(?:[-~–～至到]|to)\s*\p{Sc}?)";
+constexpr std::string_view kDash = R"(\s*(?:[-~–～至到]|to)\s*[$€£¥￥₹]?)";
+// A word comes before those that it starts with.
+constexpr auto kMultiples =
+    std::to_array<std::string_view>({"万亿", "千万", "百万", "万", "萬", "亿", "億", "千", "k", "K", "w", "W"});
 
 // The sample's distinct cells, on which patterns are tried.
 class Trials {
@@ -60,7 +65,7 @@ class Trials {
   }
 
   Column values(const CellPart& part) const {
-    const Expr made = extract_part(expr::column(0, ExprType::text), part.pattern, part.is_number);
+    const Expr made = extract_part(expr::column(0, ExprType::text), part);
     return Evaluator({&made, 1})(std::array{Column(cells_)}, size())[0];
   }
 
@@ -156,11 +161,57 @@ Parts parts_of_unit(const Trials& trials, const std::string& unit, std::string_v
   return {{suffix, fmt::format("{}({}{}){}", kNumberStart, has_sign ? "-?" : "", number, ending)}};
 }
 
+// What follows the multiple in a unit that has one: 公里 in 万公里, and nothing in 万元 or k.
+std::optional<std::string> base_of(const std::string& unit) {
+  const auto* word = std::ranges::find_if(
+      kMultiples, [&](std::string_view own) { return is_ascii(unit) ? unit == own : unit.starts_with(own); });
+  return word == kMultiples.end() ? std::nullopt : std::optional(split_unit(unit).base);
+}
+
+bool has_several_multiples(const Trials& trials, const Parts& parts) {
+  std::map<int, double> shares;
+  for (const CellPart& part : parts) {
+    const Levels words = to_levels(trials.values({"", part.multiple, false}));
+    for (std::size_t i = 0; i < trials.size(); ++i) {
+      if (words.codes[i] != kLevelGap) shares[split_unit(words[i]).exponent] += trials.share_of(i);
+    }
+  }
+  return std::ranges::count_if(shares, [](const auto& entry) { return entry.second >= 0.01; }) > 1;
+}
+
+// The one amount of each cell, in ones, where its multiple varies: 6-8千, 8千-1.2万, 1-2万. Otherwise nothing.
+Parts parts_of_amount(const Trials& trials, const std::string& base, std::string_view number) {
+  const auto pattern = [&](std::string_view form) {
+    return fmt::format(fmt::runtime(form), fmt::arg("start", kNumberStart), fmt::arg("n", number),
+                       fmt::arg("to", kDash), fmt::arg("m", fmt::format("(?:{})", fmt::join(kMultiples, "|"))),
+                       fmt::arg("base", "元?" + base), fmt::arg("end", "元?" + base + "(?:[^a-zA-Z]|$)"));
+  };
+  const double with_two = trials.share_matching(pattern(R"(\d ?{m}{base}.*[^\d.,\s元~–～至到-].*\d ?{m}{end})"));
+  if (with_two >= 0.05) return {};
+  const std::string suffix = base.empty() ? "amount" : base;
+  // The low end of 8000-1.2万 has no multiple.
+  Parts ends = {
+      {suffix + "_low", pattern("{start}({n})(?:(?: ?{m}(?:{base})?)?{to}{n})? ?{m}{end}"), true,
+       pattern(
+           R"({start}(?:\d\d\d+{to}\d\d?(?:\.\d+)? ?{m}|{n}(?:{to}{n})? ?({m})(?:(?:{base})?{to}{n} ?{m})?){end})")},
+      {suffix + "_high", pattern("{start}(?:{n}(?: ?{m}(?:{base})?)?{to})?({n}) ?{m}{end}"), true,
+       pattern("{start}(?:{n}(?: ?{m}(?:{base})?)?{to})?{n} ?({m}){end}")}};
+  if (!has_several_multiples(trials, ends)) return {};
+  if (rises(trials, ends, 1e6)) return ends;
+  ends[0].suffix = suffix;
+  return {ends[0]};
+}
+
 Parts numbers_with_units(const Trials& trials, std::string_view number) {
   Parts parts;
   std::vector<std::size_t> ranges;
+  std::set<std::string> amounts;  // By their bases.
   for (const std::string& unit : common_units(trials)) {
-    const Parts own = parts_of_unit(trials, unit, number);
+    const std::optional<std::string> base = base_of(unit);
+    if (base && amounts.contains(*base)) continue;
+    Parts own = base ? parts_of_amount(trials, *base, number) : Parts();
+    if (base && !own.empty()) amounts.insert(*base);
+    if (own.empty()) own = parts_of_unit(trials, unit, number);
     if (own.size() == 2) ranges.push_back(parts.size());
     parts.insert(parts.end(), own.begin(), own.end());
   }
@@ -246,10 +297,28 @@ Parts fields_in(const Trials& trials) {
   return {};
 }
 
+// Pay by the month and pay by the year cannot be told apart from their numbers.
+Parts period_in(const Trials& trials) {
+  const CellPart part{
+      "per", R"(\d[^\d/]{0,4}/ ?(小时|[年月周天日时]|year|yr|month|mo|week|day|hour|hr)(?:[^a-zA-Z]|$))", false};
+  const std::vector<double> shares = trials.level_shares(to_levels(trials.values(part)));
+  const double all = sum_of_first(shares, shares.size());
+  return all >= 0.01 && shares[0] < 0.99 * std::max(all, trials.share_matching(R"(\d)")) ? Parts{part} : Parts();
+}
+
 // Of names, such as the make of a car, and not of sentences.
 Parts leading_word(const Trials& trials) {
   const CellPart part{"first_word", R"(^(\S+))", false};
   return trials.share_matching(R"(^\S+(\s+\S+){1,7}$)") >= 0.9 && is_category(trials, part) ? Parts{part} : Parts();
+}
+
+// The multiple as a number's text would end, such as e4. Multiplying would make 1.1万 a little more than 11,000.
+Expr exponent_of(const Expr& words) {
+  const std::vector<std::string> known(kMultiples.begin(), kMultiples.end());
+  std::vector<std::string> endings = {"e0"};
+  for (const std::string& word : known) endings.push_back(fmt::format("e{}", split_unit(word).exponent));
+  return expr::lookup(words, std::make_shared<LevelIndex>(known),
+                      own_texts(std::vector<std::string_view>(endings.begin(), endings.end())));
 }
 
 }  // namespace
@@ -258,16 +327,19 @@ std::vector<CellPart> find_cell_parts(const CellSample& sample) {
   const Trials trials(sample);
   if (trials.share_where([&](std::size_t i) { return trials.cell(i).size() <= 200; }) < 0.9) return {};
   Parts parts = numbers_in(trials);
+  if (!parts.empty()) std::ranges::move(period_in(trials), std::back_inserter(parts));
   std::ranges::move(fields_in(trials), std::back_inserter(parts));
   return parts.empty() ? leading_word(trials) : parts;
 }
 
-Expr extract_part(const Expr& cells, const std::string& pattern, bool is_number) {
-  Expr part = expr::regexp_extract(cells, pattern, 1);
-  if (!is_number) return sql::call_function("nullif", {part, expr::text("")});
-  if (pattern.find(R"(,\d)") != std::string::npos)
-    part = expr::call(Op::replace, {part, expr::text(","), expr::text("")});
-  return expr::call(Op::to_number, {part});
+Expr extract_part(const Expr& cells, const CellPart& part) {
+  Expr text = expr::regexp_extract(cells, part.pattern, 1);
+  if (!part.is_number) return sql::call_function("nullif", {text, expr::text("")});
+  if (part.pattern.find(R"(,\d)") != std::string::npos)
+    text = expr::call(Op::replace, {text, expr::text(","), expr::text("")});
+  if (!part.multiple.empty())
+    text = expr::call(Op::concat, {text, exponent_of(expr::regexp_extract(cells, part.multiple, 1))});
+  return expr::call(Op::to_number, {text});
 }
 
 }  // namespace tamis

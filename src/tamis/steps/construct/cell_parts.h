@@ -12,12 +12,13 @@ struct CellPart {
   std::string suffix;   // Of its column's name.
   std::string pattern;  // Its first group is the part.
   bool is_number = true;
+  std::string multiple = {};  // If not empty, its first group is the word that multiplies the number, such as 万.
 };
 
 // Numbers with a unit, the ends of ranges, numbers in fixed places, fields between bars, or else a leading word.
 std::vector<CellPart> find_cell_parts(const CellSample& sample);
 
 // A gap where the cell has no such part. Commas in a number group its thousands.
-Expr extract_part(const Expr& cells, const std::string& pattern, bool is_number);
+Expr extract_part(const Expr& cells, const CellPart& part);
 
 }  // namespace tamis

@@ -28,6 +28,7 @@ class ExtractState : public CellSample {
                          {"column", context.slot().name},
                          {"pattern", part.pattern},
                          {"kind", name_of(part.is_number ? Kind::number : Kind::category)}});
+      if (!part.multiple.empty()) entries.back()["multiple"] = part.multiple;
     }
     if (!names.empty())
       context.note(Topic::note, context.training().rows(),
@@ -41,10 +42,10 @@ class ExtractState : public CellSample {
   }
 
   static AddedColumn load(const Options& /*options*/, JsonReader& entry) {
-    const bool is_number = entry.choice("kind", std::span(kKindNames).first(2)) == 0;
-    return {{entry.text("column")}, [is_number, pattern = entry.text("pattern")](std::span<const Expr> cells) {
-              return extract_part(cells[0], pattern, is_number);
-            }};
+    const CellPart part{.pattern = entry.text("pattern"),
+                        .is_number = entry.choice("kind", std::span(kKindNames).first(2)) == 0,
+                        .multiple = entry.has("multiple") ? entry.text("multiple") : ""};
+    return {{entry.text("column")}, [part](std::span<const Expr> cells) { return extract_part(cells[0], part); }};
   }
 
  private:
