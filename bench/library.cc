@@ -7,6 +7,7 @@
 
 #include "tamis/infer/table.h"
 #include "tamis/io/read.h"
+#include "tamis/linalg/blas.h"
 #include "tamis/models/forest.h"
 #include "tamis/models/linear.h"
 #include "tamis/recipe/plan_file.h"
@@ -69,6 +70,7 @@ void time_cleaning(const Table& table, const Plan& plan, const Job& job) {
 int main(int count, char** words) {
   if (count < 3) return 2;
   const std::string_view work = words[1];
+  tamis::stop_blas_threads();
   const tamis::Job job;
   const auto read = [&] { return tamis::read_table(*tamis::open_table(words[2], {}), {}, job); };
   if (work == "row") {

@@ -5,7 +5,6 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
-#include "tamis/table/levels.h"
 #include "tamis/text/unicode.h"
 
 namespace tamis {
@@ -94,9 +93,16 @@ std::string safe_name(std::string_view name) {
   return safe;
 }
 
+bool UniqueNames::reserve(const std::string& name) {
+  const std::size_t before = names_->size();
+  if (std::cmp_equal(taken_.add(names_->emplace_back(name)), before)) return true;
+  names_->pop_back();
+  return false;
+}
+
 std::string UniqueNames::claim(const std::string& wanted) {
   std::string name = wanted;
-  while (!taken_.insert(name).second) name = fmt::format("{}_{}", wanted, ++repeats_[wanted] + 1);
+  while (!reserve(name)) name = fmt::format("{}_{}", wanted, ++repeats_[wanted] + 1);
   return name;
 }
 

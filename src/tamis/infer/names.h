@@ -1,16 +1,16 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
-#include "tamis/table/column.h"
+#include "tamis/table/levels.h"
 
 namespace tamis {
 
@@ -46,11 +46,13 @@ std::string safe_name(std::string_view name);
 class UniqueNames {
  public:
   // Returns false if it was taken already.
-  bool reserve(const std::string& name) { return taken_.insert(name).second; }
+  bool reserve(const std::string& name);
   std::string claim(const std::string& wanted);
 
  private:
-  std::unordered_set<std::string> taken_;
+  // The dictionary has views of the names, so a move must leave them where they are.
+  std::unique_ptr<std::deque<std::string>> names_ = std::make_unique<std::deque<std::string>>();
+  Dictionary taken_;
   std::unordered_map<std::string, std::size_t> repeats_;
 };
 

@@ -75,15 +75,19 @@ std::vector<std::string> Recipe::selected_columns() const {
 }
 
 void Recipe::make_names_safe() {
-  UniqueNames unique;
-  for (const Slot& slot : chain.output()) unique.reserve(slot.name);
-  if (target) unique.reserve(target->field.name);
-  NewNames names;
+  std::vector<std::pair<std::string_view, std::string>> unsafe;
   for (const Slot& slot : chain.output()) {
     if (slot.kind > Kind::category || slot.role == Role::passed) continue;
     std::string rounded = slot.name;
     for (char& c : rounded) c = c == '[' || c == '{' ? '(' : c == ']' || c == '}' ? ')' : c;
-    if (const std::string safe = safe_name(rounded); safe != slot.name) names[slot.name] = unique.claim(safe);
+    if (std::string safe = safe_name(rounded); safe != slot.name) unsafe.emplace_back(slot.name, std::move(safe));
+  }
+  NewNames names;
+  if (!unsafe.empty()) {
+    UniqueNames unique;
+    for (const Slot& slot : chain.output()) unique.reserve(slot.name);
+    if (target) unique.reserve(target->field.name);
+    for (const auto& [name, safe] : unsafe) names[std::string(name)] = unique.claim(safe);
   }
   chain.rename(std::move(names));
 }

@@ -34,12 +34,12 @@ struct Side {
 
 // Z-scores of some rows, with 0 for a gap.
 struct Block {
-  Block(const Side& side, std::size_t first, std::size_t count)
+  Block(const Side& side, std::size_t first, std::size_t count, const Job& job)
       : raw(side.x->slice(first, count)), cells(count * raw.width()), z{cells.writable(), count, raw.width()} {
     if (raw.stride != 1) copy_cells(*side.x, first, 0, z);
-    for (std::size_t j = 0; j < z.width; ++j) {
+    job.sized_for(count == side.x->rows ? cells.size() : 0).for_each(z.width, [&](std::size_t j) {
       to_z_scores(raw.stride == 1 ? raw.column(j) : z.column(j), side.moments[j], z.column(j));
-    }
+    });
   }
 
   Matrix raw;
@@ -95,8 +95,8 @@ struct Sums {
 };
 
 Sums sums_of(const Side& a, const Side& b, bool is_same, std::size_t first, std::size_t count, const Job& job) {
-  const Block left(a, first, count);
-  const Block right = is_same ? left : Block(b, first, count);
+  const Block left(a, first, count, job);
+  const Block right = is_same ? left : Block(b, first, count, job);
   Sums sums{is_same ? gram(left.z, job) : cross_products(left.z.view(), right.z.view(), job),
             Dense(b.has_gaps ? 3 * a.x->width() : 0, b.x->width()),
             Dense(a.has_gaps && !is_same ? 3 * b.x->width() : 0, a.x->width())};

@@ -186,7 +186,11 @@ Column slice(const Column& column, std::size_t first, std::size_t count) {
 
 Column take(const Column& column, std::span<const std::uint32_t> rows) {
   const auto gather = [&]<class T>(const Buffer<T>& from) {
-    return Buffer<T>::generate(rows.size(), [&](std::size_t i) { return from[rows[i]]; });
+    return Buffer<T>::generate(rows.size(), [&](std::size_t i) {
+      constexpr std::size_t kAhead = 64;
+      if (i + kAhead < rows.size()) __builtin_prefetch(&from[rows[i + kAhead]]);
+      return from[rows[i]];
+    });
   };
   return std::visit(Overload{[&](const Opaque& opaque) -> Column { return Opaque{rows.size(), opaque.type}; },
                              [&](const SparseReals&) -> Column { return gather(to_reals(column)); },

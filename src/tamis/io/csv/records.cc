@@ -32,6 +32,11 @@ bool Record::looks_like_comment() const {
 
 bool RecordReader::at_cell_end() const { return at_ == text_.size() || syntax_.parts_cells(text_[at_]); }
 
+void RecordReader::pass_cell() {
+  const auto parts = [syntax = syntax_](char c) { return syntax.parts_cells(c); };
+  at_ = static_cast<std::size_t>(std::ranges::find_if(text_.substr(at_), parts) - text_.begin());
+}
+
 void RecordReader::skip_spaces() {
   while (at_ < text_.size() && (text_[at_] == ' ' || (text_[at_] == '\t' && syntax_.separator != '\t'))) ++at_;
 }
@@ -61,7 +66,7 @@ std::string_view RecordReader::quoted_cell(const QuotedCell& quoted, Record& rec
             : fmt::format("the quote that opens on line {} is not closed before another on line {}", opening_line,
                           line_);
   }
-  while (!at_cell_end()) ++at_;
+  pass_cell();
   return cell.find('"') == std::string_view::npos ? cell : unquoted_.emplace_back(unescape(cell, quoted.quoting));
 }
 
@@ -81,7 +86,7 @@ bool RecordReader::next(Record& record) {
       record.cells.push_back(quoted_cell(quoted, record));
     } else {
       const std::size_t start = syntax_.separator == ' ' ? at_ : padded;
-      while (!at_cell_end()) ++at_;
+      pass_cell();
       if (syntax_.separator != ' ' || at_ > start) record.cells.push_back(text_.substr(start, at_ - start));
     }
     if (at_ == text_.size() || text_[at_] == '\n' || text_[at_] == '\r') break;

@@ -43,6 +43,7 @@ class RecordReader {
  private:
   std::string_view quoted_cell(const QuotedCell& quoted, Record& record);
   bool at_cell_end() const;
+  void pass_cell();
   void skip_spaces();
   void pass_line_end();
 

@@ -76,6 +76,7 @@ char guess_separator(std::string_view head, Quotes quotes) {
   char separator = ',';
   Trial best;
   for (const char candidate : {'\t', ';', '|', ','}) {
+    if (head.find(candidate) == std::string_view::npos) continue;
     const Trial trial = try_separator(head, {candidate, quotes});
     if (trial.agreement > best.agreement) std::tie(separator, best) = std::pair(candidate, trial);
   }

@@ -14,14 +14,24 @@
 namespace tamis {
 namespace {
 
+// Most cells are such as -1.5, and need no closer look.
+bool is_plain_decimal(std::string_view cell) {
+  eat(cell, "-");
+  const auto marks = std::ranges::count_if(cell, [](char c) { return !is_digit(c); });
+  return !cell.empty() && cell.size() < 20 && is_digit(cell[0]) &&
+         (marks == 0 || (marks == 1 && cell.find('.') != std::string_view::npos));
+}
+
 // "date", "number" and a unit, or nothing for a word.
 std::string shape_of(std::string_view cell) {
+  if (is_plain_decimal(cell)) return "number ";
   if (const auto number = scan_number(without_guard(cell))) return "number " + split_unit(number->unit).base;
   return scan_date(cell) || scan_duration(cell) ? "date" : "";
 }
 
 // A gap says nothing of its row. Nor does a cell such as 65+ or 2020 (est.), which may be a name or a value.
 bool is_silent(std::string_view cell) {
+  if (is_plain_decimal(cell)) return false;
   if (is_gap_word(cell)) return true;
   const std::optional<MarkedNumber> number = scan_marked_number(cell);
   return number && (number->mark != Mark::none || may_be_flag(number->number));
