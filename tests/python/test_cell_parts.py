@@ -66,6 +66,57 @@ def test_amounts_with_different_multiples_are_given_in_ones(unit, tmp_path):
     assert_array_equal(made[["x_low", "x_high"]], list(pay.values()))
 
 
+def parts_of(cells, new, tmp_path):
+    tamis.Recipe([{"name": "extract"}]).fit(pd.DataFrame({"x": cells})).save(tmp_path / "recipe.json")
+    return tamis.Recipe.load(tmp_path / "recipe.json").transform(pd.DataFrame({"x": new}))
+
+
+@pytest.mark.parametrize(
+    ("usual", "rare", "name", "values"),
+    [
+        ("{}-70K", "4500-6000元", "x_low", [2000, 4500]),
+        ("里程{}万公里 国五", "里程800公里 国五", "x_公里", [20000, 800]),
+        ("净重{}克 袋装", "净重1.5千克 袋装", "x_克", [2, 1500]),
+    ],
+)
+def test_a_rare_multiple_is_not_lost(usual, rare, name, values, tmp_path):
+    made = parts_of([usual.format(a) for a in A] + [rare], [usual.format(2), rare], tmp_path)
+    assert made[name].tolist() == values
+
+
+@pytest.mark.parametrize(
+    ("cells", "lows"),
+    [
+        (["6-8千/月", "1-2万/月", "24-36万/年", "120万以上/年"], [6000, 10000, 20000, 100000]),
+        (["6-8千", "1-2万·13薪", "24-36万/年"], [6000, 10000, 20000]),
+        (["12-20万", "18-20万", "1.2-2万/月"], [1, 1.5, 1.2]),
+        (["12-20万", "18-20万", "24-36万/年"], [12, 18, 24]),
+        (["$60k-$80k/yr", "$72k-$90k/year", "$4k-$5k/mo"], [5, 6, 4]),
+        (["6000-8000/月", "9000-12000/月", "120000-150000/年"], [6000, 9000, 10000]),
+    ],
+)
+def test_years_and_months_are_put_in_one_period(cells, lows, tmp_path):
+    assert parts_of(cells * 20, cells, tmp_path)["x_low"].tolist() == lows
+
+
+def test_a_period_that_training_lacked_is_converted_or_a_gap(tmp_path):
+    made = parts_of(["1-2万/月", "2-3万/月"] * 20, ["36-48万/年", "4-5万", "1-2万/天"], tmp_path)
+    assert_array_equal(made["x_low"], [3, 4, np.nan])
+
+
+def test_pay_by_the_day_has_its_own_columns(tmp_path):
+    cells = ["10-15K", "15-25K", "20-30K", "150-200元/天", "200-300元/天"]
+    made = parts_of(cells * 20, cells, tmp_path)
+    assert_array_equal(made["x_low"], [10000, 15000, 20000, np.nan, np.nan])
+    assert_array_equal(made["x_high_per_day"], [np.nan, np.nan, np.nan, 200, 300])
+
+
+def test_a_period_converts_only_its_own_number(tmp_path):
+    cells = ["2室 3000元/月", "3室 4000元/月", "4室 60000元/年"]
+    made = parts_of(cells * 20, cells, tmp_path)
+    assert_array_equal(made[["x_室", "x_元"]], [[2, 3000], [3, 4000], [4, 5000]])
+
+
 def test_two_amounts_in_one_cell_stay_apart():
     made = extract("月供{a}千 总价{b}万")
     assert made.to_dict("list") == {"x_千": list(A), "x_万": list(B)}

@@ -145,7 +145,7 @@ def test_formulas(engine, formulas):
 
 def test_patterns_run_only_where_they_mean_the_same(engine):
     rows = pd.DataFrame({"about": [f"{1 + i % 4}室{i % 3}厅 | {40 + i * 1.5}平米" for i in range(60)] + [None]})
-    rows["pay"] = ["6-8千/月", "8千-1.1万/月", "20-30万/年", "15-25K", "8000-1.2万", "面议"] * 10 + [None]
+    rows["pay"] = ["6-8千/月", "8千-1.1万/月", "20-30万/年", "15-25K", "8000-1.2万", "200元/天"] * 10 + [None]
     recipe = tamis.Recipe([{"name": "extract"}]).fit(rows)
     if engine.name in ("duckdb", "spark"):
         assert_exports(engine, recipe, rows)

@@ -113,3 +113,15 @@ def test_what_may_be_a_plan_stays_with_a_warning(sales):
     findings = tamis.prepare(sales.assign(sold=sales["sold"] + sales["price"]), "sold", **FORECAST).report.to_dict()
     topics = {own["column"]: own["topic"] for own in findings["findings"] if "known in advance" in own["text"]}
     assert topics == {"visitors": "leak", "heat": "leak", "price": "warning", "fair": "warning"}
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_a_running_total_of_the_target_goes(sales, restarts):
+    sales["sold"] += 20
+    sales["so_far"] = sales.groupby(["shop", sales["day"].dt.month * restarts])["sold"].cumsum()
+    assert "so_far" not in tamis.prepare(sales, "sold", **FORECAST).table
+
+
+def test_it_lists_what_rows_to_forecast_must_bring(sales):
+    summary = " ".join(str(tamis.prepare(sales, "sold", **FORECAST).report).split())
+    assert "must bring floor, fair, price, noise." in summary

@@ -3,6 +3,7 @@
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
 #include "tamis/fit/fit_steps.h"
+#include "tamis/infer/names.h"
 #include "tamis/recipe/plan_file.h"
 
 namespace tamis {
@@ -62,6 +63,29 @@ void check_something_is_left(const Chain& chain, const Findings& findings) {
        hint("type"));
 }
 
+// Only the user can tell whether these will be known when the forecast is made.
+void note_needed_in_advance(FitState& state) {
+  const Chain& chain = state.recipe->chain;
+  if (!state.plan.is_automatic || !chain.reads_target()) return;
+  const NameSet needed = chain.read_in_own_row();
+  std::vector<std::string> keys;
+  for (const auto& key : {state.plan.settings.time, state.plan.settings.group}) {
+    if (key) keys.push_back(*key);
+  }
+  const NameIndex key_index(keys);
+  std::vector<std::string> names;
+  for (const Slot& slot : chain.input()) {
+    const bool is_listed = !names.empty() && names.back() == slot.feature;
+    if (needed.contains(slot.name) && slot.role != Role::passed && !is_listed && !key_index.find(slot.feature))
+      names.push_back(slot.feature);
+  }
+  if (names.empty()) return;
+  state.findings.push_back({.topic = Topic::note,
+                            .count = names.size(),
+                            .text = compose("rows to forecast must bring {}. If you will not know one by then, give {}",
+                                            listed(names, 20), hint("drop", "COLUMN"))});
+}
+
 }  // namespace
 
 void fit_plan(TrainingTable& rows, FitState& state, const Job& job) {
@@ -92,6 +116,7 @@ void finish_recipe(FitState& state) {
   if (chain.drops_rows())
     state.recipe = std::make_shared<Recipe>(state.recipe->schema, state.recipe->target, chain.copy());
   state.recipe->chain.prune();
+  note_needed_in_advance(state);
   if (!state.plan.keeps_names) state.recipe->make_names_safe();
 }
 

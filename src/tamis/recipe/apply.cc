@@ -6,7 +6,6 @@
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
-#include "tamis/expr/window_function.h"
 #include "tamis/infer/durations.h"
 #include "tamis/infer/indicators.h"
 #include "tamis/infer/names.h"
@@ -49,25 +48,6 @@ void choose_zone(Field& field, const ApplyOptions& options) {
       !field.zone.empty() && (field.clock == Clock::utc || field.nanoseconds || field.local_time != LocalTime::none);
   if (!options.session_zone.empty() && !keeps_own) field.zone = options.session_zone;
   if (!options.zone.empty()) std::tie(field.zone, field.dates_are_in_zone) = std::pair(options.zone, true);
-}
-
-// The inputs that some output reads in its own row, and not only by a lag or window.
-NameSet read_in_own_row(const Chain& chain) {
-  NameSet names;
-  std::vector<Expr> waiting = chain.lower();
-  for (std::set<Expr> met; !waiting.empty();) {
-    const Expr node = std::move(waiting.back());
-    waiting.pop_back();
-    if (node == nullptr || !met.insert(node).second) continue;
-    if (node->op == Op::column) names.insert(chain.input()[std::get<std::size_t>(node->detail)].name);
-    if (node->op == Op::window) {
-      const WindowFunction& window = *std::get<std::shared_ptr<const WindowFunction>>(node->detail);
-      waiting.insert(waiting.end(), {window.keys.time, window.keys.group, window.keys.time_of_day});
-      if (std::holds_alternative<WindowFunction::Past>(window.reads)) continue;
-    }
-    waiting.insert(waiting.end(), node->operands.begin(), node->operands.end());
-  }
-  return names;
 }
 
 // A row of the history that is also among the new rows would count twice in a window. It goes, and lends its target
@@ -171,7 +151,7 @@ Applier::Applier(const Recipe& recipe, std::span<const std::string> names, const
     if (needed == recipe.chain.input().end() || needed->name != field.name) continue;
     needed += 1 + std::ssize(field.indicators);
     if (use(field)) continue;
-    if (options.has_history && !own_row) own_row = read_in_own_row(recipe.chain);
+    if (options.has_history && !own_row) own_row = recipe.chain.read_in_own_row();
     const std::span slots(needed - 1 - std::ssize(field.indicators), needed);
     if (!own_row || field.kind != Kind::number ||
         std::ranges::any_of(slots, [&](const Slot& slot) { return own_row->contains(slot.name); })) {

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <ranges>
+#include <set>
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/expr/window_function.h"
 #include "tamis/steps/core/drift.h"
 #include "tamis/steps/core/step_type.h"
 #include "tamis/steps/core/window.h"
@@ -181,6 +183,24 @@ std::vector<Expr> Chain::lower() const {
   for (const FittedStep& fitted : steps_)
     columns = within("the step " + in_quotes(fitted.planned.name), [&] { return fitted.step->lower(columns); });
   return columns;
+}
+
+NameSet Chain::read_in_own_row() const {
+  NameSet names;
+  std::vector<Expr> waiting = lower();
+  for (std::set<Expr> met; !waiting.empty();) {
+    const Expr node = std::move(waiting.back());
+    waiting.pop_back();
+    if (node == nullptr || !met.insert(node).second) continue;
+    if (node->op == Op::column) names.insert(input_[std::get<std::size_t>(node->detail)].name);
+    if (node->op == Op::window) {
+      const WindowFunction& window = *std::get<std::shared_ptr<const WindowFunction>>(node->detail);
+      waiting.insert(waiting.end(), {window.keys.time, window.keys.group, window.keys.time_of_day});
+      if (std::holds_alternative<WindowFunction::Past>(window.reads)) continue;
+    }
+    waiting.insert(waiting.end(), node->operands.begin(), node->operands.end());
+  }
+  return names;
 }
 
 bool Chain::has_window() const { return std::ranges::any_of(steps_, is_window); }

@@ -75,6 +75,8 @@ class Chain {
   void invert(Batch& batch) const;
   // An expression of the input for each output.
   std::vector<Expr> lower() const;
+  // The inputs that some output reads in its own row, and not only by a lag or window.
+  NameSet read_in_own_row() const;
 
   // If so, a batch must be the whole table, or else each window needs a carry.
   bool has_window() const;

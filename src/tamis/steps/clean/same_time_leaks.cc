@@ -49,6 +49,24 @@ bool counts_time(const Reals& values, const Rows& by_time) {
   return 5 * most > 3 * changes;
 }
 
+// A running total tells of its own time by how fast it grows, and may start again. Other columns stay as they are.
+Reals growth_if_running_total(const Reals& values, const Codes& groups, const Reals& times, const Rows& by_time) {
+  std::vector<double> growth(values.size(), kGap);
+  std::vector<std::optional<std::uint32_t>> last(groups.counts.size());
+  std::size_t rises = 0;
+  std::size_t falls = 0;
+  for (const std::uint32_t row : by_time) {
+    if (std::isnan(values[row]) || groups.of_row[row] == kLevelGap) continue;
+    const auto earlier = std::exchange(last[static_cast<std::size_t>(groups.of_row[row])], row);
+    if (!earlier || times[*earlier] == times[row]) continue;
+    const double change = values[row] - values[*earlier];
+    rises += change > 0 ? 1 : 0;
+    falls += change < 0 ? 1 : 0;
+    if (change >= 0) growth[row] = change / (times[row] - times[*earlier]);
+  }
+  return rises > 4 * falls ? Reals::copy_of(growth) : values;
+}
+
 // A series' first rows have no past, and a model's errors there would drown all others. So this leaves only those of
 // the columns that half of the rows have together, and returns those rows.
 Rows keep_complete(std::vector<Reals>& past, Rows rows) {
@@ -162,8 +180,8 @@ class SameTimeLearner final : public SampleLearner<SameTimeLearner> {
     hash_cells(time, columns.periods);
     std::iota(columns.by_time.begin(), columns.by_time.end(), 0);
     const bool has_order = setup_->key_columns.time && !std::holds_alternative<Levels>(time);
+    const Reals times = has_order ? as_numbers(time) : Reals();
     if (has_order) {
-      const Reals times = as_numbers(time);
       std::erase_if(columns.by_time, [&](std::uint32_t row) { return std::isnan(times[row]); });
       std::ranges::stable_sort(columns.by_time, {}, [&](std::uint32_t row) { return times[row]; });
     }
@@ -182,8 +200,12 @@ class SameTimeLearner final : public SampleLearner<SameTimeLearner> {
       const bool has_few = codes_of(values).counts.size() <= kFewValues;
       const bool is_known = (is_planned && has_few) || !changes_within_groups(values, groups) ||
                             (has_order && counts_time(values, columns.by_time));
-      (is_known ? columns.known : columns.readings).push_back(values);
-      if (!is_known) columns.suspects.push_back({&slot, !is_planned && !has_few});
+      if (is_known) {
+        columns.known.push_back(values);
+        continue;
+      }
+      columns.readings.push_back(has_order ? growth_if_running_total(values, groups, times, columns.by_time) : values);
+      columns.suspects.push_back({&slot, !is_planned && !has_few});
     }
     return columns;
   }

@@ -33,7 +33,7 @@ constexpr std::string_view kNumberStart = R"((?:^|[^\d.,]|\D,))";
 constexpr std::string_view kDash = R"(\s*(?:[-~–～至到]|to)\s*[$€£¥￥₹]?)";
 // A word comes before those that it starts with.
 constexpr auto kMultiples =
-    std::to_array<std::string_view>({"万亿", "千万", "百万", "万", "萬", "亿", "億", "千", "k", "K", "w", "W"});
+    std::to_array<std::string_view>({"万亿", "千万", "百万", "万", "萬", "亿", "億", "千", "百", "k", "K", "w", "W"});
 
 // The sample's distinct cells, on which patterns are tried.
 class Trials {
@@ -42,15 +42,20 @@ class Trials {
     std::vector<std::string_view> cells;
     for (const auto& [cell, count] : sample.cells()) {
       cells.push_back(cell);
-      counts_.push_back(static_cast<double>(count));
+      shares_.push_back(static_cast<double>(count) / rows_);
     }
     cells_ = to_levels(Texts::copy_of(cells));
   }
 
-  std::size_t size() const { return counts_.size(); }
+  std::size_t size() const { return shares_.size(); }
   double rows() const { return rows_; }
   std::string_view cell(std::size_t i) const { return cells_[i]; }
-  double share_of(std::size_t i) const { return counts_[i] / rows_; }
+  double share_of(std::size_t i) const { return shares_[i]; }
+  std::span<const double> shares() const { return shares_; }
+
+  bool has_rates() const {
+    return share_where([&](std::size_t i) { return cell(i).find('/') != std::string_view::npos; }) > 0;
+  }
 
   template <class Holds>
   double share_where(const Holds& holds) const {
@@ -84,7 +89,7 @@ class Trials {
 
  private:
   Levels cells_;
-  std::vector<double> counts_;
+  std::vector<double> shares_;
   double rows_;
 };
 
@@ -145,8 +150,32 @@ bool rises(const Trials& trials, const Parts& ends, double most_ratio) {
          trials.share_where([&](std::size_t i) { return high[i] <= most_ratio * (low[i] + 3); }) >= 0.8 * known;
 }
 
-// Its number, or the two ends of its ranges.
-Parts parts_of_unit(const Trials& trials, const std::string& unit, std::string_view number) {
+// A number or the ends of a range, and the pattern of what comes before any period, as 万 does in 2万/月.
+struct Quantity {
+  Parts parts;
+  std::string unit;
+};
+
+// With a copy of its parts for each further period that many cells have.
+Parts by_period(const Trials& trials, const Quantity& quantity) {
+  if (quantity.parts.empty() || !trials.has_rates()) return quantity.parts;
+  const std::string pattern = period_pattern(R"(\d ?)" + quantity.unit);
+  Parts parts;
+  for (const CellPeriod& period :
+       find_periods(pattern, to_levels(trials.values({"", pattern, false})),
+                    to_reals(trials.values(quantity.parts.back())), trials.shares(), kSomeCells)) {
+    const std::string_view name = kTimeUnitNames[static_cast<std::size_t>(period.per)];
+    const std::string ending = parts.empty() ? "" : fmt::format("_per_{}", name);
+    for (const CellPart& part : quantity.parts) {
+      parts.push_back(part);
+      parts.back().suffix += ending;
+      parts.back().period = period;
+    }
+  }
+  return parts.empty() ? quantity.parts : parts;
+}
+
+Quantity parts_of_unit(const Trials& trials, const std::string& unit, std::string_view number) {
   const bool is_word = unit[0] >= 'A' && is_ascii(unit);
   const std::string spelt =
       !is_word || unit == "m" || unit == "M" ? unit : fmt::format("(?i:{}{})", unit, unit.size() > 2 ? "s?" : "");
@@ -155,35 +184,42 @@ Parts parts_of_unit(const Trials& trials, const std::string& unit, std::string_v
   Parts ends = {
       {suffix + "_low", fmt::format("{0}({1})(?:(?: ?{2})?{3}{1})?{4}", kNumberStart, number, spelt, kDash, ending)},
       {suffix + "_high", fmt::format("{0}(?:{1}(?: ?{2})?{3})?({1}){4}", kNumberStart, number, spelt, kDash, ending)}};
-  if (rises(trials, ends, 1e6)) return ends;
+  if (rises(trials, ends, 1e6)) return {ends, spelt + "元?"};
   // A dash after a word is no minus sign.
   const bool has_sign = trials.share_matching(fmt::format(R"((?:^|[\s(:=])-{}{})", number, ending)) > 0;
-  return {{suffix, fmt::format("{}({}{}){}", kNumberStart, has_sign ? "-?" : "", number, ending)}};
+  return {{{suffix, fmt::format("{}({}{}){}", kNumberStart, has_sign ? "-?" : "", number, ending)}}, spelt + "元?"};
 }
 
-// What follows the multiple in a unit that has one: 公里 in 万公里, and nothing in 万元 or k.
+// What follows any multiple in a unit: 公里 in 万公里 and in 公里, and nothing in 万元, 元 or k. A Latin word has none.
 std::optional<std::string> base_of(const std::string& unit) {
-  const auto* word = std::ranges::find_if(
-      kMultiples, [&](std::string_view own) { return is_ascii(unit) ? unit == own : unit.starts_with(own); });
-  return word == kMultiples.end() ? std::nullopt : std::optional(split_unit(unit).base);
+  if (is_ascii(unit) && std::ranges::count(kMultiples, unit) == 0) return std::nullopt;
+  return split_unit(unit).base;
 }
 
-bool has_several_multiples(const Trials& trials, const Parts& parts) {
+// The share of the numbers that have another multiple than the commonest.
+double share_of_other_multiples(const Trials& trials, const Parts& ends) {
   std::map<int, double> shares;
-  for (const CellPart& part : parts) {
+  for (const CellPart& part : ends) {
     const Levels words = to_levels(trials.values({"", part.multiple, false}));
+    const Reals numbers = to_reals(trials.values(part));
     for (std::size_t i = 0; i < trials.size(); ++i) {
-      if (words.codes[i] != kLevelGap) shares[split_unit(words[i]).exponent] += trials.share_of(i);
+      if (!std::isnan(numbers[i])) shares[split_unit(words[i]).exponent] += trials.share_of(i) / 2;
     }
   }
-  return std::ranges::count_if(shares, [](const auto& entry) { return entry.second >= 0.01; }) > 1;
+  double all = 0;
+  double most = 0;
+  for (const auto& entry : shares) all += entry.second, most = std::max(most, entry.second);
+  return all - most;
 }
 
-// The one amount of each cell, in ones, where its multiple varies: 6-8千, 8千-1.2万, 1-2万. Otherwise nothing.
-Parts parts_of_amount(const Trials& trials, const std::string& base, std::string_view number) {
+// The one amount of each cell, in ones, where its multiple varies: 6-8千, 8千-1.2万, 4500元. Otherwise nothing.
+Quantity parts_of_amount(const Trials& trials, const std::string& base, std::string_view number) {
+  const std::string multiples = fmt::format("{}", fmt::join(kMultiples, "|"));
+  if (trials.share_matching(fmt::format("(?:{})元?{}", multiples, base)) == 0) return {};
   const auto pattern = [&](std::string_view form) {
     return fmt::format(fmt::runtime(form), fmt::arg("start", kNumberStart), fmt::arg("n", number),
-                       fmt::arg("to", kDash), fmt::arg("m", fmt::format("(?:{})", fmt::join(kMultiples, "|"))),
+                       fmt::arg("to", kDash),
+                       fmt::arg("m", fmt::format("(?:{}|{})", multiples, base.empty() ? "元" : "")),
                        fmt::arg("base", "元?" + base), fmt::arg("end", "元?" + base + "(?:[^a-zA-Z]|$)"));
   };
   const double with_two = trials.share_matching(pattern(R"(\d ?{m}{base}.*[^\d.,\s元~–～至到-].*\d ?{m}{end})"));
@@ -196,33 +232,40 @@ Parts parts_of_amount(const Trials& trials, const std::string& base, std::string
            R"({start}(?:\d\d\d+{to}\d\d?(?:\.\d+)? ?{m}|{n}(?:{to}{n})? ?({m})(?:(?:{base})?{to}{n} ?{m})?){end})")},
       {suffix + "_high", pattern("{start}(?:{n}(?: ?{m}(?:{base})?)?{to})?({n}) ?{m}{end}"), true,
        pattern("{start}(?:{n}(?: ?{m}(?:{base})?)?{to})?{n} ?({m}){end}")}};
-  if (!has_several_multiples(trials, ends)) return {};
-  if (rises(trials, ends, 1e6)) return ends;
-  ends[0].suffix = suffix;
-  return {ends[0]};
+  if (share_of_other_multiples(trials, ends) <= 4 * with_two) return {};
+  if (!rises(trials, ends, 1e6)) {
+    ends.pop_back();
+    ends[0].suffix = suffix;
+  }
+  return {ends, pattern("{m}{base}")};
 }
 
 Parts numbers_with_units(const Trials& trials, std::string_view number) {
-  Parts parts;
-  std::vector<std::size_t> ranges;
+  std::vector<Quantity> quantities;
   std::set<std::string> amounts;  // By their bases.
   for (const std::string& unit : common_units(trials)) {
     const std::optional<std::string> base = base_of(unit);
     if (base && amounts.contains(*base)) continue;
-    Parts own = base ? parts_of_amount(trials, *base, number) : Parts();
-    if (base && !own.empty()) amounts.insert(*base);
-    if (own.empty()) own = parts_of_unit(trials, unit, number);
-    if (own.size() == 2) ranges.push_back(parts.size());
-    parts.insert(parts.end(), own.begin(), own.end());
+    const Quantity amount = base ? parts_of_amount(trials, *base, number) : Quantity();
+    if (base && !amount.parts.empty()) amounts.insert(*base);
+    quantities.push_back(amount.parts.empty() ? parts_of_unit(trials, unit, number) : amount);
   }
-  if (ranges.size() == 1) std::tie(parts[ranges[0]].suffix, parts[ranges[0] + 1].suffix) = std::pair("low", "high");
+  const auto is_range = [](const Quantity& own) { return own.parts.size() == 2; };
+  const bool has_one_range = std::ranges::count_if(quantities, is_range) == 1;
+  Parts parts;
+  for (Quantity& own : quantities) {
+    if (has_one_range && is_range(own)) std::tie(own.parts[0].suffix, own.parts[1].suffix) = std::pair("low", "high");
+    std::ranges::move(by_period(trials, own), std::back_inserter(parts));
+  }
   return parts;
 }
 
 Parts plain_range(const Trials& trials, std::string_view number) {
   Parts ends = {{"low", fmt::format(R"(^\D*({0})(?:{1}{0})?\D*$)", number, kDash)},
                 {"high", fmt::format(R"(^\D*(?:{0}{1})?({0})\D*$)", number, kDash)}};
-  return trials.share_matching(R"(^\D*0\d)") < 0.02 && rises(trials, ends, 4) ? ends : Parts();
+  return trials.share_matching(R"(^\D*0\d)") < 0.02 && rises(trials, ends, 4)
+             ? by_period(trials, {ends, R"([^\d/]{0,4})"})
+             : Parts();
 }
 
 // Dashes and points would also take dates, versions and addresses.
@@ -297,10 +340,10 @@ Parts fields_in(const Trials& trials) {
   return {};
 }
 
-// Pay by the month and pay by the year cannot be told apart from their numbers.
+// Jobs that are paid by the year or by the day differ from others in more than their pay.
 Parts period_in(const Trials& trials) {
-  const CellPart part{
-      "per", R"(\d[^\d/]{0,4}/ ?(小时|[年月周天日时]|year|yr|month|mo|week|day|hour|hr)(?:[^a-zA-Z]|$))", false};
+  if (!trials.has_rates()) return {};
+  const CellPart part{"per", period_pattern(R"(\d[^\d/]{0,4})"), false};
   const std::vector<double> shares = trials.level_shares(to_levels(trials.values(part)));
   const double all = sum_of_first(shares, shares.size());
   return all >= 0.01 && shares[0] < 0.99 * std::max(all, trials.share_matching(R"(\d)")) ? Parts{part} : Parts();
@@ -339,7 +382,8 @@ Expr extract_part(const Expr& cells, const CellPart& part) {
     text = expr::call(Op::replace, {text, expr::text(","), expr::text("")});
   if (!part.multiple.empty())
     text = expr::call(Op::concat, {text, exponent_of(expr::regexp_extract(cells, part.multiple, 1))});
-  return expr::call(Op::to_number, {text});
+  const Expr number = expr::call(Op::to_number, {text});
+  return part.period.pattern.empty() ? number : in_period(cells, number, part.period);
 }
 
 }  // namespace tamis

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "tamis/steps/construct/cell_periods.h"
 #include "tamis/steps/core/cell_sample.h"
 
 namespace tamis {
@@ -13,6 +14,7 @@ struct CellPart {
   std::string pattern;  // Its first group is the part.
   bool is_number = true;
   std::string multiple = {};  // If not empty, its first group is the word that multiplies the number, such as 万.
+  CellPeriod period = {};
 };
 
 // Numbers with a unit, the ends of ranges, numbers in fixed places, fields between bars, or else a leading word.

@@ -29,6 +29,11 @@ class ExtractState : public CellSample {
                          {"pattern", part.pattern},
                          {"kind", name_of(part.is_number ? Kind::number : Kind::category)}});
       if (!part.multiple.empty()) entries.back()["multiple"] = part.multiple;
+      if (const auto& [pattern, per, implied] = part.period; !pattern.empty()) {
+        entries.back().update({{"period", pattern},
+                               {"per", kTimeUnitNames[static_cast<std::size_t>(per)]},
+                               {"implied", kTimeUnitNames[static_cast<std::size_t>(implied)]}});
+      }
     }
     if (!names.empty())
       context.note(Topic::note, context.training().rows(),
@@ -42,9 +47,13 @@ class ExtractState : public CellSample {
   }
 
   static AddedColumn load(const Options& /*options*/, JsonReader& entry) {
-    const CellPart part{.pattern = entry.text("pattern"),
-                        .is_number = entry.choice("kind", std::span(kKindNames).first(2)) == 0,
-                        .multiple = entry.has("multiple") ? entry.text("multiple") : ""};
+    CellPart part{.pattern = entry.text("pattern"),
+                  .is_number = entry.choice("kind", std::span(kKindNames).first(2)) == 0,
+                  .multiple = entry.has("multiple") ? entry.text("multiple") : ""};
+    if (entry.has("period")) {
+      part.period = {entry.text("period"), static_cast<TimeUnit>(entry.choice("per", kTimeUnitNames)),
+                     static_cast<TimeUnit>(entry.choice("implied", kTimeUnitNames))};
+    }
     return {{entry.text("column")}, [part](std::span<const Expr> cells) { return extract_part(cells[0], part); }};
   }
 
