@@ -125,3 +125,14 @@ def test_a_running_total_of_the_target_goes(sales, restarts):
 def test_it_lists_what_rows_to_forecast_must_bring(sales):
     summary = " ".join(str(tamis.prepare(sales, "sold", **FORECAST).report).split())
     assert "must bring floor, fair, price, noise." in summary
+
+
+def test_parts_of_the_time_go_unless_the_time_is_passed(rng):
+    frame = one_series(rng, 300).drop(columns="visitors").assign(sold=rng.normal(size=300).cumsum())
+    frame = frame.assign(
+        m=frame["day"].dt.month, d=frame["day"].dt.day, w=frame["day"].dt.weekday, n=np.arange(300) / 2
+    )
+    options = {"time": "day", "horizon": 1, "select": "none", "construct": "none"}
+    sources = {name.split("_")[0] for name in tamis.prepare(frame, "sold", **options).table}
+    assert sources == {"day", "sold"}
+    assert {"m", "d", "w", "n"} <= set(tamis.prepare(frame, "sold", passthrough="day", **options).table)

@@ -9,6 +9,7 @@
 #include "tamis/linalg/products.h"
 #include "tamis/select/linear_screen.h"
 #include "tamis/stats/standard.h"
+#include "tamis/steps/core/calendar_copies.h"
 #include "tamis/steps/core/column_learner.h"
 #include "tamis/steps/core/row_sample.h"
 
@@ -47,6 +48,13 @@ bool counts_time(const Reals& values, const Rows& by_time) {
     if (std::islessgreater(step, 0)) ++changes, most = std::max(most, ++steps[step]);
   }
   return 5 * most > 3 * changes;
+}
+
+// The date itself gives the usual parts. Within one year, any other nearly equals a sum of those, and a linear model
+// that fits the difference fails in January.
+bool is_needless(const Reals& values, const CalendarCopies& copies) {
+  const std::optional<DatePart> part = copies.part_of(values);
+  return part && (std::ranges::count(kUsualDateParts, *part) > 0 || copies.lies_in_one_year());
 }
 
 // A running total tells of its own time by how fast it grows, and may start again. Other columns stay as they are.
@@ -130,6 +138,12 @@ class SameTimeLearner final : public SampleLearner<SameTimeLearner> {
     const std::vector<double> shares = shares_of(columns, rows);
     std::vector<NamedRule> rules;
     FinishContext context(*setup_, findings);
+    for (const Slot* slot : columns.copies) {
+      context.turn_to(*slot);
+      const std::string cause = "a part of the time";
+      context.note({.topic = Topic::useless, .text = cause, .undo = hint("keep", slot->feature), .cause = cause});
+      rules.push_back({slot->name, make_removal()});
+    }
     for (std::size_t j = 0; j < shares.size(); ++j) {
       const auto [slot, is_measured] = columns.suspects[j];
       context.turn_to(*slot);
@@ -161,7 +175,8 @@ class SameTimeLearner final : public SampleLearner<SameTimeLearner> {
     std::vector<Reals> past;
     std::vector<Reals> known;
     std::vector<Reals> readings;
-    std::vector<Suspect> suspects;  // One for each reading.
+    std::vector<Suspect> suspects;    // One for each reading.
+    std::vector<const Slot*> copies;  // Of parts of the time.
     Rows by_time;
     std::vector<std::uint64_t> periods;
   };
@@ -185,6 +200,8 @@ class SameTimeLearner final : public SampleLearner<SameTimeLearner> {
       std::erase_if(columns.by_time, [&](std::uint32_t row) { return std::isnan(times[row]); });
       std::ranges::stable_sort(columns.by_time, {}, [&](std::uint32_t row) { return times[row]; });
     }
+    const CalendarCopies copies(time);
+    const bool is_time_split = has_order && setup_->input[*setup_->key_columns.time].role != Role::passed;
     // Beside a price that is forecast, other prices are measured too.
     const bool names_count = !NameMeaning(setup_->training.target_name).is_planned;
     for (std::size_t i = 0; const std::size_t position : sample_.positions()) {
@@ -194,6 +211,11 @@ class SameTimeLearner final : public SampleLearner<SameTimeLearner> {
       const Reals values = to_reals(column);
       if (!std::ranges::binary_search(chosen_, position) || setup_->training.keep.contains(slot.feature)) {
         (slot.role == Role::past ? columns.past : columns.known).push_back(values);
+        continue;
+      }
+      if (is_time_split && is_needless(values, copies)) {
+        columns.copies.push_back(&slot);
+        columns.known.push_back(values);
         continue;
       }
       const bool is_planned = names_count && NameMeaning(slot.name).is_planned;

@@ -9,6 +9,7 @@
 #include "tamis/select/linear_screen.h"
 #include "tamis/stats/order.h"
 #include "tamis/stats/standard.h"
+#include "tamis/steps/core/calendar_copies.h"
 #include "tamis/steps/core/row_sample.h"
 #include "tamis/table/levels.h"
 
@@ -210,12 +211,15 @@ SeriesSample::Choice SeriesSample::choose(Offset horizon, bool takes_target) {
   if (training.has_target) sources.resize(std::min(sources.size(), kMostSources));
   Candidates candidates;
   if (takes_target) add_for_target(positions_.size(), spacing, lead, candidates);
-  for (const std::size_t j : sources) add_for_other(j, spacing, lead, !screens, candidates);
+  const auto microseconds = [&](std::size_t row) { return std::llround(1e6 * times[row]); };
+  const Column order = has_dates ? Column(Times{Integers::generate(rows, microseconds)}) : times;
+  const CalendarCopies copies(order);
+  for (const std::size_t j : sources) {
+    if (!copies.part_of(values[j])) add_for_other(j, spacing, lead, !screens, candidates);
+  }
 
   std::vector<PastValues::Wanted> chosen = candidates.sure;
   if (screens) {
-    const auto microseconds = [&](std::size_t row) { return std::llround(1e6 * times[row]); };
-    const Column order = has_dates ? Column(Times{Integers::generate(rows, microseconds)}) : times;
     const Levels levels = to_levels(groups);
     const PastValues past(rows, &order, &levels, values, setup_->job);
     std::vector<Reals> known = past.columns(chosen, choice.horizon, 0, rows, setup_->job);
