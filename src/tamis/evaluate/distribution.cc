@@ -56,7 +56,7 @@ bool holds_days(const Column& column) {
 
 Reals measures_of(const Column& column) {
   const auto* times = std::get_if<Times>(&column);
-  const Reals values = to_reals(times != nullptr ? times->ticks : column);
+  Reals values = to_reals(times != nullptr ? times->ticks : column);
   if (const Extent extent = extent_of(values); times == nullptr && !std::isinf(extent.min) && !std::isinf(extent.max))
     return values;
   const double unit =
