@@ -1,5 +1,10 @@
+# Only Clang can link a fuzzer. Every build with tests compiles them, so that they keep up with the library.
 foreach(name cells layout tokenizers workbook xls recipe plan model formula)
-  add_executable(fuzz_${name} ${name}.cc)
+  if(TAMIS_FUZZ)
+    add_executable(fuzz_${name} ${name}.cc)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT ${name}.cc)
+  endif()
   target_link_libraries(fuzz_${name} PRIVATE tamis_io)
-  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
 endforeach()

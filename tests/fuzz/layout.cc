@@ -20,7 +20,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (choice == 11 || choice == 12) options.gap_rows = choice == 11 ? GapRows::keep_inner : GapRows::keep_all;
   fuzz::read_or_refuse([&] {
     if (data[0] == '@') return open_arff(file);
-    return data[0] == '{' || data[0] == '[' ? open_json_lines(file) : open_csv(file, options, {});
+    return data[0] == '{' || data[0] == '[' ? open_json_lines(file, Job(1)) : open_csv(file, options, {});
   });
   return 0;
 }
