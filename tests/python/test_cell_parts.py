@@ -43,6 +43,11 @@ def test_it_finds_the_parts_of_cells(form, parts):
         assert made[name].tolist() == list(values)
 
 
+def parts_of(cells, new, tmp_path):
+    tamis.Recipe([{"name": "extract"}]).fit(pd.DataFrame({"x": cells})).save(tmp_path / "recipe.json")
+    return tamis.Recipe.load(tmp_path / "recipe.json").transform(pd.DataFrame({"x": new}))
+
+
 PAY = {
     "6-8千": (6000, 8000),
     "8千-1.1万": (8000, 11000),
@@ -61,14 +66,8 @@ PAY = {
 def test_amounts_with_different_multiples_are_given_in_ones(unit, tmp_path):
     pay = {cell: ends for cell, ends in PAY.items() if not unit or (cell and cell[-1] in "千万")}
     cells = [cell and cell + unit for cell in pay]
-    tamis.Recipe([{"name": "extract"}]).fit(pd.DataFrame({"x": cells * 10})).save(tmp_path / "recipe.json")
-    made = tamis.Recipe.load(tmp_path / "recipe.json").transform(pd.DataFrame({"x": cells}))
+    made = parts_of(cells * 10, cells, tmp_path)
     assert_array_equal(made[["x_low", "x_high"]], list(pay.values()))
-
-
-def parts_of(cells, new, tmp_path):
-    tamis.Recipe([{"name": "extract"}]).fit(pd.DataFrame({"x": cells})).save(tmp_path / "recipe.json")
-    return tamis.Recipe.load(tmp_path / "recipe.json").transform(pd.DataFrame({"x": new}))
 
 
 @pytest.mark.parametrize(

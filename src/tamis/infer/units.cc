@@ -52,6 +52,13 @@ Multiple split_unit(std::string_view unit) {
   return multiple;
 }
 
+std::vector<std::string> chinese_multiples() {
+  std::vector<std::string> words(kChinese.size());
+  std::ranges::transform(kChinese, words.begin(), &Power::first);
+  words.insert(words.end(), {"k", "K", "w", "W"});
+  return words;
+}
+
 double unit_factor(std::string_view unit) {
   if (unit.empty()) return 1;
   if (unit.starts_with('%') || unit.starts_with("‰")) return unit[0] == '%' ? 0.01 : 0.001;

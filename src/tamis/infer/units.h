@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tamis {
 
@@ -13,6 +14,10 @@ struct Multiple {
 };
 
 Multiple split_unit(std::string_view unit);
+
+// The Chinese multiples, and the letters k and w that stand for two of them. A word comes before those that it starts
+// with.
+std::vector<std::string> chinese_multiples();
 
 // How much of the unit is one: 0.01 for %, 10,000 for 万 or 万元, 1,000 for k. It is 1 for a unit that does not
 // multiply.

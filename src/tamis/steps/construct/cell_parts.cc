@@ -31,9 +31,6 @@ constexpr std::string_view kPlainNumber = R"(\d+(?:\.\d+)?)";
 constexpr std::string_view kGroupedNumber = R"(\d+(?:,\d\d\d)*(?:\.\d+)?)";
 constexpr std::string_view kNumberStart = R"((?:^|[^\d.,]|\D,))";
 constexpr std::string_view kDash = R"(\s*(?:[-~–～至到]|to)\s*[$€£¥￥₹]?)";
-// A word comes before those that it starts with.
-constexpr auto kMultiples =
-    std::to_array<std::string_view>({"万亿", "千万", "百万", "万", "萬", "亿", "億", "千", "百", "k", "K", "w", "W"});
 
 // The sample's distinct cells, on which patterns are tried.
 class Trials {
@@ -192,7 +189,7 @@ Quantity parts_of_unit(const Trials& trials, const std::string& unit, std::strin
 
 // What follows any multiple in a unit: 公里 in 万公里 and in 公里, and nothing in 万元, 元 or k. A Latin word has none.
 std::optional<std::string> base_of(const std::string& unit) {
-  if (is_ascii(unit) && std::ranges::count(kMultiples, unit) == 0) return std::nullopt;
+  if (is_ascii(unit) && std::ranges::count(chinese_multiples(), unit) == 0) return std::nullopt;
   return split_unit(unit).base;
 }
 
@@ -214,7 +211,7 @@ double share_of_other_multiples(const Trials& trials, const Parts& ends) {
 
 // The one amount of each cell, in ones, where its multiple varies: 6-8千, 8千-1.2万, 4500元. Otherwise nothing.
 Quantity parts_of_amount(const Trials& trials, const std::string& base, std::string_view number) {
-  const std::string multiples = fmt::format("{}", fmt::join(kMultiples, "|"));
+  const std::string multiples = fmt::format("{}", fmt::join(chinese_multiples(), "|"));
   if (trials.share_matching(fmt::format("(?:{})元?{}", multiples, base)) == 0) return {};
   const auto pattern = [&](std::string_view form) {
     return fmt::format(fmt::runtime(form), fmt::arg("start", kNumberStart), fmt::arg("n", number),
@@ -357,7 +354,7 @@ Parts leading_word(const Trials& trials) {
 
 // The multiple as a number's text would end, such as e4. Multiplying would make 1.1万 a little more than 11,000.
 Expr exponent_of(const Expr& words) {
-  const std::vector<std::string> known(kMultiples.begin(), kMultiples.end());
+  const std::vector<std::string> known = chinese_multiples();
   std::vector<std::string> endings = {"e0"};
   for (const std::string& word : known) endings.push_back(fmt::format("e{}", split_unit(word).exponent));
   return expr::lookup(words, std::make_shared<LevelIndex>(known),
