@@ -1,14 +1,11 @@
 #include "tamis/io/csv/csv_writer.h"
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
 #include <cstring>
+#include <optional>
 
-#include <fmt/compile.h>
-
-#include "tamis/base/random.h"
 #include "tamis/io/csv/formulas.h"
+#include "tamis/table/number_texts.h"
 
 namespace tamis {
 namespace {
@@ -21,44 +18,6 @@ void append_text(std::string_view text, char separator, std::string& out) {
   }
 }
 
-// Finding a number's shortest digits is slow, and most columns repeat a few values, so recent ones are remembered.
-class RealWriter {
- public:
-  static constexpr std::size_t kRoom = 32;
-
-  // `out` has room for kRoom bytes. Returns the end of the number.
-  char* write(double value, char* out) {
-    const auto bits = std::bit_cast<std::uint64_t>(value);
-    Spelling& known = recent_[bits * kGoldenRatio >> (64 - kPlaceBits)];
-    if (known.bits == bits) {
-      std::memcpy(out, known.text.data(), known.text.size());
-      return out + known.size;
-    }
-    if (out == nullptr) __builtin_unreachable();  // Or GCC warns of the path that fmt has for it.
-    char* end = std::isnan(value) ? out : fmt::format_to(out, FMT_COMPILE("{}"), value);
-    // 1.125 could have a thousands separator, and 1.1250 cannot.
-    if (end - out > 4 && end - out < 9 && end[-4] == '.' && std::abs(value) >= 1 && std::abs(value) < 1000)
-      *end++ = '0';
-    // A value is kept when it comes a second time, since reading back what was just written stalls the processor.
-    if (std::exchange(known.offered, static_cast<std::uint32_t>(bits)) != static_cast<std::uint32_t>(bits)) return end;
-    std::tie(known.bits, known.size) = std::pair(bits, static_cast<std::uint32_t>(end - out));
-    std::memcpy(known.text.data(), out, known.text.size());
-    return end;
-  }
-
- private:
-  static constexpr unsigned kPlaceBits = 9;
-
-  struct Spelling {
-    std::uint64_t bits = 0;
-    std::uint32_t offered = 0;
-    std::uint32_t size = 1;
-    std::array<char, kRoom> text = {'0'};
-  };
-
-  std::vector<Spelling> recent_ = std::vector<Spelling>(std::size_t{1} << kPlaceBits);
-};
-
 void append_other(const Column& column, std::size_t row, char separator, std::string& out) {
   if (const auto* levels = std::get_if<Levels>(&column)) {
     append_text((*levels)[row], separator, out);
@@ -68,6 +27,90 @@ void append_other(const Column& column, std::size_t row, char separator, std::st
     append_cell(column, row, out);
   }
 }
+
+// Integers of up to 15 digits are spelt as their reals are.
+std::optional<Reals> as_reals(const Column& column) {
+  const auto is_short = [](std::int64_t value) {
+    return value == kIntegerGap || std::abs(value) < 1'000'000'000'000'000;
+  };
+  const auto* integers = std::get_if<Integers>(&column);
+  if (std::holds_alternative<Reals>(column) || (integers != nullptr && std::ranges::all_of(*integers, is_short)))
+    return to_reals(column);
+  return std::nullopt;
+}
+
+// A few rows, which stay in the processor's cache. Their cells are spelt by column, and then joined by row.
+class Lines {
+ public:
+  Lines(const Batch& batch, char separator)
+      : separator_(separator), most_rows_(8 * std::max<std::size_t>(1, 96 / (batch.columns.size() + 1))) {
+    for (const Column& column : batch.columns) {
+      const std::optional<Reals> reals = as_reals(column);
+      reals ? reals_.push_back(*reals) : others_.push_back(&column);
+      is_number_.push_back(reals ? 1 : 0);
+    }
+  }
+
+  std::size_t most_rows() const { return most_rows_; }
+
+  // It lasts until the next call.
+  std::string_view of(std::size_t first, std::size_t rows) {
+    values_.resize(rows * reals_.size());
+    for (double* out = values_.data(); const Reals& reals : reals_) out = std::copy_n(&reals[first], rows, out);
+    numbers_.spell(values_);
+    texts_.clear();
+    starts_.assign(1, 0);
+    for (const Column* column : others_) {
+      for (std::size_t row = first; row < first + rows; ++row) {
+        append_other(*column, row, separator_, texts_);
+        starts_.push_back(texts_.size());
+      }
+    }
+    texts_.append(kCopied, ' ');
+    const std::size_t room =
+        rows * is_number_.size() * (NumberTexts::kLongest + 1) + texts_.size() + NumberTexts::kRoom;
+    lines_.resize(std::max(lines_.size(), room));
+    char* end = lines_.data();
+    for (std::size_t row = 0; row < rows; ++row) end = write_row(row, rows, end);
+    return {lines_.data(), end};
+  }
+
+ private:
+  static constexpr std::size_t kCopied = 32;  // At once, for a short text.
+
+  char* write_row(std::size_t row, std::size_t rows, char* start) const {
+    const char separator = separator_;
+    char* out = start;
+    for (std::size_t number = row, text = row; const std::uint8_t is_number : is_number_) {
+      out = is_number != 0 ? numbers_.write(std::exchange(number, number + rows), out)
+                           : write_text(std::exchange(text, text + rows), out);
+      *out++ = separator;
+    }
+    // A row of nothing but gaps would be taken for an empty line, and lost.
+    if (out == start + is_number_.size()) out = std::fill_n(std::copy_n("NA", 2, start), is_number_.size(), separator);
+    out[-1] = '\n';
+    return out;
+  }
+
+  char* write_text(std::size_t place, char* out) const {
+    const std::size_t size = starts_[place + 1] - starts_[place];
+    size <= kCopied ? std::memcpy(out, &texts_[starts_[place]], kCopied)
+                    : std::memcpy(out, &texts_[starts_[place]], size);
+    return out + size;
+  }
+
+  char separator_;
+  std::size_t most_rows_;
+  std::vector<Reals> reals_;
+  std::vector<const Column*> others_;
+  std::vector<std::uint8_t> is_number_;
+  // The cells of the present rows, column after column.
+  std::vector<double> values_;
+  NumberTexts numbers_;
+  std::string texts_;
+  std::vector<std::size_t> starts_;
+  std::string lines_;
+};
 
 }  // namespace
 
@@ -95,29 +138,13 @@ std::string csv_header(std::span<const std::string> names, char separator) {
 }
 
 std::string csv_rows(const Batch& batch, char separator) {
-  std::vector<const double*> reals;
-  for (const Column& column : batch.columns)
-    reals.push_back(std::holds_alternative<Reals>(column) ? std::get<Reals>(column).data() : nullptr);
-  RealWriter writer;
-  std::string run(reals.size() * (RealWriter::kRoom + 1), ' ');  // Numbers that stand side by side.
+  Lines lines(batch, separator);
   std::string text;
-  for (std::size_t row = 0; row < batch.rows; ++row) {
-    if (row == 16) text.reserve(text.size() * batch.rows / 14);
-    const std::size_t start = text.size();
-    for (std::size_t j = 0; j < reals.size();) {
-      char* end = run.data();
-      for (; j < reals.size() && reals[j] != nullptr; ++j) {
-        end = writer.write(reals[j][row], end);
-        *end++ = separator;
-      }
-      if (end != run.data()) text.append(run.data(), static_cast<std::size_t>(end - run.data()));
-      if (j == reals.size()) break;
-      append_other(batch.columns[j++], row, separator, text);
-      text += separator;
-    }
-    // A row of nothing but gaps would be taken for an empty line, and lost.
-    if (text.size() == start + batch.columns.size()) text.insert(start, "NA");
-    text.back() = '\n';
+  for (std::size_t first = 0; first < batch.rows; first += lines.most_rows()) {
+    const std::size_t rows = std::min(lines.most_rows(), batch.rows - first);
+    const std::string_view next = lines.of(first, rows);
+    if (first == 0) text.reserve(next.size() * (batch.rows + batch.rows / 8) / rows);
+    text += next;
   }
   return text;
 }
