@@ -224,6 +224,9 @@ bool read_as_c_writes(Cursor in, DateText& date) {
 
 std::optional<DateText> scan_any_date(std::string_view text, int first_year) {
   const Cursor start(text, first_year);
+  if (Cursor in = start; !is_digit(in.peek()) && in.peek() != ' ' && in.name(kWeekdays) == 0 && in.name(kMonths) == 0 &&
+                         !in.eat("上午") && !in.eat("下午"))
+    return std::nullopt;
   if (DateText date; !is_digit(start.peek()) && read_as_c_writes(start, date)) return date;
   DateText date;
   if (Cursor in = start; read_day(in, date)) {

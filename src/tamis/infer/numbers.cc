@@ -15,6 +15,8 @@ namespace {
 
 constexpr std::size_t kLongestNumber = 400;  // The largest double, written out in full, has 309 digits.
 constexpr std::size_t kLongestUnit = 18;
+constexpr auto kSigns = std::to_array<std::string_view>(
+    {"$", "€", "£", "¥", "₹", "₩", "₽", "R$", "US$", "HK$", "NT$", "USD", "EUR", "GBP", "CNY", "RMB", "JPY", "CHF"});
 
 std::string_view eat_currency(std::string_view& text) {
   const std::string_view sign = leading_currency(text);
@@ -52,9 +54,8 @@ std::optional<int> eat_exponent(std::string_view& text) {
 
 bool is_unit(std::string_view text) {
   if (text.empty()) return true;
-  const char first = to_lower(text[0]);
-  const bool starts_well =
-      (first >= 'a' && first <= 'z') || first == '%' || first == '$' || !is_ascii(text.substr(0, 1));
+  const char first = text[0];
+  const bool starts_well = is_letter(first) || first == '%' || first == '$' || !is_ascii(text.substr(0, 1));
   if (text.ends_with("m2") || text.ends_with("m3")) text.remove_suffix(1);
   return starts_well && text.size() <= kLongestUnit && std::ranges::none_of(text, is_digit);
 }
@@ -119,9 +120,12 @@ bool is_infinity(std::string_view text) {
 
 }  // namespace
 
+bool starts_as_word(std::string_view text) {
+  return !text.empty() && is_letter(text[0]) && to_lower(text[0]) != 'i' &&
+         std::ranges::none_of(kSigns, [&](std::string_view sign) { return text[0] == sign[0]; });
+}
+
 std::string_view leading_currency(std::string_view text) {
-  static constexpr auto kSigns = std::to_array<std::string_view>(
-      {"$", "€", "£", "¥", "₹", "₩", "₽", "R$", "US$", "HK$", "NT$", "USD", "EUR", "GBP", "CNY", "RMB", "JPY", "CHF"});
   if (text.empty() || is_digit(text[0]) || text[0] == '-') return {};
   const auto* sign = std::ranges::find_if(
       kSigns, [&](std::string_view known) { return text[0] == known[0] && text.starts_with(known); });

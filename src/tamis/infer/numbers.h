@@ -10,6 +10,7 @@ namespace tamis {
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+constexpr bool is_letter(char c) { return to_lower(c) >= 'a' && to_lower(c) <= 'z'; }
 
 // Takes `prefix` off the text, if it starts with it.
 constexpr bool eat(std::string_view& text, std::string_view prefix) {
@@ -47,5 +48,8 @@ struct NumberText {
 
 // `text` is trimmed. The value is multiplied by ten to the power of `shift`, with one rounding.
 std::optional<NumberText> scan_number(std::string_view text, int shift = 0);
+
+// A quick sign that text is no number, with or without a mark: its first letter starts no currency, and not "inf".
+bool starts_as_word(std::string_view text);
 
 }  // namespace tamis

@@ -11,8 +11,6 @@ namespace {
 
 constexpr std::size_t kLongest = 120;
 
-constexpr bool is_letter(char c) { return to_lower(c) >= 'a' && to_lower(c) <= 'z'; }
-
 bool has_address(std::string_view cell) {
   const std::size_t at = cell.rfind('@');
   if (at == std::string_view::npos || at == 0 || cell[at - 1] == ' ') return false;

@@ -103,8 +103,8 @@ bool note_duration(TypeCounts& type_counts, const Cells& cells) {
 
 // Up to three letters and then digits, as in V58, E941.2 and C-536379.
 bool is_lettered_code(std::string_view text) {
-  const std::size_t letters = text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz");
-  if (letters == 0 || letters > 3) return false;
+  const auto letters = static_cast<std::size_t>(std::ranges::find_if_not(text, is_letter) - text.begin());
+  if (letters == 0 || letters > 3 || letters == text.size()) return false;
   const std::string_view rest = text.substr(letters + (text[letters] == '-' ? 1 : 0));
   return !rest.empty() && is_digit(rest[0]) &&
          std::ranges::all_of(rest, [](char c) { return is_digit(c) || c == '.' || (c >= 'A' && c <= 'Z'); });
