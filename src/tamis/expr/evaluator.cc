@@ -40,7 +40,33 @@ Column repeat(const Column& cell, std::size_t rows) {
 Reals fold_numbers(Op op, std::span<const Column> operands, std::size_t rows) {
   Reals result(rows);
   for (std::size_t i = 1; i < operands.size(); ++i)
-    apply_binary(op, i == 1 ? to_reals(operands[0]) : result, to_reals(operands[i]).data(), result.writable());
+    apply_binary(op, i == 1 ? to_reals(operands[0]) : result, to_reals(operands[i]), {result.writable(), rows});
+  return result;
+}
+
+bool folds_numbers(const ExprNode& node) {
+  return node.operands.size() > 1 && node.op != Op::choice && node.type != ExprType::text && !takes_text(node.op) &&
+         std::ranges::all_of(node.operands, [](const Expr& operand) {
+           return operand->type == ExprType::number || operand->type == ExprType::truth;
+         });
+}
+
+double constant_of(const Expr& node) { return std::get<Reals>(std::get<Column>(node->detail))[0]; }
+
+// Whether it is: if x < low then low, else if high < x then high, else x.
+bool is_clip(const ExprNode& node) {
+  const std::vector<Expr>& own = node.operands;
+  if (node.op != Op::choice || node.type != ExprType::number || own.size() != 5) return false;
+  const auto is_less = [](const Expr& test, const Expr& a, const Expr& b) {
+    return test->op == Op::less && test->operands[0] == a && test->operands[1] == b;
+  };
+  return own[1]->op == Op::constant && own[3]->op == Op::constant && is_less(own[0], own[4], own[1]) &&
+         is_less(own[2], own[3], own[4]);
+}
+
+Reals clipped(const ExprNode& node, const Reals& values) {
+  Reals result(values.size());
+  clip(values, constant_of(node.operands[1]), constant_of(node.operands[3]), result.writable());
   return result;
 }
 
@@ -174,14 +200,22 @@ Evaluator::Evaluator(std::span<const Expr> expressions) {
     if (const auto known = places.find(node.get()); known != places.end()) return known->second;
     if (node->op == Op::window || node->op == Op::target) misuse("it reads other rows, so it is no formula of one row");
     if (takes_text(node->op)) block_rows_ = kTextBlockRows;
-    Instruction instruction{node};
-    for (const Expr& operand : node->operands) instruction.operands.push_back(self(self, operand));
-    for (const std::size_t operand : instruction.operands) program_[operand].last_use = program_.size();
+    Instruction instruction{.node = node, .is_clip = is_clip(*node), .is_one_cell = node->op == Op::constant};
+    for (const Expr& operand : std::span(node->operands).subspan(instruction.is_clip ? 4 : 0))
+      instruction.operands.push_back(self(self, operand));
+    const bool folds = folds_numbers(*node);
+    for (const std::size_t operand : instruction.operands) {
+      program_[operand].last_use = program_.size();
+      program_[operand].is_one_cell &= folds;
+    }
     program_.push_back(std::move(instruction));
     return places[node.get()] = program_.size() - 1;
   };
   for (const Expr& expression : expressions) results_.push_back(add(add, expression));
-  for (const std::size_t result : results_) program_[result].last_use = program_.size();
+  for (const std::size_t result : results_) {
+    program_[result].last_use = program_.size();
+    program_[result].is_one_cell = false;
+  }
 }
 
 std::vector<Column> Evaluator::operator()(std::span<const Column> columns, std::size_t rows) const {
@@ -214,7 +248,8 @@ std::vector<Column> Evaluator::run_block(std::span<const Column> columns, std::s
     operands.clear();
     for (const std::size_t operand : program_[i].operands) operands.push_back(values[operand]);
     values[i] = node.op == Op::column ? slice(columns[std::get<std::size_t>(node.detail)], first, rows)
-                                      : evaluate(node, operands, rows, cache);
+                : program_[i].is_clip ? clipped(node, to_reals(operands[0]))
+                                      : evaluate(node, operands, program_[i].is_one_cell ? 1 : rows, cache);
     for (const std::size_t operand : program_[i].operands) {
       if (program_[operand].last_use == i) values[operand] = Reals();
     }

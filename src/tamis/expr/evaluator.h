@@ -23,6 +23,8 @@ class Evaluator {
     Expr node;
     std::vector<std::size_t> operands;
     std::size_t last_use = 0;
+    bool is_clip = false;      // A choice that keeps its one operand between two constants.
+    bool is_one_cell = false;  // A constant that only arithmetic reads, and that need not be repeated.
   };
 
   std::vector<Column> run_block(std::span<const Column> columns, std::size_t first, std::size_t rows) const;

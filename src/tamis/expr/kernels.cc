@@ -20,20 +20,27 @@ using Vector = hn::Vec<Tag>;
 constexpr Tag d;
 
 template <class Operation>
-HWY_INLINE void transform(std::span<const double> a, const double* b, double* out, const Operation& operation) {
+HWY_INLINE void transform(std::span<const double> a, std::span<const double> b, std::span<double> out,
+                          const Operation& operation) {
   const std::size_t lanes = hn::Lanes(d);
+  const auto load = [&](std::span<const double> cells, std::size_t i, std::size_t count) HWY_ATTR {
+    return cells.size() == 1 ? hn::Set(d, cells[0]) : hn::LoadN(d, cells.data() + i, count);
+  };
   std::size_t i = 0;
-  for (; i + lanes <= a.size(); i += lanes)
-    hn::StoreU(operation(hn::LoadU(d, a.data() + i), hn::LoadU(d, b + i)), d, out + i);
-  if (const std::size_t rest = a.size() - i; rest > 0)
-    hn::StoreN(operation(hn::LoadN(d, a.data() + i, rest), hn::LoadN(d, b + i, rest)), d, out + i, rest);
+  for (; i + lanes <= out.size(); i += lanes)
+    hn::StoreU(operation(load(a, i, lanes), load(b, i, lanes)), d, out.data() + i);
+  if (const std::size_t rest = out.size() - i; rest > 0)
+    hn::StoreN(operation(load(a, i, rest), load(b, i, rest)), d, out.data() + i, rest);
 }
 
 // By the C library, whose last digit is right.
 template <class Function>
-void transform_each(std::span<const double> a, const double* b, double* out, const Function& function) {
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    const double result = std::isunordered(a[i], b[i]) ? kGap : function(a[i], b[i]);
+void transform_each(std::span<const double> a, std::span<const double> b, std::span<double> out,
+                    const Function& function) {
+  for (std::size_t i = 0; i < out.size(); ++i) {
+    const double x = a[a.size() == 1 ? 0 : i];
+    const double y = b[b.size() == 1 ? 0 : i];
+    const double result = std::isunordered(x, y) ? kGap : function(x, y);
     out[i] = std::isfinite(result) ? result : kGap;
   }
 }
@@ -46,7 +53,7 @@ HWY_INLINE Vector truth_or_gap(hn::Mask<Tag> holds, Vector x, Vector y) {
 
 }  // namespace
 
-void apply_binary(Op op, std::span<const double> a, const double* b, double* out) {
+void apply_binary(Op op, std::span<const double> a, std::span<const double> b, std::span<double> out) {
   switch (op) {
     case Op::add:
       return transform(a, b, out, [](Vector x, Vector y) HWY_ATTR { return finite_or_gap(hn::Add(x, y)); });
@@ -92,10 +99,10 @@ void apply_binary(Op op, std::span<const double> a, const double* b, double* out
 
 void apply_unary(Op op, std::span<const double> a, double* out) {
   const auto by_vectors = [&](const auto& function) HWY_ATTR {
-    transform(a, a.data(), out, [&](Vector x, Vector /*same*/) HWY_ATTR { return function(x); });
+    transform(a, a, {out, a.size()}, [&](Vector x, Vector /*same*/) HWY_ATTR { return function(x); });
   };
   const auto by_values = [&](double (*function)(double)) {
-    transform_each(a, a.data(), out, [&](double x, double /*same*/) { return function(x); });
+    transform_each(a, a, {out, a.size()}, [&](double x, double /*same*/) { return function(x); });
   };
   switch (op) {
     case Op::logical_not:
@@ -151,7 +158,7 @@ HWY_EXPORT(apply_unary);
 
 void apply_unary(Op op, std::span<const double> a, double* out) { HWY_DYNAMIC_DISPATCH(apply_unary)(op, a, out); }
 
-void apply_binary(Op op, std::span<const double> a, const double* b, double* out) {
+void apply_binary(Op op, std::span<const double> a, std::span<const double> b, std::span<double> out) {
   HWY_DYNAMIC_DISPATCH(apply_binary)(op, a, b, out);
 }
 
