@@ -20,6 +20,7 @@
 #include "tamis/io/columnar/dictionaries.h"
 #include "tamis/io/columnar/parquet_writer.h"
 #include "tamis/io/csv/csv_writer.h"
+#include "tamis/io/write_behind.h"
 #include "tamis/table/arrow_c.h"
 
 namespace tamis {
@@ -60,6 +61,7 @@ class Sink {
       const int file = destination.staging == "-" ? dup(STDOUT_FILENO) : open(destination.staging.c_str(), flags, 0666);
       if (file < 0) fail("{}", std::generic_category().message(errno));
       stream_ = checked(arrow::io::FileOutputStream::Open(file));
+      behind_.emplace(file);
       if (compression_of(path_) == Compression::none) return;
       constexpr std::array kCodecs = {arrow::Compression::UNCOMPRESSED, arrow::Compression::GZIP,
                                       arrow::Compression::BZ2, arrow::Compression::ZSTD};
@@ -103,15 +105,18 @@ class Sink {
     writing([&] {
       if (parquet_) parquet_->close();
       if (ipc_) check(ipc_->Close());
+      behind_->finish();
+      behind_.reset();
       check(stream_->Close());
     });
   }
 
  private:
   template <class Work>
-  void writing(const Work& work) const {
+  void writing(const Work& work) {
     try {
       work();
+      if (behind_) behind_->advance();
     } catch (const Error& error) {
       throw WriteFailure(fmt::format("{} cannot be written: {}", path_.string(), error.what()));
     }
@@ -142,6 +147,7 @@ class Sink {
   std::size_t memory_;
   std::unique_ptr<arrow::util::Codec> codec_;
   std::shared_ptr<arrow::io::OutputStream> stream_;
+  std::optional<WriteBehind> behind_;
   std::shared_ptr<arrow::Schema> schema_;
   std::optional<ParquetWriter> parquet_;
   std::shared_ptr<arrow::ipc::RecordBatchWriter> ipc_;
