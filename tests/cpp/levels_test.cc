@@ -7,6 +7,7 @@
 #include "tamis/infer/level_index.h"
 #include "tamis/stats/quantiles.h"
 #include "tamis/stats/sketch.h"
+#include "tamis/table/hashing.h"
 
 namespace tamis {
 namespace {

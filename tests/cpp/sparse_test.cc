@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "tamis/table/column.h"
+#include "tamis/table/hashing.h"
 
 namespace tamis {
 namespace {

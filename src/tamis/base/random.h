@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -8,10 +9,12 @@
 
 namespace tamis {
 
+inline constexpr std::array<std::uint64_t, 2> kMixFactors = {0xbf58476d1ce4e5b9ULL, 0x94d049bb133111ebULL};
+
 // The finaliser of SplitMix64 (Steele, Lea and Flood, 2014): a bijection in which every bit depends on every other.
 constexpr std::uint64_t mix(std::uint64_t bits) {
-  bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9ULL;
-  bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebULL;
+  bits = (bits ^ (bits >> 30U)) * kMixFactors[0];
+  bits = (bits ^ (bits >> 27U)) * kMixFactors[1];
   return bits ^ (bits >> 31U);
 }
 

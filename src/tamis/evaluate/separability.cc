@@ -9,6 +9,7 @@
 #include "tamis/models/presets.h"
 #include "tamis/models/validation/folds.h"
 #include "tamis/models/validation/metrics.h"
+#include "tamis/table/hashing.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {

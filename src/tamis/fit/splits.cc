@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tamis/models/validation/folds.h"
+#include "tamis/table/hashing.h"
 
 namespace tamis {
 namespace {

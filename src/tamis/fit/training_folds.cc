@@ -2,6 +2,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/infer/names.h"
+#include "tamis/table/hashing.h"
 
 namespace tamis {
 

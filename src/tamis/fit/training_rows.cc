@@ -5,6 +5,7 @@
 #include "tamis/base/random.h"
 #include "tamis/fit/splits.h"
 #include "tamis/infer/gaps.h"
+#include "tamis/table/hashing.h"
 
 namespace tamis {
 namespace {
@@ -33,8 +34,7 @@ Buffer<std::uint64_t> keys_of(const Batch& rows, const TrainingRowBuilder& build
     }
     std::ranges::fill(hashes, 0);
     for (std::size_t i = 0; i < builder.features.size(); ++i) {
-      if (is_in_key(builder.schema.fields[builder.features[i]]))
-        hash_cells(slice(columns[i], block * kBlock, hashes.size()), hashes);
+      if (is_in_key(builder.schema.fields[builder.features[i]])) hash_cells(columns[i], hashes, block * kBlock);
     }
     for (std::size_t i = 0; builder.keying_text && i < hashes.size(); ++i) {
       const std::string_view text = std::get<Levels>(rows.columns[*builder.keying_text])[block * kBlock + i];

@@ -12,6 +12,7 @@
 #include "tamis/infer/time_zone.h"
 #include "tamis/stats/kernels.h"
 #include "tamis/steps/core/window.h"
+#include "tamis/table/hashing.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {

@@ -11,6 +11,7 @@
 #include "tamis/steps/core/drift.h"
 #include "tamis/steps/core/step_type.h"
 #include "tamis/steps/core/window.h"
+#include "tamis/table/hashing.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {

@@ -6,6 +6,7 @@
 #include "tamis/base/error.h"
 #include "tamis/base/random.h"
 #include "tamis/stats/sorting.h"
+#include "tamis/table/hashing.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {

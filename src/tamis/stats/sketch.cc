@@ -7,11 +7,13 @@
 #include <bit>
 #include <cmath>
 
+#include "tamis/table/hashing.h"
+
 namespace tamis {
 
 void Sketch::update(const Column& column, const std::function<double(std::size_t)>& measure) {
   constexpr std::size_t kBlock = 2048;
-  if (capacity_ == 0 || std::holds_alternative<Opaque>(column)) return;
+  if (!is_wanted() || std::holds_alternative<Opaque>(column)) return;
   // Cells below the ceiling are counted in a hash table, so that only the distinct ones are sorted.
   const std::size_t rows = size(column);
   std::vector<std::uint32_t> slots(std::bit_ceil(2 * std::min(rows, 2 * capacity_ + kBlock)));
@@ -21,7 +23,7 @@ void Sketch::update(const Column& column, const std::function<double(std::size_t
   std::vector<std::uint64_t> hashes;
   for (std::size_t first = 0; first < rows; first += kBlock) {
     hashes.assign(std::min(kBlock, rows - first), 0);
-    hash_cells(slice(column, first, hashes.size()), hashes);
+    hash_cells(column, hashes, first);
     const std::uint64_t ceiling = is_exact() ? ~std::uint64_t{0} : entries_.back().hash;
     std::array<std::uint16_t, kBlock> low;
     std::size_t count = 0;

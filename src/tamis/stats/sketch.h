@@ -28,6 +28,7 @@ class Sketch {
   void merge(const Sketch& other) { add(other.entries_); }
 
   const std::vector<Entry>& entries() const { return entries_; }
+  bool is_wanted() const { return capacity_ > 0; }
   bool is_exact() const { return entries_.size() < capacity_; }
   double distinct() const;
   // Whether at least nine in ten of so many cells are distinct, or may be within the error of a small sketch.

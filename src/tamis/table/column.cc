@@ -3,14 +3,12 @@
 #include <fmt/compile.h>
 
 #include <array>
-#include <bit>
 #include <chrono>
 #include <cmath>
 #include <optional>
 #include <vector>
 
 #include "tamis/base/error.h"
-#include "tamis/base/random.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {
@@ -65,6 +63,9 @@ std::optional<Column> rejoin(std::span<const Column> parts) {
       return std::nullopt;
     if constexpr (std::is_same_v<Typed, Levels>) {
       if (own->names.data() != first->names.data()) return std::nullopt;
+    }
+    if constexpr (std::is_same_v<Typed, Times>) {
+      if (own->clock != first->clock) return std::nullopt;
     }
     rows += cells(*own).size();
   }
@@ -134,14 +135,6 @@ void append_number(Number value, std::string& out) {
   out.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), value));
 }
 
-std::uint64_t hash_of(double value) { return std::isnan(value) ? 1 : std::bit_cast<std::uint64_t>(value + 0.0); }
-
-std::uint64_t hash_of(std::int64_t value) {
-  constexpr std::int64_t kExact = std::int64_t{1} << 53U;
-  if (value == kIntegerGap) return hash_of(kGap);
-  return std::abs(value) <= kExact ? hash_of(static_cast<double>(value)) : static_cast<std::uint64_t>(value);
-}
-
 }  // namespace
 
 double SparseReals::operator[](std::size_t row) const {
@@ -202,8 +195,9 @@ Column take(const Column& column, std::span<const std::uint32_t> rows) {
 Column concatenate(std::span<const Column> parts) {
   if (parts.empty()) return Reals();
   if (parts.size() == 1) return parts[0];
-  if (const auto reals = rejoin<Reals>(parts)) return *reals;
-  if (const auto levels = rejoin<Levels>(parts)) return *levels;
+  for (const auto as_view : {rejoin<Reals>, rejoin<Integers>, rejoin<Times>, rejoin<Levels>}) {
+    if (std::optional<Column> whole = as_view(parts)) return std::move(*whole);
+  }
   const auto is_opaque = [](const Column& part) { return std::holds_alternative<Opaque>(part); };
   if (const auto found = std::ranges::find_if(parts, is_opaque); found != parts.end()) {
     Opaque whole{0, std::get<Opaque>(*found).type};
@@ -290,36 +284,6 @@ void append_cell(const Column& column, std::size_t row, std::string& out) {
                       [&](const Opaque& opaque) { fail("cells of type {} have no form as text", opaque.type); },
                       [&](const auto& texts) { out += texts[row]; }},
              column);
-}
-
-void hash_cells(const Column& column, std::span<std::uint64_t> hashes) {
-  const auto fold = [&](const auto& hash_at) {
-    for (std::size_t row = 0; row < hashes.size(); ++row) hashes[row] = mix(hashes[row] * kGoldenRatio + hash_at(row));
-  };
-  std::visit(
-      Overload{[&](const Reals& reals) { fold([&](std::size_t row) { return hash_of(reals[row]); }); },
-               [&](const Integers& values) { fold([&](std::size_t row) { return hash_of(values[row]); }); },
-               [&](const Times& times) {
-                 fold([&](std::size_t row) {
-                   const std::int64_t ticks = times.ticks[row];
-                   const auto scale = static_cast<std::uint64_t>(1'000'000'000 / times.ticks_per_second);
-                   return lacks(ticks) ? 1 : static_cast<std::uint64_t>(ticks) * scale;
-                 });
-               },
-               [](const Opaque&) {},
-               [&](const SparseReals&) {
-                 const Reals reals = to_reals(column);
-                 fold([&](std::size_t row) { return hash_of(reals[row]); });
-               },
-               [&](const Levels& levels) {
-                 if (levels.names.size() > hashes.size() / 2)
-                   return fold([&](std::size_t row) { return hash_text(levels[row]); });
-                 std::vector<std::uint64_t> own = {hash_text("")};
-                 for (const std::string_view name : levels.names) own.push_back(hash_text(name));
-                 fold([&](std::size_t row) { return own[static_cast<std::size_t>(levels.codes[row] - kLevelGap)]; });
-               },
-               [&](const Texts& texts) { fold([&](std::size_t row) { return hash_text(texts[row]); }); }},
-      column);
 }
 
 }  // namespace tamis

@@ -108,7 +108,4 @@ Texts own_texts(std::span<const std::string_view> texts);
 // Appends a cell as it is written in files: the shortest digits that read back the same, ISO 8601, nothing for a gap.
 void append_cell(const Column& column, std::size_t row, std::string& out);
 
-// Folds each cell into the hash of its row. Equal values hash alike, whatever their column's type or list of names.
-void hash_cells(const Column& column, std::span<std::uint64_t> hashes);
-
 }  // namespace tamis

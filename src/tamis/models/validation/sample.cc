@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "tamis/base/random.h"
+#include "tamis/table/hashing.h"
 
 namespace tamis {
 
@@ -20,17 +21,14 @@ Sampler::Sampler(std::span<const std::size_t> counts, std::size_t size, std::uin
 
 std::vector<std::uint32_t> Sampler::choose(const Batch& batch) const {
   // Nearly every row fails the test by the highest rate, which needs only its key.
-  const auto highest = static_cast<std::uint64_t>(std::min(1.0, std::ranges::max(rates_)) * 0x1p53);
-  const std::uint64_t seed = seed_;
-  const std::uint64_t* keys = batch.keys.data();
+  const double highest = std::ranges::max(rates_);
+  const std::uint64_t most = highest < 1 ? static_cast<std::uint64_t>(highest * 0x1p64) | 0x7ffU : ~std::uint64_t{0};
   std::vector<std::uint32_t> rows;
-  for (std::uint32_t row = 0, end = static_cast<std::uint32_t>(batch.rows); row < end; ++row) {
-    if (Random(seed ^ keys[row]).next() >> 11U > highest) [[likely]]
-      continue;
+  for (const std::uint32_t row : rows_drawn(batch.keys, seed_, most)) {
     if (!batch.target.empty() && std::isnan(batch.target[row])) continue;
     if (!batch.weights.empty() && batch.weights[row] == 0) continue;
     const double rate = rates_[rates_.size() == 1 ? 0 : static_cast<std::size_t>(batch.target[row])];
-    if (Random(seed ^ keys[row]).uniform() < rate) rows.push_back(std::uint32_t{row});
+    if (rate >= 1 || Random(seed_ ^ batch.keys[row]).uniform() < rate) rows.push_back(row);
   }
   return rows;
 }

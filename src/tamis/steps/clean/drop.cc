@@ -3,11 +3,11 @@
 #include <map>
 
 #include "tamis/base/error.h"
-#include "tamis/base/random.h"
 #include "tamis/base/words.h"
 #include "tamis/steps/all_steps.h"
 #include "tamis/steps/clean/drop_rows.h"
 #include "tamis/steps/core/column_learner.h"
+#include "tamis/table/hashing.h"
 
 namespace tamis {
 namespace {
@@ -29,36 +29,30 @@ class DropState {
   void update(const Column& column, const Batch& batch) {
     known_ += batch.rows - count_gaps(column);
     // Two values settle that a column varies, and only the search for duplicates needs the rest.
-    for (const std::size_t rows : {std::min<std::size_t>(batch.rows, 64), batch.rows}) {
-      if (least_ < greatest_ && !drops("duplicate")) return;
-      std::vector<std::uint64_t> hashes(rows);
-      hash_cells(column, hashes);
-      for (const std::uint64_t hash : hashes) {
-        least_ = std::min(least_, hash);
-        greatest_ = std::max(greatest_, hash);
-      }
-      if (rows < batch.rows) continue;
-      for (std::size_t row = 0; row < rows; ++row) fingerprint_ += mix(hashes[row] ^ batch.keys[row]);
-      return;
+    std::vector<std::uint64_t> hashes;
+    for (std::size_t first = 0; first < batch.rows && (!varies() || drops("duplicate")); first += hashes.size()) {
+      hashes.assign(std::min<std::size_t>(first == 0 ? 64 : 4096, batch.rows - first), 0);
+      hash_cells(column, hashes, first);
+      fingerprint_.update(hashes, &batch.keys[first]);
     }
   }
 
   void merge(const DropState& later) {
     known_ += later.known_;
-    least_ = std::min(least_, later.least_);
-    greatest_ = std::max(greatest_, later.greatest_);
-    fingerprint_ += later.fingerprint_;
+    fingerprint_.merge(later.fingerprint_);
   }
 
   void end_pass() { wants_rows_ = false; }
-  void serialise(Archive& archive) { archive(wants_rows_, known_, least_, greatest_, fingerprint_); }
+  void serialise(Archive& archive) {
+    archive(wants_rows_, known_, fingerprint_.least, fingerprint_.greatest, fingerprint_.sum);
+  }
 
   static void compare(std::span<DropState> states) {
     std::map<std::uint64_t, const Slot*> first_with;
     for (const bool kept : {true, false}) {
       for (DropState& state : states) {
         if (!state.is_feature() || state.is_kept() != kept) continue;
-        const auto [entry, fresh] = first_with.emplace(state.fingerprint_, state.slot_);
+        const auto [entry, fresh] = first_with.emplace(state.fingerprint_.sum, state.slot_);
         if (!fresh) state.original_ = entry->second;
       }
     }
@@ -78,6 +72,7 @@ class DropState {
 
  private:
   const std::string& method() const { return setup_->options.text("method"); }
+  bool varies() const { return fingerprint_.least < fingerprint_.greatest; }
   bool is_feature() const { return slot_->kind <= Kind::text; }
   bool is_kept() const { return setup_->training.keep.contains(slot_->feature); }
   bool drops(std::string_view what) const {
@@ -97,7 +92,8 @@ class DropState {
     if (slot_->kind == Kind::text && drops("text")) return {"free text, which this plan cannot encode"};
     if (!is_feature() || is_kept()) return {};
     if (known_ == 0 && drops("empty")) return {"empty", ", with no value in any row"};
-    if (least_ == greatest_ && drops("constant")) return {"constant", ", with the same value in every row"};
+    if (fingerprint_.least == fingerprint_.greatest && drops("constant"))
+      return {"constant", ", with the same value in every row"};
     if (original_ != nullptr && drops("duplicate")) return {"a duplicate", " of " + in_quotes(original_->name)};
     return {};
   }
@@ -107,10 +103,7 @@ class DropState {
   const Slot* original_ = nullptr;
   bool wants_rows_;
   std::size_t known_ = 0;
-  // Of the cells' hashes.
-  std::uint64_t least_ = ~std::uint64_t{0};
-  std::uint64_t greatest_ = 0;
-  std::uint64_t fingerprint_ = 0;  // A sum, so that it does not depend on the batches.
+  Fingerprint fingerprint_;
 };
 
 std::unique_ptr<Learner> learn_drop(const Setup& setup) {

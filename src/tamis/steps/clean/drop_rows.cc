@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tamis/steps/core/column_learner.h"
+#include "tamis/table/hashing.h"
 
 namespace tamis {
 namespace {

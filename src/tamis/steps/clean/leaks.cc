@@ -17,6 +17,7 @@
 #include "tamis/steps/core/footprint.h"
 #include "tamis/steps/core/group_states.h"
 #include "tamis/steps/core/row_sample.h"
+#include "tamis/table/hashing.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {
@@ -108,7 +109,7 @@ class LeakState {
     // Numbers and dates are seldom levels, and show it within a few rows.
     for (std::size_t first = 0; first < batch.rows && has_levels_; first += 256) {
       std::vector<std::uint64_t> hashes(std::min<std::size_t>(256, batch.rows - first));
-      hash_cells(slice(column, first, hashes.size()), hashes);
+      hash_cells(column, hashes, first);
       for (std::size_t i = 0; i < hashes.size(); ++i) {
         auto& counts = levels_[hashes[i]].classes;
         ++counts[batch.target[first + i]];

@@ -12,6 +12,7 @@
 #include "tamis/steps/core/calendar_copies.h"
 #include "tamis/steps/core/column_learner.h"
 #include "tamis/steps/core/row_sample.h"
+#include "tamis/table/hashing.h"
 
 namespace tamis {
 namespace {

@@ -11,6 +11,7 @@
 #include "tamis/stats/standard.h"
 #include "tamis/steps/core/calendar_copies.h"
 #include "tamis/steps/core/row_sample.h"
+#include "tamis/table/hashing.h"
 #include "tamis/table/levels.h"
 
 namespace tamis {

@@ -7,6 +7,7 @@
 #include "tamis/base/random.h"
 #include "tamis/stats/quantiles.h"
 #include "tamis/steps/core/row_sample.h"
+#include "tamis/table/hashing.h"
 
 namespace tamis {
 namespace {
