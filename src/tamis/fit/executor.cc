@@ -12,11 +12,15 @@ namespace {
 constexpr double kMostHeldBytes = 2e8;  // More would take as long to get from the system as to make again.
 
 template <class Apply>
-void run_pass_over(Source& source, FitPass& pass, const Apply& apply, std::size_t memory, const Job& job) {
+void run_pass_over(const Chain& chain, Source& source, FitPass& pass, const Apply& apply, std::size_t memory,
+                   const Job& job) {
   const FitPass blank = pass;
+  const bool may_thin = !chain.has_window() && !chain.drops_rows();
   const auto update = [&](Batch batch) {
-    apply(batch);
     FitPass part = blank;
+    if (may_thin) part.thin(batch);
+    if (batch.rows == 0) return part;
+    apply(batch);
     part.update(labelled_rows(std::move(batch), Job(1)));
     return part;
   };
@@ -78,7 +82,7 @@ class MemoryExecutor final : public PassExecutor {
     if (is_worth_holding(chain, training)) source = hold_batches(chain, *source);
     const auto apply = [&](Batch& batch) { chain.apply_for_fitting(batch, applied_); };
     if (source == &sliced || !update_at_once(*source, pass, apply))
-      run_pass_over(*source, pass, apply, kAnyMemory, job_);
+      run_pass_over(chain, *source, pass, apply, kAnyMemory, job_);
   }
 
   void expect_window(const Chain& chain) override { windows_end_ = chain.steps().size(); }
@@ -134,8 +138,8 @@ class StreamExecutor final : public PassExecutor {
     // Carries go by the source's own batches.
     SlicedSource sliced(*source_, chain.batch_rows());
     run_pass_over(
-        carries_->empty() ? sliced : *source_, pass, [&](Batch& batch) { chain.apply_for_fitting(batch, 0, carries_); },
-        memory_, job_);
+        chain, carries_->empty() ? sliced : *source_, pass,
+        [&](Batch& batch) { chain.apply_for_fitting(batch, 0, carries_); }, memory_, job_);
   }
 
   void expect_window(const Chain& chain) override {

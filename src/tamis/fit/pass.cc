@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tamis/base/error.h"
+#include "tamis/stats/kernels.h"
 
 namespace tamis {
 namespace {
@@ -58,6 +59,15 @@ std::vector<FitPass> FitPass::release_speculative() {
     released.emplace_back(FitPass()).entries_.push_back(std::move(entry));
   entries_.resize(1);
   return released;
+}
+
+void FitPass::thin(Batch& batch) {
+  const Sampler* sampler = entries_.size() == 1 ? learner()->sampler() : nullptr;
+  if (sampler == nullptr) return;
+  const std::vector<std::uint32_t> rows = sampler->choose(batch);
+  if (rows.size() > batch.rows / 4) return;
+  rows_ += (batch.target.empty() ? batch.rows : extent_of(batch.target).count) - rows.size();
+  batch = take(batch, rows, Job(1));
 }
 
 void FitPass::update(const Batch& batch) {

@@ -33,6 +33,8 @@ class FitPass {
   std::size_t rows() const { return rows_; }
 
   void restart() { rows_ = 0; }
+  // Leaves out most rows of a batch, if no learner would look at them. They still count.
+  void thin(Batch& batch);
   void update(const Batch& batch);
   void merge(const FitPass& later);
   void serialise(Archive& archive);

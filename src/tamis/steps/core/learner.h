@@ -88,6 +88,8 @@ class Learner {
   virtual void serialise(Archive& archive) = 0;
   // The positions of its columns, if it learns of each by itself and changes no other.
   virtual std::optional<std::span<const std::size_t>> columns() const { return std::nullopt; }
+  // Not null if it looks at no rows but those that this chooses. The others then need not pass the earlier steps.
+  virtual const Sampler* sampler() const { return nullptr; }
   // Takes the state of a like learner whose input had more columns, if that one had all of its own.
   virtual bool adopt(Learner& /*other*/) { return false; }
   // Ends a pass. Returns the fitted step, or null if it needs another pass.

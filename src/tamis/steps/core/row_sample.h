@@ -17,6 +17,8 @@ class RowSample {
   // In the steps' input. They are numbers, categories or dates.
   const std::vector<std::size_t>& positions() const { return positions_; }
 
+  const Sampler& sampler() const { return sampler_; }
+
   void update(const Batch& batch);
   void merge(const RowSample& later);
   void serialise(Archive& archive) { archive(columns_, target_, weights_, keys_, blocks_); }
@@ -55,6 +57,7 @@ class SampleLearner : public Learner {
  public:
   std::unique_ptr<Learner> clone() const final { return std::make_unique<Derived>(static_cast<const Derived&>(*this)); }
   bool wants_rows() const final { return true; }
+  const Sampler* sampler() const final { return &sample_.sampler(); }
   void update(const Batch& batch) final { sample_.update(batch); }
   void merge(const Learner& later) final { sample_.merge(dynamic_cast<const SampleLearner&>(later).sample_); }
   void serialise(Archive& archive) final { sample_.serialise(archive); }
