@@ -8,6 +8,7 @@
 #include "tamis/infer/names.h"
 #include "tamis/infer/totals.h"
 #include "tamis/infer/units.h"
+#include "tamis/table/batch_store.h"
 
 namespace tamis {
 namespace {
@@ -68,16 +69,27 @@ void hold(Table& table, std::vector<Batch> parts, std::span<const TypeInferrer::
                        : convert(column, field, own_gaps, part, statistics.columns[j].strays);
     }
   });
+  const bool is_joined = parts.size() > 1;
   table.rows = concatenate(std::move(parts), job);
-  statistics.update(table.rows, job);
+  statistics.rows = table.rows.rows;
+  job.sized_for(table.rows.rows * readings.size()).for_each(readings.size(), [&](std::size_t j) {
+    ColumnStatistics& own = statistics.columns[j];
+    // Batches of text list the same names again and again, and a sketch would look at each of them.
+    if (auto* levels = std::get_if<Levels>(&table.rows.columns[j]);
+        levels != nullptr && is_joined && decisions[readings[j].position].came_as_text && own.sketch.is_wanted()) {
+      *levels = compact(*levels);
+      levels->names = own_texts(levels->names);
+    }
+    own.update(table.rows.columns[j], table.rows);
+  });
 }
 
 // What the first pass finds.
 struct TypingPass {
   TypeInferrer inferrer;
   std::vector<std::size_t> batch_rows;
-  std::size_t bytes = 0;     // Of the typed rows, or about that.
-  std::vector<Batch> parts;  // The rows, if they fit.
+  std::size_t bytes = 0;  // Of the typed rows, or about that.
+  BatchStore parts;       // The rows, if they fit.
   bool is_whole = true;
 
   void add(const TypeInferrer& later, std::size_t rows) {
@@ -90,6 +102,7 @@ struct TypingPass {
 TypingPass infer_types(Source& source, const TypeInferrer& blank, std::size_t memory, bool may_stop, const Job& job) {
   struct TooMany : std::exception {};
   TypingPass typing{blank};
+  double rows = 0;
   job.begin("Reading", kScanProgress);
   const auto look = [&](Batch batch) {
     std::pair result(blank, std::move(batch));
@@ -101,7 +114,14 @@ TypingPass infer_types(Source& source, const TypeInferrer& blank, std::size_t me
     scan(source, job, look, [&](std::pair<TypeInferrer, Batch> result) {
       typing.add(result.first, result.second.rows);
       typing.bytes += memory == kAnyMemory ? 0 : bytes_in(result.second);
-      typing.bytes <= holdable(memory) ? typing.parts.push_back(std::move(result.second)) : typing.parts.clear();
+      rows += static_cast<double>(result.second.rows);
+      // Rows that are in memory already, or will not fit, are not worth moving.
+      const double share = std::max(1e-4, result.second.share_fetched);
+      const bool may_move =
+          source.is_read() && static_cast<double>(typing.bytes) < share * static_cast<double>(holdable(memory));
+      typing.bytes <= holdable(memory)
+          ? typing.parts.add(std::move(result.second), may_move ? static_cast<std::size_t>(rows / share) : 0)
+          : void(typing.parts = {});
       if (may_stop && typing.parts.empty()) throw TooMany();
     });
   } catch (const TooMany&) {
@@ -309,7 +329,7 @@ Table read_table(Source& source, const TypingOptions& options, const Job& job, c
     guessed.reset();
     gather_statistics(open, request.spills, typing.bytes, nullptr, job);
   } else {
-    hold(table, std::move(typing.parts), open.decisions, open.statistics, job);
+    hold(table, std::move(typing.parts).release(), open.decisions, open.statistics, job);
     if (open.totals) open.totals->update(table.rows, job);
   }
   if (open.totals) open.totals->check_last_row(dialect.unnamed);

@@ -29,6 +29,7 @@ struct Batch {
   std::shared_ptr<const std::vector<std::string>> parts;
   bool has_semicolons = false;  // Its file separates cells by them, as where the decimal mark is a comma.
   bool stores_numbers = false;  // Its texts may be numbers that a program stored, as in a workbook.
+  double share_fetched = 0;     // Of its source, when `scan` fetched it.
   std::size_t number = 0;       // Among the batches of a MappedSource.
 
   // Only training rows have these. The target is a number or the index of a class. The key is a hash that assigns a

@@ -142,17 +142,30 @@ Levels as_levels_each(const Texts& texts) {
 }
 
 Levels compact(const Levels& levels) {
-  constexpr std::int32_t kNotMet = -2;
   Dictionary dictionary;
+  Buffer<std::int32_t> codes(levels.codes.size());
+  // The codes that are new in a block are looked up together.
+  constexpr std::size_t kBlock = 512;
+  constexpr std::int32_t kNotMet = -2;
   const bool remembers = !has_idle_names(levels.names.size(), levels.codes.size());
-  std::vector<std::int32_t> renamed(remembers ? levels.names.size() : 0, kNotMet);
-  auto codes = Buffer<std::int32_t>::generate(levels.codes.size(), [&](std::size_t row) {
-    if (levels.codes[row] == kLevelGap) return kLevelGap;
-    if (!remembers) return dictionary.add(levels[row]);
-    std::int32_t& code = renamed[static_cast<std::size_t>(levels.codes[row])];
-    if (code == kNotMet) code = dictionary.add(levels[row]);
-    return code;
-  });
+  std::vector<std::int32_t> renamed(remembers ? levels.names.size() + 1 : 0, kNotMet);  // From that of a gap.
+  std::vector<std::string_view> texts;
+  std::vector<std::size_t> places;
+  std::vector<std::int32_t> found(std::min(kBlock, codes.size()));
+  for (std::size_t first = 0; first < codes.size(); first += kBlock) {
+    const std::size_t end = std::min(first + kBlock, codes.size());
+    texts.clear(), places.clear();
+    for (std::size_t row = first; row < end; ++row) {
+      const auto place = static_cast<std::size_t>(levels.codes[row] - kLevelGap);
+      if (remembers && renamed[place] != kNotMet) continue;
+      if (remembers) renamed[places.emplace_back(place)] = kLevelGap;
+      texts.push_back(place > 0 && levels[row].data() == nullptr ? "" : levels[row]);
+    }
+    dictionary.add_all(texts, remembers ? found.data() : codes.writable() + first);
+    for (std::size_t i = 0; i < places.size(); ++i) renamed[places[i]] = found[i];
+    for (std::size_t row = first; remembers && row < end; ++row)
+      codes.writable()[row] = renamed[static_cast<std::size_t>(levels.codes[row] - kLevelGap)];
+  }
   return {std::move(codes), Texts::copy_of(dictionary.names()).holding(levels.names.owner()), levels.boolean};
 }
 

@@ -142,10 +142,12 @@ void scan(Source& source, const Job& job, const Work& work, const Use& use) {
   job.stream([&]() -> Job::Task {
     Source::Piece piece = source.next();
     if (!piece) return {};
-    const auto fetched = std::max(shown, static_cast<std::size_t>(source.share_fetched() * kScanProgress));
+    const double share = source.share_fetched();
+    const auto fetched = std::max(shown, static_cast<std::size_t>(share * kScanProgress));
     job.advance(fetched - std::exchange(shown, fetched));
-    return [&, piece = std::move(piece)] {
+    return [&, share, piece = std::move(piece)] {
       Batch batch = piece();
+      batch.share_fetched = share;
       job.add_rows(batch.rows);
       auto result = std::make_shared<decltype(work(piece()))>(work(std::move(batch)));
       return [&use, result] { use(std::move(*result)); };
