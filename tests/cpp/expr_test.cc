@@ -39,7 +39,10 @@ Formula random_formula(Random& random, int depth) {
   const Formula b = random_formula(random, static_cast<int>(random.below(static_cast<std::size_t>(depth))));
   const Expr& p = a.expression;
   const Expr& q = b.expression;
-  const std::size_t op = random.below(8);
+  const double least = std::round(normal(random));
+  const Expr low = expr::number(least);
+  const Expr high = expr::number(1);
+  const std::size_t op = random.below(10);
   const std::array expressions = {
       expr::sum({p, q, p}),
       expr::subtract(p, q),
@@ -48,10 +51,13 @@ Formula random_formula(Random& random, int depth) {
       expr::ln(p),
       expr::coalesce(p, q),
       expr::choice(std::array{std::pair(expr::less(p, q), p), std::pair(expr::is_gap(p), expr::number(7))}, q),
-      expr::indicator(expr::either(expr::equal(p, q), expr::less(q, expr::number(0))))};
+      expr::indicator(expr::either(expr::equal(p, q), expr::less(q, expr::number(0)))),
+      expr::choice(std::array{std::pair(expr::less(p, low), low), std::pair(expr::less(high, p), high)}, p),
+      expr::choice(std::array{std::pair(expr::less(p, low), low), std::pair(expr::less(high, q), high)}, p)};
   return {expressions[op], [=](double x, double y) {
             const double u = a.of(x, y);
             const double v = b.of(x, y);
+            const auto clipped = [&](double tested) { return u < least ? least : 1 < tested ? 1 : u; };
             const std::array results = {u + v + u,
                                         u - v,
                                         u * v,
@@ -61,7 +67,9 @@ Formula random_formula(Random& random, int depth) {
                                         u < v           ? u
                                         : std::isnan(u) ? 7
                                                         : v,
-                                        u == v || v < 0 ? 1.0 : 0.0};
+                                        u == v || v < 0 ? 1.0 : 0.0,
+                                        clipped(u),
+                                        clipped(v)};
             return std::isfinite(results[op]) ? results[op] : kGap;
           }};
 }

@@ -21,6 +21,27 @@ TEST(Texts, DifferByAnyOneByte) {
   }
 }
 
+TEST(Levels, CompactListsEachUsedNameOnceInTheOrderOfRows) {
+  Random random(0);
+  for (const auto& [rows, listed] : {std::pair<std::size_t, std::size_t>{0, 4}, {1500, 900}, {600, 20'000}}) {
+    std::vector<std::string> names(listed);
+    for (std::string& name : names) name = random.below(50) == 0 ? "" : std::to_string(random.below(listed));
+    const auto code = [&](std::size_t row) {
+      return row % 11 == 0 ? kLevelGap : static_cast<std::int32_t>(random.below(names.size()));
+    };
+    const Levels levels{Buffer<std::int32_t>::generate(rows, code),
+                        Texts::generate(listed, [&](std::size_t i) -> std::string_view { return names[i]; })};
+    const Levels compacted = compact(levels);
+    std::map<std::string_view, std::int32_t> met;
+    for (std::size_t row = 0; row < rows; ++row) {
+      const auto next = static_cast<std::int32_t>(met.size());
+      ASSERT_EQ(compacted.codes[row], row % 11 == 0 ? kLevelGap : met.emplace(levels[row], next).first->second);
+      ASSERT_EQ(compacted[row], levels[row]);
+    }
+    EXPECT_EQ(compacted.names.size(), met.size());
+  }
+}
+
 TEST(LevelIndex, MatchesListsThatTakeTurns) {
   std::vector<std::string> names(300);
   for (std::size_t i = 0; i < names.size(); ++i) names[i] = fmt::format("n{}", i);

@@ -148,3 +148,26 @@ def test_batches_of_a_large_dictionary_keep_their_names(shell):
     names = [None if i % 7 == 0 else f"n{i}" for i in range(3000)]
     pd.DataFrame({"name": pd.Categorical(names), "x": 1}).to_feather(shell.folder / "in.arrow", chunksize=50)
     assert shell.run("convert", "in.arrow", "-o", "-").split()[1:] == [f"{name or ''},1" for name in names]
+
+
+def test_a_long_output_is_whole_on_a_disk_and_in_a_pipe(shell, rng):
+    """Past 64 MB, a file is sent to the disk while it is written."""
+    frame = pl.DataFrame(rng.normal(size=(600_000, 10)))
+    frame.write_parquet(shell.folder / "in.parquet", compression="uncompressed")
+    shell.run("convert", "in.parquet", "-o", "out.csv")
+    assert (shell.folder / "out.csv").stat().st_size > 100e6
+    assert pl.read_csv(shell.folder / "out.csv").equals(frame)
+    assert pl.read_csv(shell.run("convert", "in.parquet", "-o", "-").encode()).equals(frame)
+
+
+def test_a_sample_is_the_same_whether_or_not_its_rows_are_chosen_first(shell, folder):
+    """A step that may drop rows, and here drops none, makes every row pass the steps before the selection."""
+    steps = '[[step]]\nname="fill"\n[[step]]\nname="select"\nmethod="pearson"\ncount=3\n'
+    keeping_all = '[[step]]\nname="drop"\nmethod="gappy_rows"\nmax_gaps=1\n'
+    flags = ["-t", "y", *(f"--drop={name}" for name in ("when", "shop", "id", "buyer")), "--format", "parquet"]
+    first, second = (
+        shell.json("prep", folder / "shuffled.parquet", "--plan", shell.save(plan, "plan.toml"), *flags, "-o", out)
+        for out, plan in (("a", steps), ("b", keeping_all + steps))
+    )
+    assert first["columns"][0]["reason"].startswith("number 1 by pearson, with 0.8")
+    assert [column["reason"] for column in first["columns"]] == [column["reason"] for column in second["columns"]]
