@@ -6,6 +6,7 @@ import os
 import pty
 import subprocess
 import sys
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -127,3 +128,26 @@ def test_an_empty_download_among_parts_is_refused(tmp_path):
     (tmp_path / "b.csv.gz").touch()
     with pytest.raises(ValueError, match="empty"):
         tamis.read(tmp_path)
+
+
+def test_the_last_line_end_changes_nothing(tmp_path, rng):
+    """With it, a regular file takes a faster way through the reader."""
+    odd = ["", " ", "合计", "Total", "Average", "注：无", "Source: x", "# a", "#", "c0", '"a,b"', "2024-01-02", "6"]
+
+    def outcome(text):
+        (tmp_path / "in.csv").write_text(text)
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            try:
+                return tamis.read(tmp_path / "in.csv", "polars").write_csv(), [str(each.message) for each in caught]
+            except ValueError as error:
+                return str(error)
+
+    for _ in range(400):
+        width, count = rng.integers(1, 6), rng.integers(1, 7)
+        cells = rng.integers(1, 4, (count + 2, width)).astype(str).astype(object)
+        cells[:count, 0] = rng.choice(["x", "y"], count) if rng.random() < 0.5 else cells[:count, 0]
+        is_odd = rng.random(cells.shape) < np.where(np.arange(count + 2) < count, 0.05, rng.random())[:, None]
+        cells[is_odd] = rng.choice(odd + [""] * 5, is_odd.sum())
+        text = "\n".join(",".join(row) for row in [[f"c{j}" for j in range(width)], *cells]).rstrip("\n")
+        assert outcome(text + "\n") == outcome(text), text

@@ -24,12 +24,13 @@ bool has_sum_word(std::string_view cell) {
           is_sum_label(cell.substr(0, cell.find(' '))) || is_sum_label(cell.substr(cell.rfind(' ') + 1)));
 }
 
+bool may_label_totals(std::string_view cell) { return has_sum_word(cell) || is_sum_label(cell) || is_mean_label(cell); }
+
 // The label of the last row, if no row above has it and the row otherwise holds only numbers.
 std::optional<std::string_view> closing_label(std::span<const Record> records) {
   if (records.size() < 3 || records.back().filled() < 2) return std::nullopt;
   const auto& cells = records.back().cells;
-  const auto label = std::ranges::find_if(
-      cells, [](std::string_view cell) { return has_sum_word(cell) || is_sum_label(cell) || is_mean_label(cell); });
+  const auto label = std::ranges::find_if(cells, may_label_totals);
   if (label == cells.end()) return std::nullopt;
   const auto column = static_cast<std::size_t>(label - cells.begin());
   const auto fits = [&](std::string_view cell) {
@@ -94,21 +95,27 @@ bool reads_like_note(const Record& record, std::span<const Record> above, bool i
   return is_set_off && (has_own_label || (length >= 20 && length > longest));
 }
 
+// A note's own commas may split it into any number of cells.
+bool may_be_note(const Record& record, const TextLayout& layout) {
+  const std::size_t width = layout.names.size();
+  const std::string_view cell = trim(record.cells[0]);
+  const bool is_legend = width > 3 && record.used() == 2 && (cell.ends_with(':') || cell.ends_with("："));
+  return record.fault.empty() && !scan_number(cell) && !scan_date(cell) &&
+         (record.used() == 1 || is_legend ||
+          (!cell.empty() && !has_sum_word(cell) &&
+           (record.cells.size() < layout.fewest_cells || record.used() > width)));
+}
+
 }  // namespace
+
+bool may_close(const Record& last, const TextLayout& layout) {
+  return may_be_note(last, layout) || std::ranges::any_of(last.cells, may_label_totals);
+}
 
 std::size_t count_closing_notes(std::span<const Record> records, const TextLayout& layout) {
   const std::size_t width = layout.names.size();
-  // A note's own commas may split it into any number of cells.
-  const auto may_be_note = [&](const Record& record) {
-    const std::string_view cell = trim(record.cells[0]);
-    const bool is_legend = width > 3 && record.used() == 2 && (cell.ends_with(':') || cell.ends_with("："));
-    return record.fault.empty() && !scan_number(cell) && !scan_date(cell) &&
-           (record.used() == 1 || is_legend ||
-            (!cell.empty() && !has_sum_word(cell) &&
-             (record.cells.size() < layout.fewest_cells || record.used() > width)));
-  };
   std::size_t first = records.size();
-  while (width > 1 && first > 0 && may_be_note(records[first - 1])) --first;
+  while (width > 1 && first > 0 && may_be_note(records[first - 1], layout)) --first;
   if (first == 0) return 0;
   const std::span<const Record> table = records.first(first);
   if (const auto label = closing_label(table); label && (is_sum_label(*label) || is_labelled(records.back())))

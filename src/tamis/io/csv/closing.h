@@ -9,6 +9,9 @@
 
 namespace tamis {
 
+// Whether a table's last line is worth a look by the two functions below.
+bool may_close(const Record& last, const TextLayout& layout);
+
 // Lines of words that do not fill a row, from one that is set off by an empty line or a row of totals, or is unlike the
 // first column's cells.
 std::size_t count_closing_notes(std::span<const Record> records, const TextLayout& layout);

@@ -32,10 +32,7 @@ bool Record::looks_like_comment() const {
 
 bool RecordReader::at_cell_end() const { return at_ == text_.size() || syntax_.parts_cells(text_[at_]); }
 
-void RecordReader::pass_cell() {
-  const auto parts = [syntax = syntax_](char c) { return syntax.parts_cells(c); };
-  at_ = static_cast<std::size_t>(std::ranges::find_if(text_.substr(at_), parts) - text_.begin());
-}
+void RecordReader::pass_cell() { at_ = find_end_of_cell(text_, at_, syntax_); }
 
 void RecordReader::skip_spaces() {
   while (at_ < text_.size() && (text_[at_] == ' ' || (text_[at_] == '\t' && syntax_.separator != '\t'))) ++at_;

@@ -46,15 +46,17 @@ ColumnShapes::ColumnShapes(std::span<const Record> rows) {
   rows = rows.last(std::min(rows.size(), std::max<std::size_t>(4, 20'000 / (width + 1))));
   for (std::size_t j = 0; j < shapes_.size(); ++j) {
     std::map<std::string, std::size_t> counts;
+    std::size_t& plain_decimals = counts[shape_of("0")];
     std::size_t cells = 0;
     for (const Record& row : rows) {
       const std::string_view cell = j < row.cells.size() ? trim(row.cells[j]) : "";
-      if (is_silent(cell)) continue;
-      ++counts[shape_of(cell)];
+      const bool is_plain = is_plain_decimal(cell);
+      if (!is_plain && is_silent(cell)) continue;
+      ++(is_plain ? plain_decimals : counts[shape_of(cell)]);
       ++cells;
     }
     for (const auto& [shape, count] : counts) {
-      if (3 * count >= 2 * cells) shapes_[j] = shape;
+      if (count > 0 && 3 * count >= 2 * cells) shapes_[j] = shape;
     }
   }
 }

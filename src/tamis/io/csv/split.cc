@@ -1,33 +1,15 @@
 #include "tamis/io/csv/split.h"
 
 #include <algorithm>
-#include <bit>
 #include <deque>
 #include <utility>
 
-#include "tamis/table/levels.h"
 #include "tamis/text/marks.h"
 
 namespace tamis {
 namespace {
 
 constexpr std::size_t kNone = std::string_view::npos;
-
-// The first separator or line end from `at` on, eight bytes at a time.
-std::size_t find_end_of_cell(std::string_view text, std::size_t at, CellSyntax syntax) {
-  constexpr std::uint64_t kOnes = 0x0101010101010101;
-  for (; std::endian::native == std::endian::little && at + 8 <= text.size(); at += 8) {
-    const auto word = load_bytes<std::uint64_t>(&text[at]);
-    const auto zeros_of = [&](char wanted) {
-      const std::uint64_t rest = word ^ kOnes * static_cast<unsigned char>(wanted);
-      return (rest - kOnes) & ~rest;
-    };
-    const std::uint64_t marks = (zeros_of(syntax.separator) | zeros_of('\n') | zeros_of('\r')) & 0x80 * kOnes;
-    if (marks != 0) return at + static_cast<std::size_t>(std::countr_zero(marks)) / 8;
-  }
-  while (at < text.size() && !syntax.parts_cells(text[at])) ++at;
-  return at;
-}
 
 // Moves `at` to the end of the cell that starts there. Nothing unless its quotes, if any, enclose all of it as RFC 4180
 // has them.

@@ -156,6 +156,12 @@ Batch tokenize_irregular(const Block& block, const TextRules& rules, bool holds_
   return batch;
 }
 
+Record record_at(const Batch& batch, std::size_t row) {
+  Record record;
+  for (const Column& column : batch.columns) record.cells.push_back(std::get<Texts>(column)[row]);
+  return record;
+}
+
 bool has_rows_to_skip(const Batch& batch, const TextLayout& layout) {
   const auto& first = std::get<Texts>(batch.columns[0]);
   const std::string_view name = layout.header.empty() ? "" : trim(layout.header[0]);
@@ -163,8 +169,7 @@ bool has_rows_to_skip(const Batch& batch, const TextLayout& layout) {
     const std::string_view cell = trim(first[row]);
     if (layout.starts_with_values && cell.starts_with('#')) return true;
     if (!cell.empty() && cell != name) continue;
-    Record record;
-    for (const Column& column : batch.columns) record.cells.push_back(std::get<Texts>(column)[row]);
+    const Record record = record_at(batch, row);
     if (record.used() == 0 || repeats_header(record, layout)) return true;
   }
   return false;
@@ -177,9 +182,13 @@ Batch tokenize(const Block& block, const TextRules& rules, LineNotes& notes) {
   const bool holds_end = block.is_last || block.first_line + block.line_ends >
                                               rules.last_line.value_or(std::numeric_limits<std::size_t>::max());
   const std::size_t width = rules.layout.names.size();
-  std::optional<Batch> batch =
-      holds_end || rules.layout.usual_cells != width ? std::nullopt : split_regular(block, rules.layout.syntax, width);
-  if (!batch || has_rows_to_skip(*batch, rules.layout)) batch = tokenize_irregular(block, rules, holds_end, notes);
+  // A last line without a line end is never regular.
+  const bool may_be_regular =
+      rules.layout.usual_cells == width && (!holds_end || (!rules.last_line && block.text().ends_with('\n')));
+  std::optional<Batch> batch = may_be_regular ? split_regular(block, rules.layout.syntax, width) : std::nullopt;
+  if (!batch || has_rows_to_skip(*batch, rules.layout) ||
+      (holds_end && may_close(record_at(*batch, batch->rows - 1), rules.layout)))
+    batch = tokenize_irregular(block, rules, holds_end, notes);
   if (rules.is_sheet || (block.text().find('\'') == kNone && block.text().find("=\"") == kNone))
     return std::move(*batch);
   for (Column& column : batch->columns) {
