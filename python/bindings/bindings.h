@@ -106,6 +106,7 @@ nb::object to_python(Reals values);
 nb::object to_python(const Column& column);
 // Of the Arrow PyCapsule interface.
 nb::tuple to_capsules(const Column& column);
+nb::tuple to_capsules(const std::vector<std::string>& names, std::span<const Column> columns);
 
 // A file with the keywords for reading it, or a table in memory.
 struct Input {

@@ -233,6 +233,10 @@ nb::tuple to_capsules(const Column& column) {
   return capsules_of([&](auto& schema, auto& array) { export_column(column, schema, array); });
 }
 
+nb::tuple to_capsules(const std::vector<std::string>& names, std::span<const Column> columns) {
+  return capsules_of([&](auto& schema, auto& array) { export_table(names, columns, schema, array); });
+}
+
 Column from_values(const nb::list& values) {
   nb::list objects;
   for (const nb::handle object : values) objects.append(plain_value(object));

@@ -22,6 +22,12 @@ struct FileColumn {
   Column cells;
 };
 
+// Such columns, which leave as one Arrow array of structs.
+struct FileTable {
+  std::vector<std::string> names;
+  std::vector<Column> columns;
+};
+
 // As `to_python`, but whole numbers with gaps are a list if a double could not hold them.
 nb::object values_of(const FileColumn& column) {
   const auto* integers = std::get_if<Integers>(&column.cells);
@@ -125,6 +131,16 @@ void bind_files(nb::module_& module) {
       .def(
           "__arrow_c_array__",
           [](const FileColumn& self, nb::handle /*requested_schema*/) { return to_capsules(self.cells); },
+          nb::arg("requested_schema").none() = nb::none());
+  nb::class_<FileTable>(module, "FileTable")
+      .def("__init__",
+           [](FileTable* self, std::vector<std::string> names, const std::vector<FileColumn>& columns) {
+             std::ranges::transform(columns, std::back_inserter(std::construct_at(self, std::move(names))->columns),
+                                    &FileColumn::cells);
+           })
+      .def(
+          "__arrow_c_array__",
+          [](const FileTable& self, nb::handle /*requested_schema*/) { return to_capsules(self.names, self.columns); },
           nb::arg("requested_schema").none() = nb::none());
   module.def("columnar_format", [](const Path& path) {
     return format_of(path) == Format::parquet ? "Parquet" : format_of(path) == Format::arrow ? "Arrow" : "";

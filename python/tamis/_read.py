@@ -15,7 +15,7 @@ from tamis._conventions import CoreErrors, FilePath, threads_of
 from tamis._findings import warn_of_findings
 from tamis._input import TYPING, is_path, library_of, open_input, without_reading
 from tamis._settings import settings_among, texts
-from tamis._tables import as_table
+from tamis._tables import as_table, positional_names
 
 __all__ = ["read"]
 
@@ -34,9 +34,10 @@ def _assembled(library: Any, names: list[str], columns: list[_core.FileColumn]) 
     if library.__name__ == "pyarrow":
         return library.table([library.array(column) for column in columns], names)
     if library.__name__ == "polars":
-        return library.DataFrame(
-            [library.Series(column).alias(name) for name, column in zip(names, columns, strict=True)]
-        )
+        # An Arrow name would end at a zero byte.
+        frame = library.Series(_core.FileTable(positional_names(len(names)), columns)).struct.unnest()
+        frame.columns = names
+        return frame
     rows = as_table(library.DataFrame())
     return library.DataFrame(
         {name: _for_pandas(library, own, rows) for name, own in zip(names, columns, strict=True)}, copy=False

@@ -85,7 +85,10 @@ std::vector<Column> import_table(ArrowArrayStream& stream);
 // Fills `schema` and `array`, which the caller must release. Gaps become nulls, and levels become plain text.
 void export_column(const Column& column, ArrowSchema& schema, ArrowArray& array);
 
-// The same for columns of reals as one array of structs. Their gaps stay NaN.
+// The same for several columns as one array of structs.
+void export_table(std::vector<std::string> names, std::span<const Column> columns, ArrowSchema& schema,
+                  ArrowArray& array);
+// As that, but the gaps stay NaN.
 void export_reals(std::vector<std::string> names, std::span<const Reals> columns, ArrowSchema& schema,
                   ArrowArray& array);
 

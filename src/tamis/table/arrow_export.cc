@@ -144,6 +144,31 @@ void add_dictionary(Struct& indices, const Struct& names) {
   indices.private_data = both.release();
 }
 
+template <class Cells, class Export>
+void export_struct(std::vector<std::string> names, std::span<const Cells> columns, ArrowSchema& schema,
+                   ArrowArray& array, const Export& export_one) {
+  auto schemas = std::make_unique<Children<ArrowSchema>>(columns.size());
+  auto arrays = std::make_unique<Children<ArrowArray>>(columns.size());
+  schemas->names = std::move(names);
+  for (std::size_t j = 0; j < columns.size(); ++j) {
+    export_one(columns[j], schemas->items[j], arrays->items[j]);
+    schemas->items[j].name = schemas->names.at(j).c_str();
+  }
+  schema = {.format = "+s",
+            .name = "",
+            .n_children = std::ssize(columns),
+            .children = schemas->pointers.data(),
+            .release = Children<ArrowSchema>::release};
+  array = {.length = columns.empty() ? 0 : arrays->items[0].length,
+           .n_buffers = 1,
+           .n_children = std::ssize(columns),
+           .buffers = &arrays->no_nulls,
+           .children = arrays->pointers.data(),
+           .release = Children<ArrowArray>::release};
+  schema.private_data = schemas.release();
+  array.private_data = arrays.release();
+}
+
 }  // namespace
 
 void export_column(const Column& column, ArrowSchema& schema, ArrowArray& array) {
@@ -157,28 +182,15 @@ void export_column(const Column& column, ArrowSchema& schema, ArrowArray& array)
   }
 }
 
+void export_table(std::vector<std::string> names, std::span<const Column> columns, ArrowSchema& schema,
+                  ArrowArray& array) {
+  export_struct(std::move(names), columns, schema, array, export_column);
+}
+
 void export_reals(std::vector<std::string> names, std::span<const Reals> columns, ArrowSchema& schema,
                   ArrowArray& array) {
-  auto schemas = std::make_unique<Children<ArrowSchema>>(columns.size());
-  auto arrays = std::make_unique<Children<ArrowArray>>(columns.size());
-  schemas->names = std::move(names);
-  for (std::size_t j = 0; j < columns.size(); ++j) {
-    export_cells(columns[j], 0, schemas->items[j], arrays->items[j]);
-    schemas->items[j].name = schemas->names.at(j).c_str();
-  }
-  schema = {.format = "+s",
-            .name = "",
-            .n_children = std::ssize(columns),
-            .children = schemas->pointers.data(),
-            .release = Children<ArrowSchema>::release};
-  array = {.length = columns.empty() ? 0 : std::ssize(columns[0]),
-           .n_buffers = 1,
-           .n_children = std::ssize(columns),
-           .buffers = &arrays->no_nulls,
-           .children = arrays->pointers.data(),
-           .release = Children<ArrowArray>::release};
-  schema.private_data = schemas.release();
-  array.private_data = arrays.release();
+  export_struct(std::move(names), columns, schema, array,
+                [](const Reals& cells, auto&... structs) { export_cells(cells, 0, structs...); });
 }
 
 }  // namespace tamis
