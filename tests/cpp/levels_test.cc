@@ -8,6 +8,7 @@
 #include "tamis/stats/quantiles.h"
 #include "tamis/stats/sketch.h"
 #include "tamis/table/hashing.h"
+#include "tamis/table/text_order.h"
 
 namespace tamis {
 namespace {
@@ -18,6 +19,25 @@ TEST(Texts, DifferByAnyOneByte) {
     EXPECT_TRUE(are_equal(text, std::string(text)));
     EXPECT_FALSE(are_equal(text, text + 'a'));
     for (std::size_t i = 0; i < size; ++i) EXPECT_FALSE(are_equal(text, std::string(text).replace(i, 1, "b")));
+  }
+}
+
+TEST(Texts, AreOrderedAsAStableSortWould) {
+  Random random(0);
+  const std::array<std::string, 5> pieces = {"a", "北", "\xff", std::string(1, '\0'), "a long stretch"};
+  for (const std::string_view start : {"", "客户编号"}) {
+    for (const std::size_t count : {0, 1, 7, 3000}) {
+      std::vector<std::string> own(count);
+      for (std::string& text : own) {
+        if (random.below(20) > 0) text = start;
+        for (std::size_t more = text == start ? random.below(6) : 0; more > 0; --more) text += pieces[random.below(5)];
+      }
+      const std::vector<std::string_view> texts(own.begin(), own.end());
+      std::vector<std::uint32_t> expected(count);
+      std::iota(expected.begin(), expected.end(), 0U);
+      std::ranges::stable_sort(expected, {}, [&](std::uint32_t i) { return texts[i]; });
+      EXPECT_EQ(text_order(texts), expected);
+    }
   }
 }
 

@@ -21,9 +21,10 @@ struct NameIndex::Tables {
 NameIndex::NameIndex(std::span<const std::string> names) : tables_(std::make_shared<Tables>()) {
   tables_->names = own_texts(std::vector<std::string_view>(names.begin(), names.end()));
   tables_->exact = Dictionary(names.size());
+  std::vector<std::int32_t> codes(names.size());
+  tables_->exact.add_all(tables_->names, codes.data());
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (std::cmp_equal(tables_->exact.add(tables_->names[i]), tables_->positions.size()))
-      tables_->positions.push_back(i);
+    if (std::cmp_equal(codes[i], tables_->positions.size())) tables_->positions.push_back(i);
   }
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "tamis/table/text_order.h"
+
 namespace tamis {
 namespace {
 
@@ -80,16 +82,15 @@ bool LevelTally::end_pass() {
     rows_ = 0;
     return false;
   }
-  std::vector<std::pair<std::string_view, std::size_t>> kept;
   const bool keeps_all = !overflowed_ && totals_.size() <= capacity_;
   others_ = rows_;
-  for (std::size_t code = 0; code < totals_.size(); ++code) {
+  LevelCounts kept;
+  for (const std::uint32_t code : text_order(index_.names())) {
     if (!keeps_all && totals_[code] * (capacity_ + 1) <= rows_) continue;
-    kept.emplace_back(index_.names()[code], totals_[code]);
+    kept.emplace_hint(kept.end(), index_.names()[code], totals_[code]);
     others_ -= totals_[code];
   }
-  std::ranges::sort(kept);
-  if (!kept.empty()) counts_ = std::make_shared<LevelCounts>(kept.begin(), kept.end());
+  if (!kept.empty()) counts_ = std::make_shared<LevelCounts>(std::move(kept));
   std::tie(index_, owned_, totals_) = std::tuple<Dictionary, std::vector<Texts>, std::vector<std::size_t>>();
   return true;
 }

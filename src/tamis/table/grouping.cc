@@ -4,23 +4,27 @@
 #include <numeric>
 
 #include "tamis/table/levels.h"
+#include "tamis/table/text_order.h"
 
 namespace tamis {
 
 Grouping::Grouping(const Levels& levels) : starts(1), rows(levels.codes.size()) {
   std::vector<std::size_t> ends(levels.names.size() + 1);  // From that of gaps.
   for (const std::int32_t code : levels.codes) ++ends[static_cast<std::size_t>(code) + 1];
-  std::vector<std::pair<std::string_view, std::size_t>> sorted;
+  std::vector<std::string_view> used;
+  std::vector<std::size_t> places;  // Of those in `ends`.
   for (std::size_t i = 0; i < ends.size(); ++i) {
-    if (ends[i] > 0) sorted.emplace_back(i == 0 ? "" : levels.names[i - 1], i);
+    if (ends[i] == 0) continue;
+    used.push_back(i == 0 ? "" : levels.names[i - 1]);
+    places.push_back(i);
   }
-  std::ranges::sort(sorted);
-  for (const auto& [name, i] : sorted) {
+  for (const std::uint32_t position : text_order(used)) {
+    const std::string_view name = used[position];
     if (names.empty() || names.back() != name) {
       names.emplace_back(name);
       starts.push_back(starts.back());
     }
-    const std::size_t count = std::exchange(ends[i], starts.back());
+    const std::size_t count = std::exchange(ends[places[position]], starts.back());
     starts.back() += count;
   }
   for (std::uint32_t row = 0; row < rows.size(); ++row)
@@ -30,7 +34,10 @@ Grouping::Grouping(const Levels& levels) : starts(1), rows(levels.codes.size()) 
 std::shared_ptr<const Grouping> GroupingCache::of(const Levels& levels, std::size_t most) {
   const std::scoped_lock lock(mutex_);
   if (!grouping_ || !std::ranges::equal(last_.codes, levels.codes) || !std::ranges::equal(last_.names, levels.names)) {
-    const Levels distinct = compact(levels);
+    // A name that is listed twice has its rows in two runs, which then lose their order.
+    const bool are_distinct = levels.names.size() < levels.codes.size() / 8 &&
+                              compact(as_levels_each(levels.names)).names.size() == levels.names.size();
+    const Levels distinct = are_distinct && levels.names.size() <= most ? levels : compact(levels);
     if (distinct.names.size() > most) return nullptr;
     grouping_ = std::make_shared<Grouping>(distinct);
     last_ = levels;

@@ -5,10 +5,12 @@
 #include <charconv>
 #include <cmath>
 #include <functional>
+#include <ranges>
 #include <string>
 #include <utility>
 
 #include "tamis/base/random.h"
+#include "tamis/table/text_order.h"
 
 namespace tamis {
 namespace {
@@ -31,17 +33,22 @@ Levels encode(const Texts& texts) {
 template <class T>
 Levels name_values(const Column& column, const Buffer<T>& cells) {
   Dictionary distinct;
+  Buffer<std::int32_t> codes(cells.size());
   std::string bytes;
   std::vector<std::size_t> starts = {0};
-  auto codes = Buffer<std::int32_t>::generate(cells.size(), [&](std::size_t row) {
-    const std::int32_t code =
-        distinct.add({reinterpret_cast<const char*>(&cells[row]), sizeof(T)});  // NOLINT(*-reinterpret-cast)
-    if (std::cmp_less(code + 1, starts.size())) return code;
-    append_cell(column, row, bytes);
-    if (std::string_view(bytes).substr(starts.back()) == "-0") bytes.erase(starts.back(), 1);
-    starts.push_back(bytes.size());
-    return code;
-  });
+  std::array<std::string_view, 256> block;
+  for (std::size_t first = 0; first < cells.size(); first += block.size()) {
+    const std::size_t count = std::min(block.size(), cells.size() - first);
+    for (std::size_t i = 0; i < count; ++i)
+      block[i] = {reinterpret_cast<const char*>(&cells[first + i]), sizeof(T)};  // NOLINT(*-reinterpret-cast)
+    distinct.add_all(std::span(block).first(count), codes.writable() + first);
+    for (std::size_t row = first; starts.size() <= distinct.names().size(); ++row) {
+      if (std::cmp_less(codes[row] + 1, starts.size())) continue;
+      append_cell(column, row, bytes);
+      if (std::string_view(bytes).substr(starts.back()) == "-0") bytes.erase(starts.back(), 1);
+      starts.push_back(bytes.size());
+    }
+  }
   const Texts names = Texts::generate(starts.size() - 1, [&](std::size_t code) {
     const std::size_t length = starts[code + 1] - starts[code];
     return length == 0 ? std::string_view() : std::string_view(bytes).substr(starts[code], length);
@@ -211,14 +218,22 @@ void sort_levels(std::vector<std::string>& names) {
     return std::from_chars(name.data(), name.data() + name.size(), value).ptr == name.data() + name.size() ? value
                                                                                                            : kGap;
   };
-  if (!std::ranges::is_sorted(names)) std::ranges::sort(names);
+  const auto rearrange = [](std::span<std::string> texts, const auto& order) {
+    std::vector<std::string> before(std::make_move_iterator(texts.begin()), std::make_move_iterator(texts.end()));
+    for (std::size_t i = 0; const std::size_t position : order) texts[i++] = std::move(before[position]);
+  };
+  if (!std::ranges::is_sorted(names))
+    rearrange(names, text_order(std::vector<std::string_view>(names.begin(), names.end())));
   const std::span named(names.begin() + (!names.empty() && names[0].empty() ? 1 : 0), names.end());
-  if (std::ranges::none_of(named, [&](const std::string& name) { return std::isnan(value_of(name)); })) {
-    std::vector<std::pair<double, std::size_t>> order;
-    for (const std::string& name : named) order.emplace_back(value_of(name), order.size());
-    std::ranges::stable_sort(order);
-    std::vector<std::string> by_text(std::make_move_iterator(named.begin()), std::make_move_iterator(named.end()));
-    for (std::size_t i = 0; i < order.size(); ++i) named[i] = std::move(by_text[order[i].second]);
+  std::vector<std::pair<double, std::size_t>> values;
+  for (const std::string& name : named) {
+    const double value = value_of(name);
+    if (std::isnan(value)) break;
+    values.emplace_back(value, values.size());
+  }
+  if (values.size() == named.size()) {
+    std::ranges::stable_sort(values);
+    rearrange(named, std::views::values(values));
   }
   std::ranges::rotate(names, names.end() - std::ssize(named));
 }

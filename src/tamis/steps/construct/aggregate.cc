@@ -27,6 +27,12 @@ struct GroupMoments {
   static bool end_pass() { return true; }
 };
 
+AddedColumn by_group(const std::string& column, const std::shared_ptr<const LevelIndex>& groups,
+                     std::span<const double> values) {
+  const Reals cells = Reals::generate(values.size() + 1, [&](std::size_t i) { return i == 0 ? kGap : values[i - 1]; });
+  return {{column}, [=](std::span<const Expr> by) { return expr::lookup(by[0], groups, cells); }};
+}
+
 class AggregateState {
  public:
   static Suits suits(const Options& /*options*/, const Slot& slot) {
@@ -53,32 +59,34 @@ class AggregateState {
     });
   }
 
-  std::vector<Json> finish(FinishContext& context) const {
-    std::vector<Json> entries;
+  // Entries in JSON would take longer to make than the statistics, so they wait until they are saved.
+  std::vector<NamedColumn> finish(FinishContext& context) {
+    const std::string& by = setup_->input[*setup_->key_columns.group].name;
+    const auto groups = LevelIndex::shared(std::move(groups_));
+    std::vector<NamedColumn> columns;
     for (const std::string& statistic : setup_->options.texts("statistics")) {
       const std::size_t choice = choose("statistics", statistic, kStatistics);
-      std::vector<double> values(moments_.size());
-      std::ranges::transform(moments_, values.begin(), [&](const Moments& own) { return statistics_of(own)[choice]; });
-      const std::string& by = setup_->input[*setup_->key_columns.group].name;
-      Json& entry = entries.emplace_back(Json{{"name", context.make_name(fmt::format("{}_by_{}", statistic, by))},
-                                              {"group", by},
-                                              {"groups", nullptr},
-                                              {"values", values}});
-      entry["groups"] = groups_;  // An object copies its members when it grows.
+      const Reals values =
+          Reals::generate(moments_.size(), [&](std::size_t i) { return statistics_of(moments_[i])[choice]; });
+      const std::string name = context.make_name(fmt::format("{}_by_{}", statistic, by));
+      columns.push_back({name, by_group(by, groups, values), [=] {
+                           return Json{{"name", name},
+                                       {"group", by},
+                                       {"groups", groups->levels()},
+                                       {"values", std::vector(values.begin(), values.end())}};
+                         }});
     }
-    return entries;
+    return columns;
   }
 
-  static std::unique_ptr<Step> make_step(const Options& options, Json entries) {
-    return make_added_columns(options, std::move(entries), load);
+  static std::unique_ptr<Step> make_step(const Options& /*options*/, std::vector<NamedColumn> columns) {
+    return make_added_columns(std::move(columns));
   }
 
   static AddedColumn load(const Options& /*options*/, JsonReader& entry) {
-    const auto index = LevelIndex::shared(entry.texts("groups"));
-    std::vector<double> values = entry.numbers("values");
-    values.insert(values.begin(), kGap);
-    const Reals cells = Reals::copy_of(values);
-    return {{entry.text("group")}, [=](std::span<const Expr> by) { return expr::lookup(by[0], index, cells); }};
+    const auto groups = LevelIndex::shared(entry.texts("groups"));
+    const std::vector<double> values = entry.numbers("values");
+    return by_group(entry.text("group"), groups, values);
   }
 
  private:

@@ -16,10 +16,7 @@
 namespace tamis {
 namespace {
 
-struct Entry {
-  std::string name;
-  AddedColumn column;
-  Json saved;
+struct Entry : NamedColumn {
   std::vector<std::size_t> positions;  // Of its inputs.
 
   std::size_t own_gaps(const Reals& values, const Batch& batch) const {
@@ -140,7 +137,7 @@ class AddedColumns final : public Step {
 
   void save(Json& json) const override {
     Json& columns = json["columns"] = Json::array();
-    for (const Entry& entry : entries_) columns.push_back(entry.saved);
+    for (const Entry& entry : entries_) columns.push_back(entry.save());
   }
 
  private:
@@ -176,8 +173,15 @@ class AddedColumns final : public Step {
 
 }  // namespace
 
+std::unique_ptr<Step> make_added_columns(std::vector<NamedColumn> columns) {
+  std::vector<Entry> entries;
+  entries.reserve(columns.size());
+  for (NamedColumn& column : columns) entries.push_back({std::move(column)});
+  return std::make_unique<AddedColumns>(std::move(entries));
+}
+
 std::unique_ptr<Step> make_added_columns(const Options& options, Json entries, AddedColumnLoader load) {
-  std::vector<Entry> columns;
+  std::vector<NamedColumn> columns;
   for (Json& json : entries) {
     JsonReader reader(json);
     const std::string name = reader.text("name");
@@ -185,9 +189,9 @@ std::unique_ptr<Step> make_added_columns(const Options& options, Json entries, A
       columns.push_back({name, load(options, reader)});
       reader.finish();
     });
-    columns.back().saved = std::move(json);
+    columns.back().save = [json = std::move(json)] { return json; };
   }
-  return std::make_unique<AddedColumns>(std::move(columns));
+  return make_added_columns(std::move(columns));
 }
 
 std::unique_ptr<Step> read_added_columns(const Options& options, JsonReader& entry, AddedColumnLoader load) {

@@ -26,10 +26,17 @@ struct AddedColumn {
   std::shared_ptr<CrossFittedValues> means;
 };
 
-// Reads one entry of the step's "columns", apart from its "name". A fitted step is made from such entries too, so a
-// loaded one cannot differ from it.
+struct NamedColumn {
+  std::string name;
+  AddedColumn column;
+  std::function<Json()> save;  // Gives its entry in the step's "columns".
+};
+
+// Reads one such entry, apart from its "name". Most fitted steps are made from entries too, so that a loaded one cannot
+// differ from them.
 using AddedColumnLoader = AddedColumn (*)(const Options& options, JsonReader& entry);
 
+std::unique_ptr<Step> make_added_columns(std::vector<NamedColumn> columns);
 std::unique_ptr<Step> make_added_columns(const Options& options, Json entries, AddedColumnLoader load);
 std::unique_ptr<Step> read_added_columns(const Options& options, JsonReader& entry, AddedColumnLoader load);
 

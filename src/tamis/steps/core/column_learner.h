@@ -55,8 +55,8 @@ class FinishContext {
 //   void serialise(Archive&);
 //   std::unique_ptr<Rule> finish(FinishContext&);  // Null leaves the column as it is.
 //
-// For a step that is not made of rules, such as one that adds columns, `finish` returns a vector of JSON entries, and
-// `static std::unique_ptr<Step> make_step(const Options&, Json entries)` reads them. Either may also have
+// For a step that is not made of rules, such as one that adds columns, `finish` returns a vector of entries, and
+// `static std::unique_ptr<Step> make_step(const Options&, entries)` gets those of all columns. Either may also have
 // `static void compare(std::span<State>)`, which sees all the columns' states before they finish.
 template <class State>
 class ColumnLearner : public Learner {
@@ -113,10 +113,10 @@ class ColumnLearner : public Learner {
     FinishContext context(*setup_, findings);
     if constexpr (requires { State::compare(states_); }) State::compare(states_);
     if constexpr (requires { State::make_step; }) {
-      Json entries = Json::array();
+      decltype(states_[0].finish(context)) entries;
       for (std::size_t i = 0; i < states_.size(); ++i) {
         context.turn_to(setup_->input[positions_[i]]);
-        for (Json& entry : states_[i].finish(context)) entries.push_back(std::move(entry));
+        std::ranges::move(states_[i].finish(context), std::back_inserter(entries));
       }
       return State::make_step(setup_->options, std::move(entries));
     } else {

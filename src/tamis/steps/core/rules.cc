@@ -59,7 +59,7 @@ Layout RuleStep::bind(const Layout& input) {
     if (route.rule) bindings_[*route.rule] = {input[j].feature, names_of(made)};
     route.first = output.size();
     route.count = made.size();
-    std::ranges::move(made, std::back_inserter(output));
+    output.insert(output.end(), std::make_move_iterator(made.begin()), std::make_move_iterator(made.end()));
   }
   width_ = output.size();
   return output;

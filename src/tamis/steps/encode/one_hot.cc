@@ -7,6 +7,7 @@
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
 #include "tamis/steps/encode/unseen_levels.h"
+#include "tamis/table/text_order.h"
 
 namespace tamis {
 namespace {
@@ -22,19 +23,20 @@ class OneHot final : public Rule {
   // The levels in `base` are known, and give 0 in every column.
   OneHot(std::vector<Dummy> dummies, std::vector<std::string> base, DriftBaseline usual, GapWords gap_words)
       : dummies_(std::move(dummies)), base_(std::move(base)), usual_(usual) {
-    std::vector<std::pair<std::string_view, std::size_t>> places;
-    for (const std::string& level : base_) places.emplace_back(level, dummies_.size());
+    std::vector<std::string_view> listed(base_.begin(), base_.end());
+    std::vector<std::size_t> places(base_.size(), dummies_.size());
     dummy_of_ = {dummies_.size()};
     for (std::size_t i = 0; i < dummies_.size(); ++i) {
       if (dummies_[i].takes_unseen) dummy_of_[0] = i;
-      for (const std::string& level : dummies_[i].levels) places.emplace_back(level, i);
+      listed.insert(listed.end(), dummies_[i].levels.begin(), dummies_[i].levels.end());
+      places.resize(listed.size(), i);
     }
-    if (!std::ranges::is_sorted(places)) std::ranges::stable_sort(places);
     std::vector<std::string> levels;
-    for (const auto& [level, place] : places) {
-      if (!levels.empty() && levels.back() == level) fail("the level {} is listed twice", in_quotes(level));
-      levels.emplace_back(level);
-      dummy_of_.push_back(place);
+    levels.reserve(listed.size());
+    for (const std::uint32_t i : text_order(listed)) {
+      if (!levels.empty() && levels.back() == listed[i]) fail("the level {} is listed twice", in_quotes(listed[i]));
+      levels.emplace_back(listed[i]);
+      dummy_of_.push_back(places[i]);
     }
     index_ = std::make_shared<LevelIndex>(std::move(levels), gap_words);
   }
@@ -53,6 +55,7 @@ class OneHot final : public Rule {
 
   Layout outputs(const Slot& input) const override {
     Layout layout;
+    layout.reserve(dummies_.size());
     for (const Dummy& dummy : dummies_) layout.push_back(input.made(dummy.name, Role::indicator));
     return layout;
   }
@@ -147,6 +150,7 @@ Pooling pool_several(const LevelCounts& counts, const Options& options) {
 Pooling pool_any(const LevelCounts& counts, const Options& options) {
   std::vector<std::string> levels = options.words("order");
   if (levels.empty()) {
+    levels.reserve(counts.size());
     for (const auto& entry : counts) levels.push_back(entry.first);
     sort_levels(levels);
   }
