@@ -23,6 +23,12 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     # scikit-learn's parameters that are taken only at their defaults.
     _unsupported: ClassVar[tuple[str, ...]] = ()
 
+    @classmethod
+    @cache
+    def _get_param_names(cls) -> list[str]:
+        """scikit-learn would inspect the class at each `get_params`, which takes longer than a small fit."""
+        return list(super()._get_param_names())
+
     def _store(self, parameters: dict[str, Any]) -> None:
         self.__dict__.update(parameters)
         del self.__dict__["self"]

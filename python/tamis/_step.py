@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Collection, Sequence
-from functools import cache, lru_cache
-from typing import Any, ClassVar, Self, cast
+from functools import lru_cache
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,12 +43,6 @@ def _roles_of(
     return changed, [j for j in changed if found[j] == "number"], used, settings, settings_among(settings)
 
 
-@cache
-def _parameters_of(kind: Any) -> list[str]:
-    """`get_params` would inspect the class at every call."""
-    return sorted(inspect.signature(kind).parameters)
-
-
 class Step(TransformerMixin, Estimator):  # type: ignore[misc]
     _step_name: ClassVar[str]
     _allows_gaps: ClassVar = True
@@ -62,9 +55,7 @@ class Step(TransformerMixin, Estimator):  # type: ignore[misc]
 
         By default the parameters are the options of `_step_name`, and None stands for the option's declared default.
         """
-        return [
-            {"name": self._step_name, **{name: getattr(self, name) for name in _parameters_of(cast(type, type(self)))}}
-        ]
+        return [{"name": self._step_name, **self.get_params()}]
 
     def _plan_for(self, table: Table) -> list[PlanStep]:
         """The steps when it is fitted alone, on this table."""

@@ -18,22 +18,35 @@ Batch rows_from(std::size_t first) {
           .lines = rows};
 }
 
+// The source believes that it has `factor` times its rows. With a factor of 0, it does not know.
+std::vector<Batch> stored(std::size_t rows, double factor) {
+  BatchStore store;
+  for (std::size_t first = 0; first < rows; first += kBatchRows) {
+    Batch batch = rows_from(first);
+    const double share = static_cast<double>(first + kBatchRows) / static_cast<double>(rows);
+    batch.share_fetched = factor == 0 ? 0 : std::min(1.0, share / factor);
+    store.add(std::move(batch), true);
+  }
+  return std::move(store).release();
+}
+
 TEST(BatchStore, KeepsEveryCellHoweverTheRowsWereGuessed) {
   const Reals expected = Reals::generate(kRows, [](std::size_t row) { return static_cast<double>(row); });
-  // Each is a guess at the first batch, and what it grows by with each further one.
-  for (const auto& [guess, growth] :
-       {std::pair<std::size_t, std::size_t>{0, 0}, {kRows, 0}, {kRows / 3, 0}, {5 * kRows, 0}, {0, kBatchRows}}) {
-    BatchStore store;
-    for (std::size_t i = 0; i < kRows / kBatchRows; ++i) store.add(rows_from(i * kBatchRows), guess + i * growth);
-    std::vector<Batch> parts = std::move(store).release();
+  for (const double factor : {0.0, 0.1, 1.0, 1e9}) {
+    std::vector<Batch> parts = stored(kRows, factor);
     const Reals first = std::get<Reals>(parts[0].columns[0]);
     const Batch whole = concatenate(std::move(parts), Job(2));
     for (const Column& column : {whole.columns[0], whole.columns[1], Column(std::get<Times>(whole.columns[2]).ticks),
                                  whole.columns[3], Column(whole.lines)})
       EXPECT_TRUE(std::ranges::equal(to_reals(column), expected));
     const bool is_copied = std::get<Reals>(whole.columns[0]).data() != first.data();
-    EXPECT_EQ(is_copied, guess + growth == 0);
+    EXPECT_EQ(is_copied, factor == 0);
   }
+}
+
+TEST(BatchStore, MakesNoRoomForAShortTableThatSeemsLong) {
+  const std::vector<Batch> parts = stored(2 * kBatchRows, 1e9);
+  EXPECT_NE(std::get<Reals>(parts[0].columns[0]).owner(), std::get<Reals>(parts[1].columns[0]).owner());
 }
 
 }  // namespace

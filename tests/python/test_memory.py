@@ -104,3 +104,15 @@ def test_a_batch_too_large_to_read_is_refused(shell):
     frame = pl.DataFrame({f"x{j}": np.zeros(1_000_000) for j in range(40)})
     frame.write_ipc(shell.folder / "in.arrow", compression="zstd", record_batch_size=1_000_000)
     assert "too large to read within --memory" in measure(shell, "profile", "in.arrow").stderr
+
+
+def test_a_wide_table_takes_no_room_for_rows_that_it_only_seems_to_have(shell):
+    """A stream does not tell its length, and the first of these parts is by far the largest."""
+    frame = pl.DataFrame(np.random.default_rng(0).normal(size=(300, 400)).round(2))
+    frame.write_ipc_stream(shell.folder / "in.arrows")
+    (shell.folder / "parts").mkdir()
+    for part in range(200):
+        frame.head(2 if part else 300).write_csv(shell.folder / f"parts/{part}.csv")
+    for name in ("in.arrows", "parts"):
+        subprocess.run(["time", "-f", "%M", "-o", "peak", "tamis", "profile", name], cwd=shell.folder, check=True)
+        assert int((shell.folder / "peak").read_text()) < LIMIT * 1024

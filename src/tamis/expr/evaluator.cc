@@ -44,9 +44,12 @@ Reals fold_numbers(Op op, std::span<const Column> operands, std::size_t rows) {
   return result;
 }
 
+// Whether `apply_binary` gives its value, and so takes a constant as one cell.
 bool folds_numbers(const ExprNode& node) {
-  return node.operands.size() > 1 && node.op != Op::choice && node.type != ExprType::text && !takes_text(node.op) &&
-         std::ranges::all_of(node.operands, [](const Expr& operand) {
+  constexpr std::array kFolded = {Op::add,   Op::subtract, Op::multiply, Op::divide, Op::less,
+                                  Op::equal, Op::either,   Op::both,     Op::modulo, Op::pow,
+                                  Op::least, Op::greatest, Op::coalesce};
+  return std::ranges::count(kFolded, node.op) > 0 && std::ranges::all_of(node.operands, [](const Expr& operand) {
            return operand->type == ExprType::number || operand->type == ExprType::truth;
          });
 }

@@ -71,17 +71,16 @@ void hold(Table& table, std::vector<Batch> parts, std::span<const TypeInferrer::
   });
   const bool is_joined = parts.size() > 1;
   table.rows = concatenate(std::move(parts), job);
-  statistics.rows = table.rows.rows;
   job.sized_for(table.rows.rows * readings.size()).for_each(readings.size(), [&](std::size_t j) {
-    ColumnStatistics& own = statistics.columns[j];
     // Batches of text list the same names again and again, and a sketch would look at each of them.
-    if (auto* levels = std::get_if<Levels>(&table.rows.columns[j]);
-        levels != nullptr && is_joined && decisions[readings[j].position].came_as_text && own.sketch.is_wanted()) {
+    if (auto* levels = std::get_if<Levels>(&table.rows.columns[j]); levels != nullptr && is_joined &&
+                                                                    decisions[readings[j].position].came_as_text &&
+                                                                    statistics.columns[j].sketch.is_wanted()) {
       *levels = compact(*levels);
       levels->names = own_texts(levels->names);
     }
-    own.update(table.rows.columns[j], table.rows);
   });
+  statistics.update(table.rows, job);
 }
 
 // What the first pass finds.
@@ -102,7 +101,6 @@ struct TypingPass {
 TypingPass infer_types(Source& source, const TypeInferrer& blank, std::size_t memory, bool may_stop, const Job& job) {
   struct TooMany : std::exception {};
   TypingPass typing{blank};
-  double rows = 0;
   job.begin("Reading", kScanProgress);
   const auto look = [&](Batch batch) {
     std::pair result(blank, std::move(batch));
@@ -114,14 +112,10 @@ TypingPass infer_types(Source& source, const TypeInferrer& blank, std::size_t me
     scan(source, job, look, [&](std::pair<TypeInferrer, Batch> result) {
       typing.add(result.first, result.second.rows);
       typing.bytes += memory == kAnyMemory ? 0 : bytes_in(result.second);
-      rows += static_cast<double>(result.second.rows);
       // Rows that are in memory already, or will not fit, are not worth moving.
-      const double share = std::max(1e-4, result.second.share_fetched);
-      const bool may_move =
-          source.is_read() && static_cast<double>(typing.bytes) < share * static_cast<double>(holdable(memory));
-      typing.bytes <= holdable(memory)
-          ? typing.parts.add(std::move(result.second), may_move ? static_cast<std::size_t>(rows / share) : 0)
-          : void(typing.parts = {});
+      const bool may_move = source.is_read() && static_cast<double>(typing.bytes) <
+                                                    result.second.share_fetched * static_cast<double>(holdable(memory));
+      typing.bytes <= holdable(memory) ? typing.parts.add(std::move(result.second), may_move) : void(typing.parts = {});
       if (may_stop && typing.parts.empty()) throw TooMany();
     });
   } catch (const TooMany&) {

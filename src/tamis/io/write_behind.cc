@@ -21,9 +21,10 @@ double send(int file, off_t start, off_t size) {
   const auto began = std::chrono::steady_clock::now();
   if (sync_file_range(file, start, size,
                       SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER) != 0) {
-    // The system tells of a failed write only once.
-    if (errno == EIO || errno == ENOSPC || errno == EDQUOT) fail("{}", std::generic_category().message(errno));
-    return std::numeric_limits<double>::infinity();
+    // The system tells of a failed write only once, so any other error is one.
+    if (errno == ESPIPE || errno == EINVAL || errno == ENOSYS || errno == EOPNOTSUPP || errno == EPERM)
+      return std::numeric_limits<double>::infinity();
+    fail("{}", std::generic_category().message(errno));
   }
   posix_fadvise(file, start, size, POSIX_FADV_DONTNEED);
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
@@ -36,7 +37,8 @@ void WriteBehind::advance() {
   finish();
   const off_t size = std::min((lseek(file_, 0, SEEK_CUR) - sent_) / kStretch, off_t{4}) * kStretch;
   if (size <= 0 || seconds_ > kSpareSeconds + static_cast<double>(sent_ - kCached) / kLeastSpeed) return;
-  sending_ = std::async(std::launch::async, send, file_, sent_, size);
+  // If no thread can be started, it is deferred, and nothing more is sent.
+  sending_ = std::async(std::launch::async | std::launch::deferred, send, file_, sent_, size);
   sent_ += size;
 }
 

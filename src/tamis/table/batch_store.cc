@@ -7,39 +7,46 @@
 namespace tamis {
 namespace {
 
-// Calls `visit(position, buffer)` for each buffer that has eight bytes for a row.
+constexpr std::size_t kCellBytes = 8;
+
+// Calls `visit(buffer)` if the column has `kCellBytes` for a row. The lines stand after the last column.
 template <class Visit>
-void for_each_buffer(Batch& batch, const Visit& visit) {
-  for (std::size_t j = 0; j < batch.columns.size(); ++j) {
-    std::visit(Overload{[&](Reals& reals) { visit(j, reals); }, [&](Integers& integers) { visit(j, integers); },
-                        [&](Times& times) { visit(j, times.ticks); }, [](auto&) {}},
-               batch.columns[j]);
-  }
-  if (!batch.lines.empty()) visit(batch.columns.size(), batch.lines);
+void visit_cells(Batch& batch, std::size_t j, const Visit& visit) {
+  if (j == batch.columns.size()) return visit(batch.lines);
+  std::visit(Overload{[&](Reals& reals) { visit(reals); }, [&](Integers& integers) { visit(integers); },
+                      [&](Times& times) { visit(times.ticks); }, [](auto&) {}},
+             batch.columns[j]);
 }
 
 }  // namespace
 
-void BatchStore::add(Batch batch, std::size_t expected_rows) {
-  const bool is_long = capacity_ > 0 || expected_rows * sizeof(double) >= kHugePage;
-  const std::size_t first_new = rows_ + batch.rows > capacity_ && is_long ? 0 : batches_.size();
-  std::size_t row = first_new == 0 ? 0 : rows_;
-  rows_ += batches_.emplace_back(std::move(batch)).rows;
-  if (!is_long) return;
-  if (first_new == 0) {
-    // Room that stays untouched costs no memory.
-    capacity_ = std::max(expected_rows + expected_rows / 4, 2 * rows_);
-    cells_.assign(batches_[0].columns.size() + 1, {});
+// The share can be far off, as when the first of many files is the largest, so the rows so far set a bound.
+void BatchStore::make_room(double share_fetched) {
+  const auto rows = static_cast<double>(starts_.back());
+  capacity_ = static_cast<std::size_t>(std::clamp(1.25 * rows / share_fetched, 2 * rows, 16 * rows));
+  cells_.assign(batches_[0].columns.size() + 1, {});
+  moved_ = 0;
+}
+
+void BatchStore::add(Batch batch, bool may_move) {
+  const double share_fetched = batch.share_fetched;
+  starts_.push_back(starts_.back() + batch.rows);
+  batches_.push_back(std::move(batch));
+  // A column's first cell takes a whole huge page. The pages that no cell reaches take no memory.
+  if (!may_move || share_fetched == 0 || starts_.back() * kCellBytes < kHugePage) return;
+  if (starts_.back() > capacity_) make_room(share_fetched);
+  for (std::size_t j = 0; j < cells_.size(); ++j) {
+    for (std::size_t i = moved_; i < batches_.size(); ++i) {
+      visit_cells(batches_[i], j, [&]<class T>(Buffer<T>& buffer) {
+        if (buffer.empty()) return;
+        if (!cells_[j]) cells_[j] = allocate_bytes(capacity_ * kCellBytes);
+        T* place = static_cast<T*>(cells_[j].get()) + starts_[i];
+        std::ranges::copy(buffer, place);
+        buffer = {{place, buffer.size()}, cells_[j]};
+      });
+    }
   }
-  for (Batch& own : std::span(batches_).subspan(first_new)) {
-    for_each_buffer(own, [&]<class T>(std::size_t j, Buffer<T>& buffer) {
-      if (!cells_[j]) cells_[j] = allocate_bytes(capacity_ * sizeof(T));
-      T* place = static_cast<T*>(cells_[j].get()) + row;
-      std::ranges::copy(buffer, place);
-      buffer = {{place, buffer.size()}, cells_[j]};
-    });
-    row += own.rows;
-  }
+  moved_ = batches_.size();
 }
 
 }  // namespace tamis

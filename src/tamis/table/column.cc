@@ -65,7 +65,7 @@ std::optional<Column> rejoin(std::span<const Column> parts) {
       if (own->names.data() != first->names.data()) return std::nullopt;
     }
     if constexpr (std::is_same_v<Typed, Times>) {
-      if (own->clock != first->clock) return std::nullopt;
+      if (own->clock != first->clock || own->ticks_per_second != first->ticks_per_second) return std::nullopt;
     }
     rows += cells(*own).size();
   }

@@ -42,8 +42,12 @@ std::optional<Reals> as_reals(const Column& column) {
 // A few rows, which stay in the processor's cache. Their cells are spelt by column, and then joined by row.
 class Lines {
  public:
+  static constexpr std::size_t kCells = 768;
+  static constexpr std::size_t kLanes = 8;  // Of the widest vectors.
+
   Lines(const Batch& batch, char separator)
-      : separator_(separator), most_rows_(8 * std::max<std::size_t>(1, 96 / (batch.columns.size() + 1))) {
+      : separator_(separator),
+        most_rows_(kLanes * std::max<std::size_t>(1, kCells / kLanes / (batch.columns.size() + 1))) {
     for (const Column& column : batch.columns) {
       const std::optional<Reals> reals = as_reals(column);
       reals ? reals_.push_back(*reals) : others_.push_back(&column);

@@ -20,7 +20,8 @@ Sampler::Sampler(std::span<const std::size_t> counts, std::size_t size, std::uin
 }
 
 std::vector<std::uint32_t> Sampler::choose(const Batch& batch) const {
-  // Nearly every row fails the test by the highest rate, which needs only its key.
+  // Nearly every row fails the test by the highest rate, which needs only its key. `uniform` drops a draw's last
+  // 11 bits.
   const double highest = std::ranges::max(rates_);
   const std::uint64_t most = highest < 1 ? static_cast<std::uint64_t>(highest * 0x1p64) | 0x7ffU : ~std::uint64_t{0};
   std::vector<std::uint32_t> rows;
