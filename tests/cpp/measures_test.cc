@@ -1,13 +1,42 @@
 // Measures of columns, and whole jobs on them. The rows are made up.
+#include <set>
+
 #include <nlohmann/json.hpp>
 
 #include "helpers.h"
 #include "tamis/report/charts.h"
 #include "tamis/select/methods.h"
+#include "tamis/select/shadows.h"
 #include "tamis/stats/neighbours.h"
 
 namespace tamis {
 namespace {
+
+// Columns of zeros change no path, and make the table too wide for the classes to share its products.
+TEST(LassoWins, AreTheSameFromProductsAsFromRows) {
+  constexpr std::size_t kRows = 900;
+  constexpr std::size_t kWidth = 30;
+  Random random(0);
+  const Dense cells = normal_matrix(kRows, kWidth, random);
+  std::vector<double> classes(kRows);
+  for (std::size_t row = 0; row < kRows; ++row) {
+    double sum = normal(random);
+    for (std::size_t j = 0; j < kWidth; ++j) sum += 0.005 * static_cast<double>(j) * cells(row, j);
+    classes[row] = sum < -0.5 ? 0 : sum < 1 ? 1 : 3;
+  }
+  const std::vector<double> zeros(kRows);
+  const auto wins_among = [&](std::size_t width) {
+    GroupedMatrix x{.matrix = cells.view(), .group_of = std::vector<std::size_t>(width), .groups = width};
+    x.matrix.columns.resize(width, zeros.data());
+    std::iota(x.group_of.begin(), x.group_of.end(), 0);
+    std::vector<int> wins = lasso_wins(x, {classes, 4}, 1, Job(2));
+    wins.resize(kWidth);
+    return wins;
+  };
+  const std::vector<int> wins = wins_among(kWidth);
+  EXPECT_EQ(wins, wins_among(100));
+  EXPECT_GT(std::set(wins.begin(), wins.end()).size(), 3);
+}
 
 TEST(Neighbours, AreThoseOfComparingEveryPair) {
   Random random(1);
