@@ -327,3 +327,7 @@ def test_no_character_that_reorders_text_reaches_the_terminal(shell):
     shown += shell.refusal("prep", "in.csv", "-t", "absent") + shell.refusal("profile", "no\u202esuch.csv")
     assert "a\\u202eb" in shown
     assert not {"\u202e", "\u2066"} & set(shown)
+
+
+def test_zero_keeps_its_sign_before_the_first_fraction(shell):
+    assert shell.convert("a,b\n-0,1\n0,2\n1.5,3\n-0,4\n") == "a,b\n-0,1\n0,2\n1.5,3\n-0,4\n"

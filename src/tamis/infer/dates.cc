@@ -6,6 +6,7 @@
 
 #include "tamis/infer/date_format.h"
 #include "tamis/infer/numbers.h"
+#include "tamis/text/unicode.h"
 
 namespace tamis {
 namespace {
@@ -296,6 +297,7 @@ std::optional<DateText> scan_date(std::string_view text, const DateRules& rules)
     // What Tamis writes reads too, unless the format gives such cells another meaning.
     if (text.size() < 8 || (text[4] != '-' && text[2] != ':') || rules.format.starts_with("%Y-%d")) return std::nullopt;
   }
+  if (starts_with_ideograph(text) && !text.starts_with("上午") && !text.starts_with("下午")) return std::nullopt;
   return text.size() < 4 ? std::nullopt : scan_any_date(narrow(text, storage), rules.first_year);
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tamis/text/unicode.h"
+
 namespace tamis {
 namespace {
 
@@ -29,7 +31,7 @@ std::optional<std::int64_t> eat_days(std::string_view& text) {
 }  // namespace
 
 std::optional<DurationText> scan_duration(std::string_view text, DurationForm form) {
-  if (text.empty() || text.size() > 48 || is_letter(text[0])) return std::nullopt;
+  if (text.empty() || text.size() > 48 || is_letter(text[0]) || starts_with_ideograph(text)) return std::nullopt;
   std::string storage;
   text = narrow(text, storage);
   const std::optional<std::int64_t> days = eat_days(text);

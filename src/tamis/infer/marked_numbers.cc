@@ -127,7 +127,9 @@ std::optional<NumberText> scan_range(std::string_view text, int shift) {
 std::optional<MarkedNumber> scan_marked_number(std::string_view text, bool takes_ranges, int shift) {
   constexpr std::size_t kLongest = 400;
   constexpr std::string_view kFullWidth = "\xef\xbc";
-  if (starts_as_word(text)) return std::nullopt;
+  const auto opens = [&](const Affix& prefix) { return text[0] == prefix.first[0] && text.starts_with(prefix.first); };
+  if (starts_as_word(text) || (starts_with_ideograph(text) && std::ranges::none_of(kPrefixes, opens)))
+    return std::nullopt;
   std::optional<NumberText> plain = scan_number(text, shift);
   // Some marks would pass for a unit.
   const bool may_be_marked = plain ? plain->unit.size() > 2 || plain->unit.find_first_of("+*#") != std::string::npos

@@ -156,7 +156,7 @@ std::string_view narrow(std::string_view text, std::string& storage) {
 }
 
 std::optional<NumberText> scan_number(std::string_view text, int shift) {
-  if (text.empty() || text.size() > kLongestNumber) return std::nullopt;
+  if (text.empty() || text.size() > kLongestNumber || starts_with_ideograph(text)) return std::nullopt;
   std::string storage;
   text = narrow(text, storage);
   // Accountants put a loss in brackets, with the currency sign inside or before them.

@@ -104,6 +104,9 @@ std::optional<PlainCells> read_plain_numbers(const Texts& cells) {
     return std::nullopt;
   }
   std::ranges::copy(to_reals(integers.slice(0, whole)), reals.writable());
+  for (std::size_t row = 0; row < whole; ++row) {
+    if (integers[row] == 0 && cells[row][0] == '-') reals.writable()[row] = -0.0;
+  }
   look_at_points(cells, reals, plain);
   plain.column = std::move(reals);
   return plain;

@@ -1,5 +1,6 @@
 #include "tamis/io/bytes.h"
 
+#include <simdjson.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -159,8 +160,9 @@ std::size_t count_line_ends(std::string_view text) {
 
 void check_utf8(std::string_view text, std::size_t first_line) {
   // UTF-16 without a byte order mark can be valid UTF-8, apart from its zeros.
-  const std::size_t bad = std::min(find_invalid_utf8(text), text.find('\0'));
-  if (bad == std::string_view::npos) return;
+  const std::size_t zero = text.find('\0');
+  if (zero == std::string_view::npos && simdjson::validate_utf8(text)) return;
+  const std::size_t bad = std::min(find_invalid_utf8(text), zero);
   fail("line {} is not UTF-8 text. {}", first_line + count_line_ends(text.substr(0, bad)), encoding_advice());
 }
 

@@ -29,10 +29,6 @@ bool is_blank(UChar32 character) {
 
 bool is_visible_ascii(char c) { return c > ' ' && c <= '~'; }
 
-bool starts_ideograph(char byte) {
-  return static_cast<unsigned char>(byte) >= 0xe4 && static_cast<unsigned char>(byte) <= 0xe9;
-}
-
 // Whether it has only ASCII and the characters from U+4000 to U+9FFF, which are the common ideographs.
 bool is_plainly_composed(std::string_view text) {
   constexpr std::uint64_t kOnes = 0x0101010101010101;
@@ -61,6 +57,12 @@ std::string normalised(std::string_view text, const Getter& get_normaliser) {
   if (normaliser != nullptr) normaliser->normalizeUTF8(0, text, sink, nullptr, status);
   if (U_FAILURE(status) != 0) fail("text could not be normalised: {}", u_errorName(status));
   return out;
+}
+
+bool is_composed(std::string_view text) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::Normalizer2* normaliser = icu::Normalizer2::getNFCInstance(status);
+  return normaliser != nullptr && normaliser->isNormalizedUTF8(text, status) != 0;
 }
 
 std::size_t width_of(char32_t character) {
@@ -92,7 +94,7 @@ std::size_t find_invalid_utf8(std::string_view text) {
 }
 
 std::string_view trim(std::string_view text) {
-  while (!text.empty() && !is_visible_ascii(text.front()) && !starts_ideograph(text.front())) {
+  while (!text.empty() && !is_visible_ascii(text.front()) && !starts_with_ideograph(text)) {
     std::size_t length = 0;
     if (!is_blank(decode(text, length))) break;
     text.remove_prefix(length);
@@ -101,7 +103,7 @@ std::string_view trim(std::string_view text) {
     std::size_t start = text.size() - 1;
     while (start > 0 && U8_IS_TRAIL(text[start])) --start;
     std::size_t end = start;
-    if (starts_ideograph(text[start]) || !is_blank(decode(text, end))) break;
+    if (starts_with_ideograph(text.substr(start)) || !is_blank(decode(text, end))) break;
     text = text.substr(0, start);
   }
   return text;
@@ -109,7 +111,7 @@ std::string_view trim(std::string_view text) {
 
 std::string_view tidy(std::string_view text, std::string& storage) {
   text = trim(text);
-  if (is_plainly_composed(text)) return text;
+  if (is_plainly_composed(text) || (is_composed(text) && text.find("\u00a0") == std::string_view::npos)) return text;
   storage = normalised(text, icu::Normalizer2::getNFCInstance);
   if (storage.find("\u00a0") != std::string::npos) {
     std::size_t kept = 0;
@@ -123,7 +125,12 @@ std::string_view tidy(std::string_view text, std::string& storage) {
   return storage == text ? text : storage;
 }
 
-std::string fold(std::string_view text) { return normalised(trim(text), icu::Normalizer2::getNFKCCasefoldInstance); }
+std::string fold(std::string_view text) {
+  if (!is_ascii(text)) return normalised(trim(text), icu::Normalizer2::getNFKCCasefoldInstance);
+  std::string folded(trim(text));
+  for (char& c : folded) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return folded;
+}
 
 char32_t next_character(std::string_view text, std::size_t& offset) {
   const UChar32 character = decode(text, offset);

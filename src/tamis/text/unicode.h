@@ -24,6 +24,11 @@ std::string fold(std::string_view text);
 // Calls to `next_character` step through text. An invalid byte gives U+FFFD.
 char32_t next_character(std::string_view text, std::size_t& offset);
 
+// Whether its first character is from U+4000 to U+9FFF, as the common ideographs are.
+inline bool starts_with_ideograph(std::string_view text) {
+  return !text.empty() && static_cast<unsigned char>(text[0]) >= 0xe4 && static_cast<unsigned char>(text[0]) <= 0xe9;
+}
+
 bool is_ideograph(char32_t character);
 
 // The columns that text takes in a terminal: two for most Chinese characters, none for accents.
