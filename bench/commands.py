@@ -88,6 +88,14 @@ def prep_wide(rows: int) -> Race:
     return prep_alone(mixed(rows, 4996).round(4))
 
 
+@workload("Command", large=20_000)
+def prep_classes(rows: int) -> Race:
+    """The main job on 17 columns, of which one has 1,000 levels, and a target of 100 classes."""
+    frame, shops = mixed(rows, 12).round(4), np.random.default_rng(0).integers(0, 1000, rows)
+    classes = pd.qcut(frame["y"] + shops % 10, 100, labels=False)
+    return prep_alone(frame.assign(shop=np.char.add("shop", shops.astype(str)), y="class" + classes.astype(str)))
+
+
 @workload("Command", small=100, large=500_000)
 def apply(rows: int) -> Race:
     """Filling, encoding and scaling 33 columns of new rows."""

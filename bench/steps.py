@@ -91,9 +91,9 @@ def fill(rows: int) -> Race:
     return race_namesake(impute, "SimpleImputer", (punch(skewed(rows, 30)),), within(1e-9))
 
 
-def numbers_by_customer(rows: int) -> pl.DataFrame:
+def numbers_by_customer(rows: int, each: int = 50) -> pl.DataFrame:
     frame = pl.DataFrame(punch(skewed(rows, 10)), nan_to_null=True)
-    return frame.with_columns(customer=pl.Series(customers(rows, rows // 50, 1)["c0"]))
+    return frame.with_columns(customer=pl.Series(customers(rows, rows // each, 1)["c0"]))
 
 
 def same_last_column(ours: pl.DataFrame, theirs: pl.DataFrame) -> None:
@@ -114,6 +114,15 @@ def aggregate(rows: int) -> Race:
     """Means of 10 columns in groups of about 50 rows."""
     frame, each = numbers_by_customer(rows), pl.exclude("customer")
     peers = {"Polars": lambda: frame.with_columns(each.mean().over("customer").name.suffix("_mean"))}
+    return race(lambda: tamis.GroupAggregator("customer").fit_transform(frame), peers, same_last_column)
+
+
+@workload(large=1_000_000)
+def aggregate_small_groups(rows: int) -> Race:
+    """Means of 10 columns in groups of about 3 rows."""
+    frame, each = numbers_by_customer(rows, 3), pl.exclude("customer")
+    means = pl.when(each.count().over("customer") > 1).then(each.mean().over("customer")).name.suffix("_mean")
+    peers = {"Polars": lambda: frame.with_columns(means)}
     return race(lambda: tamis.GroupAggregator("customer").fit_transform(frame), peers, same_last_column)
 
 

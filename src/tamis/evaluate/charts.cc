@@ -63,11 +63,11 @@ std::vector<std::size_t> Outcome::counts_of(std::span<const std::size_t> own) co
   return counts;
 }
 
-void add_prepared_distributions(Json& distributions, const Prepared& prepared) {
+void add_prepared_distributions(Json& distributions, const Prepared& prepared, const Job& job) {
   const Chain& chain = prepared.recipe->chain;
   Batch rows = labelled_rows(prepared.state->report_sample.sample, Job(1));
   keep_columns(rows, prepared.state->fit.builder.layout(), chain.input());
-  chain.apply_for_fitting(rows);
+  chain.apply_for_fitting(rows, 0, nullptr, &job);
   for (Json& entry : distributions) entry["after"] = after_json(entry["column"], chain.output(), rows);
 }
 

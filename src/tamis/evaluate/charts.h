@@ -37,7 +37,7 @@ struct SampledTable {
 Json table_charts(const SampledTable& table, const Job& job);
 
 // Adds to each of those distributions what the recipe makes of its column.
-void add_prepared_distributions(Json& distributions, const Prepared& prepared);
+void add_prepared_distributions(Json& distributions, const Prepared& prepared, const Job& job);
 
 // Mutual information, a tree, importances and paths. `ranked` names columns that may be used, the most important first;
 // its first `kept`, and then the rest, are put in the order that a forest gives them.

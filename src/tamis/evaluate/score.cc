@@ -72,8 +72,8 @@ class SplitScorer {
     for (const Finding& finding : findings) {
       if (finding.topic == Topic::constructed) constructed_.insert(finding.column);
     }
-    chain.apply_for_fitting(train_);
-    chain.apply(test_);
+    chain.apply_for_fitting(train_, 0, nullptr, &job_);
+    chain.apply(test_, RowMode::new_rows, &job_);
     training_ = recount(training_, train_);
     return chain.output();
   }

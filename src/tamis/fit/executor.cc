@@ -81,7 +81,8 @@ class MemoryExecutor final : public PassExecutor {
     Source* source = chain.widest() > 2 * chain.input().size() ? &sliced : source_;
     if (is_worth_holding(chain, training)) source = hold_batches(chain, *source);
     const auto apply = [&](Batch& batch) { chain.apply_for_fitting(batch, applied_); };
-    if (source == &sliced || !update_at_once(*source, pass, apply))
+    const auto apply_to_all = [&](Batch& batch) { chain.apply_for_fitting(batch, applied_, nullptr, &job_); };
+    if (source == &sliced || !update_at_once(*source, pass, apply_to_all))
       run_pass_over(chain, *source, pass, apply, kAnyMemory, job_);
   }
 

@@ -48,6 +48,7 @@ void share_out(std::size_t memory, const Footprint& footprint, Table& table, Tra
   training.sample_cells = std::min(kSampleCells, memory / kBytesForSampleCell);
   training.sample_memory = left - (table.is_held() ? held : 0);
   training.text_bytes = footprint.text_bytes;
+  if (training.text_bytes > 0) training.words = std::make_shared<WordCache>(training.sample_memory / 16);
 }
 
 }  // namespace

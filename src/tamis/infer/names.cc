@@ -15,7 +15,9 @@ struct NameIndex::Tables {
   std::vector<std::size_t> positions;  // By code.
   // Folding is slow, and seldom needed.
   std::once_flag has_folded;
-  std::unordered_map<std::string, std::optional<std::size_t>> folded;
+  std::vector<std::string> folded_names;
+  Dictionary folded;
+  std::vector<std::optional<std::size_t>> folded_positions;  // By code. None if several names share it.
 };
 
 NameIndex::NameIndex(std::span<const std::string> names) : tables_(std::make_shared<Tables>()) {
@@ -36,13 +38,18 @@ std::optional<std::size_t> NameIndex::find_exactly(std::string_view name) const 
 std::optional<std::size_t> NameIndex::find(std::string_view name) const {
   if (const auto exact = find_exactly(name); exact || !tables_) return exact;
   std::call_once(tables_->has_folded, [&] {
-    for (std::size_t i = 0; i < tables_->names.size(); ++i) {
-      if (const auto [entry, fresh] = tables_->folded.emplace(fold(tables_->names[i]), i); !fresh)
-        entry->second.reset();
+    Tables& own = *tables_;
+    std::ranges::transform(own.names, std::back_inserter(own.folded_names), fold);
+    std::vector<std::int32_t> codes(own.names.size());
+    own.folded = Dictionary(codes.size());
+    own.folded.add_all(std::vector<std::string_view>(own.folded_names.begin(), own.folded_names.end()), codes.data());
+    for (std::size_t i = 0; i < codes.size(); ++i) {
+      const auto code = static_cast<std::size_t>(codes[i]);
+      code < own.folded_positions.size() ? own.folded_positions[code].reset() : own.folded_positions.push_back(i);
     }
   });
-  const auto found = tables_->folded.find(fold(name));
-  return found == tables_->folded.end() ? std::nullopt : found->second;
+  const std::int32_t code = tables_->folded.find(fold(name));
+  return code == kLevelGap ? std::nullopt : tables_->folded_positions[static_cast<std::size_t>(code)];
 }
 
 std::size_t find_column(std::string_view name, const NameIndex& index, std::span<const std::string> names) {

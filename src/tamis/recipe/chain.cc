@@ -162,9 +162,9 @@ void Chain::apply_after(Batch history, Batch& batch, std::span<CellCounter> chan
   }
 }
 
-void Chain::apply(Batch& batch, RowMode mode) const {
+void Chain::apply(Batch& batch, RowMode mode, const Job* job) const {
   std::vector<CellCounter> changes(counters());
-  apply(batch, mode, changes);
+  apply(batch, mode, changes, nullptr, job);
   densify(batch.columns);
 }
 

@@ -66,7 +66,7 @@ class Chain {
   // The same for a whole table that has some history: earlier rows, which only its windows see.
   void apply_after(Batch history, Batch& batch, std::span<CellCounter> changes, const Job& job) const;
   // The same, with dense results.
-  void apply(Batch& batch, RowMode mode = RowMode::new_rows) const;
+  void apply(Batch& batch, RowMode mode = RowMode::new_rows, const Job* job = nullptr) const;
   // Training rows as the next step gets them: filters have dropped some, and columns may be sparse. They have passed
   // the steps before `first` already, and stop before `end`.
   void apply_for_fitting(Batch& batch, std::size_t first = 0, const WindowCarries* carries = nullptr,

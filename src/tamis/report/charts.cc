@@ -53,7 +53,7 @@ Json report_charts(const Prepared& prepared, const Report& report, const Job& jo
     for (const std::string& name : *names) table.order.push_back(index.at(name));
   }
   Json charts = table_charts(table, job);
-  add_prepared_distributions(charts["distributions"], prepared);
+  add_prepared_distributions(charts["distributions"], prepared, job);
   charts.update(models);
   return charts;
 }

@@ -7,9 +7,8 @@ namespace {
 
 constexpr std::size_t kBytesAtOnce = std::size_t{4} << 20U;  // Of text, whose terms take several times as much.
 
-std::vector<SparseLines> weigh_in_parts(const TermColumns& terms, const Levels& cells) {
+std::vector<SparseLines> weigh_in_parts(const TermColumns& terms, const Levels& cells, const Job& job) {
   const std::size_t rows = cells.codes.size();
-  const Job job(1);
   std::vector<SparseLines> parts;
   std::vector<std::string_view> texts;
   for (std::size_t first = 0; first < rows; first += texts.size()) {
@@ -23,8 +22,8 @@ std::vector<SparseLines> weigh_in_parts(const TermColumns& terms, const Levels& 
 
 }  // namespace
 
-std::vector<SparseReals> TermColumns::of(const Levels& texts) const {
-  const std::vector<SparseLines> parts = weigh_in_parts(*this, texts);
+std::vector<SparseReals> TermColumns::of(const Levels& texts, const Job& job) const {
+  const std::vector<SparseLines> parts = weigh_in_parts(*this, texts, job);
   std::vector<std::size_t> starts(vocabulary.terms().size() + 1);
   for (const SparseLines& part : parts) {
     for (std::size_t entry = 0; entry < part.start(part.count()); ++entry) ++starts[part.places[entry] + 1];

@@ -12,7 +12,7 @@ struct TermColumns {
   Vocabulary vocabulary;
   Weighting weighting;
 
-  std::vector<SparseReals> of(const Levels& texts) const;
+  std::vector<SparseReals> of(const Levels& texts, const Job& job = Job(1)) const;
 };
 
 }  // namespace tamis

@@ -6,9 +6,11 @@
 #include <cmath>
 #include <deque>
 #include <numeric>
+#include <ranges>
 
 #include "tamis/base/error.h"
 #include "tamis/base/words.h"
+#include "tamis/text/unicode.h"
 
 namespace tamis {
 namespace {
@@ -27,6 +29,27 @@ class Lexicon {
   Dictionary dictionary_;
 };
 
+// ASCII is as quick to split as to look up. Protected terms change the words, and the cache knows no rules.
+class CachedSplitter {
+ public:
+  CachedSplitter(const TermRules& rules, bool adds)
+      : splitter_(rules.words), cache_(rules.words.protects_terms() ? nullptr : rules.cache.lock()), adds_(adds) {}
+
+  std::span<const std::string_view> split(std::string_view text) {
+    if (!cache_ || is_ascii(text)) return splitter_.split(text);
+    if (cache_->find(text, found_)) return found_;
+    const std::span<const std::string_view> words = splitter_.split(text);
+    if (adds_) cache_->add(text, words);
+    return words;
+  }
+
+ private:
+  Splitter splitter_;
+  std::shared_ptr<WordCache> cache_;
+  bool adds_;
+  std::vector<std::string_view> found_;
+};
+
 struct Entry {
   std::uint32_t term;
   std::uint32_t count;
@@ -40,13 +63,16 @@ struct Part {
   std::vector<std::size_t> ends;
   std::vector<std::int32_t> columns;  // For each term, or kLevelGap to leave it out.
 
-  void count(const TermRules& rules, const Job& job) {
+  // With a vocabulary, it may leave out terms that this lacks.
+  void count(const TermRules& rules, const Vocabulary* vocabulary, const Job& job) {
     constexpr std::size_t kStopped = ~std::size_t{0};
-    Splitter splitter(rules.words);
+    CachedSplitter splitter(rules, vocabulary == nullptr);
     Lexicon words;
     std::vector<std::size_t> term_of_word;
     std::vector<std::size_t> last_entry;  // Of each term, from 1.
     std::vector<std::size_t> sequence;
+    std::vector<bool> is_in_runs;  // For each word of the sequence.
+    std::vector<bool> may_be_in_run;
     std::string run;
     for (const std::string_view document : documents) {
       if (ends.size() % 256 == 0) job.check();
@@ -59,18 +85,22 @@ struct Part {
         }
         ++entries[last_entry[term] - 1].count;
       };
-      sequence.clear();
+      sequence.clear(), is_in_runs.clear();
       for (const std::string_view word : splitter.split(document)) {
         const std::size_t code = words.add(word);
         if (code == term_of_word.size()) {
           const std::string form = rules.words.form_of(word);
           term_of_word.push_back(form.empty() ? kStopped : terms.add(form));
+          may_be_in_run.push_back(rules.longest > 1 && (vocabulary == nullptr || vocabulary->may_be_in_run(form)));
         }
-        if (term_of_word[code] != kStopped) sequence.push_back(term_of_word[code]);
+        if (term_of_word[code] == kStopped) continue;
+        sequence.push_back(term_of_word[code]);
+        is_in_runs.push_back(may_be_in_run[code]);
       }
       for (std::size_t i = 0; i < sequence.size(); ++i) {
         if (rules.shortest == 1) add(sequence[i]);
         for (std::size_t length = 2; length <= std::min(rules.longest, sequence.size() - i); ++length) {
+          if (!is_in_runs[i] || !is_in_runs[i + length - 1]) break;
           if (length == 2) run = terms.names()[sequence[i]];
           run.append(1, ' ').append(terms.names()[sequence[i + length - 1]]);
           if (length >= rules.shortest) add(terms.add(run));
@@ -133,13 +163,25 @@ Vocabulary::Vocabulary(std::span<const std::string_view> terms) : terms_(own_tex
   for (std::int32_t column = 0; const std::string_view term : terms_) {
     if (index_.add(term) != column++) fail("the term {} is listed twice", in_quotes(term));
   }
+  constexpr std::size_t kFewTerms = 10'000;
+  if (terms_.size() > kFewTerms) return;
+  words_in_runs_.emplace();
+  for (const std::string_view term : terms_) {
+    if (term.find(' ') == std::string_view::npos) continue;
+    for (const auto word : std::views::split(term, ' ')) words_in_runs_->add({word.begin(), word.end()});
+  }
+}
+
+// A protected word may hold spaces itself.
+bool Vocabulary::may_be_in_run(std::string_view word) const {
+  return !words_in_runs_ || words_in_runs_->find(word.substr(0, word.find(' '))) != kLevelGap;
 }
 
 SparseLines count_terms(std::span<const std::string_view> documents, const TermRules& rules,
                         const Vocabulary& vocabulary, const Job& job) {
   std::deque<Part> parts = split_into_parts(documents);
   job.for_each(parts.size(), [&](std::size_t i) {
-    parts[i].count(rules, job);
+    parts[i].count(rules, &vocabulary, job);
     for (const std::string_view term : parts[i].terms.names()) parts[i].columns.push_back(vocabulary.find(term));
     parts[i].terms = {};
   });
@@ -149,7 +191,7 @@ SparseLines count_terms(std::span<const std::string_view> documents, const TermR
 Corpus learn_terms(std::span<const std::string_view> documents, const TermRules& rules, const TermLimits& limits,
                    const Job& job) {
   std::deque<Part> parts = split_into_parts(documents);
-  job.for_each(parts.size(), [&](std::size_t i) { parts[i].count(rules, job); });
+  job.for_each(parts.size(), [&](std::size_t i) { parts[i].count(rules, nullptr, job); });
   struct Total {
     std::string_view term;
     std::size_t code;
@@ -162,9 +204,11 @@ Corpus learn_terms(std::span<const std::string_view> documents, const TermRules&
   for (const Part& part : parts) most += part.terms.names().size();
   totals.reserve(most);  // Growing would hold them twice.
   for (Part& part : parts) {
-    for (const std::string_view term : part.terms.names()) {
-      if (std::cmp_equal(part.columns.emplace_back(all.add(term)), totals.size()))
-        totals.push_back({term, totals.size()});
+    const std::vector<std::string_view>& own = part.terms.names();
+    part.columns.resize(own.size());
+    all.add_all(own, part.columns.data());
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      if (std::cmp_equal(part.columns[i], totals.size())) totals.push_back({own[i], totals.size()});
     }
     for (const auto [term, count] : part.entries) {
       Total& total = totals[static_cast<std::size_t>(part.columns[term])];

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -10,6 +12,7 @@
 #include "tamis/table/levels.h"
 #include "tamis/table/sparse_matrix.h"
 #include "tamis/text/splitter.h"
+#include "tamis/text/word_cache.h"
 
 namespace tamis {
 
@@ -21,16 +24,20 @@ class Vocabulary {
 
   const Texts& terms() const { return terms_; }
   std::int32_t find(std::string_view term) const { return index_.find(term); }
+  // False only if no term is a run with this word in it.
+  bool may_be_in_run(std::string_view word) const;
 
  private:
   Texts terms_;
   Dictionary index_;
+  std::optional<Dictionary> words_in_runs_;  // If the terms are few.
 };
 
 struct TermRules {
   WordRules words;
   std::size_t shortest = 1;  // Words in a term.
   std::size_t longest = 1;
+  std::weak_ptr<WordCache> cache;  // While it lasts, `learn_terms` adds to it, and both functions look in it.
 };
 
 // Terms that the vocabulary lacks are left out.

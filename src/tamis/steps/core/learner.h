@@ -14,6 +14,7 @@
 #include "tamis/steps/core/options.h"
 #include "tamis/steps/core/step.h"
 #include "tamis/table/grouping.h"
+#include "tamis/text/word_cache.h"
 
 namespace tamis {
 
@@ -40,6 +41,7 @@ struct Training {
   std::size_t sample_cells = kSampleCells;
   std::size_t sample_memory = kAnyMemory;  // For one sample of the rows, and the models that are fitted to it.
   double text_bytes = 0;                   // The mean size of a row's free text.
+  std::shared_ptr<WordCache> words;        // Null unless the rows are on this machine.
 
   std::size_t rows() const;
   // Tells a state of quantiles what to expect of a column.

@@ -66,7 +66,7 @@ Layout RuleStep::bind(const Layout& input) {
 }
 
 RuleContext RuleStep::context_for(const Batch& batch, const ApplyContext& context) const {
-  RuleContext own{.batch = &batch, .mode = context.mode};
+  RuleContext own{.batch = &batch, .mode = context.mode, .job = context.job};
   if (key_columns_.group) own.groups = to_levels(batch.columns[*key_columns_.group]);
   if (window() == nullptr) return own;
   const std::optional<Column> time = time_of(batch, key_columns_);

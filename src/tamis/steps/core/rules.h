@@ -18,6 +18,7 @@ namespace tamis {
 struct RuleContext {
   const Batch* batch = nullptr;  // Without its columns.
   RowMode mode = RowMode::new_rows;
+  const Job* job = nullptr;  // If the batch is the only one.
   std::optional<Levels> groups;
 
   // Only for the rules of a window.

@@ -22,20 +22,20 @@ constexpr std::size_t kMostRows = 50'000;
 constexpr std::size_t kEnoughRows = 200;
 constexpr std::size_t kTermsShown = 20;
 
-TermRules rules_of(const Options& options) {
+TermRules rules_of(const Options& options, const std::shared_ptr<WordCache>& cache) {
   WordOptions words{options.flag("stem"), options.texts("protect"), options.texts("stop_words")};
   for (const std::string& name : options.texts("stop_lists"))
     std::ranges::move(stop_words_of(static_cast<Language>(choose("stop_lists", name, kLanguageNames))),
                       std::back_inserter(words.stop_words));
-  return {WordRules(words), 1, options.flag("pairs") ? 2U : 1U};
+  return {WordRules(words), 1, options.flag("pairs") ? 2U : 1U, cache};
 }
 
 class Terms final : public Rule {
  public:
   Terms(const Options& options, std::span<const std::string_view> terms, std::vector<std::string> names,
-        std::vector<double> idf)
+        std::vector<double> idf, const std::shared_ptr<WordCache>& cache = nullptr)
       : terms_(std::make_shared<TermColumns>(
-            rules_of(options), Vocabulary(terms),
+            rules_of(options, cache), Vocabulary(terms),
             options.text("method") == "tfidf" ? Weighting{std::move(idf), Norm::l2} : Weighting())),
         names_(std::move(names)) {}
 
@@ -70,9 +70,9 @@ class Terms final : public Rule {
     return layout;
   }
 
-  void apply(const Column& input, const RuleContext& /*context*/, std::span<Column> outputs,
+  void apply(const Column& input, const RuleContext& context, std::span<Column> outputs,
              CellCounter& /*changes*/) const override {
-    std::ranges::move(terms_->of(to_levels(input)), outputs.begin());
+    std::ranges::move(terms_->of(to_levels(input), context.job != nullptr ? *context.job : Job(1)), outputs.begin());
   }
 
   std::vector<Expr> lower(const Expr& input, const KeyExprs& /*keys*/) const override {
@@ -120,7 +120,8 @@ class TextState {
 
   std::unique_ptr<Rule> finish(FinishContext& context) const {
     const Options& options = setup_->options;
-    const Corpus corpus = learn_terms(std::vector<std::string_view>(texts_.begin(), texts_.end()), rules_of(options),
+    const Corpus corpus = learn_terms(std::vector<std::string_view>(texts_.begin(), texts_.end()),
+                                      rules_of(options, setup_->training.words),
                                       {.fewest_documents = options.number("min_count")}, setup_->job);
     const Texts& all = corpus.vocabulary.terms();
     if (all.empty()) {
@@ -159,7 +160,7 @@ class TextState {
       context.note(Topic::term, static_cast<std::size_t>(documents[each.term]),
                    std::string(all[each.term]) + (classes.size() > 2 ? " → " + classes[each.target] : ""), {}, each.r);
     }
-    return std::make_unique<Terms>(options, terms, std::move(names), std::move(idf));
+    return std::make_unique<Terms>(options, terms, std::move(names), std::move(idf), setup_->training.words);
   }
 
  private:
