@@ -1,6 +1,7 @@
 #include "tamis/table/levels.h"
 
 #include <map>
+#include <set>
 
 #include "helpers.h"
 #include "tamis/infer/dates.h"
@@ -78,6 +79,30 @@ TEST(LevelIndex, MatchesListsThatTakeTurns) {
     CellCounter unseen;
     EXPECT_EQ(index->look_up(lists[turn % 2], unseen)[5], 5 + turn % 2);
     EXPECT_EQ(unseen.count, 1);
+  }
+}
+
+TEST(LevelIndex, FindsManyNamesAsItFindsOne) {
+  Random random(0);
+  const auto name = [&] {
+    constexpr std::array kStarts = {"shop", "SHOP", "ｓhop", " shop", "店"};
+    constexpr std::array kOthers = {"", "NA", "1", "true"};
+    return random.below(20) == 0 ? kOthers[random.below(4)]
+                                 : fmt::format("{}{}", kStarts[random.below(5)], random.below(2000));
+  };
+  std::set<std::string> known = {"true", "NA"};
+  while (known.size() < 1500)
+    known.insert(fmt::format("{}{}", random.below(2) == 0 ? "shop" : "Shop", random.below(2000)));
+  const LevelIndex index({known.begin(), known.end()});
+  std::vector<std::string> own(6000);
+  for (std::string& text : own) text = name();
+  const Levels cells =
+      to_levels(Texts::generate(own.size(), [&](std::size_t row) -> std::string_view { return own[row]; }));
+  for (int turn = 0; turn < 3; ++turn) {
+    CellCounter unseen;
+    const Buffer<std::int32_t> found = index.look_up(cells, unseen);
+    for (std::size_t row = 0; row < own.size(); ++row) ASSERT_EQ(found[row], index.find(own[row])) << own[row];
+    EXPECT_EQ(unseen.count, std::ranges::count(found, LevelIndex::kUnseen));
   }
 }
 

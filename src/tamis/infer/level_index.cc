@@ -31,7 +31,17 @@ bool LevelIndex::is_gap(std::string_view text) const {
 }
 
 std::int32_t LevelIndex::find(std::string_view text) const {
-  if (const auto found = index_.find(text)) return static_cast<std::int32_t>(*found);
+  const auto found = index_.find(text);
+  return found ? static_cast<std::int32_t>(*found) : stand_in_for(text);
+}
+
+std::vector<std::int32_t> LevelIndex::find_all(std::span<const std::string_view> texts) const {
+  std::vector<std::int32_t> found = index_.find_all(texts);
+  for (std::size_t i = 0; i < found.size(); ++i) found[i] = found[i] < 0 ? stand_in_for(texts[i]) : found[i];
+  return found;
+}
+
+std::int32_t LevelIndex::stand_in_for(std::string_view text) const {
   // A column of truth values is often saved as one of 0 and 1.
   if (const auto truth = text == "0" || text == "1" ? index_.find(text == "1" ? "true" : "false") : std::nullopt)
     return static_cast<std::int32_t>(*truth);
@@ -56,8 +66,8 @@ std::shared_ptr<const LevelIndex::Match> LevelIndex::match_for(const Levels& cel
   }
   if (met->match) return met->match;
   lock.unlock();
-  const auto match = std::make_shared<Match>(Match{{find({})}});
-  for (const std::string_view name : cells.names) match->by_code.push_back(find(name));
+  const auto match = std::make_shared<Match>(Match{find_all(cells.names)});
+  match->by_code.insert(match->by_code.begin(), find({}));
   lock.lock();
   if (const auto list = std::ranges::find_if(lists, is_same); list != lists.end()) list->match = match;
   return match;
@@ -73,6 +83,19 @@ Buffer<std::int32_t> LevelIndex::look_up(const Levels& cells, CellCounter& unsee
       if (level == kUnseen) unseen.add(cells[row], 1);
       return level;
     });
+  }
+  // Many names are found sooner together.
+  if (std::min(cells.names.size(), cells.codes.size()) >= 1024) {
+    std::vector<std::size_t> places;
+    std::vector<std::string_view> names;
+    for (std::size_t row = 0; row < cells.codes.size(); ++row) {
+      const std::size_t place = static_cast<std::size_t>(cells.codes[row]) + 1;
+      if (std::exchange(by_code[place], kUnseen) == kNotMet) places.push_back(place), names.push_back(cells[row]);
+    }
+    for (std::size_t i = 0; const std::int32_t level : find_all(names)) {
+      if (level == kUnseen) unseen.add(names[i], 0);
+      by_code[places[i++]] = level;
+    }
   }
   return Buffer<std::int32_t>::generate(cells.codes.size(), [&](std::size_t row) {
     std::int32_t& level = by_code[static_cast<std::size_t>(cells.codes[row]) + 1];

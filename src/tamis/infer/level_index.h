@@ -56,6 +56,8 @@ class LevelIndex {
   };
 
   bool is_gap(std::string_view text) const;
+  std::int32_t stand_in_for(std::string_view text) const;
+  std::vector<std::int32_t> find_all(std::span<const std::string_view> texts) const;
   std::shared_ptr<const Match> match_for(const Levels& cells) const;
 
   std::vector<std::string> levels_;

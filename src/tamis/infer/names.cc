@@ -9,47 +9,91 @@
 
 namespace tamis {
 
+namespace {
+
+// Where each of some names stands in their list.
+class Positions {
+ public:
+  Positions() = default;
+  // A name that stands twice has its first position, or with `must_be_unique` none.
+  Positions(std::span<const std::string> names, bool must_be_unique)
+      : names_(own_texts(std::vector<std::string_view>(names.begin(), names.end()))), index_(names.size()) {
+    std::vector<std::int32_t> codes(names.size());
+    index_.add_all(names_, codes.data());
+    for (std::size_t i = 0; i < codes.size(); ++i) {
+      const auto place = static_cast<std::size_t>(codes[i]) + 1;
+      if (place == by_code_.size())
+        by_code_.push_back(static_cast<std::int32_t>(i));
+      else if (must_be_unique)
+        by_code_[place] = -1;
+    }
+  }
+
+  const Texts& names() const { return names_; }
+
+  std::optional<std::size_t> of(std::string_view name) const {
+    const std::int32_t position = at(index_.find(name));
+    return position < 0 ? std::nullopt : std::optional(static_cast<std::size_t>(position));
+  }
+
+  std::vector<std::int32_t> of_all(std::span<const std::string_view> names) const {
+    std::vector<std::int32_t> found(names.size());
+    index_.find_all(names, found.data());
+    for (std::int32_t& code : found) code = at(code);
+    return found;
+  }
+
+ private:
+  std::int32_t at(std::int32_t code) const { return by_code_[static_cast<std::size_t>(code) + 1]; }
+
+  Texts names_;
+  Dictionary index_;
+  std::vector<std::int32_t> by_code_ = {-1};  // From that of an unknown name.
+};
+
+}  // namespace
+
 struct NameIndex::Tables {
-  Texts names;
-  Dictionary exact;
-  std::vector<std::size_t> positions;  // By code.
+  Positions exact;
+
   // Folding is slow, and seldom needed.
-  std::once_flag has_folded;
-  std::vector<std::string> folded_names;
-  Dictionary folded;
-  std::vector<std::optional<std::size_t>> folded_positions;  // By code. None if several names share it.
+  const Positions& folded() {
+    std::call_once(has_folded_, [&] {
+      std::vector<std::string> names(exact.names().size());
+      std::ranges::transform(exact.names(), names.begin(), fold);
+      folded_ = Positions(names, true);
+    });
+    return folded_;
+  }
+
+ private:
+  std::once_flag has_folded_;
+  Positions folded_;
 };
 
 NameIndex::NameIndex(std::span<const std::string> names) : tables_(std::make_shared<Tables>()) {
-  tables_->names = own_texts(std::vector<std::string_view>(names.begin(), names.end()));
-  tables_->exact = Dictionary(names.size());
-  std::vector<std::int32_t> codes(names.size());
-  tables_->exact.add_all(tables_->names, codes.data());
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (std::cmp_equal(codes[i], tables_->positions.size())) tables_->positions.push_back(i);
-  }
+  tables_->exact = Positions(names, false);
 }
 
 std::optional<std::size_t> NameIndex::find_exactly(std::string_view name) const {
-  const std::int32_t code = tables_ ? tables_->exact.find(name) : kLevelGap;
-  return code == kLevelGap ? std::nullopt : std::optional(tables_->positions[static_cast<std::size_t>(code)]);
+  return tables_ ? tables_->exact.of(name) : std::nullopt;
 }
 
 std::optional<std::size_t> NameIndex::find(std::string_view name) const {
   if (const auto exact = find_exactly(name); exact || !tables_) return exact;
-  std::call_once(tables_->has_folded, [&] {
-    Tables& own = *tables_;
-    std::ranges::transform(own.names, std::back_inserter(own.folded_names), fold);
-    std::vector<std::int32_t> codes(own.names.size());
-    own.folded = Dictionary(codes.size());
-    own.folded.add_all(std::vector<std::string_view>(own.folded_names.begin(), own.folded_names.end()), codes.data());
-    for (std::size_t i = 0; i < codes.size(); ++i) {
-      const auto code = static_cast<std::size_t>(codes[i]);
-      code < own.folded_positions.size() ? own.folded_positions[code].reset() : own.folded_positions.push_back(i);
-    }
-  });
-  const std::int32_t code = tables_->folded.find(fold(name));
-  return code == kLevelGap ? std::nullopt : tables_->folded_positions[static_cast<std::size_t>(code)];
+  return tables_->folded().of(fold(name));
+}
+
+std::vector<std::int32_t> NameIndex::find_all(std::span<const std::string_view> names) const {
+  std::vector<std::int32_t> found = tables_ ? tables_->exact.of_all(names) : std::vector(names.size(), -1);
+  std::vector<std::string> folded;
+  for (std::size_t i = 0; tables_ && i < names.size(); ++i) {
+    if (found[i] < 0) folded.push_back(fold(names[i]));
+  }
+  if (folded.empty()) return found;
+  const std::vector rest = tables_->folded().of_all(std::vector<std::string_view>(folded.begin(), folded.end()));
+  for (auto next = rest.begin(); std::int32_t& position : found) position = position < 0 ? *next++ : position;
+  return found;
 }
 
 std::size_t find_column(std::string_view name, const NameIndex& index, std::span<const std::string> names) {

@@ -22,6 +22,8 @@ class NameIndex {
 
   std::optional<std::size_t> find_exactly(std::string_view name) const;
   std::optional<std::size_t> find(std::string_view name) const;
+  // The same for each of many, with −1 for none.
+  std::vector<std::int32_t> find_all(std::span<const std::string_view> names) const;
 
  private:
   struct Tables;

@@ -89,7 +89,8 @@ std::size_t Dictionary::slot_of(std::string_view text, std::uint64_t hash) const
   }
 }
 
-void Dictionary::add_all(std::span<const std::string_view> texts, std::int32_t* codes) {
+template <class Visit>
+void Dictionary::for_each_hashed(std::span<const std::string_view> texts, const Visit& visit) const {
   constexpr std::size_t kBlock = 32;
   constexpr std::size_t kCachedNames = 1024;
   const auto slot_at = [&](std::uint64_t hash) { return &slots_[hash & (slots_.size() - 1)]; };
@@ -107,9 +108,18 @@ void Dictionary::add_all(std::span<const std::string_view> texts, std::int32_t* 
       for (const std::uint64_t hash : own) __builtin_prefetch(name_at(hash));
       for (const std::uint64_t hash : own) __builtin_prefetch(name_at(hash)->data());
     }
-    for (std::size_t i = 0; i < block.size(); ++i)
-      codes[first + i] = block[i].data() == nullptr ? kLevelGap : add(block[i], hashes[i]);
+    for (std::size_t i = 0; i < block.size(); ++i) visit(first + i, hashes[i]);
   }
+}
+
+void Dictionary::add_all(std::span<const std::string_view> texts, std::int32_t* codes) {
+  for_each_hashed(texts, [&](std::size_t i, std::uint64_t hash) {
+    codes[i] = texts[i].data() == nullptr ? kLevelGap : add(texts[i], hash);
+  });
+}
+
+void Dictionary::find_all(std::span<const std::string_view> texts, std::int32_t* codes) const {
+  for_each_hashed(texts, [&](std::size_t i, std::uint64_t hash) { codes[i] = slots_[slot_of(texts[i], hash)].code; });
 }
 
 std::int32_t Dictionary::add(std::string_view text, std::uint64_t hash) {

@@ -49,6 +49,8 @@ class Dictionary {
   void add_all(std::span<const std::string_view> texts, std::int32_t* codes);
   // The code of `text`, or kLevelGap.
   std::int32_t find(std::string_view text) const { return slots_[slot_of(text, hash_text(text))].code; }
+  // The same for each of many, and several times as fast.
+  void find_all(std::span<const std::string_view> texts, std::int32_t* codes) const;
   const std::vector<std::string_view>& names() const { return names_; }
 
  private:
@@ -57,6 +59,8 @@ class Dictionary {
     std::int32_t code = kLevelGap;
   };
 
+  template <class Visit>
+  void for_each_hashed(std::span<const std::string_view> texts, const Visit& visit) const;
   std::int32_t add(std::string_view text, std::uint64_t hash);
   std::size_t slot_of(std::string_view text, std::uint64_t hash) const;
   void grow();
