@@ -40,7 +40,8 @@ bool WordCache::find(std::string_view text, std::vector<std::string_view>& words
 void WordCache::add(std::string_view text, std::span<const std::string_view> words) {
   std::size_t length = words.size();
   for (const std::string_view word : words) length += word.size();
-  if ((entries_->bytes += Entries::kEntryBytes + text.size() + length) > entries_->most_bytes) return;
+  entries_->bytes += Entries::kEntryBytes + text.size() + length;
+  if (entries_->bytes > entries_->most_bytes) return;
   Entries::Entry entry{std::string(text), {}};
   entry.words.reserve(length);
   for (const std::string_view word : words) entry.words.append(word) += '\0';
