@@ -72,7 +72,7 @@ def prep(rows: int) -> Race:
 def prep_alone(frame: pd.DataFrame) -> Race:
     path = csv_of(frame)
     seconds, peak = timed(lambda: peak_of("tamis", "prep", path, "--target", "y", "-o", scratch("out")))
-    return Race(seconds, {}, [f"peak {peak:.0f} MB, {peak * 2**17 / frame.size:.1f}× the table as doubles"])
+    return Race(seconds, {}, [f"peak {peak:.0f} MB, for a table of {frame.size / 2**17:.1f} MB as doubles"])
 
 
 @workload("Command", large=2_000_000)
