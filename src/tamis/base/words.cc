@@ -10,12 +10,12 @@
 
 #include "tamis/base/error.h"
 
+#include "tamis/base/ascii.h"
+
 namespace tamis {
 namespace {
 
 constexpr std::size_t kLongestQuote = 80;
-
-char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
 // Levenshtein's distance between bytes, ignoring ASCII case.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -24,7 +24,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   for (const char letter : a) {
     std::size_t diagonal = row[0]++;
     for (std::size_t j = 0; j < b.size(); ++j) {
-      const std::size_t replaced = diagonal + (lower(letter) == lower(b[j]) ? 0 : 1);
+      const std::size_t replaced = diagonal + (to_lower(letter) == to_lower(b[j]) ? 0 : 1);
       diagonal = row[j + 1];
       row[j + 1] = std::min({replaced, row[j] + 1, row[j + 1] + 1});
     }

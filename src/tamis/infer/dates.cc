@@ -223,11 +223,14 @@ bool read_as_c_writes(Cursor in, DateText& date) {
   return year.count == 4 && in.done() && set_day(date, make_day(year, month, day.value));
 }
 
+bool may_start_date(Cursor in) {
+  return is_digit(in.peek()) || in.peek() == ' ' || in.name(kWeekdays) != 0 || in.name(kMonths) != 0 ||
+         in.eat("上午") || in.eat("下午");
+}
+
 std::optional<DateText> scan_any_date(std::string_view text, int first_year) {
   const Cursor start(text, first_year);
-  if (Cursor in = start; !is_digit(in.peek()) && in.peek() != ' ' && in.name(kWeekdays) == 0 && in.name(kMonths) == 0 &&
-                         !in.eat("上午") && !in.eat("下午"))
-    return std::nullopt;
+  if (!may_start_date(start)) return std::nullopt;
   if (DateText date; !is_digit(start.peek()) && read_as_c_writes(start, date)) return date;
   DateText date;
   if (Cursor in = start; read_day(in, date)) {
@@ -297,7 +300,8 @@ std::optional<DateText> scan_date(std::string_view text, const DateRules& rules)
     // What Tamis writes reads too, unless the format gives such cells another meaning.
     if (text.size() < 8 || (text[4] != '-' && text[2] != ':') || rules.format.starts_with("%Y-%d")) return std::nullopt;
   }
-  if (starts_with_ideograph(text) && !text.starts_with("上午") && !text.starts_with("下午")) return std::nullopt;
+  // An ideograph stays as it is, so there is no need to narrow the text first.
+  if (starts_with_ideograph(text) && !may_start_date(Cursor(text, rules.first_year))) return std::nullopt;
   return text.size() < 4 ? std::nullopt : scan_any_date(narrow(text, storage), rules.first_year);
 }
 

@@ -55,12 +55,17 @@ bool is_unit(std::string_view text) {
   return !text.empty() && (unit_factor(text) != 1 || (text.size() <= 2 && text[0] >= 'a' && text[0] <= 'z'));
 }
 
+const Affix* prefix_of(std::string_view text) {
+  const auto* found = std::ranges::find_if(
+      kPrefixes, [&](const Affix& prefix) { return text[0] == prefix.first[0] && text.starts_with(prefix.first); });
+  return found == kPrefixes.end() ? nullptr : found;
+}
+
 // Takes the mark, or a unit's brackets, off `text`, which may then lie in `storage`.
 Mark strip_mark(std::string_view& text, std::string& storage) {
-  for (const auto& [prefix, mark] : kPrefixes) {
-    if (text[0] != prefix[0] || !text.starts_with(prefix)) continue;
-    text.remove_prefix(prefix.size());
-    return mark;
+  if (const Affix* prefix = prefix_of(text)) {
+    text.remove_prefix(prefix->first.size());
+    return prefix->second;
   }
   for (const auto& [suffix, mark] : kSuffixes) {
     if (text.back() != suffix.back() || !text.ends_with(suffix)) continue;
@@ -127,9 +132,7 @@ std::optional<NumberText> scan_range(std::string_view text, int shift) {
 std::optional<MarkedNumber> scan_marked_number(std::string_view text, bool takes_ranges, int shift) {
   constexpr std::size_t kLongest = 400;
   constexpr std::string_view kFullWidth = "\xef\xbc";
-  const auto opens = [&](const Affix& prefix) { return text[0] == prefix.first[0] && text.starts_with(prefix.first); };
-  if (starts_as_word(text) || (starts_with_ideograph(text) && std::ranges::none_of(kPrefixes, opens)))
-    return std::nullopt;
+  if (starts_as_word(text) || (starts_with_ideograph(text) && prefix_of(text) == nullptr)) return std::nullopt;
   std::optional<NumberText> plain = scan_number(text, shift);
   // Some marks would pass for a unit.
   const bool may_be_marked = plain ? plain->unit.size() > 2 || plain->unit.find_first_of("+*#") != std::string::npos

@@ -6,11 +6,9 @@
 #include <string>
 #include <string_view>
 
-namespace tamis {
+#include "tamis/base/ascii.h"
 
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
-constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
-constexpr bool is_letter(char c) { return to_lower(c) >= 'a' && to_lower(c) <= 'z'; }
+namespace tamis {
 
 // Takes `prefix` off the text, if it starts with it.
 constexpr bool eat(std::string_view& text, std::string_view prefix) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "tamis/table/levels.h"
+#include "tamis/table/rejoin.h"
 
 namespace tamis {
 namespace {
@@ -92,14 +93,7 @@ Batch concatenate(std::vector<Batch> parts, const Job& job) {
     whole.columns[j] = concatenate(pieces);
   });
   for_each_extra(*std::ranges::max_element(parts, {}, &Batch::rows), whole, [&]<class T>(Buffer<T> Batch::* member) {
-    const Buffer<T>& first = parts[0].*member;
-    const T* end = first.data();
-    const auto follows = [&](const Batch& part) {
-      return (part.*member).owner() == first.owner() &&
-             (part.*member).data() == std::exchange(end, (part.*member).end());
-    };
-    if (!first.empty() && std::ranges::all_of(parts, follows))
-      return Buffer<T>({first.data(), whole.rows}, first.owner());
+    if (const auto view = rejoin_cells(parts, member); view && view->size() == whole.rows) return *view;
     Buffer<T> joined(whole.rows);
     T* out = joined.writable();
     for (const Batch& part : parts) out = std::ranges::copy(part.*member, out).out;

@@ -10,6 +10,7 @@
 
 #include "tamis/base/error.h"
 #include "tamis/table/levels.h"
+#include "tamis/table/rejoin.h"
 
 namespace tamis {
 namespace {
@@ -55,21 +56,19 @@ Buffer<T> join(std::span<const Column> parts, const Get& get) {
 template <class Typed>
 std::optional<Column> rejoin(std::span<const Column> parts) {
   const auto* first = std::get_if<Typed>(parts.data());
-  std::size_t rows = 0;
   for (const Column& part : parts) {
     const auto* own = std::get_if<Typed>(&part);
-    if (own == nullptr || cells(*own).owner() != cells(*first).owner() ||
-        cells(*own).data() != cells(*first).data() + rows)
-      return std::nullopt;
+    if (own == nullptr) return std::nullopt;
     if constexpr (std::is_same_v<Typed, Levels>) {
       if (own->names.data() != first->names.data()) return std::nullopt;
     }
     if constexpr (std::is_same_v<Typed, Times>) {
       if (own->clock != first->clock || own->ticks_per_second != first->ticks_per_second) return std::nullopt;
     }
-    rows += cells(*own).size();
   }
-  return with_cells(*first, {{cells(*first).data(), rows}, cells(*first).owner()});
+  const auto whole =
+      rejoin_cells(parts, [](const Column& part) -> decltype(auto) { return cells(std::get<Typed>(part)); });
+  return whole ? std::optional<Column>(with_cells(*first, *whole)) : std::nullopt;
 }
 
 Texts join_texts(std::span<const Texts> parts) {

@@ -34,10 +34,7 @@ Grouping::Grouping(const Levels& levels) : starts(1), rows(levels.codes.size()) 
 std::shared_ptr<const Grouping> GroupingCache::of(const Levels& levels, std::size_t most) {
   const std::scoped_lock lock(mutex_);
   if (!grouping_ || !std::ranges::equal(last_.codes, levels.codes) || !std::ranges::equal(last_.names, levels.names)) {
-    // A name that is listed twice has its rows in two runs, which then lose their order.
-    const bool are_distinct = levels.names.size() < levels.codes.size() / 8 &&
-                              compact(as_levels_each(levels.names)).names.size() == levels.names.size();
-    const Levels distinct = are_distinct && levels.names.size() <= most ? levels : compact(levels);
+    const Levels distinct = compact(levels);
     if (distinct.names.size() > most) return nullptr;
     grouping_ = std::make_shared<Grouping>(distinct);
     last_ = levels;

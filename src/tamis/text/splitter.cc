@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "tamis/base/ascii.h"
 #include "tamis/base/error.h"
 #include "tamis/text/stem.h"
 #include "tamis/text/unicode.h"
@@ -53,8 +54,7 @@ std::string replaced(std::string_view text, std::string_view old, char replaceme
 void fold_into(std::string_view text, std::string& folded) {
   if (is_ascii(text)) {
     folded.resize(text.size());
-    std::ranges::transform(text, folded.begin(),
-                           [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; });
+    std::ranges::transform(text, folded.begin(), [](char c) { return to_lower(c); });
     return;
   }
   // Folding would turn a Chinese comma into one that can join digits.

@@ -70,9 +70,8 @@ struct Part {
     Lexicon words;
     std::vector<std::size_t> term_of_word;
     std::vector<std::size_t> last_entry;  // Of each term, from 1.
-    std::vector<std::size_t> sequence;
-    std::vector<bool> is_in_runs;  // For each word of the sequence.
-    std::vector<bool> may_be_in_run;
+    std::vector<bool> may_be_in_run;      // For each word.
+    std::vector<std::size_t> sequence;    // Of a document's words.
     std::string run;
     for (const std::string_view document : documents) {
       if (ends.size() % 256 == 0) job.check();
@@ -85,7 +84,7 @@ struct Part {
         }
         ++entries[last_entry[term] - 1].count;
       };
-      sequence.clear(), is_in_runs.clear();
+      sequence.clear();
       for (const std::string_view word : splitter.split(document)) {
         const std::size_t code = words.add(word);
         if (code == term_of_word.size()) {
@@ -93,16 +92,15 @@ struct Part {
           term_of_word.push_back(form.empty() ? kStopped : terms.add(form));
           may_be_in_run.push_back(rules.longest > 1 && (vocabulary == nullptr || vocabulary->may_be_in_run(form)));
         }
-        if (term_of_word[code] == kStopped) continue;
-        sequence.push_back(term_of_word[code]);
-        is_in_runs.push_back(may_be_in_run[code]);
+        if (term_of_word[code] != kStopped) sequence.push_back(code);
       }
       for (std::size_t i = 0; i < sequence.size(); ++i) {
-        if (rules.shortest == 1) add(sequence[i]);
+        if (rules.shortest == 1) add(term_of_word[sequence[i]]);
         for (std::size_t length = 2; length <= std::min(rules.longest, sequence.size() - i); ++length) {
-          if (!is_in_runs[i] || !is_in_runs[i + length - 1]) break;
-          if (length == 2) run = terms.names()[sequence[i]];
-          run.append(1, ' ').append(terms.names()[sequence[i + length - 1]]);
+          const std::size_t last = sequence[i + length - 1];
+          if (!may_be_in_run[sequence[i]] || !may_be_in_run[last]) break;
+          if (length == 2) run = terms.names()[term_of_word[sequence[i]]];
+          run.append(1, ' ').append(terms.names()[term_of_word[last]]);
           if (length >= rules.shortest) add(terms.add(run));
         }
       }

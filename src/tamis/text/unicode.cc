@@ -8,6 +8,7 @@
 #include <array>
 #include <cstring>
 
+#include "tamis/base/ascii.h"
 #include "tamis/base/error.h"
 
 namespace tamis {
@@ -128,7 +129,7 @@ std::string_view tidy(std::string_view text, std::string& storage) {
 std::string fold(std::string_view text) {
   if (!is_ascii(text)) return normalised(trim(text), icu::Normalizer2::getNFKCCasefoldInstance);
   std::string folded(trim(text));
-  for (char& c : folded) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  for (char& c : folded) c = to_lower(c);
   return folded;
 }
 
